@@ -1,0 +1,1 @@
+"""Finds and follows the board, and converts between pixels and millimetres."""

@@ -1,0 +1,1 @@
+"""A camera referee for crokinole and carrom."""

@@ -1,0 +1,1 @@
+"""The rules and the score, as pure functions of the match log."""

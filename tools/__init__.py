@@ -1,0 +1,1 @@
+"""Development tooling, which is no part of the installed product."""

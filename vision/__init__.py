@@ -1,0 +1,1 @@
+"""Sees what happened: frames in, observations out. Knows nothing of the rules."""

@@ -1,0 +1,1 @@
+"""Finds the discs in one picture."""

@@ -1,0 +1,1 @@
+"""Follows play through a run of frames."""
