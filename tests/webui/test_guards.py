@@ -1,0 +1,147 @@
+import http.client
+import socket
+
+import pytest
+from flask import Blueprint
+
+from webui import access as access_module
+from webui import server as server_module
+from webui.access import FREE_GUESSES, Access, laptop_only, scorer_only
+from webui.app import create_app
+from webui.requests import MOST_BODY_BYTES, MOST_JSON_BYTES, Refused, field
+from webui.server import Server
+
+PHONE = {"REMOTE_ADDR": "192.0.2.7"}
+
+
+def small_app(access):
+    routes = Blueprint("routes", __name__)
+    routes.add_url_rule("/score", "score", lambda: {})
+    routes.add_url_rule("/camera", "camera", scorer_only(lambda: {}))
+    routes.add_url_rule("/code", "code", laptop_only(lambda: {}))
+    routes.add_url_rule("/change", "change", lambda: {"name": field("name", str)}, methods=["POST"])
+    return create_app([routes], access)
+
+
+@pytest.fixture
+def access():
+    return Access()
+
+
+@pytest.fixture
+def laptop(access):
+    return small_app(access).test_client()
+
+
+@pytest.fixture
+def phone(laptop):
+    laptop.environ_base.update(PHONE)
+    return laptop
+
+
+@pytest.fixture
+def server(access):
+    running = Server(0, access)
+    running.start(small_app(access))
+    yield running
+    running.close()
+
+
+def statuses(client):
+    replies = [client.get(path) for path in ("/score", "/camera", "/code")]
+    return [reply.status_code for reply in (*replies, client.post("/change", json={"name": "x"}))]
+
+
+def status_at(address, port, method="GET", path="/score", headers=None):
+    connection = http.client.HTTPConnection(address, port, timeout=5)
+    try:
+        connection.request(method, path, headers=headers or {})
+        return connection.getresponse().status
+    finally:
+        connection.close()
+
+
+def test_the_laptop_may_do_everything(laptop):
+    assert statuses(laptop) == [200, 200, 200, 200]
+
+
+def test_a_phone_only_watches_until_it_gives_the_code(phone, access):
+    assert statuses(phone) == [200, 401, 403, 401]
+    assert phone.post("/scorer", json={"code": f"{access.code[:3]} {access.code[3:]}"}).status_code == 200
+    assert statuses(phone) == [200, 200, 403, 200]
+    access.renew_code()
+    assert statuses(phone) == [200, 401, 403, 401]
+
+
+def test_wrong_guesses_are_slowed_even_if_the_next_is_right(phone, access):
+    assert {phone.post("/scorer", json={"code": "é"}).status_code for _ in range(FREE_GUESSES)} == {403}
+    assert phone.post("/scorer", json={"code": access.code}).status_code == 429
+
+
+@pytest.mark.parametrize("origin", ["http://elsewhere.example", "http://localhost:1", "null"])
+def test_another_page_cannot_drive_it(laptop, origin):
+    assert laptop.post("/change", json={"name": "x"}, headers={"Origin": origin}).status_code == 403
+    assert laptop.post("/change", json={"name": "x"}, headers={"Origin": "http://localhost"}).status_code == 200
+
+
+def test_a_name_that_is_not_ours_gets_nothing(laptop):
+    assert laptop.get("/score", headers={"Host": "localhost.elsewhere.example"}).status_code == 403
+
+
+def test_a_flood_is_refused_for_that_address_alone(monkeypatch):
+    monkeypatch.setattr(access_module, "REQUESTS_PER_S", 3)
+    client = small_app(Access()).test_client()
+    assert 429 in [client.get("/score", environ_overrides=PHONE).status_code for _ in range(30)]
+    assert client.get("/score").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "sent", [b"", b"[]", b"\xff", b'{"name": 1}', b'{"name": "\\ud800"}', b'{"name": "", "x": 1e999}', b"[" * 99999]
+)
+def test_a_malformed_body_gets_a_sentence(laptop, sent):
+    reply = laptop.post("/change", data=sent)
+    assert reply.status_code == 400
+    assert reply.json["error"].startswith("The request")
+
+
+def test_oversize_json_is_refused(laptop):
+    assert laptop.post("/change", json={"name": "x" * MOST_JSON_BYTES}).status_code == 413
+
+
+def test_an_oversize_upload_is_refused_before_it_is_sent(server):
+    length = {"Content-Length": str(MOST_BODY_BYTES + 1)}
+    assert status_at("127.0.0.1", server.port, "POST", "/change", length) == 413
+
+
+def test_a_port_in_use_is_named(server):
+    with pytest.raises(Refused, match=f"Port {server.port} is in use"):
+        Server(server.port, Access())
+
+
+def test_stalled_and_abandoned_pages_starve_nobody(server):
+    stalled = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(180)]
+    for connection in stalled:
+        connection.sendall(b"POST /change HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+    assert status_at("127.0.0.1", server.port) == 200
+    for connection in stalled:
+        connection.close()
+
+
+def test_the_room_is_reachable_only_while_it_is_open(server, monkeypatch):
+    monkeypatch.setattr(server_module, "own_addresses", lambda: ["127.0.0.2"])  # loopback too, and so safe to open
+    try:
+        server.open_room()
+    except Refused:
+        pytest.skip("this system has one loopback address")
+    assert server.room_urls == [f"http://127.0.0.2:{server.port}"]
+    assert status_at("127.0.0.2", server.port) == 200
+    server.close_room()
+    with pytest.raises(ConnectionRefusedError):
+        status_at("127.0.0.2", server.port)
+    assert status_at("127.0.0.1", server.port) == 200
+
+
+def test_a_laptop_on_no_network_says_so(server, monkeypatch):
+    monkeypatch.setattr(server_module, "own_addresses", list)
+    with pytest.raises(Refused, match="on no network"):
+        server.open_room()

@@ -1,0 +1,42 @@
+"""Reading what a page sent, and refusing what can't be used."""
+
+import json
+from typing import Any, TypeVar
+
+from flask import request
+
+MOST_BODY_BYTES = 64 * 2**20  # twice a 48-megapixel photo; a recording is sent in slices
+MOST_JSON_BYTES = 2**20
+
+T = TypeVar("T")
+
+
+class Refused(Exception):
+    """A request that can't be carried out. The message is for the person who made it."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def body() -> dict[str, Any]:
+    """The request's JSON object."""
+    if (request.content_length or 0) > MOST_JSON_BYTES:
+        raise Refused(f"The request is over the limit of {MOST_JSON_BYTES // 2**20} MiB.", 413)
+    try:
+        value = json.loads(request.get_data())
+        # JSON's reader lets through half a surrogate pair and endless numbers, which nothing could store or send on.
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        raise Refused("The request is not valid JSON.") from None
+    if not isinstance(value, dict):
+        raise Refused("The request must be a JSON object.")
+    return value
+
+
+def field(name: str, kind: type[T]) -> T:
+    """One field of the request's JSON object, which must be there and of this type."""
+    value = body().get(name)
+    if type(value) is not kind:
+        raise Refused(f'The request needs "{name}", of type {kind.__name__}.')
+    return value

@@ -1,0 +1,3 @@
+import { askForCode } from "../net.js";
+
+if (await askForCode()) location.reload();
