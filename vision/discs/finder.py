@@ -1,0 +1,92 @@
+"""Finds the discs that one calibrated camera sees."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from calibration.camera import Array
+from calibration.fit import Fit
+from calibration.straighten import Box, Straightener
+from vision.discs.found import Candidate, Place, Proposal, Sighting
+from vision.discs.outline import fit_outlines
+from vision.discs.proposer import CELL_MM, REACH_MM, Proposer
+from vision.frame import Frame
+
+FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii: clear of the rim
+AROUND_RINGS = (1.6, 2.2, 2.8)  # and the surface round it
+EVENING = 0.6  # how much of a patch's brightness is put down to the light; the rest may be veneer or glare
+MOST_GAIN = 1.8
+
+_TURN = np.stack([f(np.arange(16) * np.pi / 8) for f in (np.cos, np.sin)], axis=-1)
+
+
+class DiscFinder:
+    """`find` does everything. `view`, `propose` and `refine` are its steps, for callers that need only some."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.fit = fit
+        self.straightener = Straightener(fit.camera, REACH_MM, CELL_MM, fit.board.disc_height_mm)
+        self._proposer = Proposer(fit.board, self.straightener)
+        self._usual_level: float | None = None
+
+    def find(self, picture: Frame | Array, thorough: bool = False) -> tuple[list[Sighting], Array]:
+        """Everything that may be a disc, best first, and the cover."""
+        proposal = self.propose(self.view(picture), thorough)
+        box = self.straightener.box
+        part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
+        return self.refine(part, box, proposal.candidates), proposal.cover
+
+    def view(self, picture: Frame | Array) -> Array:
+        """The board from straight above, at the height of the discs' top faces."""
+        if isinstance(picture, np.ndarray):
+            return self.straightener.view(picture)
+        box = self.straightener.box
+        return self.straightener.view_of_part(picture.colour(box, self.straightener.shrink), box)
+
+    def propose(self, view: Array, thorough: bool = False) -> Proposal:
+        """The candidates in a view, doubtful ones too. `thorough` is steadier, and takes several times as long."""
+        if self._usual_level is None:
+            self._usual_level = float(np.median(view[::4, ::4][self._proposer.surface[::4, ::4]].mean(axis=-1)))
+        return self._proposer.propose(view, thorough)
+
+    def refine(self, part: Array, box: Box, candidates: Sequence[Candidate]) -> list[Sighting]:
+        """Fit each candidate to `part`, a picture (best at full size) of what lies in `box`, and take its colour."""
+        if not candidates:
+            return []
+        scale = np.array(part.shape[1::-1]) / (box[2] - box[0], box[3] - box[1])
+
+        def sample(points_mm: Array, height_mm: Array | float = 0.0) -> Array:
+            places = ((self.fit.camera.to_px(points_mm, height_mm) + 0.5 - box[:2]) * scale - 0.5).astype(np.float32)
+            rows = places.reshape(len(places), -1, 2)
+            colours = cv2.remap(part, rows[..., 0], rows[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            return colours.reshape(*places.shape[:-1], 3).astype(np.float32)
+
+        shapes = np.array([(*each.at_mm, each.radius_mm, each.height_mm) for each in candidates])
+        errors_mm = np.array([each.error_mm for each in candidates])
+        standing = np.array([each.place is Place.SURFACE for each in candidates])
+        if standing.any():
+            fitted = fit_outlines(sample, self.fit.camera, shapes[standing], errors_mm[standing])
+            shapes[standing], errors_mm[standing] = fitted
+        faces = np.median(sample(_rings(shapes, FACE_RINGS), shapes[:, 3:]), axis=1)
+        levels = np.percentile(sample(_rings(shapes, AROUND_RINGS)).mean(axis=-1), 60, axis=1)
+        gains = np.clip(((self._usual_level or levels) / np.maximum(levels, 1)) ** EVENING, 1 / MOST_GAIN, MOST_GAIN)
+        gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
+        labs = to_lab(np.stack([faces, faces * gains[:, None]], axis=1)).tolist()
+        return [
+            Sighting((x, y), radius, height, error, each.score, each.place, tuple(lab), tuple(even))
+            for each, (x, y, radius, height), error, (lab, even) in zip(
+                candidates, shapes.tolist(), errors_mm.tolist(), labs, strict=True
+            )
+        ]
+
+
+def to_lab(bgr: Array) -> Array:
+    """Colours in 8-bit units, as CIE Lab."""
+    return cv2.cvtColor(np.clip(bgr / 255, 0, 1).astype(np.float32).reshape(-1, 1, 3), cv2.COLOR_BGR2Lab).reshape(
+        bgr.shape
+    )
+
+
+def _rings(shapes: Array, radii: tuple[float, ...]) -> Array:
+    return shapes[:, None, :2] + shapes[:, None, 2:3] * np.concatenate([radius * _TURN for radius in radii])
