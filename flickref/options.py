@@ -1,0 +1,52 @@
+"""The options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+
+from referee.board import Game
+
+MOST_DISCS = 24  # twice what any rule set gives a side
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="write one JSON value to standard output")
+
+
+def add_game(parser: argparse.ArgumentParser) -> None:
+    """`args.game` is a `Game` or None."""
+    parser.add_argument("--game", type=_game, metavar="|".join(Game), help="the game (default: told from the picture)")
+
+
+def add_match(parser: argparse.ArgumentParser) -> None:
+    """--game, --rules, --players and --discs. Each is None unless given."""
+    add_game(parser)
+    parser.add_argument(
+        "--rules",
+        metavar="NAME|FILE",
+        help="a rule set or a house-rules file; see `flickref rules` (default: nca, or traditional for carrom)",
+    )
+    parser.add_argument(
+        "--players", type=whole_number(2, 4), metavar="N", help="2 to 4 players (default: read from the play)"
+    )
+    parser.add_argument(
+        "--discs",
+        type=whole_number(1, MOST_DISCS),
+        metavar="N",
+        help="discs for each side in each round (default: read from the play)",
+    )
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most}, not {text!r}")
+        return int(text)
+
+    return read
+
+
+def _game(text: str) -> Game:
+    try:
+        return Game(text.lower())
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give {' or '.join(Game)}, not {text!r}") from None

@@ -1,0 +1,5 @@
+"""The one error that is meant for people. It lies in the lowest layer so that every stage can raise it."""
+
+
+class Refusal(Exception):
+    """The input or the call can't be used. The message says why and what to do, in a player's words."""

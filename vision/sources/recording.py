@@ -1,0 +1,165 @@
+"""A video file, read as fast as its frames are taken."""
+
+import math
+import os
+import queue
+import sys
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import av
+
+from referee.observed import Gap
+from referee.refusal import Refusal
+from vision.frame import Frame
+from vision.sources.decode import LONGEST_MEND_S, MOST_VIDEO_PIXELS, Decoder, video_of
+from vision.sources.files import head_of, is_photo
+from vision.sources.frames import PlanarFrame
+
+AHEAD_FRAMES = 16  # lets decoding go on while a shot is examined; 50 MB at 1080p
+HOLE_S = 1.0  # no camera is this slow, and a whole shot fits in it
+HOLE_FRAMES = 5  # but a time-lapse is not one long row of holes
+SHORT_S = 2.0  # the sound often outlasts the picture by a moment
+# FFmpeg also opens playlists and scripts, which would make it read other files and addresses.
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,wtv,rm,ivf,obu,h264,hevc,m4v,mpegvideo,mpjpeg"
+
+
+class Recording:
+    """The frames of a file, or of the part from `from_s` to `to_s`, with a `Gap` wherever it is damaged or cut short.
+
+    Times are always those of the whole file. Making one raises `Refusal` if the file can't be read.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], from_s: float = 0.0, to_s: float | None = None) -> None:
+        self.path = Path(path)
+        self.from_s, self.to_s = from_s, math.inf if to_s is None else to_s
+        self._head = head_of(self.path)
+        if is_photo(self._head):
+            raise Refusal(f'{self.path.name} is a photo, not a video. Use: flickref score "{self.path}"')
+        with self._opened() as (container, video):
+            decoder = Decoder(container, video, "SLICE")
+            first = next(filter(None, _to_the_end(decoder)), None)
+            if first is None:
+                raise Refusal(f"No picture in {self.path.name} can be decoded. Copy it again, or convert it to MP4.")
+            self.size_px, self._interval_s, self._origin_s = first.size_px, decoder.interval_s, first.t
+            self.duration_s = _duration_s(container, video, first.t)
+        if self.to_s <= from_s:
+            raise Refusal("The part to read ends before it starts. Give an end that is later than the start.")
+        if from_s and self.duration_s is not None and from_s >= self.duration_s:
+            raise Refusal(f"{self.path.name} is only {self.duration_s:.0f} s long. Give an earlier start.")
+
+    @property
+    def rate(self) -> float:
+        """Frames a second, as the file states it."""
+        return 1 / self._interval_s
+
+    def share_done(self, t: float) -> float | None:
+        """How far through the reading a frame's time is, from 0 to 1, or None if the length is unknown."""
+        end_s = min(self.to_s, self.duration_s or math.inf)
+        return None if end_s == math.inf else min(1.0, (t - self.from_s) / (end_s - self.from_s))
+
+    def __iter__(self) -> Iterator[Frame | Gap]:
+        return _read_ahead(self._read())
+
+    def _read(self) -> Generator[Frame | Gap, None, None]:
+        hole_s = max(HOLE_S, HOLE_FRAMES * self._interval_s)
+        last_t, damaged = self.from_s, False
+        with self._opened() as (container, video):
+            self._seek(container, video)
+            for frame in _to_the_end(Decoder(container, video, "AUTO")):
+                if frame is None:
+                    damaged = True
+                    continue
+                t = frame.t - self._origin_s
+                if t < self.from_s:
+                    damaged = False
+                    continue
+                if damaged and t > last_t:
+                    yield Gap(last_t, t, "The recording is damaged here.")
+                elif t - last_t > hole_s:
+                    yield Gap(last_t, t, "The recording has no pictures here.")
+                if t > self.to_s:
+                    return
+                last_t, damaged = t, False
+                yield PlanarFrame(t, frame.planes, frame.layout)
+        end_t = max(last_t, min(self.to_s, self.duration_s or 0))
+        if damaged or end_t - last_t > max(SHORT_S, hole_s):
+            yield Gap(last_t, end_t, "The recording is cut short here.")
+
+    def _seek(self, container: av.container.InputContainer, video: av.VideoStream) -> None:
+        # A transport stream has no index, so a seek lands between key frames: go back far enough to meet one.
+        target_s = self.from_s - (LONGEST_MEND_S if container.format.name in ("mpegts", "mpeg") else 0)
+        if target_s > 0 and self.duration_s and video.time_base:
+            container.seek(int((self._origin_s + target_s) / video.time_base), stream=video)
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
+        name = self.path.name
+        limits = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "max_pixels": str(MOST_VIDEO_PIXELS)}
+        try:
+            container = av.open(f"file:{self.path}", options=limits, metadata_errors="replace")
+        except av.FFmpegError:
+            if self._head[4:8] == b"ftyp":
+                raise Refusal(
+                    f"{name} has no index: the recording was never finished, or the copy stopped early. "
+                    "Copy it again, or mend it with a repair tool such as untrunc."
+                ) from None
+            raise Refusal(f"{name} is not a video that can be read. Give an MP4, MOV, MKV, WebM or AVI file.") from None
+        with container:
+            video = video_of(container)
+            if video is None:
+                raise Refusal(f"{name} holds no moving picture in a known format. Give a recording of the board.")
+            if video.width * video.height > MOST_VIDEO_PIXELS:
+                raise Refusal(f"{name} is {video.width} by {video.height} pixels. Scale it down to 8K or less.")
+            yield container, video
+
+
+def _duration_s(container: av.container.InputContainer, video: av.VideoStream, origin_s: float) -> float | None:
+    if video.duration and video.time_base:
+        return float(video.duration * video.time_base)
+    if not container.duration:
+        return None
+    # Matroska states when it ends, and the others how long they last.
+    return container.duration / av.time_base - (origin_s if "matroska" in container.format.name else 0)
+
+
+def _to_the_end(decoder: Decoder) -> Iterator[PlanarFrame | None]:
+    """A file that can be read no further ends in damage, not in an error."""
+    try:
+        yield from decoder
+    except av.FFmpegError:
+        yield None
+
+
+def _read_ahead(items: Generator[Frame | Gap, None, None]) -> Iterator[Frame | Gap]:
+    """Runs a generator in a thread of its own, which ends when the reader stops."""
+    ready: queue.Queue[Frame | Gap | Exception | None] = queue.Queue(AHEAD_FRAMES)
+    unwanted = threading.Event()
+
+    def fill() -> None:
+        last = None
+        try:
+            with closing(items):
+                for item in items:
+                    ready.put(item)
+                    if unwanted.is_set():
+                        return
+        except Exception as error:
+            last = error
+        ready.put(last)
+
+    thread = threading.Thread(target=fill, name="decoder", daemon=True)
+    thread.start()
+    try:
+        while (item := ready.get()) is not None:
+            if isinstance(item, Exception):
+                raise item
+            yield item
+    finally:
+        unwanted.set()
+        while not ready.empty():
+            ready.get()
+        if not sys.is_finalizing():  # by then the thread can no longer run
+            thread.join()
