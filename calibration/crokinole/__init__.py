@@ -1,0 +1,1 @@
+"""Finds and measures a crokinole board, by its three rings."""

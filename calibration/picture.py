@@ -1,0 +1,63 @@
+"""A picture that can be sampled anywhere, at any scale."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from calibration.camera import Array
+from calibration.plane import View, px_per_mm
+
+SKETCH_PX = 800  # the long side of the copy in which guesses are made; a board a tenth as wide still shows
+LONGEST_STEP_PX = 1.6  # samples that are further apart than this skip over thin lines
+BRIGHT_LEVEL = 220  # a dim picture is brightened to this, so that one set of thresholds serves
+MOST_GAIN = 6.0  # beyond it there is only noise to brighten
+
+
+class Picture:
+    """Holds a BGR picture and its halvings. Every place is in the pixels of the whole picture."""
+
+    def __init__(self, bgr: Array) -> None:
+        self.size_px = (bgr.shape[1], bgr.shape[0])
+        self._halvings = [bgr]
+        stride = max(1, max(self.size_px) // 64)
+        self.gain = float(np.clip(BRIGHT_LEVEL / (np.percentile(bgr[::stride, ::stride], 98) + 1), 1, MOST_GAIN))
+        self.sketch_scale = max(1.0, max(self.size_px) / SKETCH_PX)
+
+    @cached_property
+    def sketch(self) -> Array:
+        """A small, brightened copy."""
+        halvings = int(np.log2(self.sketch_scale))
+        rest = 2**halvings / self.sketch_scale
+        small = cv2.resize(self._halved(halvings), None, fx=rest, fy=rest, interpolation=cv2.INTER_AREA)
+        return cv2.convertScaleAbs(small, alpha=self.gain)
+
+    def from_sketch(self) -> Array:
+        """The homography from the sketch's pixels to the picture's."""
+        scale, shift = self.sketch_scale, (self.sketch_scale - 1) / 2
+        return np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]])
+
+    def holds(self, points_px: Array) -> Array:
+        x, y = points_px[..., 0], points_px[..., 1]
+        return (x >= 0) & (y >= 0) & (x <= self.size_px[0] - 1) & (y <= self.size_px[1] - 1)
+
+    def shrink_for(self, step_px: float) -> int:
+        """How far to shrink the picture, for samples that are `step_px` apart."""
+        return 2 ** int(np.clip(np.ceil(np.log2(max(step_px, 1) / LONGEST_STEP_PX)), 0, np.log2(min(self.size_px)) - 2))
+
+    def sample(self, grid_px: Array, shrink: int) -> Array:
+        """The brightened colours at a grid of places, in the picture shrunk by a power of two."""
+        places = np.clip((grid_px.astype(np.float32) + 0.5) / shrink - 0.5, -1, 30_000)
+        source = self._halved(shrink.bit_length() - 1)
+        colours = cv2.remap(source, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return colours.astype(np.float32) * self.gain
+
+    def on_board(self, view: View, grid_mm: Array, step_mm: float) -> tuple[Array, Array]:
+        """The colours at a grid of places on the board, and which of those are in the picture."""
+        grid_px = view.to_px(grid_mm)
+        return self.sample(grid_px, self.shrink_for(step_mm * px_per_mm(view)[0])), self.holds(grid_px)
+
+    def _halved(self, times: int) -> Array:
+        while len(self._halvings) <= times:
+            self._halvings.append(cv2.resize(self._halvings[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return self._halvings[times]

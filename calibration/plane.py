@@ -1,0 +1,76 @@
+"""The board's plane in the picture, before any camera is known."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calibration.camera import Array, Camera
+
+BOARD_MM = 300.0  # about half of either board: the lever over which a turn or a tilt shows
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A homography from the board to the picture. Any guess has one, and it is quick to fit."""
+
+    matrix: Array
+
+    def to_px(self, points_mm: ArrayLike) -> Array:
+        return _mapped(self.matrix, points_mm)
+
+    def to_mm(self, points_px: ArrayLike) -> Array:
+        return _mapped(self._inverse, points_px)
+
+    def scaled(self, factor: float) -> "Plane":
+        """The same plane, in which what lay at 1 now lies at `factor`."""
+        return Plane(self.matrix @ np.diag([1 / factor, 1 / factor, 1]))
+
+    def turned(self, angle: float) -> "Plane":
+        """The same plane, whose x axis points to where `angle` did."""
+        cos, sin = np.cos(angle), np.sin(angle)
+        return Plane(self.matrix @ np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]))
+
+    def nudged(self, step: Array) -> "Plane":
+        """Each of the eight numbers moves the board's rim by about that many millimetres."""
+        change = np.append(step, 0).reshape(3, 3) / BOARD_MM
+        change[:2, 2] *= BOARD_MM
+        change[2] /= BOARD_MM
+        return Plane(self.matrix @ (np.eye(3) + change))
+
+    @cached_property
+    def _inverse(self) -> Array:
+        return np.linalg.pinv(self.matrix, rcond=1e-14)
+
+
+View = Plane | Camera
+
+
+def directions(angles: ArrayLike) -> Array:
+    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+
+
+def across(vectors: Array) -> Array:
+    """The vectors turned clockwise by a right angle."""
+    return vectors[..., ::-1] * (-1, 1)
+
+
+def px_per_mm(view: View) -> tuple[float, float]:
+    """The scale at the board's centre: in the sharpest direction, and in the most foreshortened."""
+    centre, *ends = view.to_px(np.array([(0, 0), (1e-2, 0), (0, 1e-2)]))
+    most, least = np.linalg.svd((np.array(ends) - centre) / 1e-2, compute_uv=False)
+    return float(most), float(least)
+
+
+def upright(plane: Plane) -> Plane:
+    """Of the four equal turns of the board's axes, the one nearest the picture's own."""
+    centre, along_x, along_y = plane.to_px([(0, 0), (1, 0), (0, 1)])
+    x, y = along_x - centre, along_y - centre
+    quarters = round(np.arctan2(x[1] - y[0], x[0] + y[1]) / (np.pi / 2))
+    return plane.turned(-quarters * np.pi / 2)
+
+
+def _mapped(matrix: Array, points: ArrayLike) -> Array:
+    mapped = np.asarray(points, float) @ matrix[:, :2].T + matrix[:, 2]
+    return mapped[..., :2] / (mapped[..., 2:] + 1e-12)
