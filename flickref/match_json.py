@@ -1,0 +1,78 @@
+"""A match as the JSON that scripts rely on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from calibration.camera import Camera
+from flickref.store import StoredMatch
+from referee.board import Game
+from referee.log import Entry
+from referee.match import JudgedShot, Piece, Round
+from referee.observed import Calibrated
+
+Json = dict[str, Any]
+
+
+def match_json(stored: StoredMatch) -> Json:
+    match = stored.result
+    return {
+        "id": stored.id,
+        "game": match.game,
+        "rules": match.rules and match.rules.name,
+        "t": round(match.t, 3),
+        "sides": [{"id": side.id, "name": side.name, "colour": side.colour} for side in match.sides],
+        "rounds": [_round_json(round_, stored) for round_ in match.rounds],
+        "score": list(match.score),
+        "finished": match.finished,
+        "winner": match.winner,
+        "warnings": list(match.warnings),
+    }
+
+
+def calibration_at(log: Sequence[Entry], t: float) -> Calibrated | None:
+    """The one in force at a time, or else the first."""
+    all_ = [entry for entry in log if isinstance(entry, Calibrated)]
+    return next((entry for entry in reversed(all_) if entry.t <= t), all_[0] if all_ else None)
+
+
+def _round_json(round_: Round, stored: StoredMatch) -> Json:
+    return {
+        "totals": list(round_.totals),
+        "awarded": list(round_.awarded),
+        "finished": round_.finished,
+        "partial": round_.partial,
+        **({"white": round_.white} if stored.result.game is Game.CARROM else {}),
+        "shots": [_shot_json(shot, stored) for shot in round_.shots],
+    }
+
+
+def _shot_json(shot: JudgedShot, stored: StoredMatch) -> Json:
+    carrom = stored.result.game is Game.CARROM
+    places_px = _places_px(shot.discs, None if shot.calibration is None else stored.log[shot.calibration])
+    return {
+        "t": round(shot.t, 3),
+        "side": shot.side,
+        "seat": shot.seat,
+        "valid": shot.valid,
+        "reason": shot.reason,
+        "unsure": shot.unsure,
+        "doubts": list(shot.doubts),
+        **({"pocketed": list(shot.pocketed)} if carrom else {"twenties": list(shot.twenties)}),
+        "discs": [
+            {
+                "px": px,
+                "mm": [round(part, 1) for part in disc.at_mm],
+                **({"kind": disc.colour} if carrom else {"side": disc.side, "points": disc.points}),
+                "close": disc.close,
+            }
+            for disc, px in zip(shot.discs, places_px, strict=True)
+        ],
+    }
+
+
+def _places_px(discs: Sequence[Piece], calibrated: Entry | None) -> list[Any]:
+    """The middle of each top face. A match that is scored by hand has no picture."""
+    if not (discs and isinstance(calibrated, Calibrated)):
+        return [None] * len(discs)
+    camera = Camera.from_numbers(calibrated.camera)
+    return camera.to_px([disc.at_mm for disc in discs], calibrated.board.disc_height_mm).round(1).tolist()

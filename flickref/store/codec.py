@@ -1,0 +1,149 @@
+"""Log entries as JSON, and back. Reading is strict, because imported files and the pages feed it too.
+
+Every later release must load what is written here: kinds and fields keep their names, and a new field has a default.
+"""
+
+from collections.abc import Callable
+from math import copysign
+from typing import Any, TypeVar, get_args, get_origin
+
+from cattrs import BaseValidationError, Converter, transform_error
+
+from referee import log, observed
+from referee.board import Board, Game
+from referee.log import Entry
+from referee.refusal import Refusal
+from referee.rules import Rules
+
+T = TypeVar("T")
+
+KINDS: dict[str, type] = {
+    "shot": observed.Shot,
+    "settled": observed.Settled,
+    "calibrated": observed.Calibrated,
+    "palette": observed.Palette,
+    "gap": observed.Gap,
+    "setup": log.Setup,
+    "rejudge": log.Rejudge,
+    "names": log.Names,
+    "swap-sides": log.SwapSides,
+    "set-verdict": log.SetVerdict,
+    "call-foul": log.CallFoul,
+    "set-pocketed": log.SetPocketed,
+    "add-shot": log.AddShot,
+    "delete-shot": log.DeleteShot,
+    "set-value": log.SetValue,
+    "set-colour": log.SetColour,
+    "add-disc": log.AddDisc,
+    "remove-disc": log.RemoveDisc,
+    "add-twenty": log.AddTwenty,
+    "set-turn": log.SetTurn,
+    "set-white": log.SetWhite,
+    "end-round": log.EndRound,
+    "join-rounds": log.JoinRounds,
+    "confirm-round": log.ConfirmRound,
+    "typed-round": log.TypedRound,
+    "typed-result": log.TypedResult,
+    "end-match": log.EndMatch,
+    "discard-warm-up": log.DiscardWarmUp,
+    "pause": log.Pause,
+    "undo": log.Undo,
+    "redo": log.Redo,
+}
+_KIND_OF = {cls: kind for kind, cls in KINDS.items()}
+LARGEST = 10**9  # thirty years in seconds; sums and squares of such numbers still fit everywhere
+LONGEST_TEXT = 4096  # a file's path
+
+
+class BadEntry(Refusal):
+    """Some JSON is not what flickref writes."""
+
+
+def encode(entry: Entry) -> dict[str, Any]:
+    return {"kind": _KIND_OF[type(entry)], **_CONVERTER.unstructure(entry)}
+
+
+def decode(data: object) -> Entry:
+    kind = data.get("kind") if isinstance(data, dict) else None
+    if not isinstance(data, dict) or not isinstance(kind, str):
+        raise BadEntry('A log entry must be a JSON object with a "kind".')
+    if kind not in KINDS:
+        raise BadEntry(f"There is no kind of log entry called {kind[:40]!r}. A newer flickref may have written it.")
+    return structure({key: value for key, value in data.items() if key != "kind"}, KINDS[kind], f"A {kind} entry")
+
+
+def decode_correction(data: object) -> Entry:
+    """An entry that a person may make."""
+    entry = decode(data)
+    if isinstance(entry, observed.Observation):
+        raise BadEntry("Only the camera makes that kind of entry.")
+    return entry
+
+
+def structure(data: object, cls: type[T], what: str) -> T:
+    """Read any dataclass of plain values as strictly as an entry. `what` names it in the refusal."""
+    try:
+        return _CONVERTER.structure(data, cls)
+    except (BaseValidationError, ValueError, TypeError, KeyError, AttributeError) as fault:
+        raise BadEntry(f"{what} can't be used: {transform_error(fault)[0][:200]}.") from None
+
+
+def _only(*kinds: type, holds: Callable[[Any], bool] = lambda _: True) -> Callable[[Any, Any], Any]:
+    """Left alone, cattrs would turn "7" into a number and anything at all into text."""
+
+    def read(value: object, cls: Callable[[object], object]) -> object:
+        if type(value) not in kinds or not holds(value):
+            raise ValueError(value)
+        return cls(value)
+
+    return read
+
+
+def _tuple_reader(cls: type, converter: Converter) -> Callable[[Any, Any], tuple[Any, ...]]:
+    """Left alone, cattrs would take text or an object for a list."""
+    parts = [(converter.get_structure_hook(part), part) for part in get_args(cls) if part is not ...]
+    any_length = ... in get_args(cls)
+
+    def read(values: object, _: type) -> tuple[Any, ...]:
+        if not isinstance(values, list | tuple):
+            raise TypeError(values)
+        readers = parts * len(values) if any_length else parts
+        return tuple(hook(value, part) for (hook, part), value in zip(readers, values, strict=True))
+
+    return read
+
+
+def _tag_by_game(converter: Converter, union: object) -> None:
+    classes = {cls.game: cls for cls in get_args(union) if cls is not type(None)}
+
+    def read(data: dict[str, Any] | None, _: object) -> object:
+        if data is None and type(None) in get_args(union):
+            return None
+        fields = dict(data or {})
+        return converter.structure(fields, classes[Game(fields.pop("game"))])
+
+    converter.register_structure_hook(union, read)
+    converter.register_unstructure_hook(union, lambda it: it and {"game": it.game.value, **converter.unstructure(it)})
+
+
+def _bounded(number: float) -> float:
+    """One endless or failed measurement must not make a whole match unreadable."""
+    return float(number) if abs(number) <= LARGEST else copysign(LARGEST, number)
+
+
+def _make_converter() -> Converter:
+    converter = Converter(forbid_extra_keys=True)
+    converter.register_structure_hook(bool, _only(bool))
+    converter.register_structure_hook(int, _only(int, holds=lambda number: abs(number) <= LARGEST))
+    converter.register_structure_hook(float, _only(int, float, holds=lambda number: abs(number) <= LARGEST))
+    text = _only(str, holds=lambda text: len(text.encode()) <= LONGEST_TEXT)  # half a surrogate pair fails to encode
+    converter.register_structure_hook(str, text)
+    converter.register_structure_hook_factory(lambda cls: get_origin(cls) is tuple, _tuple_reader)
+    for plain, write in ((bool, bool), (int, int), (float, _bounded)):  # NumPy's numbers are not JSON
+        converter.register_unstructure_hook(plain, write)
+    for union in (Board, Rules, Rules | None):
+        _tag_by_game(converter, union)
+    return converter
+
+
+_CONVERTER = _make_converter()

@@ -1,0 +1,65 @@
+"""The pictures of live shots, kept for replay. Their disk use is capped, and no score depends on them."""
+
+import zipfile
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import IO
+
+from flickref.store.errors import explained
+
+CAP_BYTES = 2 * 10**9  # about a thousand shots: an evening on two boards
+CLIP_FOLDER = "clip-1/"  # the format's version
+
+Clip = list[tuple[float, bytes]]  # each frame's time on the log's clock, and its JPEG
+
+
+class Replays:
+    def __init__(self, folder: Path, cap_bytes: int = CAP_BYTES) -> None:
+        self.folder, self._cap_bytes = folder, cap_bytes
+        self._sizes: dict[Path, int] | None = None  # oldest first
+        self._turn = Lock()
+
+    def keep(self, match_id: str, shot_t: float, frames: Iterable[tuple[float, bytes]]) -> None:
+        path = self._path(match_id, shot_t)
+        with self._turn, explained(self.folder):
+            self.folder.mkdir(exist_ok=True)
+            try:
+                with zipfile.ZipFile(unfinished := self.folder / "unfinished", "w") as archive:
+                    write_clip(archive, frames)
+                unfinished.replace(path)
+            finally:
+                unfinished.unlink(missing_ok=True)
+            self._trim(path)
+
+    def frames(self, match_id: str, shot_t: float) -> Clip:
+        """Empty if the replay was never kept, or has made way for newer ones."""
+        with suppress(OSError, ValueError, zipfile.BadZipFile):
+            return read_clip(self._path(match_id, shot_t))
+        return []
+
+    def _path(self, match_id: str, shot_t: float) -> Path:
+        return self.folder / f"{match_id}-{shot_t:.3f}.zip"
+
+    def _trim(self, newest: Path) -> None:
+        if self._sizes is None:
+            kept = sorted((path.stat().st_mtime_ns, path) for path in self.folder.glob("*.zip"))
+            self._sizes = {path: path.stat().st_size for _, path in kept}
+        self._sizes.pop(newest, None)
+        self._sizes[newest] = newest.stat().st_size
+        while sum(self._sizes.values()) > self._cap_bytes:
+            oldest = next(iter(self._sizes))
+            del self._sizes[oldest]
+            oldest.unlink(missing_ok=True)
+
+
+def write_clip(archive: zipfile.ZipFile, frames: Iterable[tuple[float, bytes]]) -> None:
+    for name, jpeg in {f"{CLIP_FOLDER}{t:.4f}.jpg": jpeg for t, jpeg in frames}.items():
+        archive.writestr(name, jpeg)
+
+
+def read_clip(file: Path | IO[bytes]) -> Clip:
+    with zipfile.ZipFile(file) as archive:
+        names = [name for name in archive.namelist() if name.startswith(CLIP_FOLDER)]
+        return sorted((float(Path(name).stem), archive.read(name)) for name in names)

@@ -1,0 +1,26 @@
+"""A match as the store holds it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from referee.log import Entry
+from referee.match import Match
+
+
+@dataclass(frozen=True)
+class StoredMatch:
+    id: str
+    uid: str  # the same in every store that the match is imported into
+    started: datetime
+    source: str  # the recording's or the camera's name
+    video: Path | None
+    deleted: bool
+    log: tuple[Entry, ...]
+
+    @cached_property
+    def result(self) -> Match:
+        from referee.replay import replay
+
+        return replay(self.log)
