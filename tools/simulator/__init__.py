@@ -1,0 +1,1 @@
+"""Plays both games with disc physics, films them, and writes down the truth."""

@@ -1,0 +1,176 @@
+"""What the players of both games share: following a script, and finding a flick that has the wanted result.
+
+They know the rules from the rule book and not from `referee`, so that each checks the other.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from random import Random
+
+from referee.board import Board, Colour, Disc
+from tools.simulator import gestures
+from tools.simulator.physics import Flick, Outcome, place, slide
+from tools.simulator.table import Table
+
+SCRIPTED_TRIES, FREE_TRIES = 500, 60  # flicks tried for a shot that a script needs, and for one that is only hoped for
+LEAST_NUDGE_MM = 3.0  # a struck disc that moves less leaves the truth in doubt, so such flicks are not played
+REPLAY_S = 2.5
+
+
+class Cue(StrEnum):
+    """What happens to the picture."""
+
+    LIGHTS = "lights"
+    BUMP = "bump"  # the camera is knocked
+    SHOVE = "shove"  # the board is
+    ZOOM = "zoom"
+    CUT = "cut"  # to a camera on another side
+    REPLAY = "replay"  # of the last shot, slowly, from another camera
+    AWAY = "away"  # a title card hides the table
+    BACK = "back"
+
+
+class Unplayable(Exception):
+    """No flick that was tried has the result that the script asks for."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """What is played. `steps` holds the names of plots, habits and cues; "any" is a shot of the players' choosing."""
+
+    rules: str = "nca"
+    seed: int = 0
+    steps: str = ""  # separated by spaces; what comes before a "|" is played with the camera off
+    rounds: int = 0  # after the steps, play goes on until this many rounds have ended
+    players: int = 2
+    discs: int | None = None  # for each side; the rule set's own number unless given
+    untidy: float = 0.0  # the chance of each habit at each shot
+
+
+@dataclass(frozen=True)
+class Call:
+    """The truth about one shot."""
+
+    t: float
+    rest_t: float
+    seat: int
+    side: int
+    plot: str
+    valid: bool
+    twenties: tuple[int, ...] = ()
+    pocketed: tuple[Colour, ...] = ()
+    discs: tuple[Disc, ...] = ()  # in play once the ruling is carried out
+
+
+@dataclass
+class Round:
+    calls: list[Call] = field(default_factory=list)
+    totals: list[int] | None = None  # none until it ends
+    awarded: list[int] | None = None
+    partial: bool = False
+
+
+class Players(ABC):
+    def __init__(self, script: Script, board: Board, rng: Random) -> None:
+        self.script, self.rng = script, rng
+        first_deg = 90 * rng.randrange(4)
+        self.table = Table(board, [first_deg + 360 * seat / script.players for seat in range(script.players)], rng)
+        self.sides = 3 if script.players == 3 else 2
+        self.seat = self.starter = 0
+        self.rounds = [Round()]
+        self.cues: list[tuple[float, Cue]] = []
+
+    @property
+    def side(self) -> int:
+        return self.seat % self.sides
+
+    @abstractmethod
+    def hopes(self) -> dict[str, float]:
+        """The plots that may be tried now, with their weights."""
+
+    @abstractmethod
+    def aim(self, plot: str) -> Flick | None:
+        """A random flick that might have that plot."""
+
+    @abstractmethod
+    def plots(self, outcome: Outcome) -> set[str]:
+        """The plots that an outcome has; none if the truth about it would be in doubt."""
+
+    @abstractmethod
+    def take_turn(self, plot: str, outcome: Outcome) -> Call:
+        """Play the flick, carry out the ruling, and pass the turn or end the round."""
+
+    @abstractmethod
+    def next_round(self) -> None:
+        """Clear the board and set it up."""
+
+    def habits(self) -> dict[str, Callable[[], None]]:
+        return {
+            "point": lambda: gestures.point_out(self.table, self.seat),
+            "lean": lambda: gestures.lean_over(self.table, (self.seat + 1) % self.script.players),
+        }
+
+    def tempted(self) -> bool:
+        return self.rng.random() < self.script.untidy
+
+    def play(self) -> None:
+        self.table.restart_clock()
+        self.table.wait(1.5)
+        for step in self._steps():
+            if step == "|":
+                self.rounds, self.cues = [Round(partial=True)], []
+                self.table.restart_clock()
+                self.table.wait(1.5)
+            elif step == "pause":
+                self.table.wait(2.0)
+            elif step in list(Cue):
+                self.cues.append((self.table.t, Cue(step)))
+                self.table.wait(1.2 + REPLAY_S * (step == Cue.REPLAY))
+            elif step in self.habits():
+                self.habits()[step]()
+            else:
+                self._shoot(step)
+        if self.rounds[-1].totals:
+            self.table.wait(1.0)
+        self.table.wait(1.0)
+
+    def _steps(self) -> Iterator[str]:
+        yield from self.script.steps.split()
+        while sum(round_.totals is not None for round_ in self.rounds) < self.script.rounds:
+            if self.rounds[-1].totals is None and self.tempted():
+                yield self.rng.choice(list(self.habits()))
+            yield "any"
+
+    def _shoot(self, plot: str) -> None:
+        if self.rounds[-1].totals is not None:
+            self.table.wait(1.5)
+            self.next_round()
+            self.rounds.append(Round())
+            self.table.wait(1.0)
+            self.table.log_board()
+        call = self.take_turn(*self._choose(plot))
+        self.table.wait(0.5, 0.8)
+        self.table.log_board()
+        self.rounds[-1].calls.append(replace(call, discs=self.table.pieces()))
+
+    def _choose(self, plot: str) -> tuple[str, Outcome]:
+        hopes = self.hopes()
+        wishes = self.rng.choices(list(hopes), list(hopes.values()), k=20) if plot == "any" else [plot]
+        for wish in wishes:
+            for _ in range(FREE_TRIES if plot == "any" else SCRIPTED_TRIES):
+                flick = self.aim(wish)
+                if flick and self.table.is_free(place(flick.disc), flick.disc.colour):
+                    outcome = slide(self.table.board, self.table.pieces(), flick)
+                    if self._is_plain(outcome) and wish in self.plots(outcome):
+                        return wish, outcome
+        raise Unplayable(f'No flick was found for the step "{plot}" under {self.script.rules}.')
+
+    def _is_plain(self, outcome: Outcome) -> bool:
+        """Whether the first disc struck moves far enough for anyone watching to know."""
+        struck = [contact.on for contact in outcome.contacts if contact.on in self.table.discs]
+        stayed = [
+            i for i in (struck[:1] if len(struck) > 5 else struck) if i in outcome.after and i != outcome.flick.disc.id
+        ]
+        return all(abs(place(outcome.after[i]) - place(self.table.discs[i])) > LEAST_NUDGE_MM for i in stayed)
