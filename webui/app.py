@@ -8,6 +8,7 @@ from flask import Blueprint, Flask, Response, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from referee.refusal import Refusal
 from webui.access import COOKIE, Access, anyone
 from webui.requests import MOST_BODY_BYTES, Refused, field
 
@@ -22,7 +23,7 @@ HEADERS = {
 def create_app(
     blueprints: Iterable[Blueprint], access: Access | None = None, refusals: dict[type[Exception], int] | None = None
 ) -> Flask:
-    """`refusals` gives the HTTP status for each kind of exception whose message is meant for people."""
+    """`refusals` gives the HTTP status for those kinds of `Refusal` that are not a plain 400."""
     # Windows may call .js plain text, and browsers refuse a module served as that.
     mimetypes.add_type("text/javascript", ".js")
     guard = access or Access()
@@ -51,7 +52,7 @@ def create_app(
 
     app.register_error_handler(Refused, lambda error: _refusal(str(error), error.status))
     app.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
-    for kind, status in (refusals or {}).items():
+    for kind, status in {Refusal: 400, **(refusals or {})}.items():
         app.register_error_handler(kind, lambda error, status=status: _refusal(str(error), status))
     return app
 

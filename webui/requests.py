@@ -5,14 +5,16 @@ from typing import Any, TypeVar
 
 from flask import request
 
+from referee.refusal import Refusal
+
 MOST_BODY_BYTES = 64 * 2**20  # twice a 48-megapixel photo; a recording is sent in slices
 MOST_JSON_BYTES = 2**20
 
 T = TypeVar("T")
 
 
-class Refused(Exception):
-    """A request that can't be carried out. The message is for the person who made it."""
+class Refused(Refusal):
+    """A refusal with its HTTP status."""
 
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)

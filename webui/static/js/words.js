@@ -1,0 +1,45 @@
+// How a match's things are named and coloured.
+
+const PLAIN_COLOURS = { white: "#f2e6cc", black: "#26221f", queen: "#c9342f", striker: "#dfe8f0" };
+
+export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+
+export const roundWord = (match) => (match.game === "carrom" ? "board" : "round");
+
+export const shotWord = (match) => (match.game === "carrom" ? "stroke" : "shot");
+
+export const shotsOf = (match) => match.rounds.flatMap((round) => round.shots);
+
+const ownerOf = (match, colour) => match.sides.find((side) => side.discs === colour);
+
+/** A set of discs' look, as "#rrggbb". */
+export const colourOf = (match, colour) => match.palette[colour] ?? PLAIN_COLOURS[colour] ?? ownerOf(match, colour)?.colour ?? "#8a8f8c";
+
+export const setName = (match, colour) => capital(match.colour_names[colour] ?? ownerOf(match, colour)?.name ?? colour);
+
+/** The sets that a disc on this board can belong to. */
+export const setsOf = (match) =>
+  match.game === "carrom" ? ["white", "black", "queen"] : ["first", "second", "third"].slice(0, Math.max(2, match.sides.length));
+
+export function seatName(match, id) {
+  const seat = match.seats[id];
+  if (!seat) return "";
+  return seat.name || `${match.sides[seat.side].name}${match.seats.length > match.sides.length ? `, seat ${id + 1}` : ""}`;
+}
+
+export const discLabel = (match, disc) =>
+  match.game === "carrom" ? `${setName(match, disc.colour)} coin` : `${setName(match, disc.colour)} disc, ${disc.points} points`;
+
+/** The call in a word or two. */
+export function verdict(match, shot) {
+  if (!shot.valid) return match.game === "carrom" ? "Foul" : "Invalid";
+  if (shot.pocketed.length) return capital(shot.pocketed.join(", "));
+  const twenties = shot.twenties[shot.side] ?? 0;
+  if (twenties) return twenties > 1 ? `${twenties} twenties` : "Twenty";
+  return match.game === "carrom" ? "Nothing down" : shot.takeouts ? "Takeout" : "Valid";
+}
+
+export const gapWords = ({ gap_mm: gap, error_mm: error }) =>
+  `${Math.abs(gap).toFixed(1)} mm ${gap < 0 ? "onto" : "clear of"} the line, ± ${error.toFixed(1)} mm`;
+
+export const outcome = (match) => (match.winner == null ? "The match is drawn" : `${match.sides[match.winner].name} won`);
