@@ -1,0 +1,54 @@
+"""Things left on the board, and a broadcaster's captions."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from tools.render.canvas import Canvas
+from tools.render.ink import arc
+from tools.render.materials import Pattern, any_colour, bgr, black, pick, random_material, white
+from tools.render.prints import random_words
+
+
+def draw_clutter(canvas: Canvas, rng: Generator) -> None:
+    """A box, a sheet of paper, a phone, a pen or a cup."""
+    corners = np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j])
+    box, pen = (
+        corners.real * rng.uniform(30, 90) + 1j * corners.imag * rng.uniform(*wide) for wide in ((22, 60), (3, 7))
+    )
+    outline, height = pick(rng, (box, rng.uniform(0, 30)), (pen, 8), (arc(0, rng.uniform(38, 55)), rng.uniform(5, 70)))
+    centre, turn = complex(*rng.uniform(-340, 340, 2)), np.exp(1j * rng.uniform(0, 7))
+    part = canvas.around([centre] * 2, [0, height], np.abs(outline).max())
+    if part is None:
+        return
+    top, foot = (part.to_px(centre + outline * turn, level).astype(np.int32) for level in (height, 0))
+    colour = pick(rng, white, black, any_colour)(rng)
+    side = cv2.convexHull(np.concatenate([top, foot]))
+    face = np.zeros_like(part.cover)
+    cv2.fillPoly(part.picture, [side], bgr(np.multiply(colour, 0.6)), cv2.LINE_AA)
+    cv2.fillPoly(face, [top], (255,), cv2.LINE_AA)
+    layer = random_material(rng, colour, pick(rng, Pattern.MOTTLE, Pattern.CLOTH), 0.25).colours(part.ground_mm)
+    _scribble(layer, rng, any_colour(rng), pick(rng, 0, 6, 14))
+    part.paint(face * np.float32(1 / 255), layer)
+    cv2.fillPoly(part.cover, [side], (255,))
+
+
+def draw_caption(canvas: Canvas, rng: Generator) -> None:
+    """A see-through band across the picture, or a solid score box."""
+    width, height = canvas.camera.size_px
+    solid = rng.random() < 0.4
+    corner = np.array([rng.uniform(0, 0.7) * width * solid, rng.uniform(0.6, 0.85) * height])
+    size = np.array([width * (rng.uniform(0.2, 0.4) if solid else 1), height * rng.uniform(0.1, 0.2)])
+    if part := canvas.part(np.array([corner, corner + size])):
+        alpha = 1 if solid else rng.uniform(0.35, 0.7)
+        layer = np.full_like(part.picture, np.array(pick(rng, black, black, any_colour)(rng), np.uint8))
+        layer = cv2.addWeighted(layer, alpha, part.picture, 1 - alpha, 0)
+        _scribble(layer, rng, white(rng), 5)
+        part.picture[:] = layer
+        part.cover[:] |= np.uint8(255 * solid)
+
+
+def _scribble(layer: np.ndarray, rng: Generator, colour: tuple[float, ...], count: int) -> None:
+    for x, y in (rng.random((count, 2)) * layer.shape[1::-1]).astype(int).tolist():
+        words, scale = pick(rng, "20", "0", "oooo", random_words(rng)), rng.uniform(0.3, 1.1)
+        cv2.putText(layer, words, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, 2, cv2.LINE_AA)
