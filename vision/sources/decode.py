@@ -1,7 +1,11 @@
 """Decoding with FFmpeg, for recordings and streams alike."""
 
+import math
+import os
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import chain, dropwhile, islice
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -13,6 +17,12 @@ MOST_VIDEO_PIXELS = 8192 * 4320  # 8K
 USUAL_RATE = 30  # frames a second, where the video names none
 LONGEST_MEND_S = 10.0  # the usual longest wait for a key frame; video with none mends itself gradually
 BACK_STEP_S = 0.5  # a timestamp further back than this has started again, as in files joined end to end
+TRIAL_PACKETS = 4
+MOST_THREADS = 4  # more would outrun the analysis, and each holds pictures of its own
+# FFmpeg also opens playlists and scripts, which would make it read other files and addresses.
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,wtv,rm,ivf,obu,h264,hevc,m4v,mpegvideo,mpjpeg"
+_LENIENT = {"max_pixels": str(MOST_VIDEO_PIXELS)}
+_STRICT = _LENIENT | {"err_detect": "explode"}
 
 
 def video_of(container: InputContainer) -> av.VideoStream | None:
@@ -28,46 +38,72 @@ class Decoder:
     def __init__(self, container: InputContainer, video: av.VideoStream, threads: str) -> None:
         self._container, self._video = container, video
         self.interval_s = float(1 / (video.average_rate or video.guessed_rate or Fraction(USUAL_RATE)))
+        self._last_t: float | None = None
+        self._offset_s = 0.0
         video.thread_type = threads
-        # Without "explode", FFmpeg paints over damage, and the smears look like discs.
-        video.codec_context.options = {"max_pixels": str(MOST_VIDEO_PIXELS), "err_detect": "explode"}
+        video.thread_count = min(MOST_THREADS, (os.cpu_count() or 1) + 1)
 
     def __iter__(self) -> Iterator[PlanarFrame | None]:
-        unpacker = matrix = last_t = None
-        offset_s, damaged, damaged_t = 0.0, False, None
-        for picture in _deinterlaced(self._pictures()):
+        unpacker = matrix = None
+        for picture in _deinterlaced(self._sound_pictures()):
             if picture is None:
-                damaged = True
                 yield None
                 continue
-            next_t = 0.0 if last_t is None else last_t + self.interval_s
-            t = next_t if picture.time is None else picture.time + offset_s
-            if last_t is not None and t <= last_t:
-                if t < last_t - BACK_STEP_S:
-                    offset_s += next_t - t
-                t = next_t if t < last_t - BACK_STEP_S else last_t + self.interval_s / 10
-            last_t = t
-            if damaged:
-                damaged_t = t if damaged_t is None else damaged_t
-                if not picture.key_frame and t - damaged_t < LONGEST_MEND_S:
-                    continue
-                damaged, damaged_t = False, None
             if unpacker is None or not unpacker.serves(picture):
                 matrix = matrix or display_matrix(picture)
                 unpacker = Unpacker(picture, self._video.sample_aspect_ratio, matrix)
-            yield unpacker.frame(t, picture)
+            yield unpacker.frame(self._time_of(picture), picture)
 
-    def _pictures(self) -> Iterator[av.VideoFrame | None]:
-        for packet in self._container.demux(self._video):
-            try:
-                pictures = packet.decode()
-            except av.FFmpegError:
+    def _time_of(self, picture: av.VideoFrame) -> float:
+        """Always later than the last, even where timestamps are missing, repeated or start again."""
+        last_t = self._last_t
+        next_t = 0.0 if last_t is None else last_t + self.interval_s
+        t = next_t if picture.time is None else picture.time + self._offset_s
+        if last_t is not None and t < last_t - BACK_STEP_S:
+            self._offset_s += next_t - t
+            t = next_t
+        elif last_t is not None and t <= last_t:
+            t = last_t + self.interval_s / 10
+        self._last_t = t
+        return t
+
+    def _sound_pictures(self) -> Iterator[av.VideoFrame | None]:
+        """Leaves out what follows damage, up to a key frame: FFmpeg paints over it, and the smears look like discs."""
+        since_damage = math.inf
+        for picture in self._pictures():
+            if picture is None:
+                since_damage = 0
                 yield None
                 continue
-            for picture in pictures:
-                yield None if picture.is_corrupt else picture
-            if packet.is_corrupt:
+            since_damage = math.inf if picture.key_frame else since_damage + 1
+            if since_damage * self.interval_s > LONGEST_MEND_S:
+                yield picture
+
+    def _pictures(self) -> Iterator[av.VideoFrame | None]:
+        packets = dropwhile(lambda packet: packet.size and not packet.is_keyframe, self._container.demux(self._video))
+        first = list(islice(packets, TRIAL_PACKETS))
+        self._video.codec_context.options = dict(_STRICT if self._passes_strictly(first) else _LENIENT)
+        for packet in chain(first, packets):
+            try:
+                pictures = None if packet.is_corrupt else packet.decode()
+            except av.FFmpegError:
+                pictures = None
+            if pictures is None:
+                self._video.codec_context.flush_buffers()  # or a decoder with several threads fails from here on
                 yield None
+            else:
+                yield from (None if picture.is_corrupt else picture for picture in pictures)
+
+    def _passes_strictly(self, packets: Iterable[av.Packet]) -> bool:
+        """Only a strict decoder tells of damage, but some cameras put a harmless flaw in every picture."""
+        trial = cast(av.VideoCodecContext, av.CodecContext.create(self._video.codec_context.codec))
+        trial.extradata, trial.options, trial.thread_count = self._video.codec_context.extradata, dict(_STRICT), 1
+        try:
+            for packet in packets:
+                trial.decode(packet)
+        except av.FFmpegError:
+            return False
+        return True
 
 
 def _deinterlaced(pictures: Iterable[av.VideoFrame | None]) -> Iterator[av.VideoFrame | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,6 +11,8 @@ from calibration.camera import Array
 from calibration.straighten import Box
 
 Size = tuple[int, int]
+
+HOLE_S = 1.0  # frames further apart than this may have missed a whole shot
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,10 @@ class PictureFrame:
         return self.picture.shape[1], self.picture.shape[0]
 
     def grey(self) -> Array:
+        return self._grey
+
+    @cached_property
+    def _grey(self) -> Array:
         return cv2.cvtColor(self.picture, cv2.COLOR_BGR2GRAY)
 
     def colour(self, box: Box | None = None, shrink: int = 1) -> Array:

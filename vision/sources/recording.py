@@ -6,7 +6,7 @@ import queue
 import sys
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import av
@@ -14,16 +14,14 @@ import av
 from referee.observed import Gap
 from referee.refusal import Refusal
 from vision.frame import Frame
-from vision.sources.decode import LONGEST_MEND_S, MOST_VIDEO_PIXELS, Decoder, video_of
+from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, video_of
 from vision.sources.files import head_of, is_photo
-from vision.sources.frames import PlanarFrame
+from vision.sources.frames import HOLE_S, PlanarFrame
 
 AHEAD_FRAMES = 16  # lets decoding go on while a shot is examined; 50 MB at 1080p
-HOLE_S = 1.0  # no camera is this slow, and a whole shot fits in it
-HOLE_FRAMES = 5  # but a time-lapse is not one long row of holes
+HOLE_FRAMES = 5  # so that a time-lapse is not one long row of holes
 SHORT_S = 2.0  # the sound often outlasts the picture by a moment
-# FFmpeg also opens playlists and scripts, which would make it read other files and addresses.
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,wtv,rm,ivf,obu,h264,hevc,m4v,mpegvideo,mpjpeg"
+TS_PACKET_BYTES = (188, 192)  # a transport stream states no length, so only a broken last packet shows a cut
 
 
 class Recording:
@@ -44,6 +42,8 @@ class Recording:
             if first is None:
                 raise Refusal(f"No picture in {self.path.name} can be decoded. Copy it again, or convert it to MP4.")
             self.size_px, self._interval_s, self._origin_s = first.size_px, decoder.interval_s, first.t
+            size = container.size or 0
+            self._torn = container.format.name == "mpegts" and all(size % packet for packet in TS_PACKET_BYTES)
             self.duration_s = _duration_s(container, video, first.t)
         if self.to_s <= from_s:
             raise Refusal("The part to read ends before it starts. Give an end that is later than the start.")
@@ -61,9 +61,10 @@ class Recording:
         return None if end_s == math.inf else min(1.0, (t - self.from_s) / (end_s - self.from_s))
 
     def __iter__(self) -> Iterator[Frame | Gap]:
-        return _read_ahead(self._read())
+        return _read_ahead(self.read())
 
-    def _read(self) -> Generator[Frame | Gap, None, None]:
+    def read(self) -> Generator[PlanarFrame | Gap, None, None]:
+        """The same as iterating, with no thread reading ahead."""
         hole_s = max(HOLE_S, HOLE_FRAMES * self._interval_s)
         last_t, damaged = self.from_s, False
         with self._opened() as (container, video):
@@ -72,7 +73,7 @@ class Recording:
                 if frame is None:
                     damaged = True
                     continue
-                t = frame.t - self._origin_s
+                t = round(frame.t - self._origin_s, 6)
                 if t < self.from_s:
                     damaged = False
                     continue
@@ -85,14 +86,23 @@ class Recording:
                 last_t, damaged = t, False
                 yield PlanarFrame(t, frame.planes, frame.layout)
         end_t = max(last_t, min(self.to_s, self.duration_s or 0))
-        if damaged or end_t - last_t > max(SHORT_S, hole_s):
+        if damaged or self._torn or end_t - last_t > max(SHORT_S, hole_s):
             yield Gap(last_t, end_t, "The recording is cut short here.")
 
     def _seek(self, container: av.container.InputContainer, video: av.VideoStream) -> None:
-        # A transport stream has no index, so a seek lands between key frames: go back far enough to meet one.
-        target_s = self.from_s - (LONGEST_MEND_S if container.format.name in ("mpegts", "mpeg") else 0)
-        if target_s > 0 and self.duration_s and video.time_base:
-            container.seek(int((self._origin_s + target_s) / video.time_base), stream=video)
+        """Go to a key frame before the start. Where a file has no index, a seek may land after the last such one."""
+        if not (self.from_s and self.duration_s and video.time_base):
+            return
+        start, back_s = int((self._origin_s + self.from_s) / video.time_base), 0
+        with suppress(av.FFmpegError):  # reading on from where we are gets there too
+            while True:
+                target = start - int(back_s / video.time_base)
+                container.seek(target, stream=video)
+                key = next((packet.pts for packet in container.demux(video) if packet.is_keyframe), None)
+                if back_s > self.from_s or (key is not None and key <= start):
+                    container.seek(target, stream=video)
+                    return
+                back_s = 2 * back_s + 2
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:

@@ -74,7 +74,7 @@ class Unpacker:
 
     def _upright(self, stored: av.video.plane.VideoPlane, size: Size) -> Array:
         kind = np.dtype(np.uint8 if self._bits == 8 else "<u2")
-        data = memoryview(stored)  # type: ignore[arg-type]
+        data = memoryview(stored)
         plane: Array = np.ndarray((stored.height, stored.width), kind, data, 0, (stored.line_size, kind.itemsize))
         plane.flags.writeable = False  # the decoder builds later pictures from this one
         if plane.shape[::-1] != size:
