@@ -7,16 +7,18 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
-from calibration.plane import BOARD_MM, Plane, directions
-from calibration.trace import Sightings
+from calibration.plane import BOARD_MM, Plane, directions, px_per_mm
+from calibration.trace import Curve, Sightings
 
 USUAL_FOCAL = 0.8  # in picture diagonals: webcams and phones see 55 to 80 degrees across
 FOCAL_SPREAD = 0.35  # of its logarithm
 DISTORTION_SPREAD = (0.05, 0.015)  # barrel is common, pincushion is not
 AXIS_SPREAD = 0.01  # in picture diagonals; a cropped picture is the long tail of this
+STRETCH_SPREAD = 0.0015
+MOVE_SPREAD_MM = 20.0
 INDEPENDENT = 30  # neighbouring stations share their errors, so all of them count as this many
 LEAST_NOISE_PX = 0.18
-HIT_PX = 1.0  # a sighting this near to its curve confirms it
+
 
 Residuals = Callable[[Array], tuple[Array, Array]]
 
@@ -41,13 +43,25 @@ def adjust_camera(
     """As `adjust_plane`, for a camera. What the view can't tell of the lens stays near what is usual."""
 
     def applied(step: Array) -> tuple[Camera, Array]:
-        return nudged(camera, step[:10]), _resized(sizes_mm, free, step[10:])
+        return nudged(camera, step[:11]), _resized(sizes_mm, free, step[11:])
 
     def residuals(step: Array) -> tuple[Array, Array]:
         moved, sizes = applied(step)
         return seen.misses_px(moved, sizes), np.concatenate([_oddness(moved), step / BOARD_MM])
 
-    return applied(_solve(residuals, 10 + len(free), seen.weight, slack_px))
+    return applied(_solve(residuals, 11 + len(free), seen.weight, slack_px))
+
+
+def move_camera(camera: Camera, seen: Sightings, sizes_mm: Array, slack_px: float) -> Camera:
+    """The same lens, moved and zoomed as little as will fit."""
+
+    def applied(step: Array) -> Camera:
+        return nudged(camera, np.pad(step, (0, 4)))
+
+    def residuals(step: Array) -> tuple[Array, Array]:
+        return seen.misses_px(applied(step), sizes_mm), step / MOVE_SPREAD_MM
+
+    return applied(_solve(residuals, 7, seen.weight, slack_px))
 
 
 def camera_for(plane: Plane, size_px: tuple[int, int]) -> Camera:
@@ -68,12 +82,15 @@ def camera_for(plane: Plane, size_px: tuple[int, int]) -> Camera:
     return min(starts, key=lambda camera: sum((part**2).sum() for part in residuals_of(camera)))
 
 
-def hits(seen: Sightings, misses_px: Array) -> Array:
-    return (seen.weight > 0) & (np.abs(misses_px) < HIT_PX)
+def camera_through(plane: Plane, size_px: tuple[int, int], half_mm: float) -> Camera:
+    """The camera that sees a square of this size just where the plane has it, however odd a lens that takes."""
+    square = Curve.square(half_mm, half_mm, 8)
+    seen = square.sighted(0, plane.to_px(square.points_mm), np.full(32, px_per_mm(plane)[0]), np.ones(32))
+    return adjust_camera(camera_for(plane, size_px), seen, np.array([half_mm]), (), 20)[0]
 
 
 def nudged(camera: Camera, step: Array) -> Camera:
-    """The camera after a small change of pose (six numbers), focal length, distortion and axis.
+    """The camera after a small change of pose (six numbers), focal length, distortion, axis and stretch.
 
     A change of the lens keeps the board's centre and size in the picture, so that the numbers hardly interact.
     """
@@ -88,6 +105,7 @@ def nudged(camera: Camera, step: Array) -> Camera:
         rotation=_triple(rotation),
         translation_mm=_triple(np.array([x + shift[0], y + shift[1], z * zoom * (1 + step[5])])),
         distortion=float(camera.distortion + step[7]),
+        stretch=float(camera.stretch * (1 + step[10])),
         axis_offset_px=(float(camera.axis_offset_px[0] + axis[0]), float(camera.axis_offset_px[1] + axis[1])),
     )
 
@@ -98,7 +116,8 @@ def _oddness(camera: Camera) -> Array:
     focal = np.log(camera.focal_px / diagonal / USUAL_FOCAL) / FOCAL_SPREAD
     axis = np.array(camera.axis_offset_px) / diagonal / AXIS_SPREAD
     bend = camera.distortion / DISTORTION_SPREAD[int(camera.distortion > 0)]
-    return np.array([focal, *(2 * np.arcsinh(axis / 2)), bend])
+    tailed = np.array([*axis, (camera.stretch - 1) / STRETCH_SPREAD])
+    return np.array([focal, bend, *np.arcsinh(tailed)])
 
 
 def _solve(residuals: Residuals, count: int, weight: Array, slack_px: float) -> Array:

@@ -24,16 +24,17 @@ class Camera:
     translation_mm: tuple[float, float, float]  # the board's centre, in the camera's axes
     distortion: float = 0.0  # the division model's coefficient, in half-diagonals; barrel distortion is negative
     axis_offset_px: tuple[float, float] = (0.0, 0.0)  # of the optical axis from the middle, as in a cropped picture
+    stretch: float = 1.0  # height over width, where a picture was resized unevenly or a wooden board has shrunk
 
     def numbers(self) -> tuple[float, ...]:
         """The camera as the match log stores it."""
         parts = (*self.size_px, self.focal_px, *self.rotation, *self.translation_mm, self.distortion)
-        return tuple(float(number) for number in (*parts, *self.axis_offset_px))
+        return tuple(float(number) for number in (*parts, *self.axis_offset_px, self.stretch))
 
     @classmethod
     def from_numbers(cls, numbers: tuple[float, ...]) -> Self:
-        width, height, focal, rx, ry, rz, tx, ty, tz, distortion, dx, dy = numbers
-        return cls((int(width), int(height)), focal, (rx, ry, rz), (tx, ty, tz), distortion, (dx, dy))
+        width, height, focal, rx, ry, rz, tx, ty, tz, distortion, dx, dy, stretch = numbers
+        return cls((int(width), int(height)), focal, (rx, ry, rz), (tx, ty, tz), distortion, (dx, dy), stretch)
 
     @cached_property
     def matrix(self) -> Array:
@@ -56,11 +57,11 @@ class Camera:
         seen = seen - np.asarray(height_mm, float)[..., None] * self.matrix[:, 2]
         ideal = self.focal_px * seen[..., :2] / np.maximum(seen[..., 2:], 1e-6)
         bend = 1 + np.sqrt(np.maximum(1 - 4 * self._bend(ideal), 0))
-        return 2 * ideal / bend + self._axis_px
+        return 2 * ideal / bend * (1, self.stretch) + self._axis_px
 
     def to_mm(self, points_px: ArrayLike, height_mm: float = 0.0) -> Array:
         """Where the rays through these pixels meet the plane `height_mm` above the surface."""
-        bent = np.asarray(points_px, float) - self._axis_px
+        bent = (np.asarray(points_px, float) - self._axis_px) / (1, self.stretch)
         rays = bent / (1 + self._bend(bent)) / self.focal_px @ self.matrix[:2] + self.matrix[2]
         reach = (self.position_mm[2] - height_mm) / np.maximum(rays[..., 2:], 1e-6)
         return self.position_mm[:2] + reach * rays[..., :2]

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from calibration.camera import Camera
 from referee.board import Board
+from referee.refusal import Refusal
 
 
-class BoardNotFound(Exception):
+class BoardNotFound(Refusal):
     """The picture shows no board. The message says so in a player's words."""
 
 

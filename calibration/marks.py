@@ -5,8 +5,8 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.plane import across, directions
-from calibration.trace import DIAGONALS, SIDES
-from referee.board import CarromBoard, CrokinoleBoard
+from calibration.trace import DIAGONALS, SIDES, Curve
+from referee.board import Board, CarromBoard, CrokinoleBoard
 
 
 def centre_px(fit: Fit) -> Array:
@@ -28,6 +28,15 @@ def outlines_px(fit: Fit) -> list[Array]:
     board = fit.board
     outlines = _crokinole_outlines(board) if isinstance(board, CrokinoleBoard) else _carrom_outlines(board)
     return [fit.camera.to_px(outline) for outline in outlines]
+
+
+def curves(board: Board) -> list[Curve]:
+    """The long lines and edges by which a measured board can be recognised. Those on the diagonals come last."""
+    if isinstance(board, CrokinoleBoard):
+        rings = [Curve.ring(radius_mm, 16 + int(radius_mm / 10)) for radius_mm in (*board.rings_mm, board.edge_mm)]
+        return [*rings, Curve.diagonals(board.rings_mm[1] + 15, board.rings_mm[2] - 15, 6)]
+    squares = [Curve.square(far_mm, 0.75 * far_mm, 10) for far_mm in (*board.base_lines_mm, board.edge_mm)]
+    return [*squares, Curve.diagonals(0.5 * board.edge_mm, board.edge_mm, 6)]
 
 
 def _crokinole_outlines(board: CrokinoleBoard) -> list[Array]:

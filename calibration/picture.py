@@ -15,7 +15,7 @@ MOST_GAIN = 6.0  # beyond it there is only noise to brighten
 
 
 class Picture:
-    """Holds a BGR picture and its halvings. Every place is in the pixels of the whole picture."""
+    """Holds a picture, BGR or grey, and its halvings. Every place is in the pixels of the whole picture."""
 
     def __init__(self, bgr: Array) -> None:
         self.size_px = (bgr.shape[1], bgr.shape[0])

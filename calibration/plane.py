@@ -1,8 +1,9 @@
 """The board's plane in the picture, before any camera is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -61,6 +62,24 @@ def px_per_mm(view: View) -> tuple[float, float]:
     centre, *ends = view.to_px(np.array([(0, 0), (1e-2, 0), (0, 1e-2)]))
     most, least = np.linalg.svd((np.array(ends) - centre) / 1e-2, compute_uv=False)
     return float(most), float(least)
+
+
+def plane_of(view: View) -> Plane:
+    """The homography that agrees with the view at four points of the board's rim."""
+    rim_mm = BOARD_MM * directions(np.arange(4) * np.pi / 2).astype(np.float32)
+    return Plane(cv2.getPerspectiveTransform(rim_mm, view.to_px(rim_mm).astype(np.float32)))
+
+
+def turned(camera: Camera, angle: float) -> Camera:
+    """The same camera, over a board whose x axis points to where `angle` did."""
+    x, y, z = cv2.Rodrigues(camera.matrix @ cv2.Rodrigues(np.array([0.0, 0.0, angle]))[0])[0].ravel().tolist()
+    return replace(camera, rotation=(x, y, z))
+
+
+def apart_mm(one: View, other: View) -> float:
+    """How far the board's rim shifts from one view to the other, at most."""
+    rim_mm = BOARD_MM * directions(np.arange(8) * np.pi / 4)
+    return float(np.linalg.norm(other.to_mm(one.to_px(rim_mm)) - rim_mm, axis=1).max())
 
 
 def upright(plane: Plane) -> Plane:

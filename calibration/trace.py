@@ -15,6 +15,7 @@ FINEST_MM = 1.0  # lines are traced in a copy of the picture with about one pixe
 WIDEST_LINE_MM = 8.0  # anything broader is a disc, a shadow or a ditch
 LEAST_REACH_PX = 3.0  # a search must have room to miss, or finding something would prove nothing
 FAINTEST = 1.0  # grey levels: less contrast than this is the rounding of a flat area
+LEAST_STEP = 1.0  # grey levels a millimetre, for an edge
 STATION_PX = 7  # each sample averages this much of a line's length, against noise and grain
 SIDES = directions(np.arange(4) * np.pi / 2).round()
 DIAGONALS = directions(np.pi / 4 + np.arange(4) * np.pi / 2)
@@ -46,6 +47,10 @@ class Curve:
         outwards = np.repeat(DIAGONALS, count, axis=0)
         return cls(0.0, np.tile(np.linspace(from_mm, to_mm, count), 4)[:, None] * outwards, across(outwards), False)
 
+    def sighted(self, index: int, points_px: Array, px_per_mm: Array, weight: Array) -> "Sightings":
+        """The curve as seen at these points, one for each station."""
+        return Sightings(points_px, np.full(len(weight), index), self.normals * (not self.circular), px_per_mm, weight)
+
 
 @dataclass(frozen=True)
 class Sightings:
@@ -69,39 +74,55 @@ class Sightings:
         return (level - sizes_mm[self.curve]) * self.px_per_mm
 
 
+class Comb:
+    """Where a curve's stations are in the picture, each with a tooth across the curve along which to look."""
+
+    def __init__(self, view: View, curve: Curve) -> None:
+        self.curve, self.at_px = curve, view.to_px(curve.points_mm)
+        along = view.to_px(curve.points_mm + 0.1 * across(curve.normals)) - self.at_px
+        self.outwards = -across(along) / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-12)
+        step = view.to_px(curve.points_mm + curve.normals) - self.at_px
+        self.px_per_mm = np.maximum((step * self.outwards).sum(axis=1), 1e-3)
+
+    def grid_px(self, half: int, step_px: float, width: int) -> Array:
+        """Places to sample: `width` rows for each station, each of them `half` steps to either side of the curve."""
+        outwards = step_px * self.outwards[:, None]
+        starts = (self.at_px[:, None] + across(outwards) * (np.arange(width) - width // 2)[:, None]).astype(np.float32)
+        teeth = (outwards * np.arange(-half, half + 1)[:, None]).astype(np.float32)
+        pairs = starts.view(np.complex64) + teeth.view(np.complex64)[:, None, :, 0]  # NumPy is slow along a short axis
+        return pairs.view(np.float32).reshape(-1, 2 * half + 1, 2)
+
+    def sighted(self, index: int, offsets: Array, step_px: float, weight: Array) -> Sightings:
+        """The curve as seen this many steps outside each station. Its misses are then in steps too."""
+        points_px = self.at_px + self.outwards * offsets[:, None] * step_px
+        return self.curve.sighted(index, points_px, self.px_per_mm / step_px, weight)
+
+
 class Profiles:
-    """The picture's colours across a curve, at each of its stations that is in view."""
+    """The picture's colours across a curve, at each of its stations."""
 
     def __init__(self, picture: Picture, view: View, curve: Curve, reach_mm: float) -> None:
         scale = px_per_mm(view)[0]
-        self.shrink = picture.shrink_for(FINEST_MM * scale)
-        self.curve, self.at_px = curve, view.to_px(curve.points_mm)
-        along = view.to_px(curve.points_mm + 0.1 * across(curve.normals)) - self.at_px
-        along /= np.linalg.norm(along, axis=1, keepdims=True) + 1e-12
-        self.outwards = -across(along)
-        step = view.to_px(curve.points_mm + curve.normals) - self.at_px
-        self.px_per_mm = np.clip((step * self.outwards).sum(axis=1), 1e-3, 4 * scale)
+        self.comb, self.shrink = Comb(view, curve), picture.shrink_for(FINEST_MM * scale)
         self.margin = int(np.clip(WIDEST_LINE_MM * scale / self.shrink / 2, 2, 8)) + 1
-        reach = np.clip(reach_mm * self.px_per_mm / self.shrink, LEAST_REACH_PX, 80)
+        reach = np.clip(reach_mm * self.comb.px_per_mm / self.shrink, LEAST_REACH_PX, 40)
         half = int(reach.max()) + 2 * self.margin
         self.offsets = np.arange(-half, half + 1)
         self.in_reach = np.abs(self.offsets) <= reach[:, None]
-        room = self.outwards * self.margin * self.shrink
-        self.in_view = picture.holds(self.at_px + room) & picture.holds(self.at_px - room)
-        starts = self.at_px[:, None] + along[:, None] * (np.arange(STATION_PX) - STATION_PX // 2)[:, None] * self.shrink
-        rays = self.outwards[:, None, None] * self.offsets[:, None] * self.shrink
-        grid = starts[:, :, None].astype(np.float32) + rays.astype(np.float32)
-        colours = picture.sample(grid.reshape(-1, len(self.offsets), 2), self.shrink)
-        self.colours = colours.reshape(len(starts), STATION_PX, -1, 3).mean(axis=1)
+        room = self.comb.outwards * self.margin * self.shrink
+        self.in_view = picture.holds(self.comb.at_px + room) & picture.holds(self.comb.at_px - room)
+        colours = picture.sample(self.comb.grid_px(half, self.shrink, STATION_PX), self.shrink)
+        self.colours = cv2.resize(colours, (len(self.offsets), len(reach)), interpolation=cv2.INTER_AREA)
 
     def line(self, index: int, ink: Array) -> Sightings:
         """The strongest thin line, at each station, that differs from its ground in the direction `ink`."""
         return self._peaks(index, self.ridges(ink))
 
-    def edge(self, index: int, change: Array | None = None) -> Sightings:
-        """The strongest step at each station; given `change`, only one whose colour changes that way outwards."""
+    def edge(self, index: int) -> Sightings:
+        """The strongest step at each station that changes colour as the middle of most stations does."""
         steps = np.gradient(self.colours, axis=1)
-        return self._peaks(index, np.linalg.norm(steps, axis=-1) if change is None else np.maximum(steps @ change, 0))
+        change = unit(np.median(steps[:, len(self.offsets) // 2], axis=0))
+        return self._peaks(index, np.maximum(steps @ change, 0))
 
     def ridges(self, ink: Array) -> Array:
         return ridges(self.colours @ ink.astype(np.float32), 2 * self.margin + 1)
@@ -119,18 +140,23 @@ class Profiles:
         offset = (mass * self.offsets[window]).sum(axis=1) / (mass.sum(axis=1) + 1e-9)
         seen = self.in_view & (peak > FAINTEST) & (peak >= around[:, [self.margin - 1, self.margin + 1]].max(axis=1))
         usual = np.median(peak[seen]) if seen.any() else 1.0
-        return Sightings(
-            self.at_px + self.outwards * offset[:, None] * self.shrink,
-            np.full(len(peak), index),
-            self.curve.normals * (not self.curve.circular),
-            self.px_per_mm / self.shrink,
-            seen * np.minimum(peak / usual, 1),
-        )
+        return self.comb.sighted(index, offset, self.shrink, seen * np.minimum(peak / usual, 1))
 
 
 def ridges(rows: Array, widest: int) -> Array:
     """How far each value stands above both of its sides, along the rows. A mere step scores nothing."""
     return cv2.morphologyEx(rows, cv2.MORPH_TOPHAT, np.ones((1, widest), np.uint8))
+
+
+def first_step(colours: Array, in_view: Array, step_mm: float) -> float:
+    """How far along these rows the colour first changes plainly in most of them, or NaN."""
+    if in_view.any(axis=1).mean() < 0.25:
+        return np.nan
+    steps = np.linalg.norm(np.gradient(colours, step_mm, axis=1), axis=-1) * in_view
+    steps = cv2.GaussianBlur(np.median(steps[in_view.any(axis=1)], axis=0), (1, 7), 1.5).ravel()
+    inner = steps[1:-1]
+    peaks = (inner > steps[:-2]) & (inner >= steps[2:]) & (inner > max(steps.min() + LEAST_STEP, steps.max() / 2))
+    return float((peaks.argmax() + 1) * step_mm) if peaks.any() else np.nan
 
 
 def unit(vector: Array) -> Array:

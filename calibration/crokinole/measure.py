@@ -10,7 +10,7 @@ from calibration.fit import Fit
 from calibration.picture import Picture
 from calibration.plane import directions, px_per_mm, upright
 from calibration.quality import judged, line_width_mm
-from calibration.trace import Curve, Profiles, Sightings, ridges
+from calibration.trace import Curve, Profiles, Sightings, first_step, ridges
 from referee.board import SHOOTING_LINE_MM, CrokinoleBoard
 
 USUAL = CrokinoleBoard()
@@ -19,7 +19,6 @@ PLAIN_PEAK = 4.0  # times the usual level of a tally, for its peak to be believe
 PEG_HEIGHTS_MM = (0, 4, 8, 12)
 EDGE_MM = (309.0, 365.0)  # where the surface may end
 HOLE_MM = (14.0, 23.0)  # and the hole's radius
-LEAST_STEP = 1.5  # grey levels a millimetre, all the way round, for an edge
 
 
 def measure(picture: Picture, rings: Rings) -> Fit:
@@ -75,7 +74,7 @@ def _peg_angle(picture: Picture, camera: Camera, radius_mm: float, quadrant: flo
     around = np.median([np.roll(colours, shift, axis=1) for shift in (-12, -7, 0, 7, 12)], axis=0)
     odd = np.sqrt(np.linalg.norm(colours - around, axis=-1).mean(axis=0)).reshape(8, -1)
     tally = np.sort(odd, axis=0)[1:-1].mean(axis=0)
-    tally = sum(np.roll(tally, shift) for shift in range(-2, 3))
+    tally = np.sum([np.roll(tally, shift) for shift in range(-2, 3)], axis=0)
     if quadrant is None:
         return float(angles[tally.argmax()])
     # Makers put the pegs on the quadrant lines or midway between; shadows and leaning tops would only blur that.
@@ -88,11 +87,5 @@ def _step_radius(picture: Picture, camera: Camera, from_mm: float, to_mm: float)
     step_mm = 0.5
     radii_mm = np.arange(from_mm, to_mm, step_mm)
     rays = directions(np.arange(120) * 2 * np.pi / 120)
-    colours, in_view = picture.on_board(camera, rays[:, None] * radii_mm[:, None], 1.0)
-    colours = colours[in_view.all(axis=1)]
-    if not len(colours):
-        return None
-    steps = np.median(np.linalg.norm(np.gradient(colours, step_mm, axis=1), axis=-1), axis=0)
-    steps = cv2.GaussianBlur(steps, (1, 7), 1.5).ravel()
-    peaks = (steps[1:-1] > steps[:-2]) & (steps[1:-1] >= steps[2:]) & (steps[1:-1] > max(LEAST_STEP, steps.max() / 2))
-    return float(radii_mm[1:-1][peaks][0]) if peaks.any() else None
+    radius_mm = from_mm + first_step(*picture.on_board(camera, rays[:, None] * radii_mm[:, None], 1.0), step_mm)
+    return radius_mm if np.isfinite(radius_mm) else None

@@ -5,24 +5,23 @@ from itertools import combinations
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from calibration.adjust import adjust_plane, hits
+from calibration.adjust import adjust_plane
 from calibration.camera import Array
 from calibration.picture import Picture
-from calibration.plane import Plane, View, directions
-from calibration.trace import Curve, Profiles, Sightings, ink_of, ridges, unit
+from calibration.plane import Plane, View
+from calibration.quality import PROOF_REACH_MM, proof
+from calibration.trace import Curve, Profiles, Sightings, ink_of
+from calibration.unroll import CELLS, SPOKES, Unrolled, unrolled
 from referee.board import SHOOTING_LINE_MM
 
-SECTORS, RADII = 60, 256  # the size of the board unrolled about its centre
-SPOKES = 4  # averaged into each sector
-WIDEST_CELLS = 9
+SECTORS = 60
+RAYS, SECTOR_RAYS = (Curve.ring(1, count).normals for count in (SECTORS * SPOKES, SECTORS))
 DRIFT_CELLS = 16  # how far off the guessed centre a ring may be
 STATIONS = (72, 120, 160)
 INNER_SHARE = (0.336, 0.018)  # the 15 line's radius over the shooting line's on real boards: mean and spread
 MIDDLE_SHARE = (0.685, 0.035)  # and the 10 line's
 LEAST_STRENGTH = 0.3  # of a ring in the unrolled board, where 1 is a plain line all the way round
-PROOF_REACH_MM = 12.0
 
 
 @dataclass(frozen=True)
@@ -35,17 +34,16 @@ class Rings:
 
 def find_rings(picture: Picture, guess: Plane, reach: float) -> Rings | None:
     """The rings that lie within `reach` of the centre of `guess`, which may be some way off."""
-    plane, cell = guess, reach / RADII
-    maps = _unrolled(picture, plane, cell)
-    strength, ink, found = max((_drifted_rings(lines, ink) for lines, ink in maps), key=lambda option: option[0])
+    plane, cell = guess, reach / CELLS
+    options = map(_drifted_rings, unrolled(picture, plane, RAYS, cell))
+    strength, ink, found = max(options, key=lambda option: option[0])
     if strength == 0:
         return None
-    rays = directions((np.arange(SECTORS) + 0.5) * 2 * np.pi / SECTORS)
     share, cells, weights = (np.array(part) for part in zip(*found, strict=True))
     radii_cells = cells.mean(axis=1)
     to_mm = share[-1] * SHOOTING_LINE_MM / radii_cells[-1]
     seen = Sightings(
-        plane.to_px(cells[..., None] * rays * cell).reshape(-1, 2),
+        plane.to_px(cells[..., None] * SECTOR_RAYS * cell).reshape(-1, 2),
         np.repeat(np.arange(len(found)), SECTORS),
         np.zeros((cells.size, 2)),
         np.full(cells.size, 1 / to_mm),
@@ -63,47 +61,21 @@ def ring_profiles(picture: Picture, view: View, radii_mm: Array, reach_mm: float
     return [Profiles(picture, view, Curve.ring(*ring), reach_mm) for ring in zip(radii_mm, STATIONS, strict=True)]
 
 
-def _unrolled(picture: Picture, plane: Plane, cell: float) -> list[tuple[Array, Array]]:
-    """How much each sector and radius looks like a line, from 0 to 1: for dark ink, and for light."""
-    rays = directions((np.arange(SECTORS * SPOKES) + 0.5) * 2 * np.pi / (SECTORS * SPOKES))
-    colours, _ = picture.on_board(plane, rays[:, None] * (np.arange(RADII) * cell)[:, None], cell)
-    colours = cv2.resize(colours, (RADII, SECTORS), interpolation=cv2.INTER_AREA)
-    maps = []
-    for sign in (-1, 1):
-        lines = np.maximum.reduce(cv2.split(ridges(sign * colours, WIDEST_CELLS)))
-        lines = cv2.GaussianBlur(lines, (3, 1), 0.7)
-        clutter = cv2.blur(np.minimum(lines, 12), (31, 1))
-        maps.append((np.clip((lines - clutter) / (2 * clutter + 2), 0, 1), unit(np.full(3, sign))))
-    return maps
-
-
-def _drifted_rings(lines: Array, ink: Array) -> tuple[float, Array, list[tuple[float, Array, Array]]]:
+def _drifted_rings(lines: Unrolled) -> tuple[float, Array, list[tuple[float, Array, Array]]]:
     """The best two or three rings, each about its own centre: its share of the outer one, its cells, their weights."""
     steps = np.arange(-DRIFT_CELLS, DRIFT_CELLS + 1, 2)
     drifts = np.dstack(np.meshgrid(steps, steps)).reshape(-1, 2)
-    drifts = drifts[np.hypot(*drifts.T) <= DRIFT_CELLS]
-    rays = directions((np.arange(SECTORS) + 0.5) * 2 * np.pi / SECTORS)
-    pad = DRIFT_CELLS + 3
-    shifts = np.rint(drifts @ rays.T).astype(int) + pad
-    padded = np.pad(lines, ((0, 0), (pad, pad)))
-    lenient = sliding_window_view((255 * cv2.dilate(padded, np.ones((1, 3), np.uint8))).astype(np.uint8), RADII, axis=1)
-    tally = lenient[np.arange(SECTORS), shifts].sum(axis=1, dtype=np.uint16) / (255 * SECTORS)
+    shifts = np.rint(drifts[np.hypot(*drifts.T) <= DRIFT_CELLS] @ SECTOR_RAYS.T).astype(int)
+    tally = lines.shifted(shifts).sum(axis=1, dtype=np.uint16) / (255 * SECTORS)
     strength = tally.max(axis=0)
     score, chosen = _choose(strength - np.median(strength) / 2, spare=1)
-    found = []
-    for share, radius in chosen:
-        near = radius + shifts[tally[:, radius].argmax()][:, None] + np.arange(-3, 4)
-        values = np.take_along_axis(padded, near, axis=1)
-        found.append(
-            (share, (near * values + 1e-6 * near).sum(axis=1) / (values + 1e-6).sum(axis=1) - pad, values.max(1))
-        )
-    return score, ink, found
+    return score, lines.ink, [(share, *lines.near(cell + shifts[tally[:, cell].argmax()])) for share, cell in chosen]
 
 
 def _choose(strength: Array, spare: int) -> tuple[float, list[tuple[float, int]]]:
     """The peaks that are spaced most like a board's rings, of which `spare` may be missing, with their usual shares."""
     peaks = np.flatnonzero((strength > LEAST_STRENGTH) & (strength == cv2.dilate(strength, np.ones((7, 1))).ravel()))
-    peaks = np.sort(sorted(peaks[peaks > RADII // 10], key=lambda peak: -strength[peak])[:9])
+    peaks = np.sort(sorted(peaks[peaks > CELLS // 10], key=lambda peak: -strength[peak])[:9])
     shares, spreads = np.array([INNER_SHARE, MIDDLE_SHARE, (1, 0)]).T
     best: tuple[float, list[tuple[float, int]]] = (0.0, [])
     for count in range(3 - spare, 4):
@@ -111,7 +83,7 @@ def _choose(strength: Array, spare: int) -> tuple[float, list[tuple[float, int]]
             for radii in map(np.array, combinations(peaks, count)):
                 outer = radii[-1] / shares[which[-1]]
                 oddness = (radii / outer - shares[which])[:-1] / np.hypot(spreads[which][:-1], spreads[which[-1]] / 2)
-                score = strength[radii].sum() - 0.05 * (oddness**2).sum() - 0.15 * abs(np.log(outer / RADII / 0.8))
+                score = strength[radii].sum() - 0.05 * (oddness**2).sum() - 0.15 * abs(np.log(outer / CELLS / 0.8))
                 if score > best[0] and np.abs(oddness).max() < 3.5:
                     best = (score, list(zip(shares[which], radii, strict=True)))
     return best
@@ -119,8 +91,8 @@ def _choose(strength: Array, spare: int) -> tuple[float, list[tuple[float, int]]
 
 def _concentric_rings(picture: Picture, plane: Plane, ink: Array) -> Rings | None:
     """Choose the rings again, now that they share a centre, and trace them."""
-    cell_mm = 1.25 * SHOOTING_LINE_MM / RADII
-    lines = _unrolled(picture, plane, cell_mm)[int(ink[0] > 0)][0]
+    cell_mm = 1.25 * SHOOTING_LINE_MM / CELLS
+    lines = next(each for each in unrolled(picture, plane, RAYS, cell_mm) if each.ink @ ink > 0).lines
     strength = cv2.GaussianBlur(cv2.dilate(lines, np.ones((1, 3), np.uint8)).mean(axis=0), (1, 3), 0.6).ravel()
     _, chosen = _choose(strength + LEAST_STRENGTH / 2, spare=0)
     if not chosen:
@@ -132,6 +104,5 @@ def _concentric_rings(picture: Picture, plane: Plane, ink: Array) -> Rings | Non
         plane, radii_mm = adjust_plane(plane, seen, radii_mm, (0, 1), 2)
     profiles = ring_profiles(picture, plane, radii_mm, PROOF_REACH_MM)
     ink = ink_of(profiles)
-    sighted = [each.line(index, ink) for index, each in enumerate(profiles)]
-    proof = [hits(seen, seen.misses_px(plane, radii_mm) / 1.5).mean() for seen in sighted]
-    return Rings(plane, radii_mm, ink, np.array(proof))
+    proofs = [proof(each.line(index, ink), plane, radii_mm) for index, each in enumerate(profiles)]
+    return Rings(plane, radii_mm, ink, np.array(proofs))

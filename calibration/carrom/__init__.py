@@ -1,0 +1,1 @@
+"""Finds and measures a carrom board, by its base lines, its frame and its pockets."""

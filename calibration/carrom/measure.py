@@ -1,0 +1,80 @@
+"""Measures a carrom board that has been sighted, and fits the camera."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.adjust import adjust_camera, camera_for
+from calibration.camera import Array, Camera
+from calibration.carrom.base import sight_print
+from calibration.carrom.circles import with_circles
+from calibration.carrom.frame import frame_distances, sight_frame
+from calibration.carrom.pockets import QUARTER_MIDDLE, Pockets
+from calibration.carrom.search import Sighted
+from calibration.fit import Fit
+from calibration.picture import Picture
+from calibration.plane import upright
+from calibration.quality import judged
+from calibration.trace import DIAGONALS, SIDES, Sightings
+from referee.board import CARROM_HALF_MM, CarromBoard
+
+INNER, OUTER, ARROWS, FRAME, POCKETS = 0, 1, 2, 3, 7  # the curves; the frame has one for each side
+FRAME_HEIGHT_MM = 20.0
+POCKET_GAP_MM = 1.5  # usual, between a pocket and the frame
+PLAIN_POCKET = 0.3
+POCKET_WEIGHT = 2.0
+
+
+def measure(picture: Picture, sighted: Sighted) -> Fit:
+    base, pockets = sighted.base, sighted.pockets
+    camera = camera_for(upright(sighted.plane), picture.size_px)
+    plain = np.sort(pockets.proof)[-2] > PLAIN_POCKET
+    centre_mm = pockets.centre_mm(camera)
+    half_mm = centre_mm + pockets.to_frame_mm() + POCKET_GAP_MM if plain else CARROM_HALF_MM
+    # From beyond a side, the frame's top hides its foot, and seems nearer to the centre than that is.
+    hidden_mm = FRAME_HEIGHT_MM * np.maximum(SIDES @ camera.position_mm[:2] - half_mm, 0) / camera.position_mm[2]
+    slack_mm = 10 if plain else 40
+    sides_mm = frame_distances(picture, camera, half_mm - slack_mm - hidden_mm.max(), half_mm + slack_mm + 4)
+    found = np.isfinite(sides_mm)
+    true = found & (hidden_mm < 1)
+    sizes_mm = np.array([*(base.lines_mm if base else (0, 0)), 0, *np.where(found, sides_mm, half_mm), centre_mm])
+    # Print is often a little off the frame's centre, so where there is print the frame only shows the lens's bend.
+    if not base and true.any():
+        sizes_mm[FRAME:POCKETS][true] = np.median(sides_mm[true])
+    free = [INNER, *range(FRAME, POCKETS)] if base else [*(FRAME + np.flatnonzero(~true)), POCKETS]
+    for reach_mm in (6, 3):
+        frame = sight_frame(picture, camera, sizes_mm[FRAME:POCKETS], FRAME, reach_mm)
+        frame = replace(frame, weight=frame.weight * found[frame.curve - FRAME] * (0.5 if base else 1))
+        marks = sight_print(picture, camera, sizes_mm, base.ink, reach_mm) if base else _as_sightings(pockets, camera)
+        seen = Sightings.joined([marks, frame])
+        camera, sizes_mm = adjust_camera(camera, seen, sizes_mm, free, 3)
+    if true.any():
+        half_mm = float(np.median(sizes_mm[FRAME:POCKETS][true]))
+    scale = CARROM_HALF_MM / half_mm
+    x, y, z = (scale * far_mm for far_mm in camera.translation_mm)
+    camera, sizes_mm = replace(camera, translation_mm=(x, y, z)), scale * sizes_mm
+    board = _with_pockets(CarromBoard(base_seen=bool(base)), pockets, camera, scale) if plain else CarromBoard()
+    if base:
+        board = replace(board, base_lines_mm=(float(sizes_mm[INNER]), float(sizes_mm[OUTER])))
+        board = with_circles(board, picture, camera, base.ink)
+    return judged(board, camera, seen, sizes_mm)
+
+
+def _as_sightings(pockets: Pockets, camera: Camera) -> Sightings:
+    """Each pocket lies on two lines, one along each of its sides."""
+    normals = np.sign(camera.to_mm(pockets.centres_px))[:, None] * np.eye(2)
+    return Sightings(
+        np.repeat(pockets.centres_px, 2, axis=0),
+        np.full(8, POCKETS),
+        normals.reshape(-1, 2),
+        np.full(8, 0.4),  # they are placed to a couple of millimetres, however sharp the picture
+        np.repeat(POCKET_WEIGHT * pockets.proof, 2),
+    )
+
+
+def _with_pockets(board: CarromBoard, pockets: Pockets, camera: Camera, scale: float) -> CarromBoard:
+    radius_mm, centre_mm = scale * pockets.radius_mm, pockets.centre_mm(camera)
+    if pockets.quarter:
+        radius_mm, centre_mm = radius_mm * (1 - QUARTER_MIDDLE), centre_mm - radius_mm * QUARTER_MIDDLE
+    centres_mm: Array = np.sign(DIAGONALS) * centre_mm
+    return replace(board, pockets_mm=tuple((x, y) for x, y in centres_mm.tolist()), pocket_radius_mm=radius_mm)

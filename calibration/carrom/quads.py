@@ -1,0 +1,110 @@
+"""Guesses where squares lie in the picture, from the four-sided shapes that its straight edges enclose."""
+
+import cv2
+import numpy as np
+
+from calibration.camera import Array
+from calibration.plane import Plane, across
+
+STRAIGHT_PX = 2.0
+SHORTEST_PX = 12
+MOST_LINES = 44
+SMALLEST_SIDE_PX = 45
+WIDEST_SPLAY = np.cos(np.radians(65))  # between opposite sides, as from a low camera close by
+SHARPEST_CORNER = np.cos(np.radians(25))
+BORDER_COVER = 0.45  # the picture's own borders stand in for a cropped frame, and count as this well covered
+TESTED = 200  # the best covered shapes are tested for symmetry
+MOST_QUADS = 8
+THUMB_CELLS = 48
+CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
+
+
+def find_quads(sketch: Array, arcs: list[Array]) -> list[Plane]:
+    """Planes that map the square from -1 to 1 onto shapes that could be a board's, the most symmetrical first."""
+    quads, cover = _enclosed(*_lines(arcs, sketch.shape[1::-1]))
+    planes = [square_at(quad) for quad in quads]
+    small = cv2.GaussianBlur(cv2.resize(sketch, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), (3, 3), 0.8)
+    order = np.argsort([-_symmetry(small, plane) * share for plane, share in zip(planes, cover, strict=True)])
+    chosen: list[Plane] = []
+    while len(order) and len(chosen) < MOST_QUADS:
+        chosen.append(planes[order[0]])
+        order = order[np.abs(np.abs(chosen[-1].to_mm(quads[order])) - 1).max(axis=(1, 2)) > 0.08]
+    return chosen
+
+
+def square_at(corners_px: Array) -> Plane:
+    """The plane in which these corners, clockwise from the top left, are at -1 and 1."""
+    return Plane(cv2.getPerspectiveTransform(CORNERS, corners_px.astype(np.float32)))
+
+
+def _lines(arcs: list[Array], size_px: tuple[int, ...]) -> tuple[Array, Array, Array]:
+    """The longest straight lines: a point of each, its direction, and which pixels along it have an edge."""
+    bends = [cv2.approxPolyDP(arc.astype(np.float32), STRAIGHT_PX, False)[:, 0] for arc in arcs]
+    ends = np.concatenate([np.empty((0, 2, 2)), *(np.stack([bend[:-1], bend[1:]], axis=1) for bend in bends)])
+    lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+    left = np.argsort(-lengths)[: np.count_nonzero(lengths > SHORTEST_PX)]
+    span = int(np.linalg.norm(size_px))
+    lines: list[tuple[Array, Array, Array]] = []
+    while len(left) and len(lines) < 3 * MOST_LINES:
+        members = left[:1]
+        for slack in (0.02, 0.008, 0.004):  # a short piece aims badly, so it may miss by more far away
+            point = np.average(ends[members].mean(axis=1), 0, lengths[members])
+            spread = ((ends[members] - point) * np.sqrt(lengths[members])[:, None, None]).reshape(-1, 2)
+            way = np.linalg.eigh(spread.T @ spread)[1][:, 1]
+            along, off = (ends[left] - point) @ way, (ends[left] - point) @ across(way)
+            joins = (np.abs(off) < 1.5 * STRAIGHT_PX + slack * np.abs(along)).all(axis=1)
+            joins &= np.abs(off[:, 1] - off[:, 0]) < 1.5 + 0.04 * lengths[left]
+            joins[0] = True
+            members = left[joins]
+        covered = np.zeros(2 * span)
+        for start, end in np.sort(along[joins]).astype(int) + span:
+            covered[start:end] = 1
+        lines.append((point, way, covered))
+        left = left[~joins]
+    lines = sorted(lines, key=lambda line: -line[2].sum())[:MOST_LINES]
+    for corner in (np.zeros(2), np.array(size_px) - 1.0):
+        lines += [(corner, way, np.full(2 * span, BORDER_COVER)) for way in np.eye(2)]
+    points, ways, covers = (np.array(part) for part in zip(*lines, strict=True))
+    return points, ways, covers
+
+
+def _enclosed(points: Array, ways: Array, covers: Array) -> tuple[Array, Array]:
+    """The corners, clockwise, of the convex shapes whose sides are best covered by edges, and that share."""
+    span = covers.shape[1] // 2
+    normals = across(ways)
+    meets = (((points * normals).sum(axis=1) - points @ normals.T) / (ways @ normals.T + 1e-9)).clip(-span, span - 1)
+    covered = np.take_along_axis(covers.cumsum(axis=1), meets.astype(int) + span, axis=1)
+    alike = np.abs(ways @ ways.T)
+    a, b = np.nonzero(np.triu(alike > WIDEST_SPLAY, 1))
+    # For each line and each pair of opposite lines: the side that the pair cuts from it.
+    sides = np.abs(meets[:, a] - meets[:, b])
+    shares = np.abs(covered[:, a] - covered[:, b]) / (sides + 1)
+    shares *= (sides > SMALLEST_SIDE_PX) & (np.maximum(alike[:, a], alike[:, b]) < SHARPEST_CORNER)
+    both = np.sqrt(shares[a] * shares[b])
+    cover = np.triu(np.sqrt(both * both.T))
+    one, other = np.nonzero(cover > 0.3)
+    round_it = np.column_stack([a[one], a[other], b[one], b[other]])
+    quads = points[round_it] + ways[round_it] * meets[round_it, np.roll(round_it, -1, axis=1)][..., None]
+    edges = np.roll(quads, -1, axis=1) - quads
+    turns = (across(edges) * np.roll(edges, -1, axis=1)).sum(axis=-1)
+    quads = np.where(turns[:, :1, None] > 0, quads, quads[:, ::-1])
+    # A corner's area goes with the cube of its nearness, which differs only so much across one board.
+    sound = (np.abs(np.sign(turns).sum(axis=1)) == 4) & (np.abs(turns).min(axis=1) > 0.3 * np.abs(turns).max(axis=1))
+    cover = cover[one, other]
+    best = np.argsort(-cover * np.abs(turns).sum(axis=1) ** 0.1 * sound)[: min(TESTED, sound.sum())]
+    return quads[best], cover[best]
+
+
+def _symmetry(small: Array, plane: Plane) -> float:
+    """How much of the detail inside the shape is the same under all eight turns and flips of a square."""
+    cell = 1.92 / THUMB_CELLS
+    to_plane = np.array([[cell, 0, cell / 2 - 0.96], [0, cell, cell / 2 - 0.96], [0, 0, 1]])
+    matrix = np.array([[0.25, 0, -0.375], [0, 0.25, -0.375], [0, 0, 1]]) @ plane.matrix @ to_plane
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    thumb = cv2.warpPerspective(small, matrix, (THUMB_CELLS,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    grey = cv2.cvtColor(thumb, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    detail = np.clip(grey - cv2.blur(grey, (5, 5)), -8, 8)
+    shared = detail + detail.T
+    shared = shared + shared[::-1]
+    shared = (shared + shared[:, ::-1]) / 8
+    return float((shared**2).mean() / ((detail**2).mean() + 0.5))
