@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, dropwhile, islice
-from typing import cast
+from typing import Literal, cast
 
 import av
 from av.container import InputContainer
@@ -24,6 +24,9 @@ CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,wtv,rm,ivf,obu
 _LENIENT = {"max_pixels": str(MOST_VIDEO_PIXELS)}
 _STRICT = _LENIENT | {"err_detect": "explode"}
 
+# A thread for each frame ("AUTO") is fastest, but holds pictures back and costs more in all than threads for slices.
+Threads = Literal["AUTO", "SLICE"]
+
 
 def video_of(container: InputContainer) -> av.VideoStream | None:
     """The main moving picture: cover art and thumbnails are video streams too."""
@@ -35,7 +38,7 @@ def video_of(container: InputContainer) -> av.VideoStream | None:
 class Decoder:
     """Yields a video's sound frames in order, with the file's own times, and None wherever it is damaged."""
 
-    def __init__(self, container: InputContainer, video: av.VideoStream, threads: str) -> None:
+    def __init__(self, container: InputContainer, video: av.VideoStream, threads: Threads) -> None:
         self._container, self._video = container, video
         self.interval_s = float(1 / (video.average_rate or video.guessed_rate or Fraction(USUAL_RATE)))
         self._last_t: float | None = None

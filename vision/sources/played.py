@@ -10,6 +10,7 @@ from vision.sources.feed import Frames, Lost, now_s
 from vision.sources.recording import Recording
 
 SEEK_S = 1.0  # after falling behind, aim this far ahead so as to be on time again
+ONE_THREAD_PIXELS = 1280 * 720  # any laptop decodes this in time on one core
 
 
 class PlayedFeed:
@@ -23,8 +24,9 @@ class PlayedFeed:
     def frames(self) -> Frames:
         if self._began_s is not None:
             self._recording.from_s = now_s() - self._began_s + SEEK_S
+        large = math.prod(self._recording.size_px) > ONE_THREAD_PIXELS
         try:
-            with closing(self._recording.read()) as items:
+            with closing(self._recording.read("AUTO" if large else "SLICE")) as items:
                 for frame in items:
                     if not isinstance(frame, Gap):  # the hole in the times tells of it, as with a camera
                         self._began_s = self._began_s or now_s() - frame.t

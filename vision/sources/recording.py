@@ -14,7 +14,7 @@ import av
 from referee.observed import Gap
 from referee.refusal import Refusal
 from vision.frame import Frame
-from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, video_of
+from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, Threads, video_of
 from vision.sources.files import head_of, is_photo
 from vision.sources.frames import HOLE_S, PlanarFrame
 
@@ -61,15 +61,15 @@ class Recording:
         return None if end_s == math.inf else min(1.0, (t - self.from_s) / (end_s - self.from_s))
 
     def __iter__(self) -> Iterator[Frame | Gap]:
-        return _read_ahead(self.read())
+        return _read_ahead(self.read("AUTO"))
 
-    def read(self) -> Generator[PlanarFrame | Gap, None, None]:
+    def read(self, threads: Threads) -> Generator[PlanarFrame | Gap, None, None]:
         """The same as iterating, with no thread reading ahead."""
         hole_s = max(HOLE_S, HOLE_FRAMES * self._interval_s)
         last_t, damaged = self.from_s, False
         with self._opened() as (container, video):
             self._seek(container, video)
-            for frame in _to_the_end(Decoder(container, video, "AUTO")):
+            for frame in _to_the_end(Decoder(container, video, threads)):
                 if frame is None:
                     damaged = True
                     continue

@@ -46,7 +46,6 @@ class StreamFeed:
                     raise Lost("The stream has no picture in a known format. Set the camera to H.264 or MJPEG.")
                 self.frozen_s = FROZEN_S if video.codec_context.name == "mjpeg" else STILL_S
                 untimed = container.format.name in _UNTIMED
-                # Threads that each take a frame would hold every picture back by as many frames.
                 for frame in filter(None, Decoder(container, video, "SLICE")):
                     yield replace(frame, t=now_s()) if untimed else frame
         except av.FFmpegError as error:  # its own text holds the address, password and all
