@@ -19,7 +19,8 @@ class _Parser(argparse.ArgumentParser):
         raise Refusal(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(wanted: str = "") -> argparse.ArgumentParser:
+    """With every command, or, to start sooner, with only the one that is wanted."""
     parser = _Parser(
         prog="flickref",
         description="A camera referee for crokinole and carrom.",
@@ -27,10 +28,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+    modules = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+    for name in [wanted] if wanted in modules else modules:
+        module = importlib.import_module(f"{commands.__name__}.{modules[name]}")
         about = module.__doc__ or ""
-        command = choices.add_parser(found.name.rstrip("_"), help=about.partition("\n")[0], description=about)
+        command = choices.add_parser(name, help=about.partition("\n")[0], description=about)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     return parser
@@ -42,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Our matrices are tiny, and idle BLAS threads spin on cores that decoding needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        _run(arguments)
+        _run(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         terminal.say("Stopped.")
@@ -61,8 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _run(arguments: Sequence[str] | None) -> None:
-    parser = build_parser()
+def _run(arguments: Sequence[str]) -> None:
+    parser = build_parser(*arguments[:1])
     args = parser.parse_args(arguments)
     if args.version:
         from importlib.metadata import version
