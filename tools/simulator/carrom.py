@@ -21,7 +21,6 @@ RULES = ("traditional", "icf", "vortex")
 COINS = 9
 QUEEN_POINTS, ICF_QUEEN_LIMIT = 3, 21
 CLEAR_MM = 6.0  # nothing that a ruling hangs on is left nearer than this to its line
-BASE_END_MM = 58.0  # from the end of the base lines to the furthest start, which is clear of the base circle
 HOPES = {"pocket": 12.0, "hit": 4.0, "striker": 0.7, "nothing": 0.3, "opposing": 0.5}
 
 
@@ -152,13 +151,17 @@ class CarromPlayers(Players):
 
     def _start(self, plot: str) -> complex:
         if plot == "from_circle":
+            if self.board.striker_radius_mm > self.board.diagonal_circle_radius_mm - CLEAR_MM:
+                raise Unplayable("This striker is too big for a vortex circle.")
             return complex(*self.rng.choice(self.board.diagonal_circles_mm))
         if self.is_vortex and not self._left(self.own) and not self.offered and (at := self.stopped[1 - self.side]):
             return at
-        out_mm = sum(self.board.base_lines_mm) / 2
+        (inner_mm, outer_mm), radius_mm = self.board.base_lines_mm, self.board.striker_radius_mm
+        out_mm = (inner_mm + outer_mm) / 2
         if plot == "bad_start":  # off one line, or off both where one is enough
-            out_mm -= 55 if self.script.rules == "traditional" else 22
-        along_mm = self.rng.uniform(-1, 1) * (self.board.base_half_length_mm - BASE_END_MM)
+            out_mm = (inner_mm if self.script.rules == "traditional" else outer_mm) - radius_mm - 2 * CLEAR_MM
+        end_mm = self.board.base_half_length_mm - (outer_mm - inner_mm) - radius_mm - CLEAR_MM  # short of the circle
+        along_mm = self.rng.uniform(-end_mm, end_mm)
         return self.table.seats[self.seat] * complex(out_mm, along_mm)
 
     def _bring_striker(self, flick: Flick) -> None:

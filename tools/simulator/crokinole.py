@@ -127,10 +127,10 @@ class CrokinolePlayers(Players):
 
     def _start(self, plot: str) -> complex:
         line_mm, uniform = self.board.rings_mm[2], self.rng.uniform
-        out_mm = line_mm + (uniform(-6, 10) if self.is_nca else uniform(-40, -22))
+        out_mm = line_mm + (uniform(-6, 6) if self.is_nca else -self.board.disc_radius_mm - uniform(6, 22))
         if plot == "bad_start":  # well in from the outer ring
             out_mm = self.board.rings_mm[1] - uniform(25, 40)
-        return self.table.seats[self.seat] * rect(out_mm, radians(uniform(-36, 36)))
+        return self.table.seats[self.seat] * rect(out_mm, radians(uniform(-35, 35)))
 
     def _bad_start(self, disc: Disc) -> bool:
         return abs(place(disc)) < self.board.rings_mm[1]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from random import Random
 
-from referee.board import Board, Colour, Disc
+from referee.board import Board, Colour, Disc, Game
 from tools.simulator import gestures
 from tools.simulator.physics import Flick, Outcome, place, slide
 from tools.simulator.table import Table
@@ -104,7 +104,7 @@ class Players(ABC):
 
     @abstractmethod
     def next_round(self) -> None:
-        """Clear the board and set it up."""
+        """Put away what the last round left, and set up."""
 
     def habits(self) -> dict[str, Callable[[], None]]:
         return {
@@ -123,6 +123,8 @@ class Players(ABC):
                 self.rounds, self.cues = [Round(partial=True)], []
                 self.table.restart_clock()
                 self.table.wait(1.5)
+            elif step == "clear":
+                self._clear()
             elif step == "pause":
                 self.table.wait(2.0)
             elif step in list(Cue):
@@ -132,9 +134,8 @@ class Players(ABC):
                 self.habits()[step]()
             else:
                 self._shoot(step)
-        if self.rounds[-1].totals:
-            self.table.wait(1.0)
         self.table.wait(1.0)
+        self.rounds = [round_ for round_ in self.rounds if round_.calls]
 
     def _steps(self) -> Iterator[str]:
         yield from self.script.steps.split()
@@ -142,14 +143,19 @@ class Players(ABC):
             if self.rounds[-1].totals is None and self.tempted():
                 yield self.rng.choice(list(self.habits()))
             yield "any"
+        if self.script.rounds and self.table.board.game is Game.CROKINOLE:
+            yield "clear"  # only this shows that the round was not one of more discs
+
+    def _clear(self) -> None:
+        self.table.wait(1.5)
+        self.next_round()
+        self.rounds.append(Round())
+        self.table.wait(1.0)
+        self.table.log_board()
 
     def _shoot(self, plot: str) -> None:
         if self.rounds[-1].totals is not None:
-            self.table.wait(1.5)
-            self.next_round()
-            self.rounds.append(Round())
-            self.table.wait(1.0)
-            self.table.log_board()
+            self._clear()
         call = self.take_turn(*self._choose(plot))
         self.table.wait(0.5, 0.8)
         self.table.log_board()

@@ -13,7 +13,7 @@ from tools.simulator.track import Pose, Track
 REST_MM, SHOULDER_MM = 150.0, 520.0  # from the surface's edge to a resting fingertip, and to the shoulder
 CARRY_MM = 35.0  # how high a disc is carried
 DITCH_MM, DITCH_DEPTH_MM = 24.0, 12.0  # from the edge to the centre of a disc in the ditch, and how low it lies
-HOLE_DEPTH_MM, POCKET_DEPTH_MM = 6.0, 12.0
+HOLE_DEPTH_MM, POCKET_DEPTH_MM = 6.0, 25.0
 FALL_S = 0.1  # into the ditch, the hole or a pocket
 PATH_S = 1 / 30  # between the points of a logged path
 HAND_MM_S, LEAST_MOVE_S = 1500.0, 0.2

@@ -1,0 +1,64 @@
+"""Film a clip, and write its truth beside it. With no file named, remake the samples."""
+
+import argparse
+import json
+from dataclasses import fields
+from pathlib import Path
+
+from tools.simulator.film import Clip, Film
+from tools.simulator.players import Script, Unplayable
+from tools.simulator.scenery import Style
+from tools.simulator.truth import truth
+
+ROOT = Path(__file__).parents[2]
+_OPENING = "twenty stays takeout hit_and_stay miss hit_and_stay hit_and_stay takeout"
+SAMPLES = {
+    "rendered-crokinole": Clip(Script("nca", 8, _OPENING, rounds=2), Style.CLUB, tilt_deg=15, noise=1),
+    "rendered-carrom": Clip(
+        Script("traditional", 2, "break pocket pocket striker pocket", rounds=1), Style.CLUB, tilt_deg=12, noise=1
+    ),
+}
+
+
+def remake_samples() -> None:
+    """The demo plays them, so the videos lie in the package, and sample_videos/ links to them."""
+    for name, clip in SAMPLES.items():
+        link = ROOT / "sample_videos" / f"{name}.mp4"
+        link.unlink(missing_ok=True)
+        link.symlink_to(Path("..", "flickref", "samples", link.name))
+        save(Film(clip), link, preset="medium")
+
+
+def save(film: Film, path: Path, preset: str = "veryfast") -> None:
+    film.write(path, preset=preset)
+    path.with_suffix(".json").write_text(json.dumps(truth(film), separators=(",", ":")) + "\n")
+    print(f"{path}: {film.seconds:.0f} s, {path.stat().st_size / 1e6:.1f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m tools.simulator", description=__doc__, argument_default=argparse.SUPPRESS
+    )
+    parser.add_argument("video", nargs="?", type=Path, default=None, help="the MP4 file to write")
+    parser.add_argument("--rules")
+    parser.add_argument("--steps", help='plots, habits and cues, such as "twenty stays bump miss"')
+    for name in ("seed", "rounds", "players", "discs", "rate"):
+        parser.add_argument(f"--{name}", type=int)
+    for name in ("untidy", "tilt-deg", "distance-mm", "noise", "flicker"):
+        parser.add_argument(f"--{name}", type=float)
+    parser.add_argument("--style", type=Style, choices=Style)
+    given = vars(parser.parse_args())
+    if not (path := given.pop("video")):
+        remake_samples()
+        return
+    given.setdefault("rounds", 0 if "steps" in given else 1)
+    script = Script(**{field.name: given.pop(field.name) for field in fields(Script) if field.name in given})
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        save(Film(Clip(script, **given)), path)
+    except (Unplayable, ValueError) as fault:
+        parser.error(str(fault))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,157 @@
+"""Films a script."""
+
+from bisect import bisect_right
+from cmath import phase
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from math import degrees
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from calibration.camera import Array, Camera
+from tools.render.arms import Arm, random_arm_look
+from tools.render.discs import Piece
+from tools.render.stage import Stage
+from tools.simulator.physics import point
+from tools.simulator.play import game_of, play
+from tools.simulator.players import REPLAY_S, Cue, Script
+from tools.simulator.scenery import Style, camera_for, scene_for
+from tools.simulator.sensor import Sensor
+from vision.sources.frames import PictureFrame
+
+MOVE_S = {Cue.BUMP: 0.12, Cue.SHOVE: 0.3, Cue.ZOOM: 1.0}
+ZOOM = 1.12
+REPLAY_SPEED, REPLAY_LEAD_S = 0.6, 0.4  # a replay starts this long before the flick
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A script, and how it is filmed. The script's seed also draws the board, the discs and the camera's place."""
+
+    script: Script
+    style: Style = Style.VARIED
+    size_px: tuple[int, int] = (1280, 720)
+    rate: int = 30
+    tilt_deg: float = 8.0
+    distance_mm: float | None = None
+    shutter_s: float = 1 / 90
+    noise: float = 2.0  # grey levels
+    flicker: float = 0.0  # a share of the brightness
+
+
+@dataclass(frozen=True)
+class View:
+    """A camera, from `t` on. One that has moved gets there from the camera before it in `move_s`."""
+
+    t: float
+    camera: Camera
+    move_s: float = 0.0
+    replay_from_t: float | None = None
+    is_title: bool = False
+
+
+class Film:
+    def __init__(self, clip: Clip) -> None:
+        self.clip, self._rng = clip, np.random.default_rng(clip.script.seed)
+        self.scene = scene_for(self._rng, game_of(clip.script), clip.style)
+        self.views = [View(0.0, self._new_camera())]
+        self._arms = [random_arm_look(self._rng) for _ in range(clip.script.players)]
+        self.players = play(clip.script, self.scene.board)
+        self.seconds = self.players.table.t
+        for t, cue in self.players.cues:
+            self.views += self._follow(t, cue)
+        self._stage = lru_cache(2)(lambda camera: Stage(self.scene, camera))
+        self._picture = lru_cache(1)(lambda camera, pieces, arms: self._stage(camera).picture(pieces, arms))
+
+    def view(self, t: float) -> View:
+        return self.views[bisect_right(self.views, t, key=lambda view: view.t) - 1]
+
+    def frames(self) -> Iterator[PictureFrame]:
+        clip = self.clip
+        sensor = Sensor(clip.size_px, clip.noise, clip.flicker, np.random.default_rng(clip.script.seed))
+        switches = [t for t, cue in self.players.cues if cue is Cue.LIGHTS]
+        for number in range(round(self.seconds * clip.rate)):
+            t = number / clip.rate
+            if switches and switches[0] <= t:
+                del switches[0]
+                sensor.switch_lamp()
+            yield PictureFrame(t, self._title() if self.view(t).is_title else sensor.expose(t, self.picture(t)))
+
+    def picture(self, t: float) -> Array:
+        """The clean picture, before the light and the sensor have had their way."""
+        view = self.view(t)
+        if view.replay_from_t is not None:
+            return self._draw(view.camera, view.replay_from_t + REPLAY_SPEED * (t - view.t))
+        if t >= view.t + view.move_s:
+            return self._draw(view.camera, t)
+        # Drawing the board again for each frame of a move would be slow, so the old view is warped.
+        old, corners = (
+            self.views[self.views.index(view) - 1].camera,
+            [(-300, -300), (300, -300), (300, 300), (-300, 300)],
+        )
+        was, share = old.to_px(corners), (t - view.t) / view.move_s
+        warp = cv2.findHomography(was, was + share * (view.camera.to_px(corners) - was))[0]
+        return cv2.warpPerspective(self._draw(old, t), warp, self.clip.size_px, borderMode=cv2.BORDER_REPLICATE)
+
+    def write(self, path: Path, crf: int = 24, preset: str = "veryfast") -> None:
+        """Save the clip as H.264."""
+        with av.open(path, "w", options={"movflags": "+faststart"}) as file:
+            video = file.add_stream("libx264", Fraction(self.clip.rate), options={"crf": str(crf), "preset": preset})
+            video.width, video.height = self.clip.size_px
+            for frame in self.frames():
+                planes: Array = cv2.cvtColor(frame.picture, cv2.COLOR_BGR2YUV_I420)
+                file.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+            file.mux(video.encode())
+
+    def _draw(self, camera: Camera, t: float) -> Array:
+        table, half_s = self.players.table, self.clip.shutter_s / 2
+        pieces, arms = [], []
+        for disc, track in table.tracks.items():
+            if track.shows(t):
+                (opened, _), (closed, lift_mm) = track.pose(t - half_s), track.pose(t + half_s)
+                look = self.scene.looks[table.colours[disc]]
+                pieces.append(Piece(look, point((opened + closed) / 2), lift_mm, point(closed - opened)))
+        for seat, hand in enumerate(table.hands):
+            tip, lift_mm = hand.pose(t)
+            arms.append(Arm(self._arms[seat], point(tip), degrees(phase(table.shoulder(seat) - tip)), lift_mm))
+        return self._picture(camera, tuple(pieces), tuple(arms))
+
+    def _title(self) -> Array:
+        width, height = self.clip.size_px
+        card = np.full((height, width, 3), (70, 40, 20), np.uint8)
+        corner, white = (width // 5, height // 2), (255, 255, 255)
+        return cv2.putText(card, "CLUB NIGHT", corner, cv2.FONT_HERSHEY_DUPLEX, height / 240, white, 3)
+
+    def _new_camera(self) -> Camera:
+        clip = self.clip
+        return camera_for(self._rng, self.scene, clip.style, clip.size_px, clip.tilt_deg, clip.distance_mm)
+
+    def _follow(self, t: float, cue: Cue) -> list[View]:
+        """The views that a cue brings."""
+        camera, signs = self.views[-1].camera, self._rng.choice((-1, 1), 3)
+        match cue:
+            case Cue.BUMP:
+                turn = cv2.Rodrigues(signs * self._rng.uniform(0.006, 0.02, 3))[0]
+                camera = _posed(camera, turn @ camera.matrix, turn @ camera.translation_mm)
+            case Cue.SHOVE:
+                turn = cv2.Rodrigues(signs * (0, 0, self._rng.uniform(0.02, 0.06)))[0]
+                shift_mm = camera.matrix @ (signs * (*self._rng.uniform(8, 20, 2), 0))
+                camera = _posed(camera, camera.matrix @ turn, camera.translation_mm + shift_mm)
+            case Cue.ZOOM:
+                camera = replace(camera, focal_px=ZOOM * camera.focal_px)
+            case Cue.CUT:
+                camera = self._new_camera()
+            case Cue.REPLAY:
+                shot_t = max(call.t for round_ in self.players.rounds for call in round_.calls if call.t < t)
+                return [View(t, self._new_camera(), replay_from_t=shot_t - REPLAY_LEAD_S), View(t + REPLAY_S, camera)]
+        return [View(t, camera, MOVE_S.get(cue, 0.0), is_title=cue is Cue.AWAY)]
+
+
+def _posed(camera: Camera, matrix: Array, translation_mm: Array) -> Camera:
+    x, y, z = cv2.Rodrigues(matrix)[0].ravel().tolist()
+    return replace(camera, rotation=(x, y, z), translation_mm=tuple(translation_mm.tolist()))

@@ -1,0 +1,57 @@
+"""What really happened in a clip, in the form of the product's match JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from referee.board import CrokinoleBoard, Disc
+from tools.simulator.crokinole import COLOURS, CrokinolePlayers, points
+from tools.simulator.film import Film
+from tools.simulator.players import Call
+
+Json = dict[str, Any]
+
+
+def truth(film: Film) -> Json:
+    """Shots behind a title are left out. Rounds have totals only if all are seen from start to end."""
+    players, board, script = film.players, film.scene.board, film.clip.script
+    seen = [[call for call in round_.calls if not film.view(call.t).is_title] for round_ in players.rounds]
+    first = next(call for calls in seen for call in calls)
+    whole = all(r.totals and not r.partial and r.calls == calls for r, calls in zip(players.rounds, seen, strict=True))
+
+    def by_side(values: Sequence[int]) -> list[int]:
+        """Side 0 is the first that is seen to shoot."""
+        return [*values[first.side :], *values[: first.side]]
+
+    def disc_json(disc: Disc, t: float) -> Json:
+        px = film.view(t).camera.to_px(disc.at_mm, board.disc_height_mm)
+        where = {"px": px.round(1).tolist(), "mm": [round(mm, 2) for mm in disc.at_mm]}
+        if isinstance(board, CrokinoleBoard):
+            side = (COLOURS.index(disc.colour) - first.side) % players.sides
+            return where | {"side": side, "points": points(board, disc)}
+        return where | {"kind": disc.colour.value}
+
+    def shot_json(call: Call) -> Json:
+        return {
+            "t": round(call.t, 2),
+            "rest_t": round(call.rest_t, 2),
+            "side": (call.side - first.side) % players.sides,
+            "seat": (call.seat - first.seat) % script.players,
+            "plot": call.plot,
+            "valid": call.valid,
+            **({"twenties": by_side(call.twenties)} if call.twenties else {"pocketed": sorted(call.pocketed)}),
+            "discs": [disc_json(disc, call.rest_t) for disc in call.discs],
+        }
+
+    options = ["--rules", script.rules, "--players", str(script.players)]
+    return {
+        "game": board.game.value,
+        "source": "rendered",
+        "seconds": round(film.seconds, 1),
+        "disc_radius_px": round(board.disc_radius_mm / film.views[0].camera.mm_per_px((0, 0))[0], 1),
+        "options": options + (["--discs", str(players.discs)] if isinstance(players, CrokinolePlayers) else []),
+        "rounds": [
+            ({"totals": by_side(round_.totals or ()), "awarded": by_side(round_.awarded or ())} if whole else {})
+            | {"shots": [shot_json(call) for call in calls]}
+            for round_, calls in zip(players.rounds, seen, strict=True)
+        ],
+    }
