@@ -8,9 +8,11 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Box, Straightener
+from vision.discs.colours import to_lab
 from vision.discs.found import Candidate, Place, Proposal, Sighting
+from vision.discs.inputs import CELL_MM, REACH_MM
 from vision.discs.outline import fit_outlines
-from vision.discs.proposer import CELL_MM, REACH_MM, Proposer
+from vision.discs.proposer import Proposer
 from vision.frame import Frame
 
 FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii: clear of the rim
@@ -28,7 +30,7 @@ class DiscFinder:
         self.fit = fit
         self.straightener = Straightener(fit.camera, REACH_MM, CELL_MM, fit.board.disc_height_mm)
         self._proposer = Proposer(fit.board, self.straightener)
-        self._usual_level: float | None = None
+        self.surface_level = 0.0  # the usual grey level of the surface in the first view
 
     def find(self, picture: Frame | Array, thorough: bool = False) -> tuple[list[Sighting], Array]:
         """Everything that may be a disc, best first, and the cover."""
@@ -46,8 +48,7 @@ class DiscFinder:
 
     def propose(self, view: Array, thorough: bool = False) -> Proposal:
         """The candidates in a view, doubtful ones too. `thorough` is steadier, and takes several times as long."""
-        if self._usual_level is None:
-            self._usual_level = float(np.median(view[::4, ::4][self._proposer.surface[::4, ::4]].mean(axis=-1)))
+        self.surface_level = self.surface_level or self._proposer.level(view)
         return self._proposer.propose(view, thorough)
 
     def refine(self, part: Array, box: Box, candidates: Sequence[Candidate]) -> list[Sighting]:
@@ -70,7 +71,7 @@ class DiscFinder:
             shapes[standing], errors_mm[standing] = fitted
         faces = np.median(sample(_rings(shapes, FACE_RINGS), shapes[:, 3:]), axis=1)
         levels = np.percentile(sample(_rings(shapes, AROUND_RINGS)).mean(axis=-1), 60, axis=1)
-        gains = np.clip(((self._usual_level or levels) / np.maximum(levels, 1)) ** EVENING, 1 / MOST_GAIN, MOST_GAIN)
+        gains = np.clip(((self.surface_level or levels) / np.maximum(levels, 1)) ** EVENING, 1 / MOST_GAIN, MOST_GAIN)
         gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
         labs = to_lab(np.stack([faces, faces * gains[:, None]], axis=1)).tolist()
         return [
@@ -79,13 +80,6 @@ class DiscFinder:
                 candidates, shapes.tolist(), errors_mm.tolist(), labs, strict=True
             )
         ]
-
-
-def to_lab(bgr: Array) -> Array:
-    """Colours in 8-bit units, as CIE Lab."""
-    return cv2.cvtColor(np.clip(bgr / 255, 0, 1).astype(np.float32).reshape(-1, 1, 3), cv2.COLOR_BGR2Lab).reshape(
-        bgr.shape
-    )
 
 
 def _rings(shapes: Array, radii: tuple[float, ...]) -> Array:

@@ -24,6 +24,9 @@ class Proposer:
         order = np.inf if isinstance(board, CarromBoard) else 2
         self.surface = np.linalg.norm(straightener.grid_mm, order, axis=-1) < board.edge_mm
 
+    def level(self, view: Array) -> float:
+        return float(np.median(view[self.surface]))
+
     def propose(self, view: Array, thorough: bool) -> Proposal:
         lab = cv2.cvtColor(view, cv2.COLOR_BGR2Lab).astype(np.float32)
         dx, dy = cv2.Sobel(lab, -1, 1, 0), cv2.Sobel(lab, -1, 0, 1)

@@ -1,0 +1,103 @@
+"""Reads one photo: the board, its discs, and what may be wrong."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import hypot
+
+import numpy as np
+
+from calibration.camera import Array
+from calibration.find import find_board
+from calibration.fit import Fit
+from referee.board import Board, Colour, CrokinoleBoard, Game, Point
+from referee.crokinole.zones import TWENTY, zone
+from vision.discs import doubts
+from vision.discs.colours import gaps, to_code, to_lab
+from vision.discs.finder import DiscFinder
+from vision.discs.found import LIKELY, Place, Sighting
+from vision.discs.inputs import beyond_edge_mm
+from vision.discs.sorting import Sorted, sort_kinds, sort_sides
+
+SPARE_SCORE = 0.8  # of a disc in the ditch whose colour is worth having
+RADIUS_ERROR_MM = 0.3  # of one disc's measured radius
+HOLE_ODDS = 0.3  # training fills the hole far more often than play does
+SAME_SET = 13.0  # the colour gap within which what is in the hole looks like a set
+SAME_SET_ODDS, NO_SET_ODDS = 3.0, 0.05
+
+
+@dataclass(frozen=True)
+class PhotoDisc:
+    at_mm: Point
+    px: Point  # the middle of its top face
+    radius_mm: float
+    height_mm: float
+    colour: Colour  # in crokinole FIRST is the lightest set, side 0
+    points: int  # 0 in carrom
+    close: bool  # nearer to a line than this picture can resolve
+    error_mm: float
+
+
+@dataclass(frozen=True)
+class PhotoReading:
+    fit: Fit  # its board has the measured size of the discs
+    discs: tuple[PhotoDisc, ...]  # without those in the ditch or a pocket
+    palette: dict[Colour, str]  # "#rrggbb" for each set that was seen
+    warnings: tuple[str, ...]
+
+
+def read_photo(picture_bgr: Array, game: Game | None = None) -> PhotoReading:
+    """Find the board and read it. Raises `BoardNotFound`."""
+    return read_board(picture_bgr, find_board(picture_bgr, game))
+
+
+def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
+    """Read a photo whose board has been found."""
+    finder = DiscFinder(fit)
+    found, cover = finder.find(picture_bgr, thorough=True)
+    spare = [each for each in found if each.place is Place.OUT and each.score > SPARE_SCORE]
+    found = [each for each in found if each.place is not Place.OUT and beyond_edge_mm(fit.board, each.at_mm) < 0]
+    if isinstance(fit.board, CrokinoleBoard):
+        sides = sort_sides([each for each in found if each.place is Place.SURFACE and each.score > LIKELY], spare)
+        found = [_weigh_hole(each, sides) if each.place is Place.HOLE else each for each in found]
+    seen = [each for each in found if each.score > LIKELY]
+    if isinstance(fit.board, CrokinoleBoard):
+        sets = sort_sides(seen, spare)
+    else:
+        sets = sort_kinds(seen, to_lab([finder.surface_level] * 3))
+    fit = replace(fit, board=_measured(fit.board, seen, sets.colours))
+    warnings = (
+        *fit.advice,
+        *doubts.hidden(finder, cover),
+        *doubts.glare(finder, finder.view(picture_bgr)),
+        *doubts.unclear(fit, found),
+        *doubts.odd_colours(fit, seen, sets),
+    )
+    discs = tuple(_scored(fit, each, colour, len(seen)) for each, colour in zip(seen, sets.colours, strict=True))
+    return PhotoReading(fit, discs, {colour: to_code(lab) for colour, lab in sets.looks.items()}, warnings)
+
+
+def _weigh_hole(disc: Sighting, sides: Sorted) -> Sighting:
+    """A hole's floor can look just like a disc, but seldom like one of these."""
+    odds = HOLE_ODDS
+    if sides.looks and gaps(disc.even_lab, list(sides.looks.values())).min() < SAME_SET:
+        odds *= SAME_SET_ODDS
+    elif len(sides.looks) > 1:
+        odds *= NO_SET_ODDS
+    return replace(disc, score=disc.score * odds / (disc.score * odds + 1 - disc.score))
+
+
+def _measured(board: Board, discs: Sequence[Sighting], colours: Sequence[Colour]) -> Board:
+    radii = [disc.radius_mm for disc, colour in zip(discs, colours, strict=True) if colour is not Colour.STRIKER]
+    return replace(board, disc_radius_mm=float(np.median(radii))) if radii else board
+
+
+def _scored(fit: Fit, disc: Sighting, colour: Colour, measured_on: int) -> PhotoDisc:
+    error_mm = hypot(disc.error_mm, fit.error_mm, RADIUS_ERROR_MM / measured_on**0.5)
+    points, close = 0, False
+    if disc.place is Place.HOLE and isinstance(fit.board, CrokinoleBoard):
+        points = TWENTY
+    elif isinstance(fit.board, CrokinoleBoard):
+        call = zone(fit.board, disc.at_mm, error_mm)
+        points, close = call.points, call.close
+    x, y = fit.camera.to_px(disc.at_mm, disc.height_mm).tolist()
+    return PhotoDisc(disc.at_mm, (x, y), disc.radius_mm, disc.height_mm, colour, points, close, error_mm)

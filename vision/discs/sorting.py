@@ -1,0 +1,102 @@
+"""Sorts the discs of one picture into crokinole's sides or carrom's kinds, knowing nothing of the sets beforehand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.camera import Array
+from referee.board import CarromBoard, Colour
+from referee.colours import CROKINOLE_COLOURS
+from vision.discs.colours import gaps, middles, split
+from vision.discs.found import Sighting
+
+UNMISTAKABLE = 34.0  # a gap between two groups that no light explains
+TORN = 0.7  # a disc is in doubt if its set's colour is no nearer than this share of the way to the next
+DARK_SET = 45.0  # the L* under which the only set in view is taken for the darker of the two
+STRIKER_SIZE = 1.14  # in coins: the smallest striker
+LARGEST_COIN_MM = 18.6  # radius, for when there are too few to compare
+QUEEN_REDNESS = 0.2
+ODD_HUE = 22.0  # no coin is this green or this blue
+BLACK_SHARE = 0.56  # of the surface's lightness: coins of one colour are black if darker than this
+
+
+@dataclass(frozen=True)
+class Sorted:
+    colours: list[Colour]  # one for each disc
+    doubtful: list[bool]
+    looks: dict[Colour, Array]  # the Lab colour of each set that was seen
+
+
+def sort_sides(discs: Sequence[Sighting], spare: Sequence[Sighting] = ()) -> Sorted:
+    """Crokinole's sets, the lightest first. `spare` discs, as in the ditch, help where those in play leave doubt."""
+    labs = _labs(discs)
+    groups = split(labs)
+    if len(groups) == 2 and gaps(*middles(groups)).item() > UNMISTAKABLE:
+        thirds = [split(group) for group in groups]
+        groups = next(([*two, groups[1 - at]] for at, two in enumerate(thirds) if _two_more_sets(two)), groups)
+    elif spare and len(wider := split(_labs([*discs, *spare]))) >= len(groups):
+        groups = wider
+    looks = sorted(middles(groups), key=lambda lab: -lab[0]) if len(groups[0]) else []
+    alone_and_dark = len(looks) == 1 and bool(looks[0][0] < DARK_SET)
+    return _nearest(labs, dict(zip(CROKINOLE_COLOURS[alone_and_dark:], looks, strict=False)))
+
+
+def sort_kinds(discs: Sequence[Sighting], surface_lab: Array) -> Sorted:
+    """Carrom's striker by its size, the queen by her redness, and white as the lighter or browner of the rest."""
+    labs, radii = _labs(discs), np.array([disc.radius_mm for disc in discs])
+    named = dict.fromkeys(_strikers(radii, labs), Colour.STRIKER)
+    coins = [index for index in range(len(discs)) if index not in named]
+    if coins:
+        redness = (labs[coins, 1] - 0.6 * np.maximum(labs[coins, 2], 0)) / (labs[coins, 0] + 30)
+        usual = max(np.median(redness), 0) if len(coins) > 2 else 0  # a pink light makes every coin a little red
+        if redness.max() - usual > QUEEN_REDNESS:
+            named[coins.pop(int(redness.argmax()))] = Colour.QUEEN
+    rest = _nearest(labs[coins], _white_and_black(labs[coins], surface_lab))
+    colours = dict(zip(coins, rest.colours, strict=True)) | named
+    doubtful = dict(zip(coins, rest.doubtful, strict=True))
+    looks = rest.looks | {colour: labs[index] for index, colour in named.items()}
+    everyone = range(len(discs))
+    return Sorted([colours[index] for index in everyone], [doubtful.get(index, False) for index in everyone], looks)
+
+
+def _labs(discs: Sequence[Sighting]) -> Array:
+    return np.reshape([disc.even_lab for disc in discs], (-1, 3))
+
+
+def _two_more_sets(groups: list[Array]) -> bool:
+    """Glare can whiten a disc or two, so a third set must differ in hue."""
+    if len(groups) < 2 or min(map(len, groups)) < 2:
+        return False
+    first, second = middles(groups)
+    return bool(np.linalg.norm((first - second)[1:]) > UNMISTAKABLE)
+
+
+def _nearest(labs: Array, looks: dict[Colour, Array]) -> Sorted:
+    if not len(labs):
+        return Sorted([], [], looks)
+    apart = gaps(labs, list(looks.values()))
+    ranked = np.sort(np.column_stack([apart, np.full(len(labs), np.inf)]))
+    colours = [list(looks)[index] for index in apart.argmin(axis=1)]
+    return Sorted(colours, (ranked[:, 0] > TORN * ranked[:, 1]).tolist(), looks)
+
+
+def _strikers(radii: Array, labs: Array) -> list[int]:
+    if not len(radii):
+        return []
+    others = np.sort(radii)[:-1]
+    coin_mm = np.median(others) if len(others) else np.inf
+    least_mm = STRIKER_SIZE * coin_mm if coin_mm < LARGEST_COIN_MM or len(others) > 2 else LARGEST_COIN_MM
+    large = np.flatnonzero((radii > least_mm) & (radii > min(radii.max(), CarromBoard.striker_radius_mm) * 0.93))
+    odd = np.flatnonzero(np.maximum(-labs[:, 1], -labs[:, 2]) > ODD_HUE)
+    return (large if len(large) or len(odd) != 1 else odd).tolist()
+
+
+def _white_and_black(labs: Array, surface_lab: Array) -> dict[Colour, Array]:
+    if not len(labs):
+        return {}
+    looks = sorted(middles(split(labs)), key=lambda lab: -(lab[0] + lab[2]))
+    dark = [lab[0] < BLACK_SHARE * surface_lab[0] for lab in looks]
+    if len(looks) == 1:
+        return {Colour.BLACK if dark[0] else Colour.WHITE: looks[0]}
+    return {Colour.WHITE: looks[0], Colour.BLACK: looks[1]}
