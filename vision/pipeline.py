@@ -1,0 +1,28 @@
+"""The one way through: frames in, log entries out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from calibration.fit import Fit
+from referee.board import Game
+from referee.observed import Gap, Observation
+from vision.frame import Frame
+from vision.play.lookout import Lookout
+from vision.play.repeats import Repeats
+from vision.status import Status
+
+
+def observe(
+    frames: Iterable[Frame | Gap], game: Game | None = None, earlier: Sequence[Observation] = (), fit: Fit | None = None
+) -> Iterator[Observation | Status]:
+    """Say what happens in the frames, and give the status whenever it changes.
+
+    `earlier` is the log of a match that is being resumed: its ids, colours and board carry on, and its last calibration
+    is used if the picture bears it out. `fit` is a person's calibration, and is trusted.
+    Raises `BoardNotFound` if the frames end before any board is seen.
+    """
+    lookout, repeats, status = Lookout(game, earlier, fit), Repeats(), None
+    for frame in frames:
+        yield from repeats.without(lookout.skip(frame) if isinstance(frame, Gap) else lookout.see(frame))
+        if lookout.status != status:
+            yield (status := lookout.status)
+    yield from repeats.without(lookout.finish())

@@ -1,0 +1,152 @@
+"""This board's own empty surface, learned from the play, and how a frame differs from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calibration.camera import Array
+from vision.play.glance import CELL_MM, Glancer, beyond_edge_mm, to_lab
+
+SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
+FAINTEST = 0.055  # the contrast of a blurred disc of natural wood on wood
+AROUND = 1.9  # radii from a blob, where its surroundings are sampled
+DARKER_THAN_SHADOW = 0.33  # changes of brightness and hue that a soft shadow doesn't make
+OTHER_HUE = 0.11
+HAND_AREA_MM2 = 4500.0  # of one that reaches in from outside
+HEAP_AREA_MM2 = 22_000.0  # of anything else that is too large to be discs
+OUTSIDE_MM = 30.0  # beyond the edge
+OVERHANG_MM = 6.0  # how far beyond the edge a disc's middle may seem, and the disc still stand
+SHADOW_MM = 10.0  # round a disc, kept out of the background
+FILL_MM = 50.0  # what has never been seen is guessed from the surface this near
+LIGHT_MM = 120.0  # the light is taken to be even over this distance
+
+_RING = np.stack([f(np.arange(12) * np.pi / 6) for f in (np.cos, np.sin)], axis=-1)
+_SUM = np.ones((1, 3), np.float32)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """What one frame shows that the empty board doesn't."""
+
+    t: float
+    glancer: Glancer
+    evened: Array  # the look, at the background's exposure
+    raw: Array  # less the background
+    smooth: Array
+    hands: Array  # a mask of arms, hands, their hard shadows and what they touch
+    blobs_mm: Array  # spots of about a disc's size
+    blob_contrasts: Array
+
+    def contrast(self, points_mm: ArrayLike) -> Array:
+        """How a disc-sized spot at each point stands out from its surroundings, in brightness and two hues."""
+        return _contrast(self.glancer, self.smooth, np.reshape(points_mm, (-1, 2)))
+
+    def lab(self, at_mm: ArrayLike) -> Array:
+        """The colour of a disc's top face."""
+        fit = self.glancer.fit
+        top_mm = np.asarray(at_mm) + fit.camera.lean(at_mm) * fit.board.disc_height_mm / 2
+        looks = self.glancer.sample(self.evened, top_mm + 0.4 * fit.board.disc_radius_mm * _RING)
+        return to_lab(np.median(looks, axis=0, keepdims=True))[0]
+
+    def from_hands_mm(self, points_mm: ArrayLike) -> Array:
+        return self.glancer.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) * CELL_MM
+
+    @cached_property
+    def _clear_cells(self) -> Array:
+        return cv2.distanceTransform((~self.hands).view(np.uint8), cv2.DIST_L2, 3).clip(0, len(self.hands))
+
+
+class Background:
+    def __init__(self, glancer: Glancer, look: Array) -> None:
+        self.aim(glancer)
+        self._empty = look
+        self._learned = np.zeros(look.shape[:2], bool)
+
+    def aim(self, glancer: Glancer) -> None:
+        """Carry on through a new calibration of the same board."""
+        self._glancer = glancer
+        beyond_mm, in_picture = beyond_edge_mm(glancer.fit.board, glancer.grid.grid_mm), glancer.grid.in_picture
+        self.surface = (beyond_mm < 0) & in_picture
+        self._standing = (beyond_mm < OVERHANG_MM) & in_picture
+        self._outside = np.flatnonzero((beyond_mm > OUTSIDE_MM) | grown(~in_picture, CELL_MM))
+        self._probes = np.flatnonzero(self.surface)[::53]
+
+    def learned(self, points_mm: ArrayLike) -> Array:
+        """Whether the bare surface has been seen at each point, and not just guessed."""
+        return self._glancer.sample(self._learned, np.reshape(points_mm, (-1, 2)))
+
+    def compare(self, t: float, look: Array, resting: Array) -> Difference:
+        """`resting` masks the discs that are known, so that a cluster of them is not taken for a hand."""
+        evened = cv2.subtract(look, (*self._exposure(look), 0))
+        raw = evened - self._empty
+        sigma = SMOOTHING * self._glancer.fit.board.disc_radius_mm / CELL_MM
+        smooth = cv2.GaussianBlur(raw, (9, 9), sigma)
+        squares = smooth * smooth
+        energy = cv2.transform(squares, _SUM)
+        unlike = cv2.transform(squares, np.array([[DARKER_THAN_SHADOW, OTHER_HUE, OTHER_HUE]], np.float32) ** -2) > 1
+        blobs_mm = self._peaks_mm(energy)
+        contrasts = _contrast(self._glancer, smooth, blobs_mm)
+        clear = np.linalg.norm(contrasts, axis=1) > FAINTEST
+        hands = self._hands(unlike & ~resting)
+        return Difference(t, self._glancer, evened, raw, smooth, hands, blobs_mm[clear], contrasts[clear])
+
+    def learn(self, difference: Difference, discs_mm: ArrayLike, cover: Array) -> None:
+        """Take in all that is bare in a frame at rest. `cover` is where the frame itself looks like a hand."""
+        hidden = self._glancer.footprints(discs_mm, SHADOW_MM) | grown(cover, SHADOW_MM)
+        bare = ~hidden
+        guessed = _spread(difference.evened, bare & self.surface, FILL_MM)
+        relit = self._empty + _spread(difference.raw, bare & self.surface, LIGHT_MM)
+        self._empty = np.where(bare[..., None], difference.evened, np.where(self._learned[..., None], relit, guessed))
+        self._learned |= bare
+
+    def _exposure(self, look: Array) -> list[float]:
+        probes = look.reshape(-1, 3)[self._probes] - self._empty.reshape(-1, 3)[self._probes]
+        return np.sort(probes, axis=0)[len(probes) // 2].tolist()
+
+    def _peaks_mm(self, energy: Array) -> Array:
+        peaks = (energy >= cv2.dilate(energy, np.ones((5, 5), np.uint8))) & (energy > FAINTEST**2) & self._standing
+        rows, columns = np.divmod(np.flatnonzero(peaks), len(energy))
+        here = energy[rows, columns]
+        across = _between(energy[rows, columns - 1], here, energy[rows, columns + 1])
+        down = _between(energy[rows - 1, columns], here, energy[rows + 1, columns])
+        return self._glancer.grid.to_mm(np.column_stack([columns + across, rows + down]))
+
+    def _hands(self, unlike: Array) -> Array:
+        count, labels = cv2.connectedComponents(unlike.view(np.uint8))
+        inside = labels[unlike]
+        areas_mm2 = np.bincount(inside, minlength=count) * CELL_MM**2
+        reaches_in = np.bincount(labels.ravel()[self._outside], minlength=count) > 0
+        hands = np.zeros_like(unlike)
+        hands[unlike] = (areas_mm2 > np.where(reaches_in, HAND_AREA_MM2, HEAP_AREA_MM2))[inside]
+        return hands
+
+
+def grown(mask: Array, by_mm: float) -> Array:
+    size = 2 * round(by_mm / CELL_MM) + 1
+    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))).view(bool)
+
+
+def _contrast(glancer: Glancer, smooth: Array, points_mm: Array) -> Array:
+    ring_mm = points_mm[:, None] + AROUND * glancer.fit.board.disc_radius_mm * _RING
+    around = np.sort(glancer.sample(smooth, ring_mm), axis=1)[:, len(_RING) // 2 - 1 : len(_RING) // 2 + 1]
+    here = glancer.sample(smooth, points_mm)
+    against_around = here - around.mean(axis=1)
+    # A bare spot among discs stands out from them too, but not from the background.
+    bare = np.linalg.norm(here, axis=1) < np.linalg.norm(against_around, axis=1)
+    return np.where(bare[:, None], here, against_around)
+
+
+def _between(before: Array, here: Array, after: Array) -> Array:
+    """Where a peak lies between its neighbouring cells."""
+    return 0.5 * (after - before) / np.maximum(2 * here - before - after, 1e-9)
+
+
+def _spread(picture: Array, known: Array, over_mm: float) -> Array:
+    """The mean of the known cells near each cell; of all of them, where none is near."""
+    size = (round(over_mm / CELL_MM) | 1,) * 2
+    weights = known.astype(np.float32)[..., None] + np.zeros(3, np.float32)
+    overall = np.array(cv2.mean(picture, known.view(np.uint8))[:3], np.float32)
+    return (cv2.blur(picture * weights, size) + 0.01 * overall) / (cv2.blur(weights, size) + 0.01)

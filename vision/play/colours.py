@@ -1,0 +1,148 @@
+"""Learns the sets' colours from the play."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calibration.camera import Array
+from referee.board import Board, CarromBoard, Colour
+from vision.discs.found import Sighting
+
+WEIGHTS = np.array([0.6, 1, 1])  # of L*, a* and b*: shade and gloss change the first most
+MEMORY = 0.2  # the weight of each new sample
+OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set
+OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
+THIRD_SET = 22.0
+SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
+SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
+STRIKER_SIZE = 1.13  # in coins: the smallest striker
+
+
+def colour_gaps(these: Sequence[ArrayLike | None], those: Sequence[ArrayLike]) -> Array:
+    """Between Lab colours; none from a colour that is not known."""
+    rows = np.reshape([np.full(3, np.nan) if lab is None else lab for lab in these], (-1, 1, 3))
+    return np.nan_to_num(np.linalg.norm((rows - np.reshape(those, (1, -1, 3))) * WEIGHTS, axis=-1))
+
+
+class Colours(ABC):
+    def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
+        self._board = board
+        self.looks = {colour: _lab_of(code) for colour, code in palette}
+        self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
+
+    def forget_seats(self) -> None:
+        self._seats = []
+
+    def palette(self) -> tuple[tuple[Colour, str], ...]:
+        return tuple((colour, _code_of(lab)) for colour, lab in self.looks.items())
+
+    def learn(self, colour: Colour, lab: ArrayLike) -> None:
+        look = self.looks.get(colour, np.array(lab))
+        self.looks[colour] = look + MEMORY * (np.array(lab) - look)
+
+    def gaps(self, lab: ArrayLike | None) -> dict[Colour, float]:
+        return dict(zip(self.looks, colour_gaps([lab], list(self.looks.values()))[0].tolist(), strict=True))
+
+    @abstractmethod
+    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None]) -> list[Colour]:
+        """The set of each disc on a board at rest, given those that are known already."""
+
+    @abstractmethod
+    def nearest(self, sighting: Sighting) -> Colour:
+        """The set of one disc at rest."""
+
+    @abstractmethod
+    def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
+        """The set of a shot disc, and whether that is sure. `clear`: its colour was taken at rest, and not blurred."""
+
+
+class CrokinoleColours(Colours):
+    SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
+
+    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None]) -> list[Colour]:
+        return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
+
+    def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
+        near = [seat for seat in self._seats if abs((seat[0] - bearing_deg + 180) % 360 - 180) < SEAT_DEG]
+        habit, gaps = near[0][1] if near else None, self.gaps(lab)
+        if self._is_new_set(min(gaps.values(), default=np.inf), clear, new_seat=habit is None):
+            colour, sure = self.SETS[len(self.looks)], lab is not None
+        else:
+            bonus = SEAT_HABIT * (1 if clear else 2)
+            colour = min(gaps, key=lambda each: gaps[each] - bonus * (each is habit))
+            sure = clear or (colour is habit if habit else lab is not None)
+        if lab is not None and (clear or colour not in self.looks):
+            self.learn(colour, lab)
+        self.looks.setdefault(colour, np.array([50.0, 0, 0]))
+        self._seats = [(bearing_deg, colour), *(seat for seat in self._seats if seat not in near)]
+        return colour, sure
+
+    def _is_new_set(self, gap: float, clear: bool, new_seat: bool) -> bool:
+        if len(self.looks) == 1 and new_seat and self._seats:
+            return gap > OTHER_SET_NEW_SEAT or not clear
+        if len(self.looks) == 2:
+            return new_seat and len(self._seats) == 2 and gap > THIRD_SET * (1 if clear else 1.6)
+        return len(self.looks) < 2 and gap > OTHER_SET * (1 if clear else 1.6)
+
+    def nearest(self, sighting: Sighting) -> Colour:
+        lab = sighting.even_lab
+        gaps = self.gaps(lab)
+        if len(gaps) < 2 and min(gaps.values(), default=np.inf) > OTHER_SET:
+            self.learn(self.SETS[len(gaps)], lab)
+            gaps = self.gaps(lab)
+        return min(gaps, key=lambda colour: gaps[colour])
+
+
+class CarromColours(Colours):
+    def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
+        super().__init__(board, palette)
+        self._learned_from = 19 * (len(self.looks) >= 3)  # coins
+
+    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None]) -> list[Colour]:
+        coins = [s for s, colour in zip(sightings, known, strict=True) if not self.is_striker(s)]
+        if len(coins) > self._learned_from:
+            self._learn_set(coins)
+            known = [None] * len(sightings)
+        return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
+
+    def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
+        if lab is not None and clear:
+            self.learn(Colour.STRIKER, lab)
+        return Colour.STRIKER, True
+
+    def is_striker(self, sighting: Sighting) -> bool:
+        return sighting.radius_mm > STRIKER_SIZE * self._board.disc_radius_mm
+
+    def nearest(self, sighting: Sighting) -> Colour:
+        if self.is_striker(sighting):
+            return Colour.STRIKER
+        gaps = self.gaps(sighting.even_lab)
+        return min(gaps, key=lambda colour: gaps[colour] + 8 * (colour is Colour.STRIKER))
+
+    def _learn_set(self, coins: Sequence[Sighting]) -> None:
+        labs = np.array([s.even_lab for s in coins])
+        queen = int(np.argmax(labs[:, 1] - 0.4 * labs[:, 2]))
+        rest = np.delete(labs, queen, axis=0)
+        self._learned_from = len(coins)
+        self.looks[Colour.QUEEN] = labs[queen]
+        if len(rest) > 1:
+            key = rest[:, 0] + rest[:, 2]
+            light = key > (key.min() + key.max()) / 2
+            self.looks |= {Colour.WHITE: rest[light].mean(axis=0), Colour.BLACK: rest[~light].mean(axis=0)}
+
+
+def colours_for(board: Board, palette: Sequence[tuple[Colour, str]] = ()) -> Colours:
+    return (CarromColours if isinstance(board, CarromBoard) else CrokinoleColours)(board, palette)
+
+
+def _lab_of(code: str) -> Array:
+    rgb = np.array([[list(bytes.fromhex(code[1:]))]], np.float32) / 255
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)[0, 0]
+
+
+def _code_of(lab: Array) -> str:
+    rgb = cv2.cvtColor(np.array([[lab]], np.float32), cv2.COLOR_Lab2RGB)[0, 0]
+    return "#" + np.rint(255 * rgb).astype(np.uint8).tobytes().hex()

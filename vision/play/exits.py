@@ -1,0 +1,134 @@
+"""Where the discs went that a shot took off the surface."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.camera import Array
+from referee.board import Board, CarromBoard, CrokinoleBoard
+from referee.observed import Certainty, Exit, Way
+from vision.discs.found import LIKELY
+from vision.play.glance import beyond_edge_mm
+from vision.play.pairing import distances
+from vision.play.reading import Reading
+from vision.play.tracks import Track
+
+HOLE_DEPTH_MM = 6.0
+UNSEEN_S = 0.09  # how far a disc's last speed is carried on beyond its last sighting
+NEAR_MM = 26.0  # from a hole's or a pocket's rim, or from the edge: a disc fades from view this early
+FILLED = 0.07  # the change in the hole's look that shows a disc; and below half of it, that there is none
+JUMP_MM_S = 1000.0  # a slower piece can't clear the frame
+
+
+@dataclass(frozen=True)
+class Fate:
+    """What became of a disc that is not on the surface. With no exit, it is hidden or was lost."""
+
+    exit: Exit | None
+    doubt: str = ""
+
+
+def in_hole_mm(reading: Reading) -> Array:
+    """Where a disc in the hole seems to stand."""
+    return -HOLE_DEPTH_MM * reading.seen.glancer.fit.camera.lean((0, 0))
+
+
+def is_down(reading: Reading, at_mm: Array) -> bool:
+    """Whether a disc that seems to stand here has dropped into the hole, the ditch or a pocket."""
+    board = reading.seen.glancer.fit.board
+    if isinstance(board, CarromBoard):
+        return bool(distances(at_mm, board.pockets_mm).min() < board.pocket_radius_mm)
+    error_mm = 2 * reading.seen.glancer.fit.camera.mm_per_px((0, 0))[1]
+    play_mm = max(board.hole_radius_mm - board.disc_radius_mm, 1) + error_mm
+    return bool(np.linalg.norm(at_mm - in_hole_mm(reading)) < play_mm or beyond_edge_mm(board, at_mm) > 0)
+
+
+def way_out(board: Board, track: Track) -> Way | None:
+    """The exit, if any, at which a track ends."""
+    onward = track.at_mm + np.linspace(0, UNSEEN_S, 12)[:, None] * track.velocity
+    if isinstance(board, CarromBoard):
+        cushion_mm = board.edge_mm - track.piece.radius_mm
+        rebounding = 2 * onward.clip(-cushion_mm, cushion_mm) - onward
+        if distances(rebounding, board.pockets_mm).min() < board.pocket_radius_mm + NEAR_MM:
+            return Way.POCKET
+        flying = np.linalg.norm(track.velocity) > JUMP_MM_S and beyond_edge_mm(board, onward).max() > -NEAR_MM
+        return Way.JUMPED if flying else None
+    if beyond_edge_mm(board, onward).max() > -NEAR_MM:
+        return Way.DITCH
+    return Way.HOLE if np.linalg.norm(onward, axis=1).min() < board.hole_radius_mm + NEAR_MM else None
+
+
+def fates(gone: Sequence[Track], reading: Reading, standing_mm: Array) -> list[Fate]:
+    board = reading.seen.glancer.fit.board
+    if isinstance(board, CarromBoard):
+        return [_carrom_fate(board, track, reading) for track in gone]
+    filled = _hole_filled(board, reading, standing_mm)
+    nearest = min(gone, key=lambda t: (way_out(board, t) is not Way.HOLE, np.linalg.norm(t.at_mm)), default=None)
+    return [_crokinole_fate(board, track, reading, filled if track is nearest else False) for track in gone]
+
+
+def bounce_back(board: Board, track: Track, others_mm: Array) -> Exit | None:
+    """The visit to the ditch of a disc that ended on the surface: it turned back at the edge, with nothing to hit."""
+    if isinstance(board, CarromBoard) or len(track.points) < 4:
+        return None
+    path = np.array(track.points)
+    radii = np.linalg.norm(path[:, 1:], axis=1)
+    turn = int(np.argmin(radii[: np.flatnonzero(radii > board.rings_mm[1]).max(initial=0) + 1]))
+    turn += int(np.argmax(radii[turn:]))
+    came_back = turn > 0 and radii[turn] - radii[turn:].min() > board.disc_radius_mm
+    alone = distances(path[turn, 1:], others_mm).min(initial=np.inf) > 5 * board.disc_radius_mm
+    if not came_back or not alone or radii[turn] < board.rings_mm[2] - NEAR_MM:
+        return None
+    certainty = Certainty.SEEN if radii[turn] > board.rings_mm[2] else Certainty.POSSIBLE
+    return Exit(float(path[turn, 0]), track.piece.disc.id, Way.DITCH, certainty)
+
+
+def _exit(track: Track, way: Way, certainty: Certainty) -> Exit:
+    return Exit(round(track.seen_t, 3), track.piece.disc.id, way, certainty)
+
+
+def _under_a_hand(track: Track, reading: Reading) -> bool:
+    return bool(reading.hides([track.at_mm, track.at_mm + UNSEEN_S * track.velocity], NEAR_MM).any())
+
+
+def _carrom_fate(board: CarromBoard, track: Track, reading: Reading) -> Fate:
+    way = way_out(board, track)
+    if way is Way.POCKET:
+        return Fate(_exit(track, way, Certainty.SEEN))
+    if _under_a_hand(track, reading):
+        return Fate(None)
+    if way is Way.JUMPED:
+        return Fate(_exit(track, way, Certainty.INFERRED))
+    return Fate(_exit(track, Way.POCKET, Certainty.INFERRED), "A piece has gone, but was not seen to reach a pocket.")
+
+
+def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, filled: bool | None) -> Fate:
+    way = way_out(board, track)
+    if filled:
+        return Fate(_exit(track, Way.HOLE, Certainty.SEEN if way is Way.HOLE else Certainty.POSSIBLE))
+    if way is Way.HOLE and filled is None:
+        dropped = np.linalg.norm(track.at_mm) < board.hole_radius_mm + NEAR_MM
+        return Fate(_exit(track, way, Certainty.INFERRED if dropped else Certainty.POSSIBLE))
+    if way is Way.DITCH:
+        return Fate(_exit(track, way, Certainty.SEEN))
+    if _under_a_hand(track, reading):
+        return Fate(None)
+    if way is Way.HOLE:
+        return Fate(_exit(track, way, Certainty.POSSIBLE))
+    return Fate(_exit(track, Way.DITCH, Certainty.INFERRED), "A disc has gone, but was not seen to reach the ditch.")
+
+
+def _hole_filled(board: CrokinoleBoard, reading: Reading, standing_mm: Array) -> bool | None:
+    """Whether the hole looks otherwise than before the shot; None if that can't be told."""
+    seen = reading.seen
+    radii = np.linalg.norm(seen.glancer.grid.grid_mm - in_hole_mm(reading), axis=-1)
+    in_view = ~(reading.hidden | seen.glancer.footprints(standing_mm, 5))
+    hole = in_view & (radii < 0.8 * board.hole_radius_mm)
+    around = in_view & (radii > 1.6 * board.hole_radius_mm) & (radii < 3 * board.hole_radius_mm)
+    if hole.sum() < 8 or not around.any():
+        return None
+    change = np.median(np.linalg.norm(seen.raw[hole] - np.median(seen.raw[around], axis=0), axis=-1))
+    if change > FILLED:
+        return True
+    return None if change > FILLED / 2 or (reading.in_hole and reading.in_hole.score > LIKELY) else False

@@ -1,0 +1,227 @@
+"""Tells a flick from everything else that sets a disc moving.
+
+A flick starts from a disc at rest in a shooting position, under a hand that has been taking aim. A disc that is pushed
+off, slid across or carried has no such rest, or starts from where the last shot left it.
+"""
+
+from dataclasses import dataclass, replace
+from math import atan2, degrees, dist, hypot
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calibration.camera import Array
+from referee.board import Board, CarromBoard, Colour, CrokinoleBoard, Disc, Point
+from vision.discs.found import Sighting
+from vision.play.background import Difference
+from vision.play.colours import CarromColours
+from vision.play.glance import beyond_edge_mm
+from vision.play.pairing import distances
+from vision.play.reading import Reading
+from vision.play.scene import Moment, Scene
+from vision.play.table import SAME_PLACE_MM, Piece, piece_at
+from vision.play.tracks import FASTEST_MM_S, Tracker
+
+FREE_MM = 12.0  # from any hand
+PASSING_S = 0.06  # a blob in motion is somewhere else this long before and after
+PASSING_MM = 5.0
+LOOK_BACK_S = (0.16, 0.4)  # from the first free motion to the aim; a slow disc takes long to get clear of the hand
+AIM_S = 0.2  # the shortest rest before a flick
+LEFT_SHARE = 0.5  # of its contrast, by which a lined-up disc's place changes as it leaves
+FIDGET_SHARE = 0.45  # of a hand's difference from the background, which may change while it aims
+REACH_MM = 70.0  # from a disc to the middle of the fingers that flick it
+ARM_MM = 260.0
+BASE_MARGIN_MM = 35.0  # a striker this far off the base lines was still meant to be on them
+SLOWEST_MM_S = 150.0
+BRISK_MM_S = 1000.0  # faster than a striker is slid to the next player
+GUESSED_START_MM = 12.0  # the error of a start that is worked back from the path
+
+
+@dataclass(frozen=True)
+class Launch:
+    t: float
+    piece: Piece  # the shot disc where it started; its colour is settled once it has stopped
+    bearing_deg: float
+    aim: Moment
+    reading: Reading  # of the aim
+    lined_up: Sighting | None
+
+
+def strangers(seen: Difference, known_mm: Array) -> Array:
+    """The blobs, clear of any hand, that are no known disc."""
+    unknown = distances(seen.blobs_mm, known_mm).min(axis=1, initial=np.inf) > SAME_PLACE_MM
+    on_surface = beyond_edge_mm(seen.glancer.fit.board, seen.blobs_mm) < -SAME_PLACE_MM
+    return seen.blobs_mm[unknown & on_surface & (seen.from_hands_mm(seen.blobs_mm) > FREE_MM)]
+
+
+def movers(scene: Scene, moment: Moment) -> Array:
+    """The strangers that are only passing."""
+    blobs = strangers(scene.seen(moment), scene.table.places_mm())
+    for offset_s in (-PASSING_S, PASSING_S):
+        if len(blobs):
+            others = scene.seen(scene.at(moment.t + offset_s)).blobs_mm
+            blobs = blobs[distances(blobs, others).min(axis=1, initial=np.inf) > PASSING_MM]
+    return blobs
+
+
+def find_launch(scene: Scene, since_t: float) -> Launch | None:
+    """The flick, if any, that explains the motion in the recent frames after `since_t`."""
+    moments = [moment for moment in scene.since(since_t) if moment.t < scene.recent[-1].t - PASSING_S / 2]
+    onset = next((moment for moment in moments if len(movers(scene, moment))), None)
+    if onset is None:
+        return None
+    aims = []
+    for back_s in LOOK_BACK_S:
+        aim = scene.at(onset.t - back_s)
+        if _in_motion(scene, aim):
+            break
+        aims.append((aim, scene.read(aim)))
+        if launch := _from_lined_up(scene, *aims[-1], onset):
+            return launch
+    return _from_path(scene, *aims[0], onset) if aims else None
+
+
+def _in_motion(scene: Scene, moment: Moment) -> bool:
+    """Whether a disc was already on its way, well clear of fingers and their shadows."""
+    passing = movers(scene, moment)
+    clear_mm = np.minimum(scene.seen(moment).from_hands_mm(passing), -beyond_edge_mm(scene.fit.board, passing))
+    return bool((clear_mm > REACH_MM).any())
+
+
+def _from_lined_up(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> Launch | None:
+    """A disc that the finder saw at rest, and that left just before the motion."""
+    board, passing = scene.fit.board, movers(scene, onset)
+    launches = []
+    for sighting in reading.sightings:
+        if not _may_be_shot(scene, sighting) or (t := _departure_t(scene, aim, sighting.at_mm)) is None:
+            continue
+        reach_mm = FASTEST_MM_S * (onset.t - t) + 2 * board.disc_radius_mm
+        if t <= onset.t and distances(sighting.at_mm, passing).min() < reach_mm:
+            piece = replace(
+                piece_at(-1, Colour.STRIKER, sighting, reading), contrast=_face(reading.seen, sighting.at_mm)
+            )
+            launches.append(Launch(t, piece, _bearing_deg(reading, sighting.at_mm), aim, reading, sighting))
+    launches.sort(key=lambda each: (round(each.t, 2), -(each.lined_up.score if each.lined_up else 0)))
+    return next((launch for launch in launches if _is_flick(scene, launch)), None)
+
+
+def _from_path(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> Launch | None:
+    """Fingers hid the disc: follow a straight run of blobs back to a hand at a shooting position."""
+    board = scene.fit.board
+    second, third = scene.at(onset.t + PASSING_S / 2), scene.at(onset.t + PASSING_S)
+    if not onset.t < second.t < third.t:
+        return None
+    for first_mm in movers(scene, onset):
+        for second_mm in strangers(scene.seen(second), scene.table.places_mm()):
+            velocity = (second_mm - first_mm) / (second.t - onset.t)
+            speed = float(np.linalg.norm(velocity))
+            due_mm = second_mm + velocity * (third.t - second.t)
+            miss_mm = distances(due_mm, scene.seen(third).blobs_mm).min(initial=np.inf)
+            if not SLOWEST_MM_S < speed < FASTEST_MM_S or miss_mm > PASSING_MM + 0.4 * dist(first_mm, second_mm):
+                continue
+            ages_s = np.linspace(0, onset.t - aim.t + LOOK_BACK_S[0], 200)
+            places = first_mm - ages_s[:, None] * velocity
+            at_hand = _on_starting_line(board, places) & reading.hides(places, 2 * board.disc_radius_mm)
+            if at_hand.any():
+                x, y = places[at_hand].mean(axis=0).round(1).tolist()
+                piece = Piece(Disc(-1, Colour.STRIKER, (x, y), GUESSED_START_MM, seen=False), None, _radius_mm(board))
+                t = max(onset.t - float(ages_s[at_hand].mean()), aim.t)
+                launch = Launch(t, piece, _bearing_deg(reading, (x, y)), aim, reading, None)
+                if _is_flick(scene, launch):
+                    return launch
+    return None
+
+
+def _may_be_shot(scene: Scene, sighting: Sighting) -> bool:
+    board, colours = scene.fit.board, scene.table.colours
+    if isinstance(board, CrokinoleBoard):
+        return hypot(*sighting.at_mm) > board.rings_mm[1] and not _left_by_a_shot(scene, sighting.at_mm)
+    coins = [p.disc.at_mm for p in scene.table.pieces if p.disc.colour is not Colour.STRIKER and not p.placed]
+    is_coin = distances(sighting.at_mm, coins).min(initial=np.inf) < SAME_PLACE_MM
+    assert isinstance(colours, CarromColours)
+    return not is_coin and (colours.is_striker(sighting) or bool(_on_base(board, sighting.at_mm)))
+
+
+def _left_by_a_shot(scene: Scene, at_mm: Point) -> bool:
+    return any(not piece.placed and dist(piece.disc.at_mm, at_mm) < SAME_PLACE_MM for piece in scene.table.pieces)
+
+
+def _face(seen: Difference, at_mm: Point) -> Array:
+    return seen.glancer.sample(seen.smooth, at_mm)
+
+
+def _departure_t(scene: Scene, aim: Moment, at_mm: Point) -> float | None:
+    """The last time that a disc lay at this place, if it had come to rest there and has now left."""
+    resting = _face(scene.seen(aim), at_mm)
+    least = LEFT_SHARE * np.linalg.norm(resting)
+    if np.linalg.norm(_face(scene.seen(scene.at(aim.t - AIM_S / 2)), at_mm) - resting) > least:
+        return None
+    t = aim.t
+    for moment in scene.since(aim.t):
+        if np.linalg.norm(_face(scene.seen(moment), at_mm) - resting) > least:
+            return t
+        t = moment.t
+    return None
+
+
+def _is_flick(scene: Scene, launch: Launch) -> bool:
+    board, start_mm = scene.fit.board, np.array(launch.piece.disc.at_mm)
+    others = [piece for piece in scene.table.pieces if dist(piece.disc.at_mm, start_mm) > SAME_PLACE_MM]
+    tracker = Tracker(launch.t, launch.piece, others, launch.reading.seen)
+    for moment in scene.since(launch.t):
+        tracker.step(scene.seen(moment))
+    path = np.array(tracker.tracks[0].points)
+    aimed = _aimed(scene, launch)
+    if len(path) < 2:  # straight into another disc, and never seen by itself
+        return aimed and launch.lined_up is not None and any(track.loose for track in tracker.tracks[1:])
+    runs_mm = path[1:, 1:] - start_mm
+    speed = float((np.linalg.norm(runs_mm, axis=1) / (path[1:, 0] - launch.t)).max())
+    first_run_mm = runs_mm[np.argmax(np.linalg.norm(runs_mm, axis=1) > 2 * board.disc_radius_mm)]
+    heading = first_run_mm / (np.linalg.norm(first_run_mm) + 1e-6)
+    if speed < SLOWEST_MM_S:
+        return False
+    if isinstance(board, CrokinoleBoard):
+        inward = -heading @ start_mm / np.linalg.norm(start_mm)
+        on_line = abs(hypot(*start_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm
+        return (aimed + on_line + (launch.lined_up is not None) >= 2) and inward > (-0.1 if aimed and on_line else 0.3)
+    set_down = bool(_on_base(board, start_mm)) and not _left_by_a_shot(scene, launch.piece.disc.at_mm)
+    return aimed + set_down + (speed > BRISK_MM_S) >= 2 and (aimed or launch.lined_up is not None)
+
+
+def _aimed(scene: Scene, launch: Launch) -> bool:
+    """Whether a hand kept still at the disc before it left."""
+    early, late = (scene.seen(scene.at(launch.t - back_s)) for back_s in (AIM_S + PASSING_S, PASSING_S))
+    near = np.linalg.norm(late.glancer.grid.grid_mm - launch.piece.disc.at_mm, axis=-1) < REACH_MM
+    hand = near & (early.hands | late.hands | launch.reading.hidden)
+    change, size = (np.linalg.norm(of[hand], axis=-1).sum() for of in (late.smooth - early.smooth, late.smooth))
+    return bool(change < FIDGET_SHARE * size)
+
+
+def _bearing_deg(reading: Reading, start_mm: Point) -> float:
+    """Where the shooter sits: from the start, and from where the arm crosses the edge when the start can't tell."""
+    grid_mm, board = reading.seen.glancer.grid.grid_mm, reading.seen.glancer.fit.board
+    arm_mm = grid_mm[reading.hidden & (beyond_edge_mm(board, grid_mm) > -REACH_MM / 2)]
+    gaps_mm = distances(arm_mm, start_mm)[:, 0]
+    arm_mm = arm_mm[gaps_mm < gaps_mm.min(initial=np.inf) + REACH_MM]
+    x, y = arm_mm.mean(axis=0) if len(arm_mm) else start_mm
+    if isinstance(board, CrokinoleBoard):
+        x, y = np.add((x, y), start_mm) if dist((x, y), start_mm) < ARM_MM else start_mm
+        return round(degrees(atan2(y, x)) % 360, 1)
+    x, y = start_mm if _on_base(board, start_mm) else (x, y)
+    return round(degrees(atan2(y, x)) / 90) % 4 * 90.0
+
+
+def _on_base(board: CarromBoard, points_mm: ArrayLike, margin_mm: float = BASE_MARGIN_MM) -> Array:
+    along, across = np.moveaxis(np.sort(np.abs(points_mm), axis=-1), -1, 0)
+    inner, outer = board.base_lines_mm
+    return (across > inner - margin_mm) & (across < outer + margin_mm) & (along < board.base_half_length_mm + margin_mm)
+
+
+def _on_starting_line(board: Board, points_mm: Array) -> Array:
+    if isinstance(board, CarromBoard):
+        return _on_base(board, points_mm, 0)
+    return np.abs(np.linalg.norm(points_mm, axis=-1) - board.rings_mm[2]) < board.disc_radius_mm
+
+
+def _radius_mm(board: Board) -> float:
+    return board.striker_radius_mm if isinstance(board, CarromBoard) else board.disc_radius_mm

@@ -1,0 +1,123 @@
+"""Keeps a board in sight: finds it, follows it through bumps, and finds it again after a cut."""
+
+from collections.abc import Iterator, Sequence
+from math import inf
+
+import cv2
+import numpy as np
+
+from calibration.camera import Array, Camera
+from calibration.find import find_board
+from calibration.fit import BoardNotFound, Fit
+from calibration.follow import REMEMBERED_MM, Follower, Motion, refit
+from calibration.plane import apart_mm
+from referee.board import Game
+from referee.observed import Calibrated, Gap, Observation
+from vision.frame import Frame
+from vision.play.table import Table
+from vision.play.watcher import Watcher
+from vision.status import Activity, Status
+
+CHECK_S = 0.2  # less than the stillness that any reading waits for, so none is taken through a stale fit
+IDLE_CHECK_S = 2.0  # a slow drift stirs nothing
+SEARCH_S = (0.3, 5.0)  # between searches: at first, and after many have failed
+NEW_SCENE = 12.0  # the mean change in a thumbnail, in grey levels, that is worth a search at once
+GAP_S = 1.0  # no shot fits in less
+BRIEF_S = 0.3  # a break in the frames that the tracker can bridge
+
+
+class Lookout:
+    def __init__(self, game: Game | None, earlier: Sequence[Observation], fit: Fit | None) -> None:
+        self._game, self._given, self._earlier = game, fit, earlier
+        last = next((entry for entry in reversed(earlier) if isinstance(entry, Calibrated)), None)
+        self._remembered = Fit(last.board, Camera.from_numbers(last.camera)) if last else None
+        self._watcher: Watcher | None = None
+        self._follower: Follower | None = None
+        self._checked_t = self._good_t = self._searched_t = -inf
+        self._lost = True
+        self._search_s, self._thumbnail = SEARCH_S[0], np.zeros(0)
+        self._failure = BoardNotFound("There is no picture to find a board in.")
+
+    @property
+    def status(self) -> Status:
+        if self._watcher is None or self._lost:
+            return Status(Activity.SEARCHING)
+        return Status(self._watcher.activity, self._watcher.fit.advice)
+
+    def see(self, frame: Frame) -> Iterator[Observation]:
+        if self._watcher and self._follower:
+            busy = self._lost or self._watcher.stirred_t > self._checked_t - CHECK_S
+            resized = frame.size_px != self._watcher.fit.camera.size_px
+            if resized or frame.t - self._checked_t >= (CHECK_S if busy else IDLE_CHECK_S) - 0.001:
+                motion = Motion.LOST if resized else self._follower.check(frame.grey())
+                yield from self._checked(self._watcher, self._follower.fit, motion, frame.t)
+        if self._lost and self._search_is_due(frame):
+            yield from self._search(frame)
+        if self._watcher and not self._lost:
+            yield from self._watcher.see(frame)
+
+    def skip(self, gap: Gap) -> Iterator[Observation]:
+        if self._watcher and not self._lost and gap.end_t - gap.t > BRIEF_S:
+            yield from self._watcher.interrupt(gap.t)
+        yield gap
+
+    def finish(self) -> Iterator[Observation]:
+        if self._watcher is None:
+            raise self._failure
+        if not self._lost:
+            yield from self._watcher.interrupt(inf)
+
+    def _checked(self, watcher: Watcher, fit: Fit, motion: Motion, t: float) -> Iterator[Observation]:
+        self._checked_t = t
+        if motion is Motion.LOST:
+            if not self._lost:
+                self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
+                self._good_t = max(self._good_t, t - 2 * CHECK_S)
+                yield from watcher.interrupt(self._good_t)
+            return
+        yield from self._found(t)
+        if motion is Motion.MOVED:
+            yield from watcher.aim(fit, t)
+
+    def _found(self, t: float) -> Iterator[Observation]:
+        if self._lost and self._watcher and t - self._good_t > GAP_S:
+            yield Gap(round(self._good_t, 3), round(t, 3), "The board was out of view.")
+        self._lost, self._good_t = False, t
+
+    def _search_is_due(self, frame: Frame) -> bool:
+        waited_s = frame.t - self._searched_t
+        if waited_s < SEARCH_S[0]:
+            return False
+        return waited_s >= self._search_s or np.abs(_thumbnail(frame) - self._thumbnail).mean() > NEW_SCENE
+
+    def _search(self, frame: Frame) -> Iterator[Observation]:
+        self._searched_t, self._thumbnail = frame.t, _thumbnail(frame)
+        self._search_s = min(1.5 * self._search_s, SEARCH_S[1])
+        picture, last = frame.colour(), self._watcher.fit if self._watcher else self._remembered
+        if self._game and last and last.board.game is not self._game:
+            last = None
+        same = None if self._given or last is None else refit(last, picture)
+        try:
+            fit = self._given or same or find_board(picture, last.board.game if self._watcher and last else self._game)
+        except BoardNotFound as failure:
+            self._failure = failure
+            return
+        same_axes = last is not None and (same is not None or (fit is self._given and _near(last, fit)))
+        self._given, self._follower, self._checked_t = None, Follower(fit, picture), frame.t
+        yield from self._found(frame.t)
+        if self._watcher and same_axes:
+            yield from self._watcher.aim(fit, frame.t)
+            return
+        table = self._watcher.table if self._watcher else Table.resumed(fit.board, self._earlier)
+        if not same_axes:
+            table.forget_places()
+        self._watcher = Watcher(fit, frame, table)
+        yield Calibrated(round(frame.t, 3), fit.board, fit.camera.numbers(), last is not None and not same_axes)
+
+
+def _near(one: Fit, other: Fit) -> bool:
+    return one.camera.size_px == other.camera.size_px and apart_mm(one.camera, other.camera) < REMEMBERED_MM
+
+
+def _thumbnail(frame: Frame) -> Array:
+    return cv2.resize(frame.grey(), (32, 18), interpolation=cv2.INTER_LINEAR).astype(np.float32)

@@ -1,0 +1,175 @@
+"""Reconciles the paths of a shot with the board that it left. Where they disagree, the board is believed."""
+
+from dataclasses import dataclass, replace
+from math import dist
+
+import numpy as np
+
+from calibration.camera import Array
+from referee.board import CarromBoard, Colour, Disc
+from referee.observed import Path, Shot
+from vision.discs.found import LIKELY, Sighting
+from vision.play.colours import STRIKER_SIZE, colour_gaps
+from vision.play.contacts import find_contacts
+from vision.play.exits import Fate, bounce_back, fates, is_down, way_out
+from vision.play.launch import Launch
+from vision.play.pairing import distances, pair_up
+from vision.play.reading import Reading
+from vision.play.scene import Moment, Scene
+from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
+from vision.play.tracks import JITTER_MM, LOST_S, STILL_MM, Track
+
+# Costs, roughly the logarithm of the odds against:
+LOST_TRACK_COST = 3.0  # a disc lies far from the end of its track
+UNNOTICED_MOVE_COST = 4.0  # it moved, though its place never seemed to change
+WRONG_SIZE_COST = 4.0
+MOST_COLOUR_COST = 9.0
+COLOUR_STEP = 11.0  # the gap in colour that costs 1
+LEFT_COST = 0.5  # it is missing, and its track ends at an exit
+OVERLOOKED_COST = 2.0  # it is missing, and is hidden or still seems to lie where it did
+VANISHED_COST = 5.0
+MOST_SPARE_COST = 3.5  # a sure disc belongs to no track
+TRACK_ONLY_SCORE = 0.4  # of a disc that was followed to a stop, and that the finder overlooks
+HIDDEN_ERROR_MM = 25.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What lies where after a shot."""
+
+    after: dict[int, Piece]  # by id
+    fates: dict[int, Fate]
+    extra: list[Sighting]  # discs that came from nowhere
+
+    @property
+    def open(self) -> bool:
+        """Whether a later look may tell more."""
+        return bool(self.extra) or any(fate.exit is None or fate.doubt for fate in self.fates.values())
+
+
+def reconcile(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> Outcome:
+    sightings = _standing(scene, tracks, moment, reading)
+    spare = np.array([np.log(s.score / (1.001 - s.score)) for s in sightings]).clip(-2, MOST_SPARE_COST)
+    missing = np.array([_missing_cost(track, reading) for track in tracks])
+    found = dict(pair_up(_costs(scene, tracks, sightings), missing[:, None] + spare))
+    after, gone = {}, []
+    for row, track in enumerate(tracks):
+        was = track.piece
+        if row in found:
+            now = piece_at(was.disc.id, was.disc.colour, sightings[found[row]], reading)
+            if not track.loose and reading.hides(was.disc.at_mm, was.radius_mm + HELD_MM / 2)[0]:
+                now = was  # fingers beside a disc bend its reading
+            after[was.disc.id] = replace(now, placed=was.placed and not track.loose)
+        elif track.loose:
+            gone.append(track)
+        else:
+            hidden = reading.hides(was.disc.at_mm, SAME_PLACE_MM)[0]
+            after[was.disc.id] = replace(was, disc=replace(was.disc, seen=not hidden))
+    extra = [s for column, s in enumerate(sightings) if column not in found.values() and s.score > LIKELY]
+    extra = [s for s in extra if not reading.hides(s.at_mm, HELD_MM)[0]]
+    standing_mm = np.reshape([*(p.disc.at_mm for p in after.values()), *(s.at_mm for s in extra)], (-1, 2))
+    ends = zip(gone, fates(gone, reading, standing_mm), strict=True)
+    return Outcome(after, {track.piece.disc.id: fate for track, fate in ends}, extra)
+
+
+def record(scene: Scene, launch: Launch, tracks: list[Track], outcome: Outcome, reading: Reading) -> Shot:
+    """Write the shot down, and leave the table as the shot left it."""
+    table, after = scene.table, dict(outcome.after)
+    doubts = [fate.doubt for fate in outcome.fates.values() if fate.doubt]
+    for track in tracks:
+        disc = track.piece.disc
+        if disc.id in outcome.fates and outcome.fates[disc.id].exit is None:
+            hidden = Disc(disc.id, disc.colour, (track.points[-1][1], track.points[-1][2]), HIDDEN_ERROR_MM, seen=False)
+            after[disc.id] = replace(track.piece, disc=hidden, placed=False)
+            doubts += ["A hand hid the place where a disc stopped."] * (disc.colour is not Colour.STRIKER)
+
+    shot, sure = _shot_disc(scene, launch, tracks[0], outcome)
+    doubts += ["The shot disc's colour was hard to see."] * (not sure)
+    if shot.id in after:
+        after[shot.id] = replace(after[shot.id], disc=replace(after[shot.id].disc, colour=shot.colour))
+    contacts = find_contacts(tracks, after)
+    struck = {shot.id, *(contact.on for contact in contacts)}
+    for piece in (track.piece for track in tracks if track.piece.disc.id in after.keys() - struck):
+        after[piece.disc.id] = replace(piece, disc=replace(piece.disc, seen=after[piece.disc.id].disc.seen))
+    for sighting in outcome.extra:
+        piece = piece_at(next(table.ids), table.colours.nearest(sighting), sighting, reading)
+        after[piece.disc.id] = replace(piece, placed=False)
+        doubts.append("A disc was found that had not been seen before the shot.")
+
+    moved = [track for track in tracks if track.piece.disc.id in struck]
+    exits = [fate.exit for fate in outcome.fates.values()]
+    for track in (track for track in moved if track.piece.disc.id in outcome.after):
+        others_mm = [point[1:] for other in tracks if other is not track for point in other.points[:1]]
+        exits.append(bounce_back(scene.fit.board, track, np.reshape(others_mm, (-1, 2))))
+    table.pieces = sorted(after.values(), key=lambda piece: piece.disc.id)
+    for piece in (piece for piece in table.pieces if piece.disc.id in struck and piece.disc.seen):
+        if piece.lab is not None and piece.disc.id != shot.id:
+            table.colours.learn(piece.disc.colour, piece.lab)
+    paths = tuple(_path(track, after.get(track.piece.disc.id)) for track in moved)
+    return Shot(
+        round(launch.t, 3),
+        max(path.points[-1][0] for path in paths),
+        shot,
+        launch.bearing_deg,
+        before=tuple(track.piece.disc for track in tracks[1:]),
+        after=tuple(piece.disc for piece in table.pieces),
+        contacts=contacts,
+        exits=tuple(sorted((each for each in exits if each), key=lambda each: each.t)),
+        paths=paths,
+        doubts=tuple(dict.fromkeys(doubts)),
+    )
+
+
+def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> list[Sighting]:
+    """The discs that may be on the surface: those that the finder sees, and those that were followed to a stop."""
+    ends_mm = np.array([track.at_mm for track in tracks])
+    sightings = [
+        s
+        for s in reading.sightings
+        if not reading.hides(s.at_mm, HELD_MM)[0] or distances(s.at_mm, ends_mm).min() < 2 * JITTER_MM
+    ]
+    for track in tracks:
+        seen_mm = [s.at_mm for s in (*sightings, reading.in_hole) if s]
+        overlooked = distances(track.at_mm, seen_mm).min(initial=np.inf) > 1.5 * track.piece.radius_mm
+        if track.loose and overlooked and moment.t - track.seen_t < LOST_S and not reading.hides(track.at_mm)[0]:
+            sightings.append(scene.sight(moment, track.at_mm, track.piece.radius_mm, TRACK_ONLY_SCORE))
+    return [s for s in sightings if not is_down(reading, np.array(s.at_mm))]
+
+
+def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Array:
+    board, colours = scene.fit.board, scene.table.colours
+    gaps_mm = distances([track.at_mm for track in tracks], [s.at_mm for s in sightings])
+    costs = np.minimum((gaps_mm / JITTER_MM) ** 2 / 2, 1) + (LOST_TRACK_COST - 1) * np.tanh(gaps_mm / 150)
+    costs += UNNOTICED_MOVE_COST * (~np.array([track.loose for track in tracks])[:, None] & (gaps_mm > JITTER_MM))
+    labs = [s.even_lab for s in sightings]
+    own = colour_gaps([track.piece.lab for track in tracks], labs)
+    usual = colour_gaps([colours.looks.get(t.piece.disc.colour, t.piece.lab) for t in tracks], labs)
+    unlike = (np.minimum(own, usual) / COLOUR_STEP) ** 2
+    unlike[0] /= 2  # fingers shade a disc that is lined up
+    if isinstance(board, CarromBoard):
+        large = np.array([s.radius_mm > STRIKER_SIZE * board.disc_radius_mm for s in sightings], bool)
+        costs += WRONG_SIZE_COST * (np.array([t.piece.disc.colour is Colour.STRIKER for t in tracks])[:, None] != large)
+    return costs + np.minimum(unlike, MOST_COLOUR_COST)
+
+
+def _missing_cost(track: Track, reading: Reading) -> float:
+    if track.loose and way_out(reading.seen.glancer.fit.board, track):
+        return LEFT_COST
+    return VANISHED_COST if track.loose and not reading.hides(track.at_mm, HELD_MM)[0] else OVERLOOKED_COST
+
+
+def _shot_disc(scene: Scene, launch: Launch, track: Track, outcome: Outcome) -> tuple[Disc, bool]:
+    disc, stopped = track.piece.disc, outcome.after.get(track.piece.disc.id)
+    clear = stopped is not None or (launch.lined_up is not None and launch.lined_up.score > LIKELY)
+    lab = stopped.lab if stopped else track.piece.lab if clear or track.clearest[1] is None else track.clearest[1]
+    colour, sure = scene.table.colours.of_shot(lab, clear, launch.bearing_deg)
+    return replace(disc, colour=colour), sure
+
+
+def _path(track: Track, stopped: Piece | None) -> Path:
+    points = list(track.points)
+    while len(points) > 1 and dist(points[-2][1:], track.points[-1][1:]) < STILL_MM:
+        points.pop()
+    if stopped and dist(points[-1][1:], stopped.disc.at_mm) > STILL_MM:
+        points.append((points[-1][0] + 0.001, *stopped.disc.at_mm))
+    return Path(track.piece.disc.id, tuple((round(t, 3), round(x, 1), round(y, 1)) for t, x, y in points))

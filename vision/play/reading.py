@@ -1,0 +1,65 @@
+"""The close look that is taken at a board at rest: the disc finder, checked against the learned background."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calibration.camera import Array
+from vision.discs.finder import DiscFinder
+from vision.discs.found import Place, Sighting
+from vision.frame import Frame
+from vision.play.background import FAINTEST, OVERHANG_MM, Background, Difference, grown
+from vision.play.glance import beyond_edge_mm
+
+LEAST_SCORE = 0.1
+ODDS_IF_NEW = 5.0  # how much likelier a candidate is to be a disc where the bare surface looked otherwise
+ODDS_IF_SAME = 0.08  # and where it looked just the same
+RELIT_SHARE = 0.3  # of the surface: more than an arm hides
+FRINGE_MM = 28.0  # of fingers and shadow, round what looks like a hand
+
+
+@dataclass(frozen=True)
+class Reading:
+    seen: Difference
+    sightings: tuple[Sighting, ...]  # on the surface, doubtful ones too
+    in_hole: Sighting | None
+    hidden: Array  # a mask on the glance's grid
+
+    def hides(self, points_mm: ArrayLike, within_mm: float = 0.0) -> Array:
+        mask = grown(self.hidden, within_mm) if within_mm else self.hidden
+        return self.seen.glancer.sample(mask, np.reshape(points_mm, (-1, 2)))
+
+
+def read(finder: DiscFinder, background: Background, frame: Frame, seen: Difference, restless: Array) -> Reading:
+    """`restless` masks the cells that have changed lately."""
+    found, cover = finder.find(frame)
+    hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.hands, restless, background.surface)
+    board = finder.fit.board
+    standing = [s for s in found if s.place is Place.SURFACE and beyond_edge_mm(board, s.at_mm) < OVERHANG_MM]
+    places = np.reshape([s.at_mm for s in standing], (-1, 2))
+    stands_out = np.linalg.norm(seen.contrast(places), axis=1) > FAINTEST
+    telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
+    odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0).tolist()
+    weighed = (replace(s, score=_weigh(s.score, by)) for s, by in zip(standing, odds, strict=True))
+    in_hole = next((s for s in found if s.place is Place.HOLE), None)
+    return Reading(seen, tuple(s for s in weighed if s.score > LEAST_SCORE), in_hole, hidden)
+
+
+def _weigh(score: float, odds: float) -> float:
+    return score * odds / (score * odds + 1 - score)
+
+
+def _on_glance_grid(mask: Array, finder: DiscFinder, seen: Difference) -> Array:
+    """Beyond the finder's view, its outermost cells stand in."""
+    cells = np.rint(finder.straightener.to_cells(seen.glancer.grid.grid_mm[0, :, 0])).astype(int)
+    return mask[np.ix_(*[cells.clip(0, len(mask) - 1)] * 2)]
+
+
+def _hidden(cover: Array, differs: Array, restless: Array, surface: Array) -> Array:
+    """What looks like a hand, and the large differences from the background that behave like one.
+
+    A difference that stays put, or spans the board, and doesn't look like a hand is light or a misjudged background.
+    """
+    behaves = restless if differs[surface].mean() < RELIT_SHARE else cover
+    return cover | (differs & grown(cover | behaves, FRINGE_MM))

@@ -1,0 +1,113 @@
+"""One board in one view: its background, its discs, and the last moments of film."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibration.camera import Array
+from calibration.fit import Fit
+from vision.discs.finder import DiscFinder
+from vision.discs.found import Candidate, Place, Sighting
+from vision.frame import Frame
+from vision.play.background import Background, Difference
+from vision.play.glance import Glancer
+from vision.play.reading import Reading, read
+from vision.play.table import Table
+
+RECENT_S = 0.8  # long enough to hold the aim that came before a flick
+MAYBE_A_DISC = 0.35  # a sighting that scores this much is kept out of the background
+STANDING_S = 1.5  # no hand keeps quite still for longer
+RESTLESS = 0.2  # the change in a cell that shows that it has not
+BLOB_ERROR_MM = 2.5
+BLUR_MM = 8.0  # by which smoothing widens a disc
+
+
+@dataclass
+class Moment:
+    """A frame, and what has been worked out from it so far."""
+
+    frame: Frame
+    look: Array | None = None
+    seen: Difference | None = None
+
+    @property
+    def t(self) -> float:
+        return self.frame.t
+
+
+class Scene:
+    def __init__(self, fit: Fit, frame: Frame, table: Table) -> None:
+        self.table = table
+        self.recent: deque[Moment] = deque()
+        self._glancer, self._finder = Glancer.of(fit), DiscFinder(fit)
+        self.background = Background(self._glancer, self._glancer.look(frame))
+        self.resting = self._glancer.footprints([], 0)
+        self._snapshots: deque[tuple[float, Array]] = deque(maxlen=6)
+
+    @property
+    def fit(self) -> Fit:
+        return self._glancer.fit
+
+    def aim(self, fit: Fit) -> None:
+        """The board has moved in the picture. Looks that were taken before still line up with those to come."""
+        self._glancer, self._finder = Glancer.of(fit), DiscFinder(fit)
+        self.background.aim(self._glancer)
+        for stale in self.recent:
+            stale.seen = None
+
+    def resize_discs(self, radius_mm: float) -> None:
+        board = replace(self.fit.board, disc_radius_mm=radius_mm)
+        self._glancer = replace(self._glancer, fit=replace(self.fit, board=board))
+        self.background.aim(self._glancer)
+
+    def add(self, frame: Frame) -> Moment:
+        while self.recent and self.recent[0].t < frame.t - RECENT_S:
+            self.recent.popleft()
+        self.recent.append(Moment(frame))
+        return self.recent[-1]
+
+    def at(self, t: float) -> Moment:
+        return min(self.recent, key=lambda moment: abs(moment.t - t))
+
+    def since(self, t: float) -> list[Moment]:
+        return [moment for moment in self.recent if moment.t > t]
+
+    def look(self, moment: Moment) -> Array:
+        if moment.look is None:
+            moment.look = self._glancer.look(moment.frame)
+        return moment.look
+
+    def seen(self, moment: Moment) -> Difference:
+        if moment.seen is None:
+            moment.seen = self.background.compare(moment.t, self.look(moment), self.resting)
+            if not self._snapshots or moment.t > self._snapshots[-1][0] + STANDING_S / 3:
+                self._snapshots.append((moment.t, moment.seen.evened))
+        return moment.seen
+
+    def read(self, moment: Moment) -> Reading:
+        seen = self.seen(moment)
+        earlier = next((look for t, look in reversed(self._snapshots) if t < moment.t - STANDING_S), None)
+        restless = np.linalg.norm(seen.evened - (np.inf if earlier is None else earlier), axis=-1) > RESTLESS
+        return read(self._finder, self.background, moment.frame, seen, restless & seen.hands)
+
+    def sight(self, moment: Moment, at_mm: Array, radius_mm: float, score: float) -> Sighting:
+        """Fit a disc where only a blob shows one."""
+        x, y = at_mm.tolist()
+        guess = Candidate((x, y), radius_mm, self.fit.board.disc_height_mm, BLOB_ERROR_MM, score, Place.SURFACE)
+        box = self._finder.straightener.box
+        return self._finder.refine(moment.frame.colour(box), box, [guess])[0]
+
+    def settle(self, moment: Moment, reading: Reading, lined_up: Sighting | None = None) -> None:
+        self.table.settle(reading, lined_up)
+        self.learn(moment, reading)
+
+    def learn(self, moment: Moment, reading: Reading) -> None:
+        """Take in the bare surface, and the looks of the table's pieces, from a moment of rest."""
+        places = self.table.places_mm()
+        maybe = np.reshape([s.at_mm for s in reading.sightings if s.score > MAYBE_A_DISC], (-1, 2))
+        self.background.learn(reading.seen, np.vstack([places, maybe]), reading.hidden)
+        self.resting = self._glancer.footprints(places, BLUR_MM)
+        for stale in self.recent:
+            stale.seen = None
+        self.table.remember_looks(self.seen(moment))

@@ -1,0 +1,36 @@
+"""The test that spares idle frames: has anything moved over the surface?"""
+
+import cv2
+import numpy as np
+
+from calibration.camera import Array
+from calibration.fit import Fit
+from calibration.straighten import Straightener
+from vision.frame import Frame
+from vision.play.glance import beyond_edge_mm
+
+CELL_MM = 5.0
+BLOCK_CELLS = 3  # averaged to quieten the noise; a disc still covers several blocks
+RIM_MM = 25.0  # hands fidget at the very edge, and nothing that matters happens only there
+LEAST_CHANGE = 7.0  # grey levels: above a webcam's noise once averaged, below natural wood on wood
+
+
+class Stillness:
+    def __init__(self, fit: Fit) -> None:
+        self._grid = Straightener(fit.camera, fit.board.edge_mm, CELL_MM, fit.board.disc_height_mm)
+        watched = (beyond_edge_mm(fit.board, self._grid.grid_mm) < -RIM_MM) & self._grid.in_picture
+        self._watched = (self._blocks(watched.astype(np.uint8) * 255) == 255).astype(np.uint8)
+        self._last: Array | None = None
+
+    def stirred(self, frame: Frame) -> bool:
+        """Whether the frame differs from the last one that did, by more than a change of exposure."""
+        blocks = self._blocks(self._grid.view_of_part(frame.grey(), (0, 0, *frame.size_px))).astype(np.float32)
+        blocks *= 128 / max(cv2.mean(blocks, self._watched)[0], 1)
+        if self._last is not None and cv2.norm(blocks, self._last, cv2.NORM_INF, self._watched) < LEAST_CHANGE:
+            return False
+        self._last = blocks
+        return True
+
+    @staticmethod
+    def _blocks(view: Array) -> Array:
+        return cv2.resize(view, None, fx=1 / BLOCK_CELLS, fy=1 / BLOCK_CELLS, interpolation=cv2.INTER_AREA)

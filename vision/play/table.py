@@ -1,0 +1,135 @@
+"""The discs that lie on the board between shots."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import dist, hypot
+
+import numpy as np
+
+from calibration.camera import Array
+from referee.board import Board, Colour, Disc
+from referee.observed import Observation, Palette, Settled, Shot
+from vision.discs.found import LIKELY, Sighting
+from vision.play.background import FAINTEST, Difference
+from vision.play.colours import Colours, colour_gaps, colours_for
+from vision.play.pairing import distances, pair_up
+from vision.play.reading import Reading
+
+SAME_PLACE_MM = 9.0
+NUDGE_MM = 2.0  # a smaller shift between two readings is noise, and the disc keeps its place
+SLID_MM = 60.0  # a disc that a hand moved this little keeps its id
+ALIKE = 22.0  # the most that one disc's colour changes between two readings
+HELD_MM = 20.0  # a new disc this near to a hand may still be in it
+CHANGED_SHARE = 0.55  # of a disc's contrast, by which its place must change before it has left
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A disc, and how it looks where it lies."""
+
+    disc: Disc
+    lab: Array | None
+    radius_mm: float
+    contrast: Array | None = None
+    placed: bool = True  # a hand put it here, and not a shot
+
+
+def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
+    """Whether each piece's place is in view, and no longer looks as it did."""
+    places = [piece.disc.at_mm for piece in pieces]
+    was = np.reshape([np.zeros(3) if piece.contrast is None else piece.contrast for piece in pieces], (-1, 3))
+    change = np.linalg.norm(seen.contrast(places) - was, axis=1)
+    least = np.maximum(CHANGED_SHARE * np.linalg.norm(was, axis=1), FAINTEST)
+    return (change > least) & (seen.from_hands_mm(places) > np.array([piece.radius_mm for piece in pieces]) + 6)
+
+
+class Table:
+    def __init__(self, colours: Colours, pieces: Sequence[Piece], first_id: int) -> None:
+        self.colours, self.pieces = colours, list(pieces)
+        self.ids = itertools.count(first_id)
+
+    @classmethod
+    def resumed(cls, board: Board, log: Sequence[Observation]) -> "Table":
+        """The table as a log left it."""
+        palette = next((entry.colours for entry in reversed(log) if isinstance(entry, Palette)), ())
+        boards = [e.after if isinstance(e, Shot) else e.discs for e in log if isinstance(e, Shot | Settled)]
+        shot_discs = [entry.disc for entry in log if isinstance(entry, Shot)]
+        colours = colours_for(board, palette)
+        pieces = [
+            Piece(disc, colours.looks.get(disc.colour), board.disc_radius_mm, placed=False)
+            for disc in (boards[-1] if boards else ())
+        ]
+        return cls(colours, pieces, 1 + max((disc.id for disc in itertools.chain(shot_discs, *boards)), default=0))
+
+    def forget_places(self) -> None:
+        """The view has changed, and the board may have turned in it."""
+        self.pieces = []
+        self.colours.forget_seats()
+
+    def places_mm(self) -> Array:
+        return np.reshape([piece.disc.at_mm for piece in self.pieces], (-1, 2))
+
+    def settle(self, reading: Reading, lined_up: Sighting | None = None) -> None:
+        """Bring the pieces into line with a reading between shots. `lined_up` is a disc about to be shot."""
+        sightings = [s for s in reading.sightings if s is not lined_up]
+        pieces = [p for p in self.pieces if not lined_up or dist(p.disc.at_mm, lined_up.at_mm) > SAME_PLACE_MM]
+        gaps_mm = distances([p.disc.at_mm for p in pieces], [s.at_mm for s in sightings])
+        unlike = colour_gaps([p.lab for p in pieces], [s.even_lab for s in sightings]) > ALIKE
+        changed = disturbed(pieces, reading.seen)
+        found = dict(pair_up(np.where(unlike & changed[:, None], np.inf, gaps_mm), SAME_PLACE_MM))
+        covered = reading.hides([p.disc.at_mm for p in pieces], SAME_PLACE_MM)
+
+        unmoved = [p.contrast is not None and p.disc.seen and not c for p, c in zip(pieces, changed, strict=True)]
+        kept = [row for row in range(len(pieces)) if row not in found and (covered[row] or unmoved[row])]
+        fresh = self._fresh(reading, sightings, [pieces[row] for row in kept], set(found.values()))
+        lost = [row for row in range(len(pieces)) if row not in found and row not in kept]
+        reach_mm = np.array([SLID_MM if pieces[row].disc.seen else 4 * SLID_MM for row in lost])[:, None]
+        slid = pair_up(np.where(unlike, np.inf, gaps_mm)[np.ix_(lost, fresh)], reach_mm)
+        found |= {lost[row]: fresh[column] for row, column in slid}
+
+        owners: dict[int, Piece | None] = dict.fromkeys(fresh) | {column: pieces[row] for row, column in found.items()}
+        known = [piece and piece.disc.colour for piece in owners.values()]
+        colours = self.colours.sort([sightings[column] for column in owners], known)
+        self.pieces = [replace(pieces[row], disc=replace(pieces[row].disc, seen=not covered[row])) for row in kept]
+        for (column, piece), colour in zip(owners.items(), colours, strict=True):
+            self.pieces.append(self._placed(piece, sightings[column], colour, reading))
+        self.pieces.sort(key=lambda piece: piece.disc.id)
+
+    def remember_looks(self, seen: Difference) -> None:
+        """Note how each piece in view stands out from the background as it now is."""
+        places = self.places_mm()
+        self.pieces = [
+            replace(piece, contrast=contrast) if clear_mm > piece.radius_mm or piece.contrast is None else piece
+            for piece, contrast, clear_mm in zip(
+                self.pieces, seen.contrast(places), seen.from_hands_mm(places), strict=True
+            )
+        ]
+
+    @staticmethod
+    def _fresh(reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: set[int]) -> list[int]:
+        places = [s.at_mm for s in sightings]
+        held = reading.hides(places, HELD_MM)
+        room_mm = distances(places, [p.disc.at_mm for p in kept if p.disc.seen]).min(axis=1, initial=np.inf)
+        return [
+            index
+            for index, s in enumerate(sightings)
+            if index not in taken and s.score > LIKELY and not held[index] and room_mm[index] > 1.5 * s.radius_mm
+        ]
+
+    def _placed(self, piece: Piece | None, sighting: Sighting, colour: Colour, reading: Reading) -> Piece:
+        now = piece_at(piece.disc.id if piece else next(self.ids), colour, sighting, reading)
+        if piece is None:
+            return now
+        noise_mm = NUDGE_MM + 2 * hypot(sighting.error_mm, piece.disc.error_mm)
+        if reading.hides(sighting.at_mm, HELD_MM)[0] or dist(piece.disc.at_mm, sighting.at_mm) < noise_mm:
+            disc = now.disc if not piece.disc.seen and piece.disc.error_mm > NUDGE_MM else piece.disc
+            return replace(piece, disc=replace(disc, colour=colour, seen=True))
+        return replace(now, placed=piece.disc.seen or piece.placed)
+
+
+def piece_at(disc_id: int, colour: Colour, sighting: Sighting, reading: Reading) -> Piece:
+    error_mm = hypot(sighting.error_mm, reading.seen.glancer.fit.error_mm)
+    x, y = sighting.at_mm
+    disc = Disc(disc_id, colour, (round(x, 2), round(y, 2)), round(error_mm, 2))
+    return Piece(disc, np.array(sighting.even_lab), sighting.radius_mm)

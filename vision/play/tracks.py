@@ -1,0 +1,119 @@
+"""Follows every disc through a shot, from the blobs of each frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from calibration.camera import Array
+from referee.board import CarromBoard
+from vision.play.background import Difference
+from vision.play.pairing import distances, pair_up
+from vision.play.table import Piece, disturbed
+
+FASTEST_MM_S = 8000.0  # a hard carrom break
+SPEED_MARGIN = 1.4  # a striker can send a lighter coin off faster than it came
+JITTER_MM = 14.0  # how far a blob may lie from a disc that it shows
+STILL_MM = 2.5  # a blob that moves less has not moved
+LOST_S = 0.14  # unseen for longer, a disc's last speed no longer says where it is
+CLEAR_OF_HANDS_MM = 6.0
+COLOUR_COST = 2.5  # of a blob whose contrast is at right angles to the disc's, against 1 for a stride's error
+UNSEEN_COST = 2.5
+
+
+@dataclass
+class Track:
+    piece: Piece
+    contrast: Array | None  # how it stands out; unknown for a shot disc that fingers hid
+    points: list[tuple[float, float, float]]  # (t, x_mm, y_mm) wherever it was seen
+    loose: bool = False  # it has left the place where it rested
+    velocity: Array = field(default_factory=lambda: np.zeros(2))
+    clearest: tuple[float, Array | None] = (0.0, None)  # its greatest contrast on the move, and its colour then
+
+    @property
+    def at_mm(self) -> Array:
+        return np.array(self.points[-1][1:])
+
+    @property
+    def seen_t(self) -> float:
+        return self.points[-1][0]
+
+
+class Tracker:
+    """The first track is the shot disc's."""
+
+    def __init__(self, t: float, shot: Piece, resting: Sequence[Piece], aim: Difference) -> None:
+        self._board, self.t, self._began_t = aim.glancer.fit.board, t, t
+        self.tracks = [Track(shot, shot.contrast, [(t, *shot.disc.at_mm)], loose=True)]
+        self.tracks += [Track(piece, piece.contrast, [(t, *piece.disc.at_mm)]) for piece in resting]
+        self.moved_t = t  # when anything was last seen to move
+        self._anchors = [track.at_mm for track in self.tracks]
+        self._last_blobs = aim.blobs_mm
+
+    def step(self, seen: Difference) -> None:
+        resting = [track for track in self.tracks if not track.loose]
+        for track, has_left in zip(resting, disturbed([track.piece for track in resting], seen), strict=True):
+            track.loose = bool(has_left)
+            if not has_left:
+                track.points[0] = (seen.t, *track.piece.disc.at_mm)
+        staying = [track.at_mm for track in resting if not track.loose]
+        spare = distances(seen.blobs_mm, staying).min(axis=1, initial=np.inf) > JITTER_MM
+        blobs, contrasts = seen.blobs_mm[spare], seen.blob_contrasts[spare]
+        loose = [track for track in self.tracks if track.loose]
+        for row, column in pair_up(self._costs(loose, seen, blobs, contrasts), UNSEEN_COST):
+            self._extend(loose[row], seen, blobs[column], contrasts[column])
+        for index, track in enumerate(self.tracks):
+            if np.linalg.norm(track.at_mm - self._anchors[index]) > STILL_MM:
+                self._anchors[index], self.moved_t = track.at_mm, seen.t
+        self.t, self._last_blobs = seen.t, seen.blobs_mm
+
+    def _costs(self, loose: list[Track], seen: Difference, blobs: Array, contrasts: Array) -> Array:
+        step_s = seen.t - self.t
+        fastest = max(np.linalg.norm(track.velocity) * (self.t - track.seen_t < LOST_S) for track in loose)
+        if len(self.tracks[0].points) < 3 and self.t - self._began_t < 3 * LOST_S:
+            fastest = max(fastest, FASTEST_MM_S / 2)  # the flick's speed is not known yet
+        handled = seen.from_hands_mm(blobs) < CLEAR_OF_HANDS_MM
+        standing = distances(blobs, self._last_blobs).min(axis=1, initial=np.inf) < STILL_MM
+        directions = contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)
+        costs = np.empty((len(loose), len(blobs)))
+        for row, track in enumerate(loose):
+            unseen_s = seen.t - track.seen_t
+            stride_mm = JITTER_MM + fastest * SPEED_MARGIN * min(unseen_s, 2 * step_s + LOST_S)
+            off_mm = np.linalg.norm(blobs - self._expected_mm(track, min(unseen_s, LOST_S)), axis=1)
+            gone_mm = np.linalg.norm(blobs - track.at_mm, axis=1)
+            cost = (off_mm / stride_mm) ** 2 + (unseen_s > LOST_S + step_s)
+            if track.contrast is not None:
+                size = np.linalg.norm(track.contrast) + 1e-6
+                faintness = np.log(size / np.linalg.norm(contrasts, axis=1)).clip(0)
+                cost += COLOUR_COST * (1 - directions @ track.contrast / size) + 0.4 * faintness**2
+            # A finger passes for a disc only just where one is due; a mark on the surface, only where one stopped.
+            doubtful = handled & ((off_mm > JITTER_MM) | (unseen_s > LOST_S) | (len(track.points) < 2))
+            costs[row] = np.where(doubtful | (standing & (gone_mm > 2 * JITTER_MM)), np.inf, cost)
+        return costs
+
+    def _expected_mm(self, track: Track, after_s: float) -> Array:
+        """Onward at its speed, but only as far as the first thing in its way: discs don't pass through each other."""
+        reach_mm = np.linalg.norm(track.velocity) * after_s
+        if reach_mm < STILL_MM:
+            return track.at_mm
+        heading = track.velocity * after_s / reach_mm
+        others = np.array([other.at_mm for other in self.tracks if other is not track]).reshape(-1, 2) - track.at_mm
+        ahead = others @ heading
+        room = (track.piece.radius_mm + self._board.disc_radius_mm) ** 2 - (others**2).sum(axis=1) + ahead**2
+        in_the_way = (ahead > 0) & (room > 0)
+        free_mm = (ahead - np.sqrt(room.clip(0)))[in_the_way].min(initial=reach_mm)
+        onward = track.at_mm + heading * max(free_mm, 0)
+        if isinstance(self._board, CarromBoard):
+            cushion_mm = self._board.edge_mm - track.piece.radius_mm
+            return 2 * onward.clip(-cushion_mm, cushion_mm) - onward
+        return onward
+
+    @staticmethod
+    def _extend(track: Track, seen: Difference, at_mm: Array, contrast: Array) -> None:
+        track.velocity = (at_mm - track.at_mm) / (seen.t - track.seen_t)
+        track.points.append((seen.t, float(at_mm[0]), float(at_mm[1])))
+        size = float(np.linalg.norm(contrast))
+        if size > track.clearest[0] and seen.from_hands_mm(at_mm)[0] > CLEAR_OF_HANDS_MM:
+            track.clearest = size, seen.lab(at_mm)
+            if track.piece.placed or track.contrast is None:
+                track.contrast = contrast
