@@ -12,6 +12,13 @@ from flickref import commands, terminal
 from referee.refusal import Refusal
 
 FAULT, REFUSED, INTERRUPTED = 1, 2, 130
+# The libraries read these as they load, here and in each board's process.
+LIBRARY_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",  # our matrices are tiny, and idle threads spin on cores that decoding needs
+    "OPENCV_LOG_LEVEL": "ERROR",  # or each new try at a lost camera prints warnings
+    "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",  # with them, Windows takes 20 s or more to open many webcams
+    "OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT": "3",  # Linux would wait 10 s for each picture from a hung camera
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,8 +48,8 @@ def build_parser(wanted: str = "") -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status."""
     terminal.prepare()
-    # Our matrices are tiny, and idle BLAS threads spin on cores that decoding needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name, value in LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
     try:
         _run(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

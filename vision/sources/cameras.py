@@ -74,7 +74,6 @@ class CameraFeed:
         except Refusal as missing:
             raise Lost(str(missing)) from None
         self._address = camera.key  # after an unplug, its number may be another board's camera
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # or each new try prints warnings
         capture = cv2.VideoCapture(camera.number, BACKEND)
         try:
             if not capture.isOpened():
