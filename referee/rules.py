@@ -1,8 +1,8 @@
 """The settings that make a rule set, and the named sets."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import Annotated, ClassVar
 
 from referee.board import Game
 
@@ -61,9 +61,13 @@ class Bonus(StrEnum):
     VORTEX = "vortex"
 
 
-def _setting(default: object, meaning: str, most: int = 0, only: tuple[Style, ...] = ()) -> Any:  # noqa: ANN401
-    """A field that a house-rules file may set: a number runs from 0 to `most`, and `only` names the styles using it."""
-    return field(default=default, metadata={"meaning": meaning, "most": most, "only": only})
+@dataclass(frozen=True)
+class Meaning:
+    """Marks a field that house rules may set."""
+
+    text: str
+    most: int = 0  # a number runs from 0 to this
+    only: tuple[Style, ...] = ()  # the styles of carrom that use it, if not all
 
 
 @dataclass(frozen=True)
@@ -74,20 +78,21 @@ class CrokinoleRules:
 
     name: str = "nca"
     sides: int = 2
-    rounds: int = _setting(4, "Rounds in a game; 0 for no limit", 99)
-    target: int = _setting(0, "The score that wins; 0 for none", 9999)
-    discs: int = _setting(0, "Discs for each side in a round; 0 to read 8 or 12 from the play", 24)
-    clock_s: int = _setting(0, "Seconds for a shot; 0 for no clock", 600)
-    scoring: Scoring = _setting(Scoring.TWO_POINTS, "What a round's totals earn")
-    play_on_level: bool = _setting(True, "A race goes on while the leaders are level")
-    opener: Opener = _setting(Opener.NEXT_SEAT, "Who starts the next round")
-    start: Start = _setting(Start.ON_LINE, "Where a shot starts")
-    combinations: bool = _setting(True, "An own disc may be driven into the opposing one")
-    any_disc_to_fifteen: bool = _setting(True, "On an open board, any struck disc may be the one to reach the 15")
-    finish_in_fifteen: bool = _setting(True, "On an open board, the disc must stop in the 15, not only pass through")
-    struck_discs_out: bool = _setting(True, "An invalid shot loses every disc struck; if not, opposing ones go back")
-    line_discs_stay: bool = _setting(False, "A disc on the shooting line stays in play, worth nothing")
-    restored_must_be_hit: bool = _setting(False, "A disc restored by an overturned call is one that must be hit")
+    rounds: Annotated[int, Meaning("Rounds in a game; 0 for no limit", 99)] = 4
+    target: Annotated[int, Meaning("The score that wins; 0 for none", 9999)] = 0
+    discs: Annotated[int, Meaning("Discs for each side in a round; 0 to read 8 or 12 from the play", 24)] = 0
+    clock_s: Annotated[int, Meaning("Seconds for a shot; 0 for no clock", 600)] = 0
+    scoring: Annotated[Scoring, Meaning("What a round's totals earn")] = Scoring.TWO_POINTS
+    play_on_level: Annotated[bool, Meaning("A race goes on while the leaders are level")] = True
+    opener: Annotated[Opener, Meaning("Who starts the next round")] = Opener.NEXT_SEAT
+    start: Annotated[Start, Meaning("Where a shot starts")] = Start.ON_LINE
+    combinations: Annotated[bool, Meaning("An own disc may be driven into the opposing one")] = True
+    any_disc_to_fifteen: Annotated[bool, Meaning("With no disc to hit, any struck disc may reach the 15")] = True
+    finish_in_fifteen: Annotated[bool, Meaning("To reach the 15 is to stop there, not pass through")] = True
+    struck_discs_out: Annotated[bool, Meaning("An invalid shot loses the own discs that it struck")] = True
+    line_discs_stay: Annotated[bool, Meaning("A disc on the shooting line stays in play, worth nothing")] = False
+    wrong_turn_invalid: Annotated[bool, Meaning("A shot confirmed as out of turn is invalid")] = False
+    restored_must_be_hit: Annotated[bool, Meaning("A disc restored by a correction must be hit")] = False
 
 
 _FAMILY = (Style.TRADITIONAL, Style.POINTS)
@@ -111,25 +116,25 @@ class CarromRules:
 
     name: str = "traditional"
     style: Style = Style.TRADITIONAL
-    rounds: int = _setting(0, "Boards in a game; 0 for no limit", 99)
-    target: int = _setting(29, "The score that wins; 0 for none", 9999)
-    clock_s: int = _setting(0, "Seconds for a stroke; 0 for no clock", 600)
-    opener: Opener = _setting(Opener.NEXT_SEAT, "Who breaks the next board")
-    base: Base = _setting(Base.EITHER_LINE, "Which base lines the striker must touch")
-    queen_points: int = _setting(3, "What the queen is worth", 99, (*_BOOK, Style.POINTS))
-    queen_until: int = _setting(0, "The score from which the queen earns nothing; 0 for none", 9999, _BOOK)
-    board_limit: int = _setting(0, "The most that a board is worth; 0 for no limit", 99, _BOOK)
-    striker_point: bool = _setting(True, "One more point where the loser's last stroke sank the striker", only=_BOOK)
-    mixed_keeps_turn: bool = _setting(True, "An own coin keeps the turn, even beside an opposing one", only=_BOOK)
-    opposing_keeps_turn: bool = _setting(False, "An opposing coin alone keeps the turn", only=_BOOK)
-    last_coin_returns: bool = _setting(True, "A last coin goes back while the queen is uncovered", only=_BOOK)
-    wrong_turn_loses: bool = _setting(False, "Playing out of turn loses the board", only=_BOOK)
-    dues_are_owed: bool = _setting(True, "With no coin to give, a due is owed", only=(*_FAMILY, Style.ICF))
-    cover_in_same_stroke: bool = _setting(True, "A coin that drops with the queen covers her", only=_FAMILY)
-    any_coin_covers: bool = _setting(True, "Any coin covers the queen; if not, a white", only=(Style.POINTS,))
-    hard_fouls: tuple[Offence, ...] = _setting(_HARD_FOULS, "The fouls that cost a piece", only=_VORTEX)
-    red_first: RedFirst = _setting(RedFirst.NEVER, "When striking the red first earns a bonus", only=_VORTEX)
-    red_first_bonus: Bonus = _setting(Bonus.STROKE, "What that bonus is", only=_VORTEX)
+    rounds: Annotated[int, Meaning("Boards in a game; 0 for no limit", 99)] = 0
+    target: Annotated[int, Meaning("The score that wins; 0 for none", 9999)] = 29
+    clock_s: Annotated[int, Meaning("Seconds for a stroke; 0 for no clock", 600)] = 0
+    opener: Annotated[Opener, Meaning("Who breaks the next board")] = Opener.NEXT_SEAT
+    base: Annotated[Base, Meaning("Which base lines the striker must touch")] = Base.EITHER_LINE
+    queen_points: Annotated[int, Meaning("What the queen is worth", 99, (*_BOOK, Style.POINTS))] = 3
+    queen_until: Annotated[int, Meaning("The queen earns nothing from this score; 0: none", 9999, _BOOK)] = 0
+    board_limit: Annotated[int, Meaning("The most that a board is worth; 0 for no limit", 99, _BOOK)] = 0
+    striker_point: Annotated[bool, Meaning("A losing stroke that sinks the striker costs 1 more", only=_BOOK)] = True
+    mixed_keeps_turn: Annotated[bool, Meaning("An own and an opposing coin keep the turn", only=_BOOK)] = True
+    opposing_keeps_turn: Annotated[bool, Meaning("An opposing coin alone keeps the turn", only=_BOOK)] = False
+    last_coin_returns: Annotated[bool, Meaning("A last coin before the queen only goes back", only=_BOOK)] = True
+    wrong_turn_loses: Annotated[bool, Meaning("Playing out of turn loses the board", only=_BOOK)] = False
+    dues_are_owed: Annotated[bool, Meaning("With no coin to give, a due is owed", only=(*_FAMILY, Style.ICF))] = True
+    cover_in_same_stroke: Annotated[bool, Meaning("A coin sunk with the queen covers her", only=_FAMILY)] = True
+    any_coin_covers: Annotated[bool, Meaning("Any coin covers, not only a white", only=(Style.POINTS,))] = True
+    hard_fouls: Annotated[tuple[Offence, ...], Meaning("Fouls that cost a piece", only=_VORTEX)] = _HARD_FOULS
+    red_first: Annotated[RedFirst, Meaning("When hitting red first earns a bonus", only=_VORTEX)] = RedFirst.NEVER
+    red_first_bonus: Annotated[Bonus, Meaning("What that bonus is", only=_VORTEX)] = Bonus.STROKE
 
 
 Rules = CrokinoleRules | CarromRules
@@ -146,6 +151,7 @@ _CLASSIC = CrokinoleRules(
     any_disc_to_fifteen=False,
     struck_discs_out=False,
     line_discs_stay=True,
+    wrong_turn_invalid=True,
 )
 _SETS: tuple[Rules, ...] = (
     CrokinoleRules(),

@@ -1,0 +1,97 @@
+"""From the camera's record of a carrom stroke to the facts that the rules ask for."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from referee import wording
+from referee.board import CarromBoard, Colour
+from referee.carrom.geometry import backward_hit, first_hit, weak_break
+from referee.carrom.stroke import Stroke
+from referee.crokinole.zones import CLOSE_SIGMAS
+from referee.observed import Certainty, Shot, Way
+from referee.rules import Offence
+from referee.script import Discs, Play
+from referee.table import counts, still_there
+
+
+@dataclass(frozen=True)
+class Reading:
+    stroke: Stroke
+    jumped: tuple[Colour, ...] = ()
+    doubtful: tuple[Offence, ...] = ()  # too near to tell
+    doubts: tuple[str, ...] = ()
+
+    def offending(self, offence: Offence, sure: bool, possible: bool, doubt: str) -> "Reading":
+        if sure:
+            return replace(self, stroke=replace(self.stroke, offences=(*self.stroke.offences, offence)))
+        return replace(self, doubtful=(*self.doubtful, offence), doubts=(*self.doubts, doubt)) if possible else self
+
+
+def pieces_only(discs: Discs) -> Discs:
+    return tuple(disc for disc in discs if disc.colour is not Colour.STRIKER)
+
+
+def read_stroke(shot: Shot, later: Discs | None) -> Reading:
+    """`later` is the latest board after the stroke, which settles what went down if the stroke itself does not."""
+    colours = {disc.id: disc.colour for disc in shot.before} | {shot.disc.id: Colour.STRIKER}
+    lying = {disc.id for disc in shot.after}
+    exits = sorted((e for e in shot.exits if e.disc in colours and e.disc not in lying), key=lambda e: e.t)
+    before, after = counts(pieces_only(shot.before)), counts(pieces_only(shot.after))
+    gone = before - (after if later is None else after | counts(later))
+    doubts = []
+    if any(exit_.certainty is Certainty.POSSIBLE for exit_ in exits):
+        doubts.append("It is not certain what went down.")
+        exits = [
+            e for e in exits if e.certainty is not Certainty.POSSIBLE or gone[colours[e.disc]] or e.disc == shot.disc.id
+        ]
+    pocketed = tuple(colours[e.disc] for e in exits if e.way is not Way.JUMPED)
+    jumped = tuple(colours[e.disc] for e in exits if e.way is Way.JUMPED)
+    if vanished := gone - Counter(pocketed + jumped):
+        doubts.append("A piece left the board unseen, and was taken as pocketed.")
+        pocketed += tuple(vanished.elements())
+    seen = [c for c in shot.contacts if c.certainty is not Certainty.POSSIBLE]
+    shifted = [disc for disc in shot.before if not still_there(disc, shot.after)]
+    hit = first_hit(shot)
+    stroke = Stroke(
+        pocketed,
+        touched=bool(seen or shifted),
+        red_first=hit is not None and hit[1].colour is Colour.QUEEN,
+        struck=frozenset(disc.colour for disc in shifted),
+    )
+    return Reading(stroke, jumped, doubts=tuple(doubts))
+
+
+def with_vortex_fouls(
+    reading: Reading, shot: Shot, board: CarromBoard, breaking: bool, up_from_deg: float | None
+) -> Reading:
+    """`up_from_deg` is the shooter's seat, if the stroke had to go up the table."""
+    untouched = not reading.stroke.touched
+    reading = reading.offending(Offence.OFF_THE_BOARD, bool(reading.jumped), False, "")
+    reading = reading.offending(
+        Offence.NO_TOUCH, untouched and not shot.contacts, untouched, "A touch was too light to tell."
+    )
+    if breaking:
+        sure, possible = (weak_break(shot, board, errors) for errors in (-CLOSE_SIGMAS, CLOSE_SIGMAS))
+        reading = reading.offending(Offence.WEAK_BREAK, sure, possible, "The break was too near the circle to tell.")
+    if up_from_deg is not None:
+        sure, possible = (backward_hit(shot, up_from_deg, board, errors) for errors in (-CLOSE_SIGMAS, CLOSE_SIGMAS))
+        reading = reading.offending(Offence.BACKWARD_HIT, sure, possible, "It may have been a direct backward hit.")
+    return reading
+
+
+def as_called(reading: Reading, play: Play) -> tuple[Reading, str]:
+    """The stroke as a person says it went, and what they said if that overturns the camera."""
+    stroke, said = reading.stroke, ""
+    if play.pocketed is not None:
+        stroke = replace(
+            stroke, pocketed=play.pocketed, touched=stroke.touched or bool(set(play.pocketed) - {Colour.STRIKER})
+        )
+    if play.verdict and stroke.fouls:
+        said = wording.OVERTURNED[True]
+        pocketed = tuple(colour for colour in stroke.pocketed if colour is not Colour.STRIKER)
+        stroke = replace(stroke, pocketed=pocketed, offences=())
+    elif play.foul is Offence.STRIKER_POCKETED:
+        stroke = stroke if stroke.striker else replace(stroke, pocketed=(*stroke.pocketed, Colour.STRIKER))
+    elif play.foul or (not play.valid_by_hand and not stroke.fouls):
+        stroke = replace(stroke, offences=tuple(dict.fromkeys((*stroke.offences, play.foul or Offence.CALLED))))
+    return replace(reading, stroke=stroke, doubtful=() if play.verdict else reading.doubtful), said

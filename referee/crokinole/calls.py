@@ -1,0 +1,73 @@
+"""The call on a crokinole shot: its verdict both ways, settled by what the players did, or by a person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import hypot
+
+from referee import wording
+from referee.crokinole.aftermath import shows
+from referee.crokinole.ruling import Reading, Ruling, carry_out, holed, moved
+from referee.crokinole.zones import CLOSE_SIGMAS, zone
+from referee.observed import Certainty, Way
+from referee.rules import Offence
+from referee.script import Discs, Play
+from referee.starts import Placing
+from referee.table import counts
+
+LEANING_MM = 5.0  # a disc this near the centre may be flat in the hole
+
+
+@dataclass(frozen=True)
+class Call:
+    valid: bool
+    reason: str
+    ruling: Ruling
+    doubts: tuple[str, ...] = ()
+
+
+def camera_call(reading: Reading, start: Placing, start_fault: str, later: Sequence[Discs]) -> Call:
+    """`later` are the boards that show what the players made of the shot."""
+    valid, reason = reading.verdict()
+    lenient = Call(valid, reason, carry_out(reading, valid))
+    strict = replace(reading, generous=False)
+    surely_valid, objection = strict.verdict()
+    if not valid or (surely_valid and start is Placing.GOOD):
+        return _with_doubtful_places(lenient, reading, later)
+    harsh = Call(False, objection if start is Placing.GOOD else start_fault, carry_out(strict, valid=False))
+    differ = harsh.ruling.discs != lenient.ruling.discs
+    if start is Placing.BAD:
+        played_on = differ and later and shows(lenient.ruling, later[-1])
+        return replace(lenient, doubts=(wording.PLAYED_ON,)) if played_on else harsh
+    penalised = differ and any(shows(harsh.ruling, board) for board in later)
+    doubt = "A contact was too near to tell." if reading.opposing else "It was too near the 15 line to tell."
+    call = harsh if penalised else _with_doubtful_places(lenient, reading, later)
+    return replace(call, doubts=(*call.doubts, wording.START_IN_DOUBT if surely_valid else doubt))
+
+
+def persons_call(play: Play, reading: Reading, camera: Call) -> Call:
+    if play.foul and (play.foul is not Offence.WRONG_TURN or reading.rules.wrong_turn_invalid):
+        return Call(False, wording.OFFENCES[play.foul], carry_out(reading, valid=False))
+    if play.verdict in (None, camera.valid):
+        return camera
+    return Call(not camera.valid, wording.OVERTURNED[not camera.valid], carry_out(reading, not camera.valid))
+
+
+def _with_doubtful_places(call: Call, reading: Reading, later: Sequence[Discs]) -> Call:
+    """A disc may or may not be in the hole, or on the shooting line."""
+    shot, ruling, doubts = reading.shot, call.ruling, []
+    played = {shot.disc.id, *(disc.id for disc in moved(shot))}
+    for disc in (disc for disc in shot.after if disc.id in played and call.valid):
+        place = zone(reading.board, disc.at_mm, disc.error_mm)
+        if place.close and hypot(*disc.at_mm) > reading.board.rings_mm[1] and not reading.rules.line_discs_stay:
+            doubts.append("A disc stopped too near the shooting line to tell.")
+        elif hypot(*disc.at_mm) < LEANING_MM + CLOSE_SIGMAS * disc.error_mm:
+            doubts.append("A disc may be flat in the hole.")
+            stay = tuple(other for other in ruling.stay if other is not disc)
+            if later and counts(later[-1]) == counts(stay):
+                ruling = replace(ruling, stay=stay, twenties=(*ruling.twenties, disc.colour))
+    unseen = {e.disc for e in shot.exits if e.way is Way.HOLE and e.certainty is Certainty.POSSIBLE}
+    if call.valid and unseen.intersection(holed(shot)):
+        doubts.append("A disc may not have gone into the hole.")
+        found = counts(later[-1]) - counts(ruling.stay) if later else ()
+        ruling = replace(ruling, twenties=tuple(colour for colour in ruling.twenties if colour not in found))
+    return replace(call, ruling=ruling, doubts=tuple(dict.fromkeys(doubts)))

@@ -1,0 +1,240 @@
+"""The log in the order of play: each shot with the boards that followed it and the corrections that name it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from referee import log
+from referee.board import Board, Colour, Disc
+from referee.history import Numbered
+from referee.observed import Calibrated, Gap, Palette, Settled, Shot
+from referee.rules import Offence, Rules
+
+Discs = tuple[Disc, ...]
+DiscEdit = log.AddDisc | log.RemoveDisc | log.SetValue
+
+
+@dataclass(eq=False)
+class Play:
+    """A shot that was seen or added, or a round that was typed in."""
+
+    id: int
+    t: float = 0.0
+    shot: Shot | None = None
+    added: log.AddShot | None = None
+    board: Board | None = None
+    calibration: int | None = None
+    view: int = 0  # how many cuts came before it
+    next: "Play | None" = field(default=None, repr=False)
+    # What followed it, up to the next play.
+    settled: list[Discs] = field(default_factory=list)
+    ready_t: float = 0.0  # when the next player's time starts
+    gap: bool = False
+    # What people said of it.
+    verdict: bool | None = None
+    foul: Offence | None = None
+    pocketed: tuple[Colour, ...] | None = None
+    seat: int | None = None
+    next_seat: int | None = None
+    white: int | None = None
+    edits: list[tuple[int, DiscEdit]] = field(default_factory=list)
+    twenties: list[tuple[int, log.AddTwenty]] = field(default_factory=list)
+    typed: tuple[int, log.TypedRound] | None = None
+    ends_round: bool | None = None  # None leaves it to the referee
+    ends_match: bool = False
+    round_confirmed: bool = False
+    excused: bool = False  # the players rightly followed other rules than those being applied
+
+    @property
+    def called(self) -> bool:
+        """A person has ruled on it, so nothing about it is in doubt."""
+        return self.verdict is not None or self.foul is not None or self.pocketed is not None or self.added is not None
+
+    @property
+    def valid_by_hand(self) -> bool:
+        """The verdict on an added shot."""
+        return self.verdict if self.verdict is not None else not self.foul and (not self.added or self.added.valid)
+
+    @property
+    def next_board(self) -> Discs | None:
+        """The board from which the next shot was played, if the camera saw that shot."""
+        return self.next.shot.before if self.next and self.next.shot else None
+
+    @property
+    def later_boards(self) -> list[Discs]:
+        return self.settled if self.next_board is None else [*self.settled, self.next_board]
+
+
+@dataclass
+class Script:
+    opening: Play = field(default_factory=lambda: Play(-1))  # holds what came before the first shot
+    plays: list[Play] = field(default_factory=list)
+    setup: log.Setup = field(default_factory=log.Setup)
+    rejudged: Rules | None = None
+    names: log.Names = field(default_factory=lambda: log.Names(()))
+    swaps: int = 0
+    result: log.TypedResult | None = None
+    board: Board | None = None
+    calibration: int | None = None
+    view: int = 0
+    palette: dict[Colour, str] = field(default_factory=dict)
+    recoloured: dict[int, Colour] = field(default_factory=dict)  # by a person
+    gaps: list[Gap] = field(default_factory=list)
+    paused: bool = False
+    t: float = 0.0
+
+    @property
+    def latest(self) -> Play:
+        return self.plays[-1] if self.plays else self.opening
+
+    def previous(self, play: Play) -> Play:
+        index = self.plays.index(play)
+        return self.plays[index - 1] if index else self.opening
+
+    def new_play(self, id_: int, t: float) -> Play:
+        return Play(id_, t, board=self.board, calibration=self.calibration, view=self.view, ready_t=t)
+
+
+def read_script(entries: Sequence[Numbered]) -> Script:
+    script = Script(recoloured={e.disc: e.colour for _, e in entries if isinstance(e, log.SetColour)})
+    colours = _misread_once(entries) | script.recoloured
+    for id_, entry in entries:
+        if isinstance(entry, Shot | Settled | Calibrated | Palette | Gap):
+            _observe(script, id_, _recoloured(entry, colours) if colours else entry)
+        elif not _correct_match(script, entry):
+            named = getattr(entry, "shot", None)
+            play = script.latest if named is None else next((p for p in script.plays if p.id == named), None)
+            if play:
+                _correct_play(script, play, id_, entry)
+    for play, following in pairwise([script.opening, *script.plays]):
+        play.next = following
+    return script
+
+
+def _misread_once(entries: Sequence[Numbered]) -> dict[int, Colour]:
+    """The true colour of each disc that was read as another just once."""
+    readings: dict[int, list[Colour]] = defaultdict(list)
+    for _, entry in entries:
+        if isinstance(entry, Shot | Settled):
+            for disc in (entry.disc, *entry.before, *entry.after) if isinstance(entry, Shot) else entry.discs:
+                readings[disc.id].append(disc.colour)
+    votes = {id_: Counter(read).most_common() for id_, read in readings.items() if read.count(read[0]) < len(read)}
+    return {id_: usual for id_, ((usual, often), (_, seldom), *_) in votes.items() if often > seldom == 1}
+
+
+def recolour(discs: Discs, colours: dict[int, Colour]) -> Discs:
+    return tuple(d if colours.get(d.id, d.colour) is d.colour else replace(d, colour=colours[d.id]) for d in discs)
+
+
+def _recoloured(entry: log.Entry, colours: dict[int, Colour]) -> log.Entry:
+    if isinstance(entry, Shot):
+        (disc,), before, after = (recolour(discs, colours) for discs in ((entry.disc,), entry.before, entry.after))
+        return replace(entry, disc=disc, before=before, after=after)
+    return Settled(entry.t, recolour(entry.discs, colours)) if isinstance(entry, Settled) else entry
+
+
+def _observe(script: Script, id_: int, entry: log.Entry) -> None:
+    latest = script.latest
+    match entry:
+        case Shot(t=t, rest_t=end_t):
+            if not script.paused:
+                script.plays.append(replace(script.new_play(id_, t), shot=entry, ready_t=end_t))
+        case Settled(end_t, discs):
+            latest.settled.append(discs)
+            latest.ready_t = end_t
+        case Gap(end_t=end_t):
+            script.gaps.append(entry)
+            latest.gap, latest.ready_t = True, end_t
+        case Calibrated(end_t, board, _, new_view):
+            script.board, script.calibration = board, id_
+            script.view += new_view
+            latest.gap |= new_view
+        case Palette(end_t, colours):
+            script.palette = dict(colours)
+    script.t = max(script.t, end_t)
+
+
+def _correct_match(script: Script, entry: log.Entry) -> bool:
+    """Apply an entry that is about the whole match, and say whether it was one."""
+    match entry:
+        case log.Setup():
+            script.setup = entry
+        case log.Rejudge(rules):
+            script.rejudged = rules
+        case log.Names():
+            script.names, script.swaps = entry, 0
+        case log.SwapSides():
+            script.swaps += 1
+        case log.TypedResult():
+            if script.result is None:
+                script.latest.ends_match = True
+            script.result = entry
+        case log.Pause(t, paused):
+            script.paused = paused
+            script.latest.ready_t = max(script.latest.ready_t, t)
+        case _:
+            return False
+    return True
+
+
+def _correct_play(script: Script, play: Play, id_: int, entry: log.Entry) -> None:
+    match entry:
+        case log.SetVerdict(valid=valid):
+            play.verdict, play.foul = valid, None if valid else play.foul
+        case log.CallFoul(offence=offence):
+            play.verdict, play.foul = None, offence
+        case log.SetPocketed(pocketed=pocketed):
+            play.pocketed = pocketed
+        case log.AddShot():
+            _add_shot(script, id_, entry, play if entry.shot is None else script.previous(play))
+        case log.DeleteShot():
+            _delete_shot(script, play)
+        case log.AddDisc():
+            play.edits.append((id_, replace(entry, colour=script.recoloured.get(-id_, entry.colour))))
+        case log.RemoveDisc() | log.SetValue():
+            play.edits.append((id_, entry))
+        case log.AddTwenty():
+            play.twenties.append((id_, entry))
+        case log.SetTurn(seat, None):
+            play.next_seat = seat
+        case log.SetTurn(seat):
+            play.seat = seat
+        case log.SetWhite(side):
+            play.white = side
+        case log.EndRound():
+            play.ends_round = play.round_confirmed = True
+        case log.JoinRounds():
+            script.previous(play).ends_round = False
+        case log.ConfirmRound():
+            play.round_confirmed = True
+        case log.TypedRound(shot=None):
+            script.plays.append(replace(script.new_play(id_, script.t), typed=(id_, entry)))
+        case log.TypedRound():
+            play.typed = (id_, entry)
+        case log.EndMatch():
+            play.ends_round = play.ends_match = True
+        case log.DiscardWarmUp() if play is not script.opening:
+            del script.plays[: script.plays.index(play) + 1]
+            script.opening = Play(-1, settled=play.settled or ([play.shot.after] if play.shot else []))
+
+
+def _add_shot(script: Script, id_: int, added: log.AddShot, previous: Play) -> None:
+    """The boards seen since the previous shot may show what this one did, so it shares them."""
+    play = script.new_play(id_, previous.ready_t if added.t is None else added.t)
+    play.added, play.seat, play.settled = added, added.seat, list(previous.settled)
+    if added.shot is not None:
+        following = next(p for p in script.plays if p.id == added.shot)
+        play.board, play.calibration, play.view = following.board, following.calibration, following.view
+    script.plays.insert(0 if previous is script.opening else script.plays.index(previous) + 1, play)
+
+
+def _delete_shot(script: Script, play: Play) -> None:
+    """What was said and seen after a false shot still holds, and now follows the shot before it."""
+    previous = script.previous(play)
+    script.plays.remove(play)
+    previous.settled += play.settled
+    previous.edits += play.edits
+    previous.gap |= play.gap
+    previous.ends_round = previous.ends_round or play.ends_round
+    previous.ends_match |= play.ends_match
