@@ -1,1 +1,6 @@
-"""A camera referee for crokinole and carrom."""
+"""A camera referee for crokinole and carrom. docs/python.md describes the names here."""
+
+from flickref.api import Disc, Match, Photo, Round, Shot, read_match, review_video, score_picture
+from referee.refusal import Refusal
+
+__all__ = ["Disc", "Match", "Photo", "Refusal", "Round", "Shot", "read_match", "review_video", "score_picture"]

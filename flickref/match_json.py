@@ -17,7 +17,7 @@ def match_json(stored: StoredMatch) -> Json:
     match = stored.result
     return {
         "id": stored.id,
-        "game": match.game,
+        "game": match.game and match.game.value,
         "rules": match.rules and match.rules.name,
         "t": round(match.t, 3),
         "sides": [{"id": side.id, "name": side.name, "colour": side.colour} for side in match.sides],
@@ -57,12 +57,12 @@ def _shot_json(shot: JudgedShot, stored: StoredMatch) -> Json:
         "reason": shot.reason,
         "unsure": shot.unsure,
         "doubts": list(shot.doubts),
-        **({"pocketed": list(shot.pocketed)} if carrom else {"twenties": list(shot.twenties)}),
+        **({"pocketed": [piece.value for piece in shot.pocketed]} if carrom else {"twenties": list(shot.twenties)}),
         "discs": [
             {
                 "px": px,
                 "mm": [round(part, 1) for part in disc.at_mm],
-                **({"kind": disc.colour} if carrom else {"side": disc.side, "points": disc.points}),
+                **({"kind": disc.colour.value} if carrom else {"side": disc.side, "points": disc.points}),
                 "close": disc.close,
             }
             for disc, px in zip(shot.discs, places_px, strict=True)

@@ -139,7 +139,7 @@ def _make_converter() -> Converter:
     text = _only(str, holds=lambda text: len(text.encode()) <= LONGEST_TEXT)  # half a surrogate pair fails to encode
     converter.register_structure_hook(str, text)
     converter.register_structure_hook_factory(lambda cls: get_origin(cls) is tuple, _tuple_reader)
-    for plain, write in ((bool, bool), (int, int), (float, _bounded)):  # NumPy's numbers are not JSON
+    for plain, write in ((bool, bool), (int, int), (float, _bounded), (str, str)):  # from NumPy's types and enums
         converter.register_unstructure_hook(plain, write)
     for union in (Board, Rules, Rules | None):
         _tag_by_game(converter, union)

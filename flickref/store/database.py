@@ -36,7 +36,9 @@ STEPS = (
         match_id INTEGER PRIMARY KEY REFERENCES matches,
         game TEXT,
         rules TEXT,
+        listed INTEGER NOT NULL,
         counts INTEGER NOT NULL,
+        first_shot_t REAL,
         outcome TEXT NOT NULL
     );
     CREATE TABLE seats (
@@ -44,6 +46,7 @@ STEPS = (
         seat INTEGER NOT NULL,
         name TEXT NOT NULL,
         tally TEXT NOT NULL,
+        traces TEXT NOT NULL,
         PRIMARY KEY (match_id, seat)
     );
     CREATE INDEX seats_by_name ON seats (name)

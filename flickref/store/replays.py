@@ -1,8 +1,10 @@
 """The pictures of live shots, kept for replay. Their disk use is capped, and no score depends on them."""
 
+import shutil
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from threading import Lock
 from typing import IO
@@ -18,7 +20,6 @@ Clip = list[tuple[float, bytes]]  # each frame's time on the log's clock, and it
 class Replays:
     def __init__(self, folder: Path, cap_bytes: int = CAP_BYTES) -> None:
         self.folder, self._cap_bytes = folder, cap_bytes
-        self._sizes: dict[Path, int] | None = None  # oldest first
         self._turn = Lock()
 
     def keep(self, match_id: str, shot_t: float, frames: Iterable[tuple[float, bytes]]) -> None:
@@ -31,7 +32,7 @@ class Replays:
                 unfinished.replace(path)
             finally:
                 unfinished.unlink(missing_ok=True)
-            self._trim(path)
+            trim(self.folder, self._cap_bytes)
 
     def frames(self, match_id: str, shot_t: float) -> Clip:
         """Empty if the replay was never kept, or has made way for newer ones."""
@@ -39,19 +40,23 @@ class Replays:
             return read_clip(self._path(match_id, shot_t))
         return []
 
+    def share(self, match_id: str, with_id: str, shot_times: Iterable[float]) -> None:
+        """Give a match that was cut from another the replays of its shots."""
+        for shot_t in shot_times:
+            with suppress(OSError):
+                shutil.copy2(self._path(match_id, shot_t), self._path(with_id, shot_t))
+
     def _path(self, match_id: str, shot_t: float) -> Path:
         return self.folder / f"{match_id}-{shot_t:.3f}.zip"
 
-    def _trim(self, newest: Path) -> None:
-        if self._sizes is None:
-            kept = sorted((path.stat().st_mtime_ns, path) for path in self.folder.glob("*.zip"))
-            self._sizes = {path: path.stat().st_size for _, path in kept}
-        self._sizes.pop(newest, None)
-        self._sizes[newest] = newest.stat().st_size
-        while sum(self._sizes.values()) > self._cap_bytes:
-            oldest = next(iter(self._sizes))
-            del self._sizes[oldest]
-            oldest.unlink(missing_ok=True)
+
+def trim(folder: Path, cap_bytes: int) -> None:
+    """Remove a folder's oldest files until the rest fit. The newest always stays."""
+    files = sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda file: -file[0].st_mtime_ns)
+    for (_, path), total in zip(files[1:], list(accumulate(stat.st_size for stat, _ in files))[1:], strict=True):
+        if total > cap_bytes:
+            with suppress(OSError):  # Windows keeps a file that is being played; it goes next time
+                path.unlink()
 
 
 def write_clip(archive: zipfile.ZipFile, frames: Iterable[tuple[float, bytes]]) -> None:

@@ -33,6 +33,7 @@ class Store:
         self.folder = Path(chosen).expanduser().absolute()
         self.database = Database(self.folder)
         self.replays = Replays(self.folder / "replays")
+        self.uploads_folder = self.folder / "recordings"
         self.summaries = Summaries(self.database, lambda match_id: self._read(match_id, None))
         self._cache: dict[str, StoredMatch] = {}
         self._cache_turn = Lock()
@@ -63,7 +64,7 @@ class Store:
         uid: str | None = None,
     ) -> str:
         when = (started or datetime.now().astimezone()).isoformat(timespec="seconds")
-        row = uid or uuid4().hex, when, source.encode(errors="replace").decode(), video and os.fsencode(video)
+        row = uid or uuid4().hex, when, source.encode(errors="replace").decode(), video and self._place(video)
         with self.database.writing() as connection:
             made = connection.execute("INSERT INTO matches (uid, started, source, video) VALUES (?, ?, ?, ?)", row)
             self.append(str(made.lastrowid), *entries)
@@ -98,7 +99,10 @@ class Store:
         self._set(match_id, "deleted", False)
 
     def move_video(self, match_id: str, video: Path) -> None:
-        self._set(match_id, "video", os.fsencode(video))
+        self._set(match_id, "video", self._place(video))
+
+    def uses(self, video: Path) -> bool:
+        return bool(self.database.rows("SELECT 1 FROM matches WHERE video = ?", self._place(video)))
 
     def players(self) -> list[str]:
         """Every player's name, the most recent first."""
@@ -111,6 +115,10 @@ class Store:
     def recall(self, key: str, default: object = None) -> Any:  # noqa: ANN401
         rows = self.database.rows("SELECT value FROM settings WHERE key = ?", key)
         return json.loads(rows[0][0]) if rows else default
+
+    def _place(self, video: Path) -> bytes:
+        """An uploaded recording is found from the data folder, so that it still is in a copy of that folder."""
+        return os.fsencode(video.relative_to(self.folder) if video.is_relative_to(self.folder) else video)
 
     def _set(self, match_id: str, column: str, value: object) -> None:
         with self.database.writing() as connection:
@@ -133,6 +141,6 @@ class Store:
                 log += tuple(decode(json.loads(text)) for (text,) in self.database.rows(query, match_id, len(log)))
             except (BadEntry, ValueError) as fault:
                 raise StoreError(f"Match {match_id} is damaged, or needs a newer flickref. {fault}") from None
-        path = Path(os.fsdecode(video)) if video else None
+        path = self.folder / os.fsdecode(video) if video else None
         match = StoredMatch(match_id, uid, datetime.fromisoformat(started), source, path, bool(deleted), log)
         return known if known and known == match else match

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from referee.log import Entry
 from referee.match import Match
+from referee.replay import replay
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,4 @@ class StoredMatch:
 
     @cached_property
     def result(self) -> Match:
-        from referee.replay import replay
-
         return replay(self.log)

@@ -1,15 +1,18 @@
 """What lists and statistics read in place of the logs. A change to a log drops its summary; reading makes it again."""
 
 import json
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from flickref.store.database import Database
 from flickref.store.errors import StoreError
 from flickref.store.stored import StoredMatch
-from referee.board import Game
+from referee.board import Game, Point
+from referee.statistics import Tally, Trace, shot_map, tallies, total
 
 
 class SideSummary(NamedTuple):
@@ -31,6 +34,9 @@ class Summary(NamedTuple):
     winner: int | None
     shots: int
     unsure: int
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"started": self.started.isoformat(), "sides": [side._asdict() for side in self.sides]}
 
 
 @dataclass(frozen=True)
@@ -54,10 +60,13 @@ class Choice:
             "counts = ?": self.counting or None,
         }
         used = {test: value for test, value in tests.items() if value is not None}
-        return "matches JOIN summaries ON id = summaries.match_id AND " + " AND ".join(used), list(used.values())
+        return " AND ".join(["matches JOIN summaries ON id = summaries.match_id AND listed", *used]), list(
+            used.values()
+        )
 
 
 EVERY_MATCH = Choice()
+WITH_SEATS = "{} JOIN seats ON id = seats.match_id"
 
 
 class Summaries:
@@ -69,12 +78,36 @@ class Summaries:
         query = "SELECT id, started, source, game, rules, outcome FROM {} ORDER BY id DESC LIMIT ? OFFSET ?"
         return [_summary(*row) for row in self._rows(query, choice, limit, skip)]
 
-    def count(self, choice: Choice = EVERY_MATCH) -> int:
-        return self._rows("SELECT count(*) FROM {}", choice)[0][0]
+    def following(self, stored: StoredMatch, after_t: float) -> str | None:
+        """The match from the same recording, or the same board on the same day, whose first shot comes next."""
+        day = stored.started.date()
+        query = "SELECT id FROM {} AND source = ? AND first_shot_t > ? ORDER BY first_shot_t, id DESC LIMIT 1"
+        rows = self._rows(query, Choice(stored.result.game, day, day), stored.source, after_t)
+        return str(rows[0][0]) if rows else None
+
+    def seated(self, choice: Choice) -> dict[str, list[str]]:
+        """Each match's names, in the order of the seats."""
+        names = defaultdict(list)
+        for match_id, name in self._rows(f"SELECT id, name FROM {WITH_SEATS} ORDER BY id, seat", choice):
+            names[str(match_id)].append(name)
+        return names
+
+    def tallies_by_day(self, choice: Choice) -> dict[str, Tally]:
+        """The chosen player's, the earliest first."""
+        days = defaultdict(list)
+        query = f"SELECT substr(started, 1, 10), tally FROM {WITH_SEATS} AND name = ? ORDER BY started"
+        for day, tally in self._rows(query, choice, choice.player):
+            days[day].append(Tally(**json.loads(tally)))
+        return {day: total(each) for day, each in days.items()}
+
+    def traces(self, choice: Choice, most: int) -> list[Trace]:
+        """The chosen player's latest shots."""
+        query = f"SELECT traces FROM {WITH_SEATS} AND name = ? AND traces != '[]' ORDER BY id DESC LIMIT ?"
+        rows = self._rows(query, choice, choice.player, most)
+        return [Trace(*trace) for trace in islice(chain.from_iterable(json.loads(row[0]) for row in rows), most)]
 
     def players(self) -> list[str]:
-        query = """SELECT name FROM {} JOIN seats ON id = seats.match_id
-                   WHERE name != '' GROUP BY name ORDER BY max(id) DESC, name"""
+        query = f"SELECT name FROM {WITH_SEATS} AND name != '' GROUP BY name ORDER BY max(id) DESC, name"
         return [name for (name,) in self._rows(query, EVERY_MATCH)]
 
     def refresh(self) -> None:
@@ -98,13 +131,25 @@ class Summaries:
             for side, score, twenties in zip(match.sides, match.score, match.twenties, strict=True)
         ]
         outcome = sides, match.finished, match.winner, len(match.shots), sum(shot.unsure for shot in match.shots)
-        row = stored.id, match.game, match.rules and match.rules.name, match.finished and match.named
-        seats = [(stored.id, seat.id, seat.name, "{}") for seat in match.seats]
+        listed = bool(match.rounds or match.finished or stored.video)  # an idle live board has an empty match
+        rules, first_shot_t = match.rules and match.rules.name, match.shots[0].t if match.shots else None
+        row = stored.id, match.game, rules, listed, match.finished and match.named, first_shot_t, json.dumps(outcome)
+        seats = [
+            (stored.id, seat.id, seat.name, json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id)))
+            for seat, tally in zip(match.seats, tallies(match), strict=True)
+        ]
         with self._database.writing() as connection:
             newer = "SELECT 1 FROM entries WHERE match_id = ? AND position >= ?"
             if not connection.execute(newer, (stored.id, len(stored.log))).fetchone():
-                connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?)", (*row, json.dumps(outcome)))
-                connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?)", seats)
+                connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?)", seats)
+
+
+def _traces_json(traces: Iterable[Trace]) -> str:
+    def whole(point_mm: Point | None) -> list[int] | None:
+        return [round(part) for part in point_mm] if point_mm else None
+
+    return json.dumps([(whole(trace.start_mm), whole(trace.stop_mm), trace.valid, trace.scored) for trace in traces])
 
 
 def _summary(match_id: int, started: str, source: str, game: str | None, rules: str | None, outcome: str) -> Summary:

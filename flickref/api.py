@@ -1,0 +1,124 @@
+"""The Python interface. It gives the same values as the commands' JSON, and loads nothing heavy until it is called."""
+
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Literal, NotRequired, TypedDict, cast
+
+GameName = Literal["crokinole", "carrom"]
+PieceName = Literal["white", "black", "queen", "striker"]
+FilePath = str | PathLike[str]
+
+
+class Disc(TypedDict):
+    px: list[float] | None  # None in a match that was scored by hand
+    mm: list[float]
+    close: bool
+    side: NotRequired[int]  # crokinole, as are the points
+    points: NotRequired[int]
+    kind: NotRequired[PieceName]  # carrom
+
+
+class PhotoBoard(TypedDict):
+    centre_px: list[float]
+    pegs_px: list[list[float]]
+    pockets_px: list[list[float]]
+    rings_mm: list[float]
+    disc_radius_mm: float
+
+
+class PhotoSide(TypedDict):
+    id: int
+    colour: str
+    points: int
+
+
+class Photo(TypedDict):
+    game: GameName
+    board: PhotoBoard
+    sides: list[PhotoSide]
+    discs: list[Disc]
+    warnings: list[str]
+
+
+class Shot(TypedDict):
+    t: float
+    side: int
+    seat: int
+    valid: bool
+    reason: str
+    unsure: bool
+    doubts: list[str]
+    discs: list[Disc]
+    twenties: NotRequired[list[int]]  # crokinole
+    pocketed: NotRequired[list[PieceName]]  # carrom
+
+
+class Round(TypedDict):
+    totals: list[int]
+    awarded: list[int]
+    finished: bool
+    partial: bool
+    shots: list[Shot]
+    white: NotRequired[int | None]  # carrom
+
+
+class Side(TypedDict):
+    id: int
+    name: str
+    colour: str
+
+
+class Match(TypedDict):
+    id: str
+    game: GameName | None  # None, as are the rules, while a live board has not been found
+    rules: str | None
+    t: float
+    sides: list[Side]
+    rounds: list[Round]
+    score: list[int]
+    finished: bool
+    winner: int | None
+    warnings: list[str]
+
+
+def score_picture(picture: FilePath, *, game: GameName | None = None) -> Photo:
+    """Score one photo."""
+    from flickref.photo import photo_json
+    from referee.board import Game
+    from vision.discs.photo import read_photo
+    from vision.sources.photo import load_photo
+
+    return cast(Photo, photo_json(read_photo(load_photo(Path(picture)), Game(game) if game else None)))
+
+
+def review_video(
+    video: FilePath,
+    *,
+    game: GameName | None = None,
+    rules: FilePath | None = None,
+    players: int | None = None,
+    discs: int | None = None,
+    from_s: float = 0.0,
+    to_s: float | None = None,
+    data: FilePath | None = None,
+) -> list[Match]:
+    """Referee a recording, store its matches, and return them. `rules` is a set's name or a house-rules file."""
+    from flickref.options import chosen_rules
+    from flickref.review import Request, review
+    from flickref.store import Store
+    from referee.board import Game
+    from referee.log import Setup
+
+    setup = Setup(chosen_rules(fspath(rules) if rules else None), players, discs)
+    with Store(data) as store:
+        reviewed = review(store, Request(Path(video), setup, Game(game) if game else None, from_s, to_s))
+    return [read_match(match_id, data=data) for match_id in reviewed.match_ids]
+
+
+def read_match(match_id: str | int, *, data: FilePath | None = None) -> Match:
+    """A stored match, with its corrections. `data` is the data folder, if not the usual one."""
+    from flickref.match_json import match_json
+    from flickref.store import Store
+
+    with Store(data) as store:
+        return cast(Match, match_json(store.load(str(match_id))))

@@ -1,0 +1,1 @@
+"""Matches on their way out of the store, and back in."""
