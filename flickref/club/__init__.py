@@ -1,0 +1,1 @@
+"""What is made from the stored matches: their review, the club's records, and the night's pairings."""

@@ -1,0 +1,1 @@
+"""The pages about matches that have been played."""
