@@ -100,8 +100,9 @@ def test_a_burst_after_a_hiccup_keeps_the_cameras_spacing(monkeypatch):
     assert [frame.t for frame in frames] == pytest.approx(np.arange(42) / RATE)
 
 
-def test_a_clock_that_starts_again_never_turns_time_back(monkeypatch):
-    restarted = [(ours, theirs - 4000, number) for ours, theirs, number in steady(0.5, 1)]
+@pytest.mark.parametrize("jump_s", [-4000, 4000])
+def test_time_runs_on_when_the_cameras_clock_is_set(monkeypatch, jump_s):
+    restarted = [(ours, theirs + jump_s, number) for ours, theirs, number in steady(0.5, 1)]
 
     frames = list(Script(monkeypatch, steady(0, 0.5) + restarted).unread())
 

@@ -95,8 +95,8 @@ def _read(capture: cv2.VideoCapture, name: str) -> Frames:
         if read:
             first_s = first_s or now_s()
             if now_s() - first_s >= WARM_UP_S:
-                # The driver's time of capture is steadier than ours of arrival, but AVFoundation gives none.
-                captured_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                # The driver's time of capture is steadier than ours of arrival, but only V4L2 promises one.
+                captured_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 if BACKEND == cv2.CAP_V4L2 else 0
                 yield PictureFrame(captured_s if captured_s > 0 else now_s(), picture)
     if first_s:
         raise Lost(f"{name} has stopped sending pictures. Check its cable.")

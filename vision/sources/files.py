@@ -5,6 +5,7 @@ from pathlib import Path
 
 from referee.refusal import Refusal
 
+SMALLEST_SIDE_PX = 32  # nothing can be made out in less, and later stages need not allow for it
 _PHOTO = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8|BM.{4}\0\0\0\0|II\*\0|MM\0\*|RIFF.{4}WEBP|.{4}ftyp(hei[cxms]|mif[12]|avif)", re.DOTALL
 )
@@ -30,3 +31,8 @@ def head_of(path: Path) -> bytes:
 
 def is_photo(head: bytes) -> bool:
     return bool(_PHOTO.match(head))
+
+
+def refuse_if_tiny(name: str, width: int, height: int) -> None:
+    if min(width, height) < SMALLEST_SIDE_PX:
+        raise Refusal(f"{name} is only {width} by {height} pixels, too small to show a board. Use the original.")

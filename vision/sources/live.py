@@ -13,6 +13,7 @@ from vision.sources.address import Kind, kind_of
 from vision.sources.backlog import Backlog
 from vision.sources.cameras import CameraFeed
 from vision.sources.change import Change
+from vision.sources.clock import MatchClock
 from vision.sources.feed import Feed, Lost, now_s
 from vision.sources.frames import HOLE_S
 from vision.sources.health import Health, advice_on
@@ -22,17 +23,12 @@ from vision.sources.stream import StreamFeed
 SILENT_S = 2.0  # without a picture for this long, the camera is shown as lost
 RETRY_S = 1.0
 STUCK_S = 30.0  # longer than any timeout of a driver's or FFmpeg's
-LATE_S = 3.0  # frames that come this long after their time are stale, and connecting again throws them away
-ASLEEP_S = 12.0  # a silence this long that the feed did not notice was the laptop's sleep
-CLOCK_DRIFT = 0.001  # a camera's clock may run this much slower than ours
-LEAST_STEP_S = 0.001
 RATE_FRAMES = 60
 BEHIND_SHOWN_S = 5.0  # long enough to read
 CLOSE_S = 0.5  # a feed that is still in a read by then is left to end by itself
 
 _SILENT = "No picture is coming from the camera. Check its cable or its Wi-Fi."
 _FROZEN = "The picture has frozen. Uncover the lens, or restart the camera."
-_LATE = "The pictures came too late to use. Check the Wi-Fi, and keep the laptop awake and otherwise idle."
 
 
 def open_live(address: str, start_t: float = 0.0) -> "LiveSource":
@@ -52,10 +48,9 @@ class LiveSource:
 
     def __init__(self, feed: Feed, start_t: float = 0.0) -> None:
         self.latest: Frame | None = None
-        self._feed, self._start_t = feed, start_t
+        self._feed, self._clock = feed, MatchClock(start_t)
         self._backlog, self._change = Backlog(), Change()
         self._closed = threading.Event()
-        self._zero_s: float | None = None  # when `t` was 0
         self._tried_s = self._arrived_s = now_s()
         self._dropped_s = -math.inf
         self._times: deque[float] = deque(maxlen=RATE_FRAMES)
@@ -113,25 +108,13 @@ class LiveSource:
         self._backlog.end()
 
     def _read(self) -> None:
-        """Read until the feed fails. Its own clock spaces the frames, and ours says where they start."""
-        offset_s = least_lag_s = None
+        self._clock.connect()
         with closing(self._feed.frames()) as frames:
             for frame in frames:
                 if self._closed.is_set():
                     return
-                arrived_s = now_s()
-                silence_s, self._arrived_s = arrived_s - self._arrived_s, arrived_s
-                if self._zero_s is None:
-                    self._zero_s = arrived_s - self._start_t
-                due_t = arrived_s - self._zero_s
-                earliest_t = self.latest.t + LEAST_STEP_S if self.latest else self._start_t
-                if offset_s is None or least_lag_s is None or frame.t + offset_s < earliest_t - LEAST_STEP_S:
-                    offset_s, least_lag_s, silence_s = max(due_t, earliest_t) - frame.t, 0.0, 0.0
-                t = max(frame.t + offset_s, earliest_t)
-                least_lag_s = min(least_lag_s + CLOCK_DRIFT * silence_s, due_t - t)
-                if due_t - t - least_lag_s > LATE_S or silence_s > ASLEEP_S:
-                    raise Lost(_LATE)
-                self._deliver(replace(frame, t=t))
+                self._arrived_s = now_s()
+                self._deliver(replace(frame, t=self._clock.time_of(frame.t, self._arrived_s)))
 
     def _deliver(self, frame: Frame) -> None:
         self._change.see(frame)

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from calibration.camera import Array
 from referee.refusal import Refusal
-from vision.sources.files import head_of, is_photo
+from vision.sources.files import head_of, is_photo, refuse_if_tiny
 
 MOST_PHOTO_PIXELS = 120_000_000  # above a phone's 108 megapixels
 BAND_ROWS = 256  # converting a band at a time spares two whole copies of a large photo
@@ -48,6 +48,7 @@ def _decode(file: BinaryIO, name: str) -> Array:
         with warnings.catch_warnings(action="ignore"), _open(file) as image:  # of a size or a tag that does no harm
             if image.width * image.height > MOST_PHOTO_PIXELS:
                 raise Refusal(too_large)
+            refuse_if_tiny(name, *image.size)
             ImageOps.exif_transpose(image, in_place=True)
             return _bgr(image)
     except Refusal:

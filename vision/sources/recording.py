@@ -15,7 +15,7 @@ from referee.observed import Gap
 from referee.refusal import Refusal
 from vision.frame import Frame
 from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, Threads, video_of
-from vision.sources.files import head_of, is_photo
+from vision.sources.files import head_of, is_photo, refuse_if_tiny
 from vision.sources.frames import HOLE_S, PlanarFrame
 
 AHEAD_FRAMES = 16  # lets decoding go on while a shot is examined; 50 MB at 1080p
@@ -45,6 +45,7 @@ class Recording:
             size = container.size or 0
             self._torn = container.format.name == "mpegts" and all(size % packet for packet in TS_PACKET_BYTES)
             self.duration_s = _duration_s(container, video, first.t)
+        refuse_if_tiny(self.path.name, *self.size_px)
         if self.to_s <= from_s:
             raise Refusal("The part to read ends before it starts. Give an end that is later than the start.")
         if from_s and self.duration_s is not None and from_s >= self.duration_s:
