@@ -1,14 +1,13 @@
 """Film a clip, and write its truth beside it. With no file named, remake the samples."""
 
 import argparse
-import json
 from dataclasses import fields
 from pathlib import Path
 
 from tools.simulator.film import Clip, Film
 from tools.simulator.players import Script, Unplayable
 from tools.simulator.scenery import Style
-from tools.simulator.truth import truth
+from tools.simulator.truth import save
 
 ROOT = Path(__file__).parents[2]
 _OPENING = "twenty stays takeout hit_and_stay miss hit_and_stay hit_and_stay takeout"
@@ -29,12 +28,6 @@ def remake_samples() -> None:
         save(Film(clip), link, preset="medium")
 
 
-def save(film: Film, path: Path, preset: str = "veryfast") -> None:
-    film.write(path, preset=preset)
-    path.with_suffix(".json").write_text(json.dumps(truth(film), separators=(",", ":")) + "\n")
-    print(f"{path}: {film.seconds:.0f} s, {path.stat().st_size / 1e6:.1f} MB")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         "python -m tools.simulator", description=__doc__, argument_default=argparse.SUPPRESS
@@ -53,7 +46,6 @@ def main() -> None:
         return
     given.setdefault("rounds", 0 if "steps" in given else 1)
     script = Script(**{field.name: given.pop(field.name) for field in fields(Script) if field.name in given})
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         save(Film(Clip(script, **given)), path)
     except (Unplayable, ValueError) as fault:

@@ -67,15 +67,23 @@ class CarromPlayers(Players):
             speed = uniform(650, 800) if plot == "weak_break" else uniform(2200, 3000)
         elif plot == "striker":
             goal = pocket
+        elif plot == "backward":
+            behind = [at for at in targets if dot(at, self.table.seats[self.seat]) > self.board.base_lines_mm[1]]
+            if not behind:
+                return None
+            goal = self.rng.choice(behind)
         elif plot == "nothing" or not targets or self.rng.random() < 0.1:
             goal = start + rect(1, uniform(0, tau))
         else:
             target = self.rng.choice(targets)
             touch_mm = self.board.disc_radius_mm + self.board.striker_radius_mm
             goal = target - unit(pocket - target) * touch_mm
-            if plot in ("hit", "jump", "backward"):
+            fullness = dot(unit(goal - start), unit(pocket - target))
+            if plot == "striker_with_own" and fullness < 0.99:  # only a full hit lets the striker follow the coin
+                return None
+            if plot in ("hit", "jump"):
                 goal, speed = target + complex(uniform(-15, 15), uniform(-15, 15)), speed + 600 * (plot == "jump")
-            elif dot(unit(goal - start), unit(pocket - target)) < 0.3:  # too fine a cut: come off the far side
+            elif fullness < 0.3:  # too fine a cut: come off the far side
                 far = -self.table.seats[self.seat]
                 beyond_mm = self.board.edge_mm - self.board.striker_radius_mm - dot(goal, far)
                 goal, speed = goal + far * beyond_mm * (1 + 1 / FRAME_BOUNCE), speed + 900

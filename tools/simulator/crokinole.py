@@ -61,7 +61,8 @@ class CrokinolePlayers(Players):
         else:
             spread, share = (6, uniform(1.0, 1.2)) if "twenty" in plot else (35, uniform(0.3, 1.3))
             target = complex(uniform(-spread, spread), uniform(-spread, spread))
-            speed = sqrt(2 * SLOWING_MM_S2[Game.CROKINOLE] * abs(target - start) * share)
+            if plot != "bounce_back":
+                speed = sqrt(2 * SLOWING_MM_S2[Game.CROKINOLE] * abs(target - start) * share)
         disc = Disc(self.table.next_id, COLOURS[self.side], point(start))
         return Flick(disc, speed * unit(target - start), lively=plot == "bounce_back")
 

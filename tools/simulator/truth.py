@@ -1,6 +1,8 @@
 """What really happened in a clip, in the form of the product's match JSON."""
 
+import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from referee.board import CrokinoleBoard, Disc
@@ -9,6 +11,13 @@ from tools.simulator.film import Film
 from tools.simulator.players import Call
 
 Json = dict[str, Any]
+
+
+def save(film: Film, path: Path, preset: str = "veryfast") -> None:
+    """Write the video, and its truth beside it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    film.write(path, preset=preset)
+    path.with_suffix(".json").write_text(json.dumps(truth(film), separators=(",", ":")) + "\n")
 
 
 def truth(film: Film) -> Json:

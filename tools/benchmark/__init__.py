@@ -1,0 +1,1 @@
+"""Measures the product: its accuracy on simulated clips, and its speed."""
