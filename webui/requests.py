@@ -5,10 +5,13 @@ from typing import Any, TypeVar
 
 from flask import request
 
+from referee.board import Game, Point
 from referee.refusal import Refusal
 
 MOST_BODY_BYTES = 64 * 2**20  # twice a 48-megapixel photo; a recording is sent in slices
 MOST_JSON_BYTES = 2**20
+LARGEST_NUMBER = 10**6  # beyond any pixel or bearing
+HANDLES = 4
 
 T = TypeVar("T")
 
@@ -21,16 +24,21 @@ class Refused(Refusal):
         self.status = status
 
 
-def body() -> dict[str, Any]:
-    """The request's JSON object."""
-    if (request.content_length or 0) > MOST_JSON_BYTES:
-        raise Refused(f"The request is over the limit of {MOST_JSON_BYTES // 2**20} MiB.", 413)
+def parsed(text: str | bytes) -> object:
     try:
-        value = json.loads(request.get_data())
+        value = json.loads(text)
         # JSON's reader lets through half a surrogate pair and endless numbers, which nothing could store or send on.
         json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, RecursionError):
         raise Refused("The request is not valid JSON.") from None
+    return value
+
+
+def body() -> dict[str, Any]:
+    """The request's JSON object."""
+    if (request.content_length or 0) > MOST_JSON_BYTES:
+        raise Refused(f"The request is over the limit of {MOST_JSON_BYTES // 2**20} MiB.", 413)
+    value = parsed(request.get_data())
     if not isinstance(value, dict):
         raise Refused("The request must be a JSON object.")
     return value
@@ -42,3 +50,23 @@ def field(name: str, kind: type[T]) -> T:
     if type(value) is not kind:
         raise Refused(f'The request needs "{name}", of type {kind.__name__}.')
     return value
+
+
+def texts(values: list[object]) -> list[str]:
+    if not all(isinstance(value, str) for value in values):
+        raise Refused("The request needs a list of texts.")
+    return [str(value).strip() for value in values]
+
+
+def numbers(values: object) -> list[float]:
+    if not (isinstance(values, list) and all(type(n) in (int, float) and abs(n) <= LARGEST_NUMBER for n in values)):
+        raise Refused("The request needs a list of numbers.")
+    return [float(value) for value in values]
+
+
+def hand_fit(game: str, handles_px: object) -> tuple[Game, list[Point]]:
+    """A game, and where a person put the handles."""
+    points = [numbers(point) for point in handles_px] if isinstance(handles_px, list) else []
+    if game not in tuple(Game) or [len(point) for point in points] != [2] * HANDLES:
+        raise Refused(f"The request needs a game, and {HANDLES} handles as [x, y].")
+    return Game(game), [(x, y) for x, y in points]

@@ -122,7 +122,7 @@ export function shotControls(match, shot, send) {
       "The call",
       verdictControls(shot, send),
       button("Call a foul", () => send("call-foul", { shot: id })),
-      button(`Delete: no ${shotWord(match)}`, () => send("delete-shot", { shot: id }), { class: "danger" }),
+      button(`Delete the ${shotWord(match)}`, () => send("delete-shot", { shot: id }), { class: "danger" }),
     ),
     match.game === "carrom"
       ? pocketedControls(shot, send)
@@ -173,7 +173,7 @@ export function roundCard(match, round, send) {
       "tr",
       {},
       el("th", { scope: "row" }, swatch(side.colour), " ", side.name),
-      el("td", {}, !crokinole ? (round.coins_left[side.id] ?? "") : send ? twenties(side, round.twenties[side.id], round.id, send) : round.twenties[side.id]),
+      el("td", {}, !crokinole ? (round.coins_left[side.id] ?? "") : send ? twenties(side, round.twenties[side.id], round.shots.at(-1)?.id ?? round.id, send) : round.twenties[side.id]),
       el("td", { class: "number" }, round.totals[side.id]),
       el("td", { class: "number awarded" }, `+${round.awarded[side.id]}`),
     );

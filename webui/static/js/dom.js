@@ -3,7 +3,7 @@
 function build(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (name === "style") for (const [key, each] of Object.entries(value)) node.style.setProperty(key, each);
+    else if (name === "style") for (const [key, each] of Object.entries(value ?? {})) node.style.setProperty(key, each);
     else if (name.startsWith("aria-") && value != null) node.setAttribute(name, value);
     else if (value != null && value !== false) node.setAttribute(name, value === true ? "" : value);
   }

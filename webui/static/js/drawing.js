@@ -7,7 +7,7 @@ import { emptyBoard, outerMm, shape } from "./print.js";
 import { colourOf, discLabel } from "./words.js";
 
 const MARGIN_MM = 8;
-const MARK_WORDS = { "take-off": "take off", "put-back": "put back", "bad-start": "bad start", start: "start here", vortex: "vortex" };
+const MARK_WORDS = { "put-back": "put back", "bad-start": "bad start", start: "start here", vortex: "vortex" };
 
 const radiusOf = ({ board }, colour) => (colour === "striker" ? board.striker_radius_mm : board.disc_radius_mm);
 
@@ -48,7 +48,7 @@ function drawMark(match, lens, { kind, at_mm: [x, y], radius_mm: radius, colour,
     kind === "take-off" && colour && shape("doomed", circle(lens, [x, y], radiusOf(match, colour), true)),
     shape("ring", circle(lens, [x, y], radius + 3, kind === "take-off")),
     ["take-off", "bad-start"].includes(kind) && shape("cross", cross.join("")),
-    svg("text", { x: labelX, y: labelY - (radius + 17) * lens.perMm, class: "label", "font-size": 19 * lens.perMm }, MARK_WORDS[kind]),
+    MARK_WORDS[kind] && svg("text", { x: labelX, y: labelY - (radius + 17) * lens.perMm, class: "label", "font-size": 19 * lens.perMm }, MARK_WORDS[kind]),
   );
 }
 

@@ -6,8 +6,8 @@ import { wholePicture } from "./replay.js";
 import { capital } from "./words.js";
 
 const HINTS = {
-  crokinole: "Drag each handle to where a quadrant line meets the outer circle, in order round the board.",
-  carrom: "Drag each handle to the middle of a pocket, in order round the board.",
+  crokinole: "Drag each handle to where a quadrant line meets the outer circle.",
+  carrom: "Drag each handle to the middle of a pocket.",
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const SURROUND = 0.06; // of the picture's size: a pocket may lie just outside it

@@ -41,10 +41,10 @@ export function circle(lens, [x, y], radius, raised) {
   return `${line(lens, points.map(([dx, dy]) => [x + dx, y + dy]), raised)}Z`;
 }
 
-/** The `viewBox` of the picture that holds all of a circle on the board, kept inside the picture. */
-export function boxRound(mesh, [x, y], radius) {
+/** The `viewBox` of the picture that holds all of a circle on the board, kept inside the picture. Four `corners` make it a square. */
+export function boxRound(mesh, [x, y], radius, corners = 24) {
   const { at } = pictureLens(mesh);
-  const rim = Array.from({ length: 24 }, (_, step) => polar(radius, 15 * step)).map(([dx, dy]) => at([x + dx, y + dy]));
+  const rim = Array.from({ length: corners }, (_, step) => polar(radius, 45 + (360 * step) / corners)).map(([dx, dy]) => at([x + dx, y + dy]));
   const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
     const places = rim.map((point) => point[axis]);
     return [Math.max(0, Math.min(...places)), Math.min(mesh.size_px[axis], Math.max(...places))];

@@ -12,7 +12,8 @@ const HOLD_S = 0.05; // past the moment of rest, so that the ruling is the last 
 const CLOSE_UP_MM = 34;
 
 /** The part of a picture that shows the board. */
-export const boardBox = (match, mesh) => boxRound(mesh, [0, 0], outerMm(match) * (match.game === "carrom" ? 1.2 : 1.05));
+export const boardBox = (match, mesh) =>
+  match.game === "carrom" ? boxRound(mesh, [0, 0], outerMm(match) * Math.SQRT2, 4) : boxRound(mesh, [0, 0], outerMm(match) * 1.05);
 
 /** An SVG image that fills the camera's picture, whatever size it was kept at. */
 export const wholePicture = ([width, height], href) => svg("image", { width, height, href, preserveAspectRatio: "none" });
@@ -54,7 +55,7 @@ export function replayPlayer(frames, firstShot) {
     const { match, shot, taps } = shown;
     const t = slider.valueAsNumber;
     const atRest = !shot.observed || t >= shot.rest_t;
-    fill(drawing, topDown(match, sceneAt(shot, t), atRest ? taps : {}));
+    fill(drawing, topDown({ ...match, now: { seat: shot.seat } }, sceneAt(shot, t), atRest ? taps : {}));
     if (!frames.length) return;
     const frame = atRest ? frames.at(-1) : (frames.findLast((each) => each.t <= t) ?? frames[0]);
     if (image.getAttribute("href") !== frame.href) image.setAttribute("href", frame.href);

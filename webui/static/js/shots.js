@@ -4,7 +4,7 @@ import { boardTaps, corrector, shotControls } from "./corrections.js";
 import { button, el, fill, isScorer, sheet, swatch } from "./dom.js";
 import { attempt, get } from "./net.js";
 import { closeUp, replayPlayer } from "./replay.js";
-import { capital, roundWord, seatName, shotsOf, shotWord, verdict } from "./words.js";
+import { roundName, seatName, shotsOf, shotWord, verdict } from "./words.js";
 
 export const callTags = (match, shot) => [
   shot.doubts.length > 0 && el("span", { class: "tag warn" }, "? Unsure"),
@@ -43,7 +43,7 @@ export async function openShot(match, shotId, onChange) {
   const [call, closeUps, controls] = [el("div", { class: "stack" }), el("div", { class: "row" }), el("div", { class: "groups" })];
   const round = match.rounds.findIndex(({ shots }) => shots.some(({ id }) => id === shotId));
   const number = match.rounds[round].shots.findIndex(({ id }) => id === shotId) + 1;
-  const dialog = sheet(`${capital(roundWord(match))} ${round + 1}, ${shotWord(match)} ${number}`, call, player.node, closeUps, controls);
+  const dialog = sheet(`${roundName(match, round + 1)}, ${shotWord(match)} ${number}`, call, player.node, closeUps, controls);
   dialog.classList.add("wide");
 
   const send = corrector(match.id, async () => {

@@ -1,10 +1,16 @@
 // How a match's things are named and coloured.
 
-const PLAIN_COLOURS = { white: "#f2e6cc", black: "#26221f", queen: "#c9342f", striker: "#dfe8f0" };
+const PLAIN_COLOURS = { first: "#d9b98a", second: "#2b2320", white: "#f2e6cc", black: "#26221f", queen: "#c9342f", striker: "#dfe8f0" };
 
 export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
 
 export const roundWord = (match) => (match.game === "carrom" ? "board" : "round");
+
+const ORDINAL_ENDINGS = { one: "st", two: "nd", few: "rd", other: "th" };
+
+/** "Round 2", or in carrom "2nd board", since "Board 2" is the one under the second camera. */
+export const roundName = (match, number) =>
+  match.game === "carrom" ? `${number}${ORDINAL_ENDINGS[new Intl.PluralRules("en", { type: "ordinal" }).select(number)]} board` : `Round ${number}`;
 
 export const shotWord = (match) => (match.game === "carrom" ? "stroke" : "shot");
 
@@ -13,13 +19,13 @@ export const shotsOf = (match) => match.rounds.flatMap((round) => round.shots);
 const ownerOf = (match, colour) => match.sides.find((side) => side.discs === colour);
 
 /** A set of discs' look, as "#rrggbb". */
-export const colourOf = (match, colour) => match.palette[colour] ?? PLAIN_COLOURS[colour] ?? ownerOf(match, colour)?.colour ?? "#8a8f8c";
+export const colourOf = (match, colour) => match.palette[colour] ?? ownerOf(match, colour)?.colour ?? PLAIN_COLOURS[colour] ?? "#8a8f8c";
 
 export const setName = (match, colour) => capital(match.colour_names[colour] ?? ownerOf(match, colour)?.name ?? colour);
 
 /** The sets that a disc on this board can belong to. */
 export const setsOf = (match) =>
-  match.game === "carrom" ? ["white", "black", "queen"] : ["first", "second", "third"].slice(0, Math.max(2, match.sides.length));
+  match.game === "carrom" ? ["white", "black", "queen"] : ["first", "second", ...(match.sides.length > 2 || match.palette.third ? ["third"] : [])];
 
 export function seatName(match, id) {
   const seat = match.seats[id];

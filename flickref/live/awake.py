@@ -1,0 +1,24 @@
+"""Keeps the laptop and its screen awake while there is play."""
+
+import time
+from contextlib import ExitStack
+from threading import Event
+
+from wakepy import keep
+
+from flickref.live.room import Room
+
+QUIET_S = 3600.0  # with no shot for this long, the night is over and the laptop may sleep
+CHECK_S = 0.5  # on Windows, Ctrl-C can't break a long wait
+
+
+def stay_awake(room: Room, until: Event) -> None:
+    with ExitStack() as held:
+        awake = False
+        while not until.wait(CHECK_S):
+            playing = any(time.monotonic() < board.played_s + QUIET_S for board in room.boards())
+            if playing and not awake:
+                held.enter_context(keep.presenting(on_fail="pass"))
+            elif awake and not playing:
+                held.close()
+            awake = playing

@@ -1,0 +1,192 @@
+"""One live board, as the main process knows it: it hears the worker, keeps the scorebook and answers the pages."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import RLock
+from zlib import crc32
+
+import cv2
+
+from calibration.camera import Camera
+from calibration.fit import Fit
+from calibration.manual import fit_from_handles, handles_px
+from flickref.live.link import Link
+from flickref.live.messages import Brief, Clip, Ended, Failed, Handled, Preview, Report, Seen, Watched
+from flickref.live.scorebook import Scorebook, last_of
+from flickref.match_json import match_json
+from flickref.store import StoreError
+from flickref.view import amend, match_view
+from referee.board import Game, Point
+from referee.log import Pause
+from referee.observed import Calibrated, Gap, Observation, Shot
+from referee.refusal import Refusal
+from vision.sources.address import Kind, kind_of, shown
+from vision.sources.health import Health
+from vision.sources.photo import decode_photo
+from vision.status import Activity, Status
+from webui.matches import Json
+
+TELL_WATCHED_S = 1.0
+LEAST_STEP_S = 0.001
+
+
+class LiveBoard:
+    def __init__(self, number: int, address: str, book: Scorebook) -> None:
+        self.number, self.address, self.book = number, address, book
+        self.is_file = kind_of(address) is Kind.FILE
+        self.camera = Path(address).name if self.is_file else shown(address)
+        self.played_s = time.monotonic()  # when a shot was last seen
+        self._lock = RLock()
+        self._t = self.book.stored.result.t
+        self._missed: Gap | None = None
+        self._unsaved: deque[Observation] = deque()
+        self._store_trouble: str | None = None
+        self._status, self._health, self._ended = Status(Activity.SEARCHING), Health(), False
+        self._preview: tuple[str, bytes] | None = None
+        self._told_watched_s = 0.0
+        self._brief_number = 0
+        self._link = Link(address, self)
+        self._link.start()
+
+    def close(self) -> None:
+        self._link.close()
+
+    # From the worker.
+
+    def begin(self) -> tuple[float, Brief]:
+        with self._lock:
+            start_t = 0.0
+            if self._t or self.book.stored.result.rounds:
+                start_t = max(self._t + LEAST_STEP_S, 0 if self.is_file else self.book.clock_t)
+                self._missed = None if self.is_file else Gap(self._t, start_t, "flickref was not watching.")
+            self._told_watched_s = 0.0
+            return start_t, self._brief()
+
+    def hear(self, report: Report) -> None:
+        match report:
+            case Handled(t):
+                self._t = t
+                if missed := self._missed:
+                    self._missed = None
+                    self._record(missed)
+            case Seen():
+                self._see(report)
+            case Health():
+                self._health = report
+                self._record()
+            case Preview(jpeg):
+                self._preview = str(crc32(jpeg)), jpeg
+            case Clip(shot_t, frames):
+                with suppress(StoreError):  # no score depends on a replay
+                    self.book.store.replays.keep(self.book.match_id, shot_t, frames)
+            case Failed(trouble):
+                self._health = Health(trouble, size_px=self._health.size_px)
+            case Ended():
+                with self._lock, suppress(StoreError):
+                    self._ended = True
+                    self.book.forget()
+
+    def _see(self, seen: Seen) -> None:
+        with self._lock:
+            if seen.brief != self._brief_number:
+                return
+            if isinstance(seen.item, Status):
+                self._status = seen.item
+                return
+            if isinstance(seen.item, Shot):
+                self.played_s = time.monotonic()
+            self._record(seen.item)
+
+    def _record(self, *seen: Observation) -> None:
+        """Pages show only what is in the store, so what a full disk refuses waits here unshown."""
+        with self._lock:
+            self._unsaved.extend(seen)
+            try:
+                while self._unsaved:
+                    self.book.record(self._unsaved[0])
+                    self._unsaved.popleft()
+                self.book.turn_page()
+                self._store_trouble = None
+            except StoreError as error:
+                self._store_trouble = str(error)
+            if self.book.stale:
+                self._link.send(self._brief())
+
+    def _brief(self, fit: Fit | None = None) -> Brief:
+        self._brief_number += 1
+        self.book.stale = False
+        if not fit:
+            return Brief(self._brief_number, self.book.game, (*self.book.earlier, *self._unsaved))
+        same_game = self.book.stored.result.game is fit.board.game
+        return Brief(self._brief_number, fit.board.game, self.book.earlier if same_game else (), fit)
+
+    # From the pages.
+
+    def summary(self) -> Json:
+        """Everything but the match itself."""
+        trouble = self._store_trouble or (None if self._ended else self._health.trouble)
+        return {
+            "board": self.number,
+            "camera": self.camera,
+            "activity": "ended" if self._ended else "lost" if self._health.trouble else self._status.activity,
+            "trouble": trouble,
+            "advice": [*self._health.advice, *self._status.advice],
+            "match": self.book.match_id,
+        }
+
+    def version(self) -> str:
+        """Changes whenever `state` does, its clock apart."""
+        return str(crc32(repr((self.summary(), len(self.book.stored.log), self._health.size_px)).encode()))
+
+    def state(self) -> Json:
+        facts = {"t": self._t, "size_px": self._health.size_px, "rate": self._health.rate}
+        return {**self.summary(), **facts, "match": match_view(self.book.stored)}
+
+    def match_json(self) -> Json:
+        stored = self.book.stored
+        return {**match_json(stored), "t": round(max(self._t, stored.result.t), 3)}
+
+    def picture(self) -> tuple[str, bytes] | None:
+        """The latest preview, after a mark that changes with it. Asking is what keeps previews coming."""
+        if time.monotonic() > self._told_watched_s + TELL_WATCHED_S:
+            self._told_watched_s = time.monotonic()
+            self._link.send(Watched())
+        return self._preview
+
+    def handles(self) -> Json:
+        stored = self.book.stored
+        calibrated = last_of(Calibrated, stored.log)
+        fit = calibrated and Fit(calibrated.board, Camera.from_numbers(calibrated.camera))
+        points = handles_px(fit) if fit and fit.camera.size_px == self._health.size_px else None
+        return {
+            "size_px": self._health.size_px,
+            "game": stored.result.game or self.book.game,
+            "handles_px": None if points is None else [[float(x), float(y)] for x, y in points],
+        }
+
+    def fit_by_hand(self, game: Game, points_px: Sequence[Point]) -> None:
+        if self._ended or not (self._preview and self._health.size_px):
+            raise Refusal("No picture is coming from this camera, so the board can't be fitted.")
+        if self.book.game not in (None, game):
+            raise Refusal(f"This is a match of {self.book.game}. Start a new one, without --game, to play {game}.")
+        fit = fit_from_handles(cv2.resize(decode_photo(self._preview[1]), self._health.size_px), game, points_px)
+        with self._lock:
+            self._link.send(self._brief(fit))
+
+    def pause(self, paused: bool) -> None:
+        amend(self.book.store, self.book.match_id, Pause(self._t, paused))
+
+    def new_match(self, same_players: bool) -> None:
+        """On a recording that has ended, this plays it again."""
+        with self._lock:
+            if not self._ended:
+                self.book.new_match(same_players)
+                self._link.send(self._brief())
+                return
+            self.book.start_over()
+            self._t, self._status, self._ended = 0.0, Status(Activity.SEARCHING), False
+            self._link = Link(self.address, self)
+            self._link.start()

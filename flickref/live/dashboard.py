@@ -1,0 +1,72 @@
+"""Wires the store, the boards and the pages together, and serves them."""
+
+import signal
+import webbrowser
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from threading import Event, Thread
+
+from flask import Flask
+
+from flickref import terminal
+from flickref.club.pages import pages
+from flickref.live.awake import stay_awake
+from flickref.live.choices import Choices
+from flickref.live.options import USUAL_PORT
+from flickref.live.photo import score_upload
+from flickref.live.room import Room
+from flickref.live.scorebook import Wishes
+from flickref.store import NoSuchMatch, Store, StoreError
+from flickref.view import MatchViews
+from webui import boards, cameras, choices, matches, phones, photo
+from webui.access import Access
+from webui.app import create_app
+from webui.requests import Refused
+from webui.server import Server
+
+ANY_PORT = 0
+
+
+def build_app(store: Store, room: Room, server: Server) -> Flask:
+    blueprints = [
+        boards.blueprint(room),
+        cameras.blueprint(room),
+        matches.blueprint(MatchViews(store)),
+        choices.blueprint(Choices(store)),
+        photo.blueprint(score_upload),
+        phones.blueprint(server),
+        *pages(store),
+    ]
+    return create_app(blueprints, server.access, {NoSuchMatch: 404, StoreError: 507})
+
+
+def serve(
+    store: Store,
+    sources: Sequence[str] | None = None,
+    wishes: Wishes = Wishes(),  # noqa: B008
+    port: int | None = None,
+    page: str | None = "/",
+    lan: bool = False,
+) -> None:
+    """Serve until Ctrl-C, opening `page` in the browser. No `sources` means no boards, and [] every camera."""
+    with closing(_server(port)) as server, closing(Room(store, wishes)) as room, suppress(KeyboardInterrupt):
+        stop = Event()
+        signal.signal(signal.SIGTERM, lambda *_: stop.set())
+        if sources is not None:
+            store.claim()
+            room.open(sources)
+        server.start(build_app(store, room, server))
+        terminal.say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
+        if lan:
+            server.open_room()
+            terminal.say(f"Phones can open {' or '.join(server.room_urls)}  The scorer's code is {server.access.code}.")
+        if page:  # some browsers don't return until they are closed
+            Thread(target=webbrowser.open, args=(server.url + page,), daemon=True).start()
+        stay_awake(room, stop)
+
+
+def _server(port: int | None) -> Server:
+    if port is None:
+        with suppress(Refused):
+            return Server(USUAL_PORT, Access())
+    return Server(port or ANY_PORT, Access())

@@ -1,0 +1,64 @@
+"""What crosses the pipe between the main process and a board's worker."""
+
+from dataclasses import dataclass
+
+from calibration.fit import Fit
+from referee.board import Game
+from referee.observed import Observation
+from vision.sources.health import Health
+from vision.status import Status
+
+
+@dataclass(frozen=True)
+class Brief:
+    """Start observing afresh, with these arguments to `observe`."""
+
+    number: int
+    game: Game | None = None
+    earlier: tuple[Observation, ...] = ()
+    fit: Fit | None = None
+
+
+@dataclass(frozen=True)
+class Watched:
+    """Someone is looking at the picture."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    brief: int  # what was seen under an earlier brief has other ids and colours, and is dropped
+    item: Observation | Status
+
+
+@dataclass(frozen=True)
+class Handled:
+    """The pipeline has finished with the frame at `t`."""
+
+    t: float
+
+
+@dataclass(frozen=True)
+class Preview:
+    jpeg: bytes
+
+
+@dataclass(frozen=True)
+class Clip:
+    shot_t: float
+    frames: list[tuple[float, bytes]]
+
+
+@dataclass(frozen=True)
+class Ended:
+    """The recording that stood in for a camera is over."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The worker has stopped, and will be started again."""
+
+    trouble: str
+
+
+Order = Brief | Watched
+Report = Seen | Handled | Health | Preview | Clip | Ended | Failed
