@@ -1,57 +1,80 @@
-"""Proposes discs wherever the colour changes all the way round a circle of a disc's size."""
+"""Proposes discs, and marks what hides the board, with a small net that was trained on renders."""
+
+from importlib.resources import files
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from calibration.camera import Array
 from calibration.straighten import Straightener
-from referee.board import Board, CarromBoard
+from referee.board import Board
+from vision.discs import inputs
 from vision.discs.found import Candidate, Place, Proposal
+from vision.discs.inputs import BLOCK_MM, Output
 
-CELL_MM = 2.0
-REACH_MM = 384.0  # takes in a disc in the ditch, or one against carrom's frame
-SIZES = (0.88, 1.0, 1.14, 1.32)  # radii tried, against the board's disc
-FAINT_EDGE = 20.0  # a gradient that counts half
-ROUND_ENOUGH = 0.48  # the mean agreement of the edges with a circle that scores 0.5
-LEAST_SCORE = 0.42
-UNLIKE_SURFACE = 28.0  # in 8-bit Lab
-COVER_WIDTH_MM = 44.0  # wider than any disc
+LEAST_SCORE = 0.12
+SAME_DISC = 1.1  # votes this many radii apart are for one disc; touching discs are two radii apart
+MEAN_TO_DEVIATION = 1.4  # the net gives a mean error along each axis
+MIRRORS = ((), (0,), (1,), (0, 1))  # the axes to flip, x first
 
 
 class Proposer:
     def __init__(self, board: Board, straightener: Straightener) -> None:
-        self._board, self._straightener = board, straightener
-        order = np.inf if isinstance(board, CarromBoard) else 2
-        self.surface = np.linalg.norm(straightener.grid_mm, order, axis=-1) < board.edge_mm
+        self._straightener, self._hints = straightener, inputs.hints(board, straightener)
+        self._blocks_mm = inputs.blocks_mm(straightener)
+        self._in_picture = straightener.in_picture.astype(np.uint8)
+        weights = files(__package__).joinpath("discs.onnx").read_bytes()  # OpenCV can't open every path on Windows
+        self._net = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
 
     def level(self, view: Array) -> float:
-        return float(np.median(view[self.surface]))
+        """The playing surface's usual grey level."""
+        return inputs.surface_level(view, self._hints)
 
     def propose(self, view: Array, thorough: bool) -> Proposal:
-        lab = cv2.cvtColor(view, cv2.COLOR_BGR2Lab).astype(np.float32)
-        dx, dy = cv2.Sobel(lab, -1, 1, 0), cv2.Sobel(lab, -1, 0, 1)
-        energy = (dx * dx + dy * dy).sum(axis=-1) + FAINT_EDGE**2
-        twice = (dx * dx - dy * dy).sum(axis=-1) / energy, (2 * dx * dy).sum(axis=-1) / energy
-        radii_mm = [size * self._board.disc_radius_mm for size in SIZES]
-        votes = np.stack([_votes(twice, radius / CELL_MM) for radius in radii_mm])
-        scores = votes.max(axis=0) * 0.5 / ROUND_ENOUGH * self.surface
-        peaks = (scores == cv2.dilate(scores, np.ones((17, 17)))) & (scores > LEAST_SCORE)
-        candidates = []
-        for row, column in np.argwhere(peaks):
-            x, y = self._straightener.to_mm((column, row)).tolist()
-            if np.hypot(x, y) > 6:  # the hole and the centre spot look just like discs
-                radius, score = radii_mm[votes[:, row, column].argmax()], min(1.0, float(scores[row, column]))
-                candidates.append(Candidate((x, y), radius, self._board.disc_height_mm, 1.5, score, Place.SURFACE))
-        unlike = np.linalg.norm((lab - np.median(lab[self.surface][::16], axis=0)) * (0.4, 1, 1), axis=-1)
-        wide = np.ones((int(COVER_WIDTH_MM / CELL_MM),) * 2)
-        cover = cv2.morphologyEx(((unlike > UNLIKE_SURFACE) & self.surface).astype(np.uint8), cv2.MORPH_OPEN, wide)
-        return Proposal(tuple(sorted(candidates, key=lambda each: -each.score)), cover > 0)
+        """`thorough` takes the mean of what the net says of the view's mirror images."""
+        seen = cv2.LUT(cv2.copyTo(view, self._in_picture), inputs.contrast_table(self.level(view))).transpose(2, 0, 1)
+        said = np.mean([self._ask(seen, axes) for axes in MIRRORS[: None if thorough else 1]], axis=0)
+        cover = (cv2.resize(said[Output.COVER], view.shape[:2]) > 0) & self._straightener.in_picture
+        return Proposal(self._candidates(said), cover)
+
+    def _ask(self, seen: Array, axes: tuple[int, ...]) -> Array:
+        flipped = tuple(2 - axis for axis in axes)
+        hints = np.flip(self._hints, flipped).copy()
+        hints[list(axes)] *= -1
+        self._net.setInput(np.ascontiguousarray(np.flip(seen, flipped))[None], "view")
+        self._net.setInput(hints[None], "hints")
+        said = np.flip(self._net.forward()[0], flipped).copy()
+        said[[Output.X + axis for axis in axes]] *= -1
+        return said
+
+    def _candidates(self, said: Array) -> tuple[Candidate, ...]:
+        """Each block near a disc votes for where it stands. The surest vote gathers those round it."""
+        scores = expit(said[Output.DISC])
+        voting = scores > LEAST_SCORE
+        votes, scores = said[:, voting].T, scores[voting]
+        votes[:, [Output.X, Output.Y]] = self._blocks_mm[voting] + votes[:, [Output.X, Output.Y]] * BLOCK_MM
+        places, weights = votes[:, [Output.X, Output.Y]], scores**2 * np.exp(-2 * votes[:, Output.ERROR])
+        candidates, left = [], np.ones(len(votes), bool)
+        for best in np.argsort(-scores):
+            if left[best]:
+                apart = np.linalg.norm(places - places[best], axis=1) / _radius_mm(votes[best])
+                agreeing = left & (apart < SAME_DISC / 3)
+                candidates.append(self._candidate(np.average(votes[agreeing], 0, weights[agreeing]), scores[best]))
+                left &= apart > SAME_DISC
+        return tuple(candidates)
+
+    def _candidate(self, vote: Array, score: float) -> Candidate:
+        place = Place.OUT if vote[Output.OUT] > 0 else Place.HOLE if vote[Output.HOLE] > 0 else Place.SURFACE
+        return Candidate(
+            at_mm=(float(vote[Output.X]), float(vote[Output.Y])),
+            radius_mm=_radius_mm(vote),
+            height_mm=self._straightener.height_mm + float(vote[Output.RISE]) * BLOCK_MM,
+            error_mm=MEAN_TO_DEVIATION * float(np.exp(vote[Output.ERROR])),
+            score=float(score),
+            place=place,
+        )
 
 
-def _votes(twice: tuple[Array, Array], radius: float) -> Array:
-    """How well the edges, given as doubled angles, follow a circle round each cell."""
-    steps = np.arange(-int(radius) - 2, int(radius) + 3)
-    offsets = steps + 1j * steps[:, None]
-    ring = np.maximum(1 - np.abs(np.abs(offsets) - radius), 0)
-    kernel = ring / ring.sum() * np.exp(2j * np.angle(offsets))
-    return cv2.filter2D(twice[0], -1, kernel.real) + cv2.filter2D(twice[1], -1, kernel.imag)
+def _radius_mm(vote: Array) -> float:
+    return inputs.USUAL_RADIUS_MM * float(np.exp(vote[Output.RADIUS]))

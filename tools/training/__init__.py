@@ -1,0 +1,1 @@
+"""Trains the disc net on rendered pictures, and measures the disc finder."""

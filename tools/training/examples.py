@@ -1,0 +1,148 @@
+"""Renders training examples: straightened views, and what the net should say of each block.
+
+python -m tools.training.examples FOLDER FIRST LAST
+"""
+
+import argparse
+from dataclasses import replace
+from enum import IntEnum
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from calibration.camera import Array, Camera
+from calibration.straighten import Straightener
+from referee.board import CarromBoard, CrokinoleBoard, Game
+from tools.render.cameras import random_camera
+from tools.render.layouts import random_layout
+from tools.render.materials import pick
+from tools.render.scene import random_scene
+from tools.render.stage import Stage
+from tools.render.stills import Still, photograph
+from vision.discs import inputs
+from vision.discs.found import Place
+
+SCENES_A_SHARD = 100
+CLOSE_UP_MM = 128.0  # a board has one centre and many discs, so most scenes show only the centre, which is cheap
+NEAR_MM = 6.0  # blocks this near to a disc's middle should report it; the nearest is always within 5.7
+FAR_MM = 10.5  # and those further than this should not
+PLAIN_SHARE, HIDDEN_SHARE = 0.45, 0.12  # a disc must be found if this much shows, and can't be if only that much
+TRAINING = 1  # keeps these seeds apart from those of other renders
+
+
+class Target(IntEnum):
+    """The layers after the hints. X and Y are a vector."""
+
+    X = 0
+    Y = 1
+    DISC = 2
+    COUNTS = 3  # whether DISC is to be learnt here
+    NEAR = 4  # whether the layers that describe a disc are
+    RADIUS = 5
+    RISE = 6
+    HOLE = 7
+    OUT = 8
+    COVER = 9
+
+
+def write_shard(folder: Path, shard: int) -> None:
+    """Even shards show whole boards, and odd ones the centre."""
+    rng = np.random.default_rng([TRAINING, shard])
+    examples = [each for _ in range(SCENES_A_SHARD * (1 + shard % 2)) for each in _examples(rng, shard % 2 == 1)]
+    for name, arrays in zip(("views", "layers"), zip(*examples, strict=True), strict=True):
+        np.save(folder / f"{shard}.part.npy", np.array(arrays))
+        (folder / f"{shard}.part.npy").replace(folder / f"{shard:04}.{name}.npy")
+
+
+def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
+    scene = random_scene(rng, pick(rng, Game.CROKINOLE, Game.CARROM, weights=(3, 2)), plain=rng.random() < 0.08)
+    odds = (5, 2.5, 3) if scene.board.game is Game.CROKINOLE else (6, 3, 1)
+    tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.uniform(55, 77), weights=odds)
+    side_px = int(pick(rng, rng.uniform(400, 700), rng.uniform(600, 950)) * (1 + (tilt_deg / 77) ** 3 * 0.7))
+    reach_mm = CLOSE_UP_MM if close_up else inputs.REACH_MM
+    camera = _cropped(rng, random_camera(rng, (side_px, side_px), tilt_deg), reach_mm, cut=not close_up)
+    stage, believed = Stage(scene, camera), _miscalibrated(rng, camera)
+    board = replace(scene.board, edge_mm=scene.board.edge_mm + pick(rng, 1, 1, 5) * rng.normal())
+    usual = CarromBoard if scene.board.game is Game.CARROM else CrokinoleBoard
+    straightener = Straightener(believed, reach_mm, inputs.CELL_MM, usual.disc_height_mm)
+    hints, examples = inputs.hints(board, straightener), []
+    for index in range(2 if close_up else 1):
+        count = pick(rng, 0, 6, 20) if close_up else pick(rng, 8, 20, 30, 40)
+        discs = random_layout(rng, scene, count, hole_odds=0.6 if index else 0.15)
+        discs = [laid for laid in discs if max(map(abs, laid.piece.at_mm)) < reach_mm + 30]
+        still = photograph(stage, discs, rng, mess=0.25 if close_up else 0.9)
+        view = straightener.view(still.picture) * straightener.in_picture[..., None]
+        examples.append((view, np.concatenate([hints, _targets(still, straightener)]).astype(np.float16)))
+    return examples
+
+
+def _cropped(rng: Generator, camera: Camera, reach_mm: float, cut: bool) -> Camera:
+    """The same camera, with only the pixels that the view needs. If `cut`, the picture's edge may cross the board."""
+    corners = camera.to_px(np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) * (reach_mm + 8), 10)
+    low, high = corners.min(axis=0) - 3, corners.max(axis=0) + 3
+    if cut:
+        low, high = np.maximum(low, -0.1 * camera.size_px[0]), np.minimum(high, 1.1 * camera.size_px[0])
+        high[1] -= pick(rng, 0, 0, rng.uniform(0, 0.2)) * (high[1] - low[1])
+    low, size = low.astype(int), (high - low).astype(int)
+    x, y = ((np.array(camera.size_px) - size) / 2 - low).tolist()
+    return replace(camera, size_px=tuple(size.tolist()), axis_offset_px=(x, y), distortion=0.0)
+
+
+def _miscalibrated(rng: Generator, camera: Camera) -> Camera:
+    """What calibration might make of a camera. From above, it can hardly tell the focal length."""
+    focal_px = camera.focal_px * np.exp(rng.normal(0, 0.25) * np.cos(np.radians(camera.tilt_deg)) ** 4)
+    marks_mm = np.array([(x, y) for x in (-250.0, 0, 250) for y in (-250.0, 0, 250)])
+    slip_mm = rng.normal(0, pick(rng, 0.3, 0.6, 1.5), 2) + rng.normal(0, 0.5, marks_mm.shape)
+    seen_px = camera.to_px(marks_mm + slip_mm) - (np.array(camera.size_px) - 1) / 2 - camera.axis_offset_px
+    start = np.array(camera.rotation), np.multiply(camera.translation_mm, (1, 1, focal_px / camera.focal_px))
+    marks = np.column_stack([marks_mm, np.zeros(len(marks_mm))])
+    _, rotation, translation = cv2.solvePnP(marks, seen_px, np.diag([focal_px, focal_px, 1]), np.zeros(4), *start, True)
+    pose = tuple(rotation.ravel().tolist()), tuple(translation.ravel().tolist())
+    return replace(camera, focal_px=focal_px, rotation=pose[0], translation_mm=pose[1])
+
+
+def _targets(still: Still, straightener: Straightener) -> Array:
+    true, believed, blocks = still.fit.camera, straightener.camera, inputs.blocks_mm(straightener)
+    targets = np.zeros((len(Target), *blocks.shape[:2]), np.float32)
+    targets[Target.COUNTS] = 1
+    targets[Target.COVER] = inputs.in_blocks(straightener.view(still.cover) * straightener.in_picture) / 255
+    for laid, shown in zip(still.discs, still.shown, strict=True):
+        if shown < HIDDEN_SHARE:
+            continue
+        piece, out = laid.piece, laid.place is Place.OUT
+        face = believed.to_mm(true.to_px(piece.at_mm, piece.top_mm), straightener.height_mm)
+        stands = face if out else believed.to_mm(true.to_px(piece.at_mm))
+        apart_mm = np.hypot(blocks[..., 0] - face[0], blocks[..., 1] - face[1])
+        near = apart_mm < FAR_MM
+        layers = {
+            Target.DISC: apart_mm[near] < NEAR_MM,
+            Target.COUNTS: (apart_mm[near] < NEAR_MM) & (shown >= PLAIN_SHARE),
+            Target.NEAR: 1,
+            Target.X: (stands[0] - blocks[near][:, 0]) / inputs.BLOCK_MM,
+            Target.Y: (stands[1] - blocks[near][:, 1]) / inputs.BLOCK_MM,
+            Target.RADIUS: np.log(piece.look.radius_mm / inputs.USUAL_RADIUS_MM),
+            Target.RISE: 0 if out else (piece.top_mm - straightener.height_mm) / inputs.BLOCK_MM,
+            Target.HOLE: laid.place is Place.HOLE,
+            Target.OUT: out,
+        }
+        for target, value in layers.items():
+            targets[target][near] = value
+    return targets
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Render the shards of training examples that FOLDER lacks.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("first", type=int)
+    parser.add_argument("last", type=int)
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    for shard in range(args.first, args.last + 1):
+        if not (args.folder / f"{shard:04}.layers.npy").exists():
+            write_shard(args.folder, shard)
+
+
+if __name__ == "__main__":
+    main()

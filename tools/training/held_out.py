@@ -1,0 +1,65 @@
+"""Measures the disc finder on renders in styles that training never saw, given the true camera.
+
+python -m tools.training.held_out --count 40
+"""
+
+import argparse
+from collections import Counter
+from math import dist
+
+import numpy as np
+
+from referee.board import CrokinoleBoard, Game
+from referee.crokinole.zones import TWENTY, zone
+from tools.render.stills import Still, random_still
+from tools.training.compare import Wanted, compare, pairs, summary
+from vision.discs.found import Place
+from vision.discs.photo import read_board
+
+VIEWS_DEG = {"overhead": (0, 20), "tilted": (25, 55), "low": (62, 75)}
+IN_VIEW = 0.5  # a disc with less of its face in view may be reported or not
+
+
+def wanted_in(still: Still) -> list[Wanted]:
+    board, wanted = still.fit.board, []
+    for laid, shown in zip(still.discs, still.shown, strict=True):
+        points, optional = 0, shown < IN_VIEW or laid.place is Place.OUT
+        if isinstance(board, CrokinoleBoard):
+            points = TWENTY if laid.place is Place.HOLE else zone(board, laid.piece.at_mm).points
+            optional |= not points
+        x, y = still.fit.camera.to_px(laid.piece.at_mm, laid.piece.top_mm).tolist()
+        wanted.append(Wanted((x, y), laid.colour, frozenset([points]), optional))
+    return wanted
+
+
+def measure(game: Game, tilts_deg: tuple[int, int], seeds: range) -> str:
+    counts: Counter[str] = Counter()
+    misses_mm, errors_mm = [], []
+    for seed, tilt_deg in zip(seeds, np.linspace(*tilts_deg, len(seeds)), strict=True):
+        still = random_still(seed, game, tilt_deg, held_out=True)
+        reading, wanted = read_board(still.picture, still.fit), wanted_in(still)
+        reach_px = still.fit.board.disc_radius_mm / still.fit.camera.mm_per_px((0, 0))[0]
+        counts += compare(wanted, reading, reach_px)
+        for index, disc in pairs(wanted, reading.discs, reach_px).items():
+            if not wanted[index].optional:
+                misses_mm.append(dist(disc.at_mm, still.discs[index].piece.at_mm))
+                errors_mm.append(disc.error_mm)
+    median, worst = np.percentile(misses_mm, [50, 95])
+    within = np.mean(np.array(misses_mm) < 2 * np.array(errors_mm))
+    return f"{summary(counts)}; placed {median:.2f} mm (median), {worst:.2f} (95 %), {within:.0%} within two errors"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure the disc finder on held-out renders.")
+    parser.add_argument("--count", type=int, default=40, help="pictures for each game and view")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    first = args.seed
+    for game in Game:
+        for view, tilts_deg in VIEWS_DEG.items():
+            print(f"{game:9} {view:8} {measure(game, tilts_deg, range(first, first + args.count))}", flush=True)
+            first += args.count
+
+
+if __name__ == "__main__":
+    main()
