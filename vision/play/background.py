@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from vision.play.glance import CELL_MM, Glancer, beyond_edge_mm, to_lab
+from vision.discs.colours import to_lab
+from vision.discs.inputs import beyond_edge_mm
+from vision.play.glance import CELL_MM, Glancer, to_bgr
 
 SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
 FAINTEST = 0.055  # the contrast of a blurred disc of natural wood on wood
@@ -49,7 +51,7 @@ class Difference:
         fit = self.glancer.fit
         top_mm = np.asarray(at_mm) + fit.camera.lean(at_mm) * fit.board.disc_height_mm / 2
         looks = self.glancer.sample(self.evened, top_mm + 0.4 * fit.board.disc_radius_mm * _RING)
-        return to_lab(np.median(looks, axis=0, keepdims=True))[0]
+        return to_lab(to_bgr(np.median(looks, axis=0)))
 
     def from_hands_mm(self, points_mm: ArrayLike) -> Array:
         return self.glancer.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) * CELL_MM

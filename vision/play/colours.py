@@ -3,28 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour
+from vision.discs.colours import gaps as lab_gaps
+from vision.discs.colours import to_code, to_lab
 from vision.discs.found import Sighting
+from vision.discs.sorting import STRIKER_SIZE, sort_kinds, sort_sides
 
-WEIGHTS = np.array([0.6, 1, 1])  # of L*, a* and b*: shade and gloss change the first most
 MEMORY = 0.2  # the weight of each new sample
 OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set
 OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
 THIRD_SET = 22.0
 SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
-STRIKER_SIZE = 1.13  # in coins: the smallest striker
+FULL_SET = 19  # carrom coins
+NO_STRIKER = 8.0  # the colour gap that a coin-sized disc has to overcome to be the striker
 
 
 def colour_gaps(these: Sequence[ArrayLike | None], those: Sequence[ArrayLike]) -> Array:
     """Between Lab colours; none from a colour that is not known."""
-    rows = np.reshape([np.full(3, np.nan) if lab is None else lab for lab in these], (-1, 1, 3))
-    return np.nan_to_num(np.linalg.norm((rows - np.reshape(those, (1, -1, 3))) * WEIGHTS, axis=-1))
+    return np.nan_to_num(
+        lab_gaps(np.array([np.full(3, np.nan) if lab is None else lab for lab in these]), np.array(those))
+    )
 
 
 class Colours(ABC):
@@ -32,12 +35,13 @@ class Colours(ABC):
         self._board = board
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
+        self._played = set(self.looks)
 
     def forget_seats(self) -> None:
         self._seats = []
 
     def palette(self) -> tuple[tuple[Colour, str], ...]:
-        return tuple((colour, _code_of(lab)) for colour, lab in self.looks.items())
+        return tuple((colour, to_code(lab)) for colour, lab in self.looks.items())
 
     def learn(self, colour: Colour, lab: ArrayLike) -> None:
         look = self.looks.get(colour, np.array(lab))
@@ -47,7 +51,7 @@ class Colours(ABC):
         return dict(zip(self.looks, colour_gaps([lab], list(self.looks.values()))[0].tolist(), strict=True))
 
     @abstractmethod
-    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None]) -> list[Colour]:
+    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
         """The set of each disc on a board at rest, given those that are known already."""
 
     @abstractmethod
@@ -62,13 +66,19 @@ class Colours(ABC):
 class CrokinoleColours(Colours):
     SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
 
-    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None]) -> list[Colour]:
+    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
+        if not self.looks:
+            self.looks = dict(zip(self.SETS, sort_sides(sightings).looks.values(), strict=False))
         return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
 
     def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
         near = [seat for seat in self._seats if abs((seat[0] - bearing_deg + 180) % 360 - 180) < SEAT_DEG]
         habit, gaps = near[0][1] if near else None, self.gaps(lab)
-        if self._is_new_set(min(gaps.values(), default=np.inf), clear, new_seat=habit is None):
+        gap, unplayed = min(gaps.values(), default=np.inf), [each for each in gaps if each not in self._played]
+        if len(gaps) == 2 and unplayed and habit is None and clear and gap > OTHER_SET:
+            colour, sure = min(unplayed, key=lambda each: gaps[each]), True  # that set was misread at rest
+            del self.looks[colour]
+        elif self._is_new_set(gap, clear, new_seat=habit is None):
             colour, sure = self.SETS[len(self.looks)], lab is not None
         else:
             bonus = SEAT_HABIT * (1 if clear else 2)
@@ -77,6 +87,7 @@ class CrokinoleColours(Colours):
         if lab is not None and (clear or colour not in self.looks):
             self.learn(colour, lab)
         self.looks.setdefault(colour, np.array([50.0, 0, 0]))
+        self._played.add(colour)
         self._seats = [(bearing_deg, colour), *(seat for seat in self._seats if seat not in near)]
         return colour, sure
 
@@ -99,13 +110,14 @@ class CrokinoleColours(Colours):
 class CarromColours(Colours):
     def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
         super().__init__(board, palette)
-        self._learned_from = 19 * (len(self.looks) >= 3)  # coins
+        self._learned_from = FULL_SET if palette else 0  # the more coins there are to compare, the surer their kinds
 
-    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None]) -> list[Colour]:
-        coins = [s for s, colour in zip(sightings, known, strict=True) if not self.is_striker(s)]
-        if len(coins) > self._learned_from:
-            self._learn_set(coins)
-            known = [None] * len(sightings)
+    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
+        coins = sum(not self.is_striker(sighting) for sighting in sightings)
+        if self._learned_from < min(coins, FULL_SET):
+            kinds = sort_kinds(sightings, surface_lab)
+            self.looks, self._learned_from = self.looks | kinds.looks, coins
+            return kinds.colours
         return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
 
     def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
@@ -120,18 +132,7 @@ class CarromColours(Colours):
         if self.is_striker(sighting):
             return Colour.STRIKER
         gaps = self.gaps(sighting.even_lab)
-        return min(gaps, key=lambda colour: gaps[colour] + 8 * (colour is Colour.STRIKER))
-
-    def _learn_set(self, coins: Sequence[Sighting]) -> None:
-        labs = np.array([s.even_lab for s in coins])
-        queen = int(np.argmax(labs[:, 1] - 0.4 * labs[:, 2]))
-        rest = np.delete(labs, queen, axis=0)
-        self._learned_from = len(coins)
-        self.looks[Colour.QUEEN] = labs[queen]
-        if len(rest) > 1:
-            key = rest[:, 0] + rest[:, 2]
-            light = key > (key.min() + key.max()) / 2
-            self.looks |= {Colour.WHITE: rest[light].mean(axis=0), Colour.BLACK: rest[~light].mean(axis=0)}
+        return min(gaps, key=lambda colour: gaps[colour] + NO_STRIKER * (colour is Colour.STRIKER))
 
 
 def colours_for(board: Board, palette: Sequence[tuple[Colour, str]] = ()) -> Colours:
@@ -139,10 +140,4 @@ def colours_for(board: Board, palette: Sequence[tuple[Colour, str]] = ()) -> Col
 
 
 def _lab_of(code: str) -> Array:
-    rgb = np.array([[list(bytes.fromhex(code[1:]))]], np.float32) / 255
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)[0, 0]
-
-
-def _code_of(lab: Array) -> str:
-    rgb = cv2.cvtColor(np.array([[lab]], np.float32), cv2.COLOR_Lab2RGB)[0, 0]
-    return "#" + np.rint(255 * rgb).astype(np.uint8).tobytes().hex()
+    return to_lab(list(bytes.fromhex(code[1:]))[::-1])

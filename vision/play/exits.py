@@ -9,7 +9,7 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard, CrokinoleBoard
 from referee.observed import Certainty, Exit, Way
 from vision.discs.found import LIKELY
-from vision.play.glance import beyond_edge_mm
+from vision.discs.inputs import beyond_edge_mm
 from vision.play.pairing import distances
 from vision.play.reading import Reading
 from vision.play.tracks import Track

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Straightener
-from referee.board import Board, CrokinoleBoard
 from vision.frame import Frame
 
 CELL_MM = 4.0  # a disc is eight cells across: enough to follow it, and cheap
@@ -21,16 +20,9 @@ _LOG = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)
 _OPPONENT = np.array([(1 / 3, 1 / 3, 1 / 3), (0, -1, 1), (-1, 0.5, 0.5)], np.float32)
 
 
-def beyond_edge_mm(board: Board, points_mm: ArrayLike) -> Array:
-    """How far points lie outside the surface; negative on it."""
-    order = 2 if isinstance(board, CrokinoleBoard) else np.inf
-    return np.linalg.norm(np.asarray(points_mm, float), order, axis=-1) - board.edge_mm
-
-
-def to_lab(looks: Array) -> Array:
-    """Rows of brightness and hues, as CIE Lab colours."""
-    bgr = (np.exp(looks @ np.linalg.inv(_OPPONENT).T) - BLACK_LEVEL) / 255
-    return cv2.cvtColor(np.clip(bgr, 0, 1).astype(np.float32).reshape(-1, 1, 3), cv2.COLOR_BGR2Lab).reshape(-1, 3)
+def to_bgr(looks: Array) -> Array:
+    """Brightness and hues, as 8-bit colours again."""
+    return np.exp(looks @ np.linalg.inv(_OPPONENT).T) - BLACK_LEVEL
 
 
 @dataclass(frozen=True)

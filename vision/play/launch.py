@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour, CrokinoleBoard, Disc, Point
 from vision.discs.found import Sighting
+from vision.discs.inputs import beyond_edge_mm
 from vision.play.background import Difference
 from vision.play.colours import CarromColours
-from vision.play.glance import beyond_edge_mm
 from vision.play.pairing import distances
 from vision.play.reading import Reading
 from vision.play.scene import Moment, Scene

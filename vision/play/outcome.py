@@ -9,7 +9,8 @@ from calibration.camera import Array
 from referee.board import CarromBoard, Colour, Disc
 from referee.observed import Path, Shot
 from vision.discs.found import LIKELY, Sighting
-from vision.play.colours import STRIKER_SIZE, colour_gaps
+from vision.discs.sorting import STRIKER_SIZE
+from vision.play.colours import colour_gaps
 from vision.play.contacts import find_contacts
 from vision.play.exits import Fate, bounce_back, fates, is_down, way_out
 from vision.play.launch import Launch
@@ -30,6 +31,7 @@ OVERLOOKED_COST = 2.0  # it is missing, and is hidden or still seems to lie wher
 VANISHED_COST = 5.0
 MOST_SPARE_COST = 3.5  # a sure disc belongs to no track
 TRACK_ONLY_SCORE = 0.4  # of a disc that was followed to a stop, and that the finder overlooks
+LEAST_RUN_MM = 60.0
 HIDDEN_ERROR_MM = 25.0
 
 
@@ -45,6 +47,14 @@ class Outcome:
     def open(self) -> bool:
         """Whether a later look may tell more."""
         return bool(self.extra) or any(fate.exit is None or fate.doubt for fate in self.fates.values())
+
+
+def came_to_nothing(tracks: list[Track], outcome: Outcome) -> bool:
+    """Whether the supposed shot was only a disc being shifted into place, or a finger."""
+    shot = tracks[0]
+    stopped = outcome.after.get(shot.piece.disc.id)
+    places = [point[1:] for point in shot.points] + ([stopped.disc.at_mm] if stopped else [])
+    return distances(places, shot.piece.disc.at_mm).max() < LEAST_RUN_MM and not any(t.loose for t in tracks[1:])
 
 
 def reconcile(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> Outcome:

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
+from vision.discs.colours import to_lab
 from vision.discs.finder import DiscFinder
 from vision.discs.found import Place, Sighting
+from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
 from vision.play.background import FAINTEST, OVERHANG_MM, Background, Difference, grown
-from vision.play.glance import beyond_edge_mm
 
 LEAST_SCORE = 0.1
 ODDS_IF_NEW = 5.0  # how much likelier a candidate is to be a disc where the bare surface looked otherwise
@@ -25,6 +26,7 @@ class Reading:
     sightings: tuple[Sighting, ...]  # on the surface, doubtful ones too
     in_hole: Sighting | None
     hidden: Array  # a mask on the glance's grid
+    surface_lab: Array
 
     def hides(self, points_mm: ArrayLike, within_mm: float = 0.0) -> Array:
         mask = grown(self.hidden, within_mm) if within_mm else self.hidden
@@ -43,7 +45,9 @@ def read(finder: DiscFinder, background: Background, frame: Frame, seen: Differe
     odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0).tolist()
     weighed = (replace(s, score=_weigh(s.score, by)) for s, by in zip(standing, odds, strict=True))
     in_hole = next((s for s in found if s.place is Place.HOLE), None)
-    return Reading(seen, tuple(s for s in weighed if s.score > LEAST_SCORE), in_hole, hidden)
+    return Reading(
+        seen, tuple(s for s in weighed if s.score > LEAST_SCORE), in_hole, hidden, to_lab([finder.surface_level] * 3)
+    )
 
 
 def _weigh(score: float, odds: float) -> float:

@@ -6,8 +6,8 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Straightener
+from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
-from vision.play.glance import beyond_edge_mm
 
 CELL_MM = 5.0
 BLOCK_CELLS = 3  # averaged to quieten the noise; a disc still covers several blocks

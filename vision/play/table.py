@@ -90,7 +90,7 @@ class Table:
 
         owners: dict[int, Piece | None] = dict.fromkeys(fresh) | {column: pieces[row] for row, column in found.items()}
         known = [piece and piece.disc.colour for piece in owners.values()]
-        colours = self.colours.sort([sightings[column] for column in owners], known)
+        colours = self.colours.sort([sightings[column] for column in owners], known, reading.surface_lab)
         self.pieces = [replace(pieces[row], disc=replace(pieces[row].disc, seen=not covered[row])) for row in kept]
         for (column, piece), colour in zip(owners.items(), colours, strict=True):
             self.pieces.append(self._placed(piece, sightings[column], colour, reading))

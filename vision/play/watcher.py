@@ -11,7 +11,7 @@ from referee.observed import Calibrated, Observation, Palette, Settled
 from vision.frame import Frame
 from vision.play.background import Difference
 from vision.play.launch import PASSING_MM, PASSING_S, Launch, find_launch, strangers
-from vision.play.outcome import reconcile, record
+from vision.play.outcome import came_to_nothing, reconcile, record
 from vision.play.pairing import distances
 from vision.play.reading import Reading
 from vision.play.scene import Moment, Scene
@@ -172,6 +172,9 @@ class Watcher:
         scene, tracks = self._scene, flight.tracker.tracks
         reading = scene.read(moment)
         outcome = reconcile(scene, tracks, moment, reading)
+        if came_to_nothing(tracks, outcome):
+            self._flight, self._changed = None, True
+            return
         hands_may_lift = reading.hidden[scene.background.surface].any()
         if (
             outcome.open
