@@ -10,7 +10,7 @@ from numpy.random import Generator
 from calibration.camera import Array
 from referee.board import Point
 from tools.render.canvas import Canvas, shaded
-from tools.render.materials import Bgr, Material, Pattern, any_colour, black, hsv, pick, random_material
+from tools.render.materials import Bgr, Material, Pattern, any_colour, black, hsv, near, pick, random_material
 from tools.render.scene import Scene
 
 ROUNDNESS = ((1.0, 0.0), (0.82, 0.5), (0.58, 0.82), (0.3, 1.0))  # a limb is strokes of these widths and lightnesses
@@ -26,6 +26,8 @@ class ArmLook:
     size: float  # against an adult's
     left: bool
     edge_shade: float  # how dark a limb's sides are
+    plumpness: float
+    shadow: float  # how much of the light it stops
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,17 @@ class Arm:
     bearing_deg: float  # from there toward the shoulder
     lift_mm: float = 8.0  # of that fingertip
     curl: float = 0.6  # of the other fingers, from 0 for an open hand to 1 for a fist
+    blur_mm: float = 0.0
 
 
 def random_arm_look(rng: Generator) -> ArmLook:
     skin = pick(rng, hsv(rng, (2, 28), (0.2, 0.5), (0.62, 0.95)), hsv(rng, (8, 28), (0.35, 0.62), (0.25, 0.7)))
+    skin = near(rng, skin, 0.1)
     cloth = pick(rng, Pattern.MOTTLE, Pattern.GRAIN, Pattern.CLOTH)
     sleeve = random_material(rng, pick(rng, any_colour, any_colour, black)(rng), cloth, 0.35)
     bare_mm = pick(rng, rng.uniform(5, 60), rng.uniform(60, 250))
-    return ArmLook(skin, sleeve, bare_mm, rng.uniform(0.8, 1.12), rng.random() < 0.3, rng.uniform(0.5, 0.88))
+    size, left, edge_shade = rng.uniform(0.75, 1.12), rng.random() < 0.3, rng.uniform(0.5, 0.95)
+    return ArmLook(skin, sleeve, bare_mm, size, left, edge_shade, rng.uniform(0.85, 1.25), rng.uniform(0.05, 0.45))
 
 
 def draw_arm(canvas: Canvas, scene: Scene, arm: Arm) -> None:
@@ -53,12 +58,12 @@ def draw_arm(canvas: Canvas, scene: Scene, arm: Arm) -> None:
     x, y, lens_mm = canvas.camera.position_mm
     heights = np.minimum(joints[:, 2] + arm.lift_mm, lens_mm * 0.6)
     distances = np.maximum(np.hypot(np.abs(points - complex(x, y)), lens_mm - heights), 300)
-    radii_px = joints[:, 3] * canvas.camera.focal_px / distances
+    radii_px = joints[:, 3] * look.plumpness * canvas.camera.focal_px / distances
     bounds = np.cumsum([0, *map(len, limbs)])
     bones = [[(at, at + 1) for at in range(start, end - 1)] for start, end in pairwise(bounds)]
     lamp = scene.lamps[0]
     shadow_px = canvas.to_px(points - lamp.toward * heights * 0.7)
-    _draw_shadow(canvas, shadow_px, radii_px, [bone for limb in bones for bone in limb], 0.12 + lamp.share * 0.7)
+    _draw_shadow(canvas, shadow_px, radii_px, [bone for limb in bones for bone in limb], look.shadow)
 
     joints_px = canvas.to_px(points, heights)
     part = canvas.part(np.concatenate([joints_px - radii_px[:, None], joints_px + radii_px[:, None]]))
@@ -78,9 +83,10 @@ def draw_arm(canvas: Canvas, scene: Scene, arm: Arm) -> None:
     blur = max(2, int(radii_px[0] * 0.45))
     gain = cv2.blur(lightness, (blur, blur)) * np.float32((1 - look.edge_shade) / 255) + look.edge_shade
     from_tip = part.ground_mm - complex(*arm.tip_mm)
-    colours = Material(look.skin, Pattern.MOTTLE, 0.04, look.sleeve.seed).colours(from_tip)
+    colours = Material(look.skin, Pattern.MOTTLE, (1 - look.edge_shade) / 5, look.sleeve.seed).colours(from_tip)
     cv2.copyTo(look.sleeve.colours(from_tip), sleeve, colours)
-    part.paint(cv2.blur(mask, (2, 2)) * np.float32(1 / 255), shaded(colours, gain * part.light))
+    smear = (2 + int(arm.blur_mm * radii_px[0] / joints[0, 3]),) * 2
+    part.paint(cv2.blur(mask, smear) * np.float32(1 / 255), cv2.blur(shaded(colours, gain * part.light), smear))
     part.cover[:] |= mask
 
 

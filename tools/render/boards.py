@@ -29,11 +29,12 @@ def draw_board(scene: Scene, camera: Camera) -> Canvas:
         beyond_mm = _reach(canvas.ground_mm, Outline.SQUARE) - board.edge_mm
         canvas.paint(opening * inside(beyond_mm), shaded(surface, _hollow_light(canvas, scene, 0, beyond_mm)), 0)
         holes = [(complex(*pocket), board.pocket_radius_mm) for pocket in board.pockets_mm]
+        if scene.body.corner_pockets:
+            holes = [(centre / abs(centre.real) * board.edge_mm, 2.3 * radius) for centre, radius in holes]
     wall = pick(rng, near(rng, scene.body.surface.bgr, 0.2), scene.body.hole.bgr, pale_wood(rng))
-    lip = pick(rng, 0, rng.uniform(-0.5, 0.35))
     for centre, radius in holes:
         if part := canvas.around([centre], 0, radius + 3):
-            _draw_hole(part, scene, centre, radius, np.array(wall), lip)
+            _draw_hole(part, scene, centre, radius, np.array(wall), rng)
     _light(canvas, scene, rng)
     return canvas
 
@@ -91,12 +92,14 @@ def _draw_platter(canvas: Canvas, scene: Scene, opening: Array, surface: Array, 
     canvas.paint(opening * inside(above), surface, 0)
 
 
-def _draw_hole(part: Canvas, scene: Scene, centre: complex, radius_mm: float, wall: Array, lip: float) -> None:
+def _draw_hole(part: Canvas, scene: Scene, centre: complex, radius_mm: float, wall: Array, rng: Generator) -> None:
     depth_mm, mouth, floor = scene.body.hole_depth_mm, part.ground_mm - centre, part.at(-scene.body.hole_depth_mm)
     above, below = np.abs(mouth) - radius_mm, np.abs(floor - centre) - radius_mm
     in_view = part.heights_mm < 0.5
+    lip = pick(rng, 0, rng.uniform(-0.5, 0.4)) * (1 + noise(rng, above.shape, 12) * rng.random())  # worn or chipped
     part.darken(1 + lip * np.clip(1 - np.abs(above - 0.4), 0, 1))
-    wall_light, floor_light = np.full_like(above, 0.62), 1 - 0.35 * ramp(below, 2 * depth_mm) ** 2
+    wall_light, floor_light = np.full_like(above, 0.62), 1 - rng.uniform(0, 1.6) * ramp(below, 2 * depth_mm) ** 2
+    floor_light += pick(rng, 0, 0, 0.2) * noise(rng, above.shape, 5)  # the sheen of a painted floor
     for lamp in scene.lamps:
         wall_light -= lamp.share * (mouth * lamp.toward.conjugate()).real / radius_mm / abs(lamp.toward + 1e-3) * 0.7
         blocked = np.abs(floor - centre + lamp.toward * depth_mm) - radius_mm
@@ -104,7 +107,9 @@ def _draw_hole(part: Canvas, scene: Scene, centre: complex, radius_mm: float, wa
     opening = inside(above) * in_view
     walls = np.clip(wall * wall_light[..., None], 0, 255).astype(np.uint8)
     part.paint(opening, walls, _wall_heights(above, below, 0, -depth_mm))
-    part.paint(opening * inside(below), shaded(scene.body.hole.colours(floor), floor_light), -depth_mm)
+    part.paint(
+        opening * inside(below), shaded(scene.body.hole.colours(floor), np.maximum(floor_light, 0.15)), -depth_mm
+    )
 
 
 def _light(canvas: Canvas, scene: Scene, rng: Generator) -> None:

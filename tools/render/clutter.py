@@ -16,7 +16,7 @@ def draw_clutter(canvas: Canvas, rng: Generator) -> None:
     box, pen = (
         corners.real * rng.uniform(30, 90) + 1j * corners.imag * rng.uniform(*wide) for wide in ((22, 60), (3, 7))
     )
-    outline, height = pick(rng, (box, rng.uniform(0, 30)), (pen, 8), (arc(0, rng.uniform(38, 55)), rng.uniform(5, 70)))
+    outline, height = pick(rng, (box, rng.uniform(0, 30)), (pen, 8), (arc(0, rng.uniform(45, 62)), rng.uniform(5, 70)))
     centre, turn = complex(*rng.uniform(-340, 340, 2)), np.exp(1j * rng.uniform(0, 7))
     part = canvas.around([centre] * 2, [0, height], np.abs(outline).max())
     if part is None:

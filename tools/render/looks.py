@@ -38,10 +38,12 @@ def random_looks(rng: Generator, board: Board, surface: Bgr, plain: bool, held_o
     carrom = isinstance(board, CarromBoard)
     turned = rng.random() < (0.7 if carrom else 0.15)
     shape = DiscLook(
-        m.random_material(rng, surface, Pattern.BURL if held_out else Pattern.GRAIN, 0.11),
+        m.random_material(
+            rng, surface, Pattern.BURL if held_out else Pattern.GRAIN, 0.11 if plain else pick(rng, 0.1, 0.1, 0.22)
+        ),
         board.disc_radius_mm,
         board.disc_height_mm,
-        rounding_mm=min(rng.uniform(0.4, 3.6), board.disc_height_mm * 0.45),
+        rounding_mm=min(rng.uniform(0.3, 4.2), board.disc_height_mm * 0.45),
         gloss=rng.uniform(0, 1) ** 2,
         dish=pick(rng, 0, rng.uniform(-0.35, 0.35)),
         grooves=rng.uniform(0.8, 4) * turned,
@@ -84,7 +86,7 @@ def _carrom_colours(rng: Generator, surface: Bgr) -> dict[Colour, Bgr]:
         Colour.WHITE: pick(rng, _natural(rng, surface), m.white(rng), brown, weights=(2, 1.5, 1)),
         Colour.BLACK: pick(rng, m.black(rng), m.hsv(rng, (200, 390), (0.05, 0.35), (0.15, 0.35))),
         Colour.QUEEN: pick(rng, m.red(rng), m.hsv(rng, (-40, 0), (0.4, 0.9), (0.3, 0.85))),
-        Colour.STRIKER: pick(rng, m.white, m.any_paint, m.any_colour)(rng),
+        Colour.STRIKER: pick(rng, m.white(rng), m.any_paint(rng), m.any_colour(rng), m.near(rng, surface, 0.2)),
     }
 
 

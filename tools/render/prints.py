@@ -51,7 +51,7 @@ def _crokinole(ink: Ink, board: CrokinoleBoard, colour: Bgr, rng: Generator) -> 
 
 
 def _carrom(ink: Ink, board: CarromBoard, colour: Bgr, held_out: bool, rng: Generator) -> None:
-    accent = pick(rng, red, any_paint, weights=(8, 1))(rng)
+    accent = pick(rng, red, any_paint, black, weights=(10, 1, 0.5))(rng)
     inner, outer = board.base_lines_mm
     thin, radius = rng.uniform(0.8, 2.2), (outer - inner) / 2
     thick, spot = (
@@ -78,8 +78,8 @@ def _carrom(ink: Ink, board: CarromBoard, colour: Bgr, held_out: bool, rng: Gene
         if rng.random() < 0.6:
             lettering = pick(rng, colour, accent)
             ink.text(random_words(rng), (inner + radius) * seat, -seat, rng.uniform(8, 20), lettering, 2)
-    if rng.random() < 0.3:
-        _logo(ink, pick(rng, 160, 320) * pick(rng, *SEATS), colour, rng)
+    for _ in range(pick(rng, 0, 0, 1, 2, 6)):
+        _logo(ink, pick(rng, 160, 320) * pick(rng, *SEATS) + complex(*rng.normal(0, 25, 2)), colour, rng)
     _centre(ink, board.outer_circle_radius_mm, (colour, accent), thin, held_out, rng)
 
 

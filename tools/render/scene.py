@@ -37,6 +37,7 @@ class Body:
     wear: float  # of the print, from 0 to 1
     polish: float  # how strongly the surface mirrors what stands on it
     peg: DiscLook
+    corner_pockets: bool = False  # carrom's pockets are quarter circles cut from the corners
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _carrom_board(rng: Generator) -> CarromBoard:
         outer_circle_radius_mm=pick(rng, 85, rng.uniform(65, 105)),
         disc_radius_mm=radius,
         disc_height_mm=pick(rng, 8, rng.uniform(4, 9)),
-        striker_radius_mm=radius * pick(rng, rng.uniform(1.2, 1.42), rng.uniform(1.3, 2), weights=(4, 1)),
+        striker_radius_mm=radius * pick(rng, rng.uniform(1.2, 1.42), rng.uniform(1.3, 2.05), weights=(2, 1)),
     )
 
 
@@ -132,10 +133,15 @@ def _body(rng: Generator, board: Board, surface: Material, looks: dict[Colour, D
         outline, rail_mm = pick(rng, Outline.ROUND, Outline.OCTAGON), board.edge_mm + rng.uniform(40, 58)
         rail_size = rng.uniform(6, 18), rng.uniform(0, 14)
         depths = pick(rng, rng.uniform(9, 20), rng.uniform(3, 9), weights=(6, 1)), rng.uniform(4, 8)
-        ditch = finish(pick(rng, m.any_colour(rng), m.black(rng), m.near(rng, surface.bgr, 0.2), weights=(4, 1, 1)))
+        ditch = finish(
+            pick(rng, m.any_colour(rng), m.black(rng), m.near(rng, surface.bgr, 0.2), weights=(4, 1, 1)),
+            pick(rng, 0.1, 0.1, 0.4),
+        )
         rail = finish(pick(rng, ditch.bgr, m.brown_wood(rng), m.pale_wood(rng), m.black(rng)))
         disc = m.near(rng, looks[pick(rng, Colour.FIRST, Colour.SECOND)].bgr, 0.08)
-        hole = finish(pick(rng, ditch.bgr, disc, m.near(rng, surface.bgr, 0.15), m.any_colour(rng)), 0.09)
+        hole = finish(
+            pick(rng, ditch.bgr, disc, m.near(rng, surface.bgr, 0.15), m.any_colour(rng)), pick(rng, 0.05, 0.1, 0.3)
+        )
     else:
         outline, rail_mm = Outline.SQUARE, board.edge_mm
         rail_size, depths = (rng.uniform(30, 85), rng.uniform(14, 25)), (0.0, rng.uniform(15, 35))
@@ -151,4 +157,5 @@ def _body(rng: Generator, board: Board, surface: Material, looks: dict[Colour, D
     most_wear = 0.6 if isinstance(board, CrokinoleBoard) else 0.9
     wear = 0.0 if plain else pick(rng, 0, rng.uniform(0, most_wear), weights=(3, 2))
     polish, peg = pick(rng, 0, rng.uniform(0, 0.5)), random_peg(rng, surface.bgr)
-    return Body(outline, rail_mm, *rail_size, *depths, surface, ditch, rail, hole, table, lines, wear, polish, peg)
+    cut = not plain and rng.random() < 0.12
+    return Body(outline, rail_mm, *rail_size, *depths, surface, ditch, rail, hole, table, lines, wear, polish, peg, cut)

@@ -48,7 +48,7 @@ def random_still(
 def photograph(stage: Stage, discs: list[Laid], rng: Generator, mess: float) -> Still:
     """`mess`, from 0 to 1, is how likely arms, clutter, captions and moving discs are."""
     discs = [_moving(laid, rng) if rng.random() < mess * 0.03 else laid for laid in discs]
-    arms = [_random_arm(rng, discs) for odds in (0.8, 0.4) if rng.random() < mess * odds]
+    arms = [_random_arm(rng, discs) for odds in (0.9, 0.6, 0.3) if rng.random() < mess * odds]
     canvas = stage.canvas([laid.piece for laid in discs], arms)
     for draw, odds in ((draw_clutter, 0.25), (draw_caption, 0.15)):
         if rng.random() < mess * odds:
@@ -64,13 +64,14 @@ def _moving(laid: Laid, rng: Generator) -> Laid:
 
 def _random_arm(rng: Generator, discs: list[Laid]) -> Arm:
     """One that reaches in from the edge: to touch a disc, to line one up, or over the board."""
-    tip, lift = rng.uniform(0, 370) * np.exp(1j * rng.uniform(0, 7)), pick(rng, 8, rng.uniform(8, 110))
+    tip, lift = rng.uniform(0, 380) * np.exp(1j * rng.uniform(0, 7)), pick(rng, 8, rng.uniform(8, 110))
     at_a_disc = bool(discs) and rng.random() < 0.6
+    blur_mm = pick(rng, 0, 0, rng.uniform(0, 12))
     if at_a_disc:
         tip, lift = complex(*pick(rng, *discs).piece.at_mm), rng.uniform(6, 18)
     bearing = np.angle(tip) + rng.normal(0, 0.6)
-    tip += at_a_disc * rng.uniform(0, 24) * np.exp(1j * bearing)
-    return Arm(random_arm_look(rng), (tip.real, tip.imag), float(np.degrees(bearing)), lift, rng.random())
+    tip += at_a_disc * rng.uniform(0, 30) * np.exp(1j * bearing)
+    return Arm(random_arm_look(rng), (tip.real, tip.imag), float(np.degrees(bearing)), lift, rng.random(), blur_mm)
 
 
 def _shown(canvas: Canvas, piece: Piece) -> float:

@@ -63,7 +63,8 @@ def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
     side_px = int(pick(rng, rng.uniform(400, 700), rng.uniform(600, 950)) * (1 + (tilt_deg / 77) ** 3 * 0.7))
     reach_mm = CLOSE_UP_MM if close_up else inputs.REACH_MM
     camera = _cropped(rng, random_camera(rng, (side_px, side_px), tilt_deg), reach_mm, cut=not close_up)
-    stage, believed = Stage(scene, camera), _miscalibrated(rng, camera)
+    painted = replace(scene, body=replace(scene.body, hole_depth_mm=0.5))  # a hole whose wall doesn't show
+    stage, believed = Stage(pick(rng, scene, painted, weights=(6, 1)), camera), _miscalibrated(rng, camera)
     board = replace(scene.board, edge_mm=scene.board.edge_mm + pick(rng, 1, 1, 5) * rng.normal())
     usual = CarromBoard if scene.board.game is Game.CARROM else CrokinoleBoard
     straightener = Straightener(believed, reach_mm, inputs.CELL_MM, usual.disc_height_mm)

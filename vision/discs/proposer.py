@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from calibration.camera import Array
 from calibration.straighten import Straightener
-from referee.board import Board
+from referee.board import Board, CarromBoard
 from vision.discs import inputs
 from vision.discs.found import Candidate, Place, Proposal
 from vision.discs.inputs import BLOCK_MM, Output
@@ -16,13 +16,14 @@ from vision.discs.inputs import BLOCK_MM, Output
 LEAST_SCORE = 0.12
 SAME_DISC = 1.1  # votes this many radii apart are for one disc; touching discs are two radii apart
 MEAN_TO_DEVIATION = 1.4  # the net gives a mean error along each axis
+TIPS_IN = 0.8  # a coin whose middle is within this share of a pocket's radius has fallen
 MIRRORS = ((), (0,), (1,), (0, 1))  # the axes to flip, x first
 
 
 class Proposer:
     def __init__(self, board: Board, straightener: Straightener) -> None:
         self._straightener, self._hints = straightener, inputs.hints(board, straightener)
-        self._blocks_mm = inputs.blocks_mm(straightener)
+        self._board, self._blocks_mm = board, inputs.blocks_mm(straightener)
         self._in_picture = straightener.in_picture.astype(np.uint8)
         weights = files(__package__).joinpath("discs.onnx").read_bytes()  # OpenCV can't open every path on Windows
         self._net = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
@@ -65,15 +66,24 @@ class Proposer:
         return tuple(candidates)
 
     def _candidate(self, vote: Array, score: float) -> Candidate:
-        place = Place.OUT if vote[Output.OUT] > 0 else Place.HOLE if vote[Output.HOLE] > 0 else Place.SURFACE
         return Candidate(
             at_mm=(float(vote[Output.X]), float(vote[Output.Y])),
             radius_mm=_radius_mm(vote),
             height_mm=self._straightener.height_mm + float(vote[Output.RISE]) * BLOCK_MM,
             error_mm=MEAN_TO_DEVIATION * float(np.exp(vote[Output.ERROR])),
             score=float(score),
-            place=place,
+            place=self._place(vote),
         )
+
+    def _place(self, vote: Array) -> Place:
+        """As the net says, unless no disc could stand there."""
+        board, at_mm = self._board, vote[[Output.X, Output.Y]]
+        if isinstance(board, CarromBoard):
+            over_pocket = np.linalg.norm(at_mm - board.pockets_mm, axis=1).min() < board.pocket_radius_mm * TIPS_IN
+            return Place.OUT if over_pocket or vote[Output.OUT] > 0 else Place.SURFACE
+        if np.linalg.norm(at_mm) < board.hole_radius_mm:
+            return Place.HOLE if vote[Output.HOLE] > 0 else Place.SURFACE
+        return Place.OUT if vote[Output.OUT] > 0 else Place.SURFACE
 
 
 def _radius_mm(vote: Array) -> float:
