@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
+from uuid import NAMESPACE_OID, uuid5
 
 from flickref.store import Store
 from flickref.store.summaries import Choice
@@ -45,17 +46,24 @@ def rejudge(store: Store, match_id: str, rules: Rules | None, target: int | None
 
 def split_match(store: Store, match_id: str, after_shot: int) -> str:
     """End a match after a shot, and make what follows a match of its own. Returns the new one's id."""
-    stored, ending = store.load(match_id), EndMatch(after_shot)
-    check(ending, stored.result)
-    log = (*stored.log, ending)
-    at = replay(log).next_match_at
-    if at is None:
-        raise Refusal("No shot follows that one, so there is nothing to split off.")
-    second = cuts.split(log, at)[1]
     with store.together():
-        store.append(match_id, ending)
-        new_id = store.create(second, stored.source, stored.video, stored.started)
-    _share_replays(store, match_id, new_id, second)
+        amend(store, match_id, EndMatch(after_shot))
+        new_id = split_off(store, match_id)
+    _share_replays(store, match_id, new_id, store.load(new_id).log)
+    return new_id
+
+
+def split_off(store: Store, match_id: str) -> str:
+    """The match made of the play that went on after one had ended. A page and a live board get the same one."""
+    with store.together():
+        stored = store.load(match_id)
+        at = stored.result.next_match_at
+        if at is None:
+            raise Refusal("No shot follows that one, so there is nothing to split off.")
+        uid = uuid5(NAMESPACE_OID, f"{stored.uid} {at}").hex
+        second = cuts.split(stored.log, at)[1]
+        new_id = store.find(uid) or store.create(second, stored.source, stored.video, stored.started, uid)
+        store.restore(new_id)
     return new_id
 
 

@@ -100,6 +100,7 @@ class Jobs:
                     target=_work, args=(job.work, job.arguments, sender), daemon=True
                 )
                 process.start()
+                _give_way(process)
                 job.state = "running"
             ending = "failed", "The work stopped unexpectedly. Try again."
             with suppress(EOFError, OSError):
@@ -116,7 +117,6 @@ class Jobs:
 def _work(work: Work, arguments: tuple[Any, ...], parent: Connection) -> None:
     """Runs in the job's process, which ends at its next report if the dashboard has gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the dashboard ends its jobs
-    _give_way()
     reported = 0.0
 
     def progress(share: float | None) -> None:
@@ -136,10 +136,12 @@ def _work(work: Work, arguments: tuple[Any, ...], parent: Connection) -> None:
         parent.send(ending)
 
 
-def _give_way() -> None:
+def _give_way(process: BaseProcess) -> None:
+    """Done from outside, so that it covers the loading of the libraries too."""
     if sys.platform == "win32":
         from ctypes import c_void_p, windll
 
-        windll.kernel32.SetPriorityClass(c_void_p(-1), IDLE_PRIORITY_CLASS)  # -1 is the handle of this process
-    else:
-        os.nice(LOWEST_NICENESS)
+        windll.kernel32.SetPriorityClass(c_void_p(process.sentinel), IDLE_PRIORITY_CLASS)
+    elif process.pid:
+        with suppress(ProcessLookupError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, LOWEST_NICENESS)

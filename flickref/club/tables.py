@@ -7,6 +7,7 @@ from typing import Any
 
 from flickref.store import Store, StoredMatch
 from flickref.store.summaries import Choice, Summary
+from flickref.view import STANDARD_BOARDS
 from referee.board import Game
 from referee.club.standings import Result, Standing, head_to_head, standings
 from referee.statistics import Tally, Trace, figures, shot_map, tallies, total
@@ -46,6 +47,7 @@ def player_record(store: Store, choice: Choice) -> Json:
     traces = store.summaries.traces(choice, MAPPED_SHOTS)
     return {
         "game": choice.game,
+        "board": STANDARD_BOARDS[choice.game],
         "standing": next((line for line in standings(results) if line.players == (choice.player,)), None),
         "opponents": _against_each(results, choice.player),
         "player": _statistics(choice.player, total(by_day.values()), traces, choice.game),

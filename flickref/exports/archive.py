@@ -1,6 +1,7 @@
 """A whole match as JSON: what scripts read, and beside it the log from which `import` makes the match again."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,6 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from calibration.camera import Camera
 from flickref.match_json import Json, match_json
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode, encode, structure
@@ -16,9 +18,9 @@ from referee.log import Entry, Names, Rejudge, Setup
 from referee.match import Match
 from referee.observed import Calibrated, Palette
 from referee.refusal import Refusal
+from vision.sources.decode import MOST_VIDEO_PIXELS
 
 FORMAT = 1
-CAMERA_NUMBERS = 12  # the first three are the picture's size and the focal length
 MOST_BYTES = 64 * 2**20  # a long match is 2 MiB
 NOT_OURS = "This is not a match from flickref. Give a file written by `flickref export ID --format json`."
 
@@ -102,8 +104,16 @@ def _sound(entry: Entry) -> Entry:
     match entry:
         case Palette() if not all(re.fullmatch(r"#[0-9a-fA-F]{6}", colour) for _, colour in entry.colours):
             raise Refusal('A disc colour in the log is not of the form "#rrggbb". Export the match again.')
-        case Calibrated() if len(entry.camera) != CAMERA_NUMBERS or min(entry.camera[:3]) < 1:
+        case Calibrated() if not _is_camera(entry.camera):
             raise Refusal("A camera in the log is not one that flickref measured. Export the match again.")
         case Names() | Setup() | Rejudge():
             check(entry, Match())
     return entry
+
+
+def _is_camera(numbers: tuple[float, ...]) -> bool:
+    try:
+        camera = Camera.from_numbers(numbers)
+    except (ValueError, TypeError):
+        return False
+    return min(*camera.size_px, camera.focal_px) > 0 and math.prod(camera.size_px) <= MOST_VIDEO_PIXELS

@@ -59,7 +59,7 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._turn = RLock()
+        self.turn = RLock()
         self._claim: sqlite3.Connection | None = None
         with explained(folder):
             folder.mkdir(parents=True, exist_ok=True)
@@ -70,15 +70,19 @@ class Database:
             self.close()
             raise
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._turn, explained(self.folder):
+        with self.turn, explained(self.folder):
             return self._connection.execute(query, values).fetchall()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on the disk when it ends. One inside another is part of the outer one."""
-        with self._turn, explained(self.folder):
-            if self._connection.in_transaction:
+        with self.turn, explained(self.folder):
+            if self.in_transaction:
                 yield self._connection
                 return
             self._connection.execute("BEGIN IMMEDIATE")
@@ -106,7 +110,7 @@ class Database:
             reader.execute("VACUUM INTO ?", (str(target),))
 
     def close(self) -> None:
-        with self._turn:
+        with self.turn:
             self._connection.close()
             if self._claim:
                 self._claim.close()

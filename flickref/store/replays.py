@@ -60,7 +60,7 @@ def trim(folder: Path, cap_bytes: int) -> None:
 
 
 def write_clip(archive: zipfile.ZipFile, frames: Iterable[tuple[float, bytes]]) -> None:
-    for name, jpeg in {f"{CLIP_FOLDER}{t:.4f}.jpg": jpeg for t, jpeg in frames}.items():
+    for name, jpeg in {f"{CLIP_FOLDER}{float(t)!r}.jpg": jpeg for t, jpeg in frames}.items():
         archive.writestr(name, jpeg)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from threading import Lock
 from typing import Any, Self
 from uuid import uuid4
 
@@ -36,7 +35,6 @@ class Store:
         self.uploads_folder = self.folder / "recordings"
         self.summaries = Summaries(self.database, lambda match_id: self._read(match_id, None))
         self._cache: dict[str, StoredMatch] = {}
-        self._cache_turn = Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -80,12 +78,13 @@ class Store:
 
     def load(self, match_id: str) -> StoredMatch:
         """The same object for as long as the match is unchanged, so that it is replayed once."""
-        match = self._read(match_id, self._cache.get(match_id))
-        with self._cache_turn:
-            self._cache.pop(match_id, None)
-            self._cache[match_id] = match
-            if len(self._cache) > CACHED_MATCHES:
-                del self._cache[next(iter(self._cache))]
+        with self.database.turn:
+            match = self._read(match_id, self._cache.get(match_id))
+            if not self.database.in_transaction:  # whose entries may yet be rolled back
+                self._cache.pop(match_id, None)
+                self._cache[match_id] = match
+                if len(self._cache) > CACHED_MATCHES:
+                    del self._cache[next(iter(self._cache))]
         return match
 
     def find(self, uid: str) -> str | None:
@@ -134,7 +133,7 @@ class Store:
 
     def _read(self, match_id: str, known: StoredMatch | None) -> StoredMatch:
         uid, started, source, video, deleted, length = self._row(match_id)
-        log = known.log if known and known.uid == uid else ()
+        log = known.log if known else ()
         if length > len(log):
             query = "SELECT entry FROM entries WHERE match_id = ? AND position >= ? ORDER BY position"
             try:

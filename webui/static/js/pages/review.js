@@ -8,7 +8,7 @@ import { dayWords, playerLink } from "../records/lists.js";
 import { correctRound, correctShot, exportSheet, findVideo, matchSheet, setDeleted, splitAfter } from "../records/menus.js";
 import { figureList, shotMap } from "../records/plots.js";
 import { stage } from "../records/stage.js";
-import { scored, timeline } from "../records/timeline.js";
+import { timeline } from "../records/timeline.js";
 import { callTags, callText, shotRow } from "../shots.js";
 import { capital, outcome, roundWord, seatName, shotsOf, shotWord } from "../words.js";
 
@@ -16,9 +16,9 @@ const KINDS = [
   ["Every shot", () => true],
   ["Invalid", (shot) => !shot.valid],
   ["Unsure", (shot) => shot.doubts.length > 0],
-  ["20s", scored, "crokinole"],
+  ["20s", (shot) => shot.twenties.some(Boolean), "crokinole"],
   ["Takeouts", (shot) => shot.takeouts > 0, "crokinole"],
-  ["Pocketing", scored, "carrom"],
+  ["Pocketing", (shot) => shot.valid && shot.pocketed.length > 0, "carrom"],
   ["Queen", (shot) => shot.pocketed.includes("queen"), "carrom"],
   ["Corrected", (shot) => shot.corrected],
 ];

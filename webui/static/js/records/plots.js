@@ -29,7 +29,7 @@ const dot = ([cx, cy], name, r) => svg("circle", { cx, cy, r, class: name });
 export function shotMap({ game, board }, traces) {
   const half = outerMm({ game, board }) + 8;
   const stop = ({ start_mm, stop_mm, valid, scored }) =>
-    valid ? stop_mm && dot(stop_mm, scored ? "scored" : "stop", 10) : cross(stop_mm ?? start_mm);
+    !valid ? cross(stop_mm ?? start_mm) : [scored && dot(start_mm, "scored", 8), stop_mm && dot(stop_mm, "stop", 10)];
   const key = (mark, words) => el("span", {}, svg("svg", { viewBox: "-14 -14 28 28" }, mark), words);
   return el(
     "figure",
@@ -46,7 +46,7 @@ export function shotMap({ game, board }, traces) {
       { class: "muted" },
       key(dot([0, 0], "start", 7), "start"),
       key(dot([0, 0], "stop", 10), "stop"),
-      key(dot([0, 0], "scored", 10), "scored"),
+      key(dot([0, 0], "scored", 8), "scored from"),
       key(cross([0, 0]), game === "carrom" ? "foul" : "invalid"),
     ),
   );

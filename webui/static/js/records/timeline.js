@@ -3,10 +3,10 @@
 import { clock, el, fill, tint } from "../dom.js";
 import { capital, roundWord, seatName, verdict } from "../words.js";
 
-export const scored = (shot) => shot.twenties.some(Boolean) || (shot.valid && shot.pocketed.length > 0);
+const starred = (shot) => shot.twenties.some(Boolean) || shot.pocketed.includes("queen");
 
 /** A mark's shape and sign tell its kind, so that colour needn't. */
-const kindOf = (shot) => (shot.doubts.length ? ["unsure", "?"] : !shot.valid ? ["invalid", "✕"] : scored(shot) ? ["scored", "★"] : ["plain", ""]);
+const kindOf = (shot) => (shot.doubts.length ? ["unsure", "?"] : !shot.valid ? ["invalid", "✕"] : starred(shot) ? ["scored", "★"] : ["plain", ""]);
 
 export function timeline(onSeek, onShot) {
   const slider = el("input", { type: "range", step: "any", "aria-label": "Time", oninput: () => onSeek(slider.valueAsNumber) });
