@@ -9,8 +9,9 @@ from calibration.camera import Camera
 from flickref.match_json import calibration_at
 from flickref.store import Store, StoredMatch
 from flickref.store.replays import Clip
-from referee.match import JudgedShot
-from referee.observed import Calibrated, Gap, Shot
+from flickref.store.stored import Span
+from referee.match import JudgedShot, Match
+from referee.observed import Calibrated, Gap
 from referee.refusal import Refusal
 from vision.frame import Frame
 from vision.sources.frames import PictureFrame
@@ -18,7 +19,6 @@ from vision.sources.photo import decode_photo
 from vision.sources.recording import Recording
 
 MARGIN_S = 2.0  # shown before a flick and after the discs stop
-MATCH_MARGIN_S = 10.0  # and round a whole match, which takes in the setting up
 
 Progress = Callable[[float | None], None]  # given the share done, or None where the length is unknown
 
@@ -42,15 +42,21 @@ def recording_of(stored: StoredMatch) -> Path:
     return stored.video
 
 
-def whole_span_s(stored: StoredMatch) -> tuple[float, float | None]:
-    """The stretch of its recording that a match came from. It goes by the log, so that no correction changes it."""
-    shots = [entry for entry in stored.log if isinstance(entry, Shot)]
-    return span_s(shots, MATCH_MARGIN_S) if shots else (0.0, None)
+def whole_span_s(stored: StoredMatch) -> Span:
+    """A live match has none of its own, and takes that of its shots."""
+    shots = stored.result.shots
+    return stored.span_s or (span_s(shots) if shots else (0.0, stored.result.t + MARGIN_S))
 
 
-def span_s(shots: Sequence[JudgedShot | Shot], margin_s: float = MARGIN_S) -> tuple[float, float]:
+def span_s(shots: Sequence[JudgedShot]) -> Span:
     """The stretch of a recording that holds some shots."""
-    return max(0.0, min(shot.t for shot in shots) - margin_s), max(shot.rest_t for shot in shots) + margin_s
+    return max(0.0, min(shot.t for shot in shots) - MARGIN_S), max(shot.rest_t for shot in shots) + MARGIN_S
+
+
+def boundary_s(first: Match, second: Match) -> float:
+    """Where one match's part of a recording ends and the next one's begins. The break goes with the first."""
+    ended_t = first.shots[-1].rest_t if first.shots else 0.0
+    return max(ended_t, second.shots[0].t - MARGIN_S) if second.shots else ended_t
 
 
 def frames_of(store: Store, stored: StoredMatch, shots: Sequence[JudgedShot]) -> Iterator[Frame]:
@@ -88,7 +94,3 @@ def clip_frames(clip: Clip, calibrated: Calibrated | None) -> Iterator[PictureFr
     for t, jpeg in clip:
         picture = decode_photo(jpeg)
         yield PictureFrame(t, cv2.resize(picture, size_px, interpolation=cv2.INTER_CUBIC) if size_px else picture)
-
-
-def jpeg_of(frame: Frame) -> bytes:
-    return cv2.imencode(".jpg", frame.colour())[1].tobytes()

@@ -19,7 +19,7 @@ def match_json(stored: StoredMatch) -> Json:
         "id": stored.id,
         "game": match.game and match.game.value,
         "rules": match.rules and match.rules.name,
-        "t": round(match.t, 3),
+        "t": round(stored.span_s[1] if stored.span_s else match.t, 3),
         "sides": [{"id": side.id, "name": side.name, "colour": side.colour} for side in match.sides],
         "rounds": [_round_json(round_, stored) for round_ in match.rounds],
         "score": list(match.score),

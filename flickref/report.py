@@ -9,12 +9,13 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from flickref.clips import clip_frames, frames_of, jpeg_of, shot_of
+from flickref.clips import clip_frames, frames_of, shot_of
 from flickref.exports.archive import archive_json, read_archive
+from flickref.live.pictures import CLIP_SIDE_PX, jpeg
 from flickref.match_json import calibration_at
 from flickref.store import Store
-from flickref.store.replays import read_clip, write_clip
-from referee.log import Entry
+from flickref.store.replays import Clip, read_clip, write_clip
+from referee.log import Entry, Names
 from referee.observed import Gap, Observation
 from referee.refusal import Refusal
 from vision.frame import Frame
@@ -23,17 +24,24 @@ from vision.sources.frames import PictureFrame
 
 MATCH_NAME = "match.json"
 MOST_BYTES = 512 * 2**20  # unpacked; ten seconds of 4K are half of that
+NEAR_S = 0.3  # every frame this near to the shot is kept, and further off one in each such span
 STILL_S = 2.0  # each end of the clip is held this long, for the pipeline to see the board at rest
 STEP_S = 1 / 30
 MOVING_STEPS = 4  # frames nearer together than this are a slow camera's, and must not be made to stutter
 
 
 def report_file(store: Store, match_id: str, shot_id: int) -> bytes:
+    """It holds no player's name and no path, so that it can be passed on."""
     stored = store.load(match_id)
-    frames = frames_of(store, stored, [shot_of(stored, shot_id)])
+    shot = shot_of(stored, shot_id)
+    log = tuple(Names(()) if isinstance(entry, Names) else entry for entry in stored.log)
+    clip: Clip = []
+    for frame in frames_of(store, stored, [shot]):
+        if shot.t - NEAR_S <= frame.t <= shot.rest_t + NEAR_S or not clip or frame.t >= clip[-1][0] + NEAR_S:
+            clip.append((frame.t, jpeg(frame, CLIP_SIDE_PX)))
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(MATCH_NAME, json.dumps(archive_json(replace(stored, video=None))))
-        write_clip(archive, ((frame.t, jpeg_of(frame)) for frame in frames))
+        archive.writestr(MATCH_NAME, json.dumps(archive_json(replace(stored, source="", video=None, log=log))))
+        write_clip(archive, clip)
     return content.getvalue()
 
 
@@ -54,14 +62,14 @@ def read_report(path: Path) -> tuple[tuple[Entry, ...], Iterable[Frame | Gap]]:
         raise Refusal(f"{path.name} is a zip file, but not a whole flickref report. Unpack any video in it.") from None
     earlier = tuple(takewhile(lambda entry: not (isinstance(entry, Observation) and entry.t > began_t), match.log))
     last_t = max((getattr(entry, "rest_t", entry.t) for entry in earlier if isinstance(entry, Observation)), default=0)
-    frames = clip_frames(clip, calibration_at(match.log, began_t))
-    return earlier, _held(frames, min(began_t, max(last_t, began_t - STILL_S)))
+    frames = clip_frames([frame for frame in clip if frame[0] >= last_t] or clip, calibration_at(match.log, began_t))
+    return earlier, _held(frames, max(last_t, began_t - STILL_S))
 
 
 def _held(frames: Iterator[PictureFrame], from_t: float) -> Iterator[PictureFrame]:
     """A live replay keeps one picture of each still stretch, where the pipeline expects a camera's steady run."""
     shown = next(frames)
-    yield (shown := replace(shown, t=from_t))
+    yield (shown := replace(shown, t=min(from_t, shown.t)))
     for frame in frames:
         yield from _repeated(shown, min(frame.t - shown.t, 2 * STILL_S))
         yield (shown := frame)

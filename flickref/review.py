@@ -1,22 +1,23 @@
 """Referees a recording as fast as it can be read, and stores its matches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from calibration.fit import Fit
 from flickref import report
-from flickref.clips import Progress, with_progress
+from flickref.clips import Progress, boundary_s, with_progress
+from flickref.rulebook import game_asked_for
 from flickref.store import Store
+from flickref.store.stored import Span
 from referee.board import Game
-from referee.checks import check
 from referee.cuts import split
 from referee.log import Entry, Setup
-from referee.match import Match
-from referee.observed import Observation
+from referee.observed import Gap, Observation
 from referee.refusal import Refusal
 from referee.replay import replay
+from vision.frame import Frame
 from vision.pipeline import observe
 from vision.sources.recording import Recording
 from vision.status import Activity, Status
@@ -44,30 +45,35 @@ class Reviewed:
 
 def review(store: Store, request: Request, progress: Progress = lambda _: None) -> Reviewed:
     """Stores every match of the recording, or none if it raises."""
-    setup = request.setup
-    game = request.game or (setup.rules.game if setup.rules else None)
-    if setup.rules and setup.rules.game is not game:
-        raise Refusal(f"The {setup.rules.name} rules are not for {game}. `flickref rules` lists each game's.")
-    check(setup, Match())
+    game = game_asked_for(request.game, request.setup)
+    if request.video.is_dir():
+        raise Refusal(f"The folder {request.video} holds no video. Name a recording, or the folder that holds it.")
     log: list[Entry]
     if report.is_report(request.video):
         earlier, frames = report.read_report(request.video)
-        log, video = [*earlier, *([] if setup == Setup() else [setup])], None
+        log, video = [*earlier, *([] if request.setup == Setup() else [request.setup])], None
     else:
         frames = with_progress(Recording(request.video, request.from_s, request.to_s), progress)
-        log, video = [setup], request.video.absolute()
-
+        log, video = [request.setup], request.video.absolute()
     advice: tuple[str, ...] = ()
-    for seen in observe(frames, game, [entry for entry in log if isinstance(entry, Observation)], request.fit):
+    last_t = request.from_s
+
+    def timed() -> Iterator[Frame | Gap]:
+        nonlocal last_t
+        for frame in frames:
+            last_t = frame.t
+            yield frame
+
+    for seen in observe(timed(), game, [entry for entry in log if isinstance(entry, Observation)], request.fit):
         if not isinstance(seen, Status):
             log.append(seen)
         elif seen.activity is Activity.READY:
             advice = seen.advice
 
-    logs = list(_each_match(log))
-    recorded = datetime.fromtimestamp(request.video.stat().st_mtime).astimezone()
+    parts = list(_each_match(log, (request.from_s, last_t)))
+    name, recorded = request.video.name, datetime.fromtimestamp(request.video.stat().st_mtime).astimezone()
     with store.together():
-        return Reviewed(tuple(store.create(each, request.video.name, video, recorded) for each in logs), advice)
+        return Reviewed(tuple(store.create(part, name, video, recorded, span_s=span) for part, span in parts), advice)
 
 
 def recordings_in(path: Path) -> list[Path]:
@@ -75,17 +81,17 @@ def recordings_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     videos = [file for file in path.iterdir() if file.suffix.lower() in VIDEO_ENDINGS.split()]
-    if videos := sorted(file for file in videos if not file.name.startswith(".")):  # macOS leaves "._" twins on cards
-        return videos
-    raise Refusal(f"The folder {path} holds no video. Name a recording, or the folder that holds it.")
+    return sorted(file for file in videos if not file.name.startswith(".")) or [path]  # macOS leaves "._" twins
 
 
-def _each_match(log: list[Entry]) -> Iterator[tuple[Entry, ...]]:
-    match = replay(log)
+def _each_match(log: list[Entry], span_s: Span) -> Iterator[tuple[Sequence[Entry], Span]]:
+    match, (from_s, to_s) = replay(log), span_s
     # The settings are kept in full, so that a later release's defaults don't change a stored match.
     rest = tuple(replace(e, rules=e.rules or match.rules) if isinstance(e, Setup) else e for e in log)
     while match.next_match_at is not None:
-        first, second = split(rest, match.next_match_at)
-        yield tuple(first)
-        rest, match = tuple(second), replay(second)
-    yield rest
+        first, rest = split(rest, match.next_match_at)
+        following = replay(rest)
+        between_s = boundary_s(match, following)
+        yield first, (from_s, between_s)
+        match, from_s = following, between_s
+    yield rest, (from_s, to_s)

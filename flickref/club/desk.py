@@ -7,11 +7,11 @@ from flickref.club import editing, night, tables
 from flickref.exports.archive import read_archive, take_in
 from flickref.exports.sheets import standings_csv
 from flickref.match_json import Json
+from flickref.rulebook import rules_called
 from flickref.store import Store
 from flickref.store.codec import structure
 from flickref.store.summaries import Choice
 from referee.board import Game
-from referee.house_rules import named_rules
 from referee.refusal import Refusal
 from webui.records.club import Query
 
@@ -54,7 +54,8 @@ class ClubDesk:
 
     def type_result(self, result: Json) -> str:
         typed = structure(result, _TypedIn, "The result")
-        return editing.type_result(self._store, named_rules(typed.rules), typed.sides, typed.score, typed.twenties)
+        rules = rules_called(self._store, typed.rules)
+        return editing.type_result(self._store, rules, typed.sides, typed.score, typed.twenties)
 
     def take_in(self, content: bytes) -> list[str]:
         return ["Match {}: {}.".format(*take_in(self._store, match)) for match in read_archive(content)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from uuid import NAMESPACE_OID, uuid5
 
+from flickref.clips import boundary_s
 from flickref.store import Store
 from flickref.store.summaries import Choice
 from flickref.view import amend
@@ -61,10 +62,14 @@ def split_off(store: Store, match_id: str) -> str:
         if at is None:
             raise Refusal("No shot follows that one, so there is nothing to split off.")
         uid = uuid5(NAMESPACE_OID, f"{stored.uid} {at}").hex
-        second = cuts.split(stored.log, at)[1]
-        new_id = store.find(uid) or store.create(second, stored.source, stored.video, stored.started, uid)
-        store.restore(new_id)
-    return new_id
+        if known_id := store.find(uid):
+            store.restore(known_id)
+            return known_id
+        second, span_s = cuts.split(stored.log, at)[1], None
+        if stored.span_s:
+            span_s = boundary_s(stored.result, replay(second)), stored.span_s[1]
+            store.end_span(match_id, span_s[0])
+        return store.create(second, stored.source, stored.video, stored.started, uid, span_s)
 
 
 def join_matches(store: Store, first_id: str, second_id: str) -> str:
@@ -75,8 +80,9 @@ def join_matches(store: Store, first_id: str, second_id: str) -> str:
     log = cuts.join(first.log, second.log)
     if (joined := replay(log)).rules and joined.next_match_at is not None:  # the rules would end it where it ended
         log += (Rejudge(replace(joined.rules, rounds=0, target=0)), *[EndMatch()] * second.result.finished)
+    span_s = first.span_s and second.span_s and (first.span_s[0], second.span_s[1])
     with store.together():
-        new_id = store.create(log, first.source, first.video, first.started)
+        new_id = store.create(log, first.source, first.video, first.started, span_s=span_s)
         store.delete(first_id)
         store.delete(second_id)
     for part in (first, second):

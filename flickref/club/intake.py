@@ -6,15 +6,16 @@ from pathlib import Path
 from calibration.camera import Camera
 from calibration.fit import Fit
 from calibration.manual import fit_from_handles, handles_px
-from flickref.clips import Progress, frame_at, jpeg_of, recording_of, whole_span_s
+from flickref.clips import Progress, frame_at, recording_of, whole_span_s
 from flickref.club.jobs import Job, Jobs
 from flickref.club.uploads import Uploads
+from flickref.live.pictures import jpeg
 from flickref.match_json import Json, calibration_at
 from flickref.review import Request, recordings_in, review
+from flickref.rulebook import rules_called
 from flickref.store import Store
 from flickref.store.codec import structure
 from referee.board import Game, Point
-from referee.house_rules import named_rules
 from referee.log import Names, Setup
 from referee.refusal import Refusal
 from vision.sources.recording import Recording
@@ -29,8 +30,8 @@ class _Options:
     from_s: float = 0.0
     to_s: float | None = None
 
-    def request(self, video: Path) -> Request:
-        setup = Setup(named_rules(self.rules) if self.rules else None, self.players, self.discs)
+    def request(self, store: Store, video: Path) -> Request:
+        setup = Setup(rules_called(store, self.rules) if self.rules else None, self.players, self.discs)
         return Request(video, setup, None, max(0.0, self.from_s), self.to_s)
 
 
@@ -53,10 +54,10 @@ class Intake:
     def open(self, path: str, options: Json) -> None:
         chosen = structure(options, _Options, "The options")
         for video in recordings_in(typed_path(path)):
-            self._start(chosen.request(video))
+            self._start(chosen.request(self._store, video))
 
     def finish_upload(self, upload: str, name: str, options: Json) -> None:
-        request = structure(options, _Options, "The options").request(Path())
+        request = structure(options, _Options, "The options").request(self._store, Path())
         self._start(replace(request, video=self._uploads.finish(upload, name)))
 
     def reviews(self) -> list[Json]:
@@ -73,13 +74,14 @@ class Intake:
     def still(self, subject: str, t: float | None) -> Json:
         request, match_id = self._subject(subject)
         duration_s = Recording(request.video).duration_s
-        frame = frame_at(request.video, (duration_s or 0) / 2 if t is None else t)
+        end_s = min(filter(None, (request.to_s, duration_s)), default=request.from_s)
+        frame = frame_at(request.video, (request.from_s + end_s) / 2 if t is None else t)
         calibrated = calibration_at(self._store.load(match_id).log, frame.t) if match_id else None
         fit = calibrated and Fit(calibrated.board, Camera.from_numbers(calibrated.camera))
         return {
             "t": frame.t,
             "duration_s": duration_s,
-            "href": inline(jpeg_of(frame)),
+            "href": inline(jpeg(frame)),
             "size_px": frame.size_px,
             "game": fit.board.game if fit else request.game,
             "handles_px": fit and handles_px(fit).tolist(),

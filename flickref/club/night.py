@@ -7,13 +7,14 @@ from typing import Any
 
 from flickref.club.editing import in_seat_order, tidy_name
 from flickref.club.tables import result_of
+from flickref.rulebook import rules_called
 from flickref.store import Store
 from flickref.store.codec import structure
 from flickref.store.summaries import Choice, Summary
+from referee.board import Game
 from referee.checks import check
 from referee.club.pairings import Pairing, rotate_partners, round_robin
 from referee.club.standings import standings
-from referee.house_rules import named_rules
 from referee.log import Names
 from referee.match import Match
 from referee.refusal import Refusal
@@ -35,8 +36,9 @@ class Plan:
 @dataclass(frozen=True)
 class Night:
     plan: Plan
-    first_day: str  # a day early, since a match may begin before midnight and the night after
-    earlier: tuple[str, ...]  # the matches since then that had finished before the night began
+    game: Game
+    day: str
+    earlier: tuple[str, ...]  # recent matches that had finished before the night began
     schedule: tuple[tuple[Pairing, ...], ...] = ()
 
 
@@ -45,6 +47,8 @@ def plan_night(store: Store, plan: Plan) -> None:
     plan = _checked(plan)
     with store.together():
         night = _recall(store) or _fresh(store, plan)
+        if (plan.rules, bool(plan.games)) != (night.plan.rules, bool(night.plan.games)):
+            raise Refusal("A night with other rules, or of another kind, is under way. End that one first.")
         kept = tuple(_settled(_sittings(night, _results(store, night)), plan))
         played = [pairing.sides for sitting in kept for pairing in sitting]
         if plan.games:
@@ -67,7 +71,8 @@ def night_view(store: Store) -> dict[str, Any]:
     results = [result_of(match) for sitting in sittings for _, match in sitting if match]
     return {
         "plan": night.plan,
-        "game": named_rules(night.plan.rules).game,
+        "game": night.game,
+        "day": night.day,
         "sittings": [
             [{**asdict(pairing), "match": match and match.as_json()} for pairing, match in sitting]
             for sitting in sittings
@@ -112,7 +117,7 @@ def _checked(plan: Plan) -> Plan:
         check(Names((name,)), Match())
         if names.count(name) > 1:
             raise Refusal(f"{name} is entered twice. Give each player a name of their own.")
-    return replace(plan, entrants=entrants, rules=named_rules(plan.rules).name)
+    return replace(plan, entrants=entrants)
 
 
 def _recall(store: Store) -> Night | None:
@@ -121,14 +126,20 @@ def _recall(store: Store) -> Night | None:
 
 
 def _fresh(store: Store, plan: Plan) -> Night:
-    first_day = date.today() - timedelta(days=1)
-    earlier = store.summaries.matches(Choice(first_day=first_day, counting=True))
-    return Night(plan, first_day.isoformat(), tuple(match.id for match in earlier))
+    game, today = rules_called(store, plan.rules).game, date.today()
+    return Night(
+        plan, game, today.isoformat(), tuple(match.id for match in store.summaries.matches(_since(game, today)))
+    )
+
+
+def _since(game: Game, day: date) -> Choice:
+    """From the day before, since a board may have been waiting since then for its first shot."""
+    return Choice(game, day - timedelta(days=1), counting=True)
 
 
 def _results(store: Store, night: Night) -> list[Summary]:
     """In the order of play."""
-    choice = Choice(named_rules(night.plan.rules).game, date.fromisoformat(night.first_day), counting=True)
+    choice = _since(night.game, date.fromisoformat(night.day))
     return [match for match in reversed(store.summaries.matches(choice)) if match.id not in night.earlier]
 
 

@@ -16,11 +16,11 @@ from flickref.exports.sheets import shots_csv
 from flickref.exports.video import plays_as_it_is, write_video
 from flickref.match_json import Json
 from flickref.report import report_file
+from flickref.rulebook import rules_called
 from flickref.store import Store
 from flickref.store.codec import structure
 from flickref.store.errors import explained
 from flickref.store.replays import trim
-from referee.house_rules import named_rules, parse_rules
 from referee.refusal import Refusal
 from vision.sources.recording import Recording
 
@@ -30,7 +30,6 @@ MADE_CAP_BYTES = 2 * 10**9  # of converted and annotated videos, which can all b
 @dataclass(frozen=True)
 class _Change:
     rules: str | None = None
-    house_rules: str | None = None  # a file's text
     target: int | None = None
 
 
@@ -91,8 +90,8 @@ class Viewer:
 
     def rejudge(self, match_id: str, change: Json) -> None:
         wanted = structure(change, _Change, "The change of rules")
-        rules = parse_rules(wanted.house_rules) if wanted.house_rules else None
-        editing.rejudge(self._store, match_id, named_rules(wanted.rules) if wanted.rules else rules, wanted.target)
+        rules = rules_called(self._store, wanted.rules) if wanted.rules else None
+        editing.rejudge(self._store, match_id, rules, wanted.target)
 
     def split(self, match_id: str, after_shot: int) -> str:
         return editing.split_match(self._store, match_id, after_shot)
@@ -114,7 +113,7 @@ def _address(made: Path) -> Json:
     return {"url": f"/records/videos/{made.name}"}
 
 
-def _convert(video: Path, from_s: float, to_s: float | None, target: Path, progress: Progress) -> Json:
+def _convert(video: Path, from_s: float, to_s: float, target: Path, progress: Progress) -> Json:
     recording = Recording(video, from_s, to_s)
     write_video(target, ((frame.t, frame.colour()) for frame in pictures_of(with_progress(recording, progress))), video)
     return {}

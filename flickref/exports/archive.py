@@ -13,6 +13,8 @@ from calibration.camera import Camera
 from flickref.match_json import Json, match_json
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode, encode, structure
+from flickref.store.stored import Span
+from flickref.store.summaries import rows_for
 from referee.checks import check
 from referee.log import Entry, Names, Rejudge, Setup
 from referee.match import Match
@@ -39,6 +41,7 @@ class _Record:
     started: str
     source: str
     video: str | None
+    span_s: Span | None
     log: tuple[Any, ...]
 
 
@@ -49,6 +52,7 @@ def archive_json(stored: StoredMatch) -> Json:
         "started": stored.started.isoformat(),
         "source": stored.source,
         "video": stored.video and str(stored.video).encode(errors="replace").decode(),
+        "span_s": stored.span_s,
         "log": [encode(entry) for entry in stored.log],
     }
     return {**match_json(stored), "record": record}
@@ -71,7 +75,9 @@ def take_in(store: Store, match: StoredMatch) -> tuple[str, Arrival]:
     with store.together():
         match_id = store.find(match.uid)
         if match_id is None:
-            return store.create(match.log, match.source, match.video, match.started, match.uid), Arrival.ADDED
+            return store.create(
+                match.log, match.source, match.video, match.started, match.uid, match.span_s
+            ), Arrival.ADDED
         known = store.load(match_id)
         store.restore(match_id)
         if known.log[: len(match.log)] == match.log:
@@ -92,8 +98,9 @@ def _read_match(data: object) -> StoredMatch:
     try:
         started = datetime.fromisoformat(record.started)
         video = Path(record.video) if record.video and "\0" not in record.video else None
-        match = StoredMatch("", record.uid, started, record.source, video, deleted=False, log=log)
+        match = StoredMatch("", record.uid, started, record.source, video, record.span_s, deleted=False, log=log)
         json.dumps(match_json(match), allow_nan=False)
+        rows_for(match)
     except Exception as fault:  # the referee trusts a log's sense, so one that it can't follow must not get in
         raise Refusal(f"The match's log makes no sense ({fault}). Export it again, and don't edit it.") from None
     return match

@@ -11,6 +11,7 @@ import cv2
 
 from calibration.camera import Array
 from referee.refusal import Refusal
+from vision.sources.decode import video_of
 
 MOST_SIDE_PX = 1920  # older phones play nothing larger
 TICKS_PER_S = 90_000
@@ -23,11 +24,12 @@ BT709 = 1
 def plays_as_it_is(path: Path) -> bool:
     """Whether browsers show this recording unchanged, with their clock reading the same as ours."""
     with av.open(f"file:{path}", metadata_errors="replace") as container:
-        video = container.streams.video[0]
+        video = video_of(container)
         with path.open("rb") as file:
             is_mp4 = file.read(8).endswith(b"ftyp")
         return (
             is_mp4
+            and video is not None
             and (video.codec_context.name, video.codec_context.pix_fmt) in (("h264", "yuv420p"), ("h264", "yuvj420p"))
             and abs(_start_s(video)) < START_SLACK_S
             and all(sound.codec_context and sound.name in ("aac", "mp3float") for sound in container.streams.audio)
@@ -75,7 +77,7 @@ class _Sound:
         source = path and open_.enter_context(av.open(f"file:{path}", metadata_errors="replace"))
         if source and source.streams.audio and source.streams.audio[0].codec_context:
             self._stream = output.add_stream("aac", rate=SOUND_RATE, layout="stereo")
-            self._frames = self._read(source, _start_s(source.streams.video[0]) + from_t)
+            self._frames = self._read(source, _start_s(video_of(source)) + from_t)
 
     def write_until(self, t: float) -> None:
         while self._stream and self._written_s < t and (frame := next(self._frames, None)):
@@ -103,5 +105,5 @@ class _Sound:
                     yield frame
 
 
-def _start_s(stream: av.VideoStream) -> float:
-    return float((stream.start_time or 0) * (stream.time_base or 0))
+def _start_s(stream: av.VideoStream | None) -> float:
+    return float((stream.start_time or 0) * (stream.time_base or 0)) if stream else 0.0

@@ -23,6 +23,8 @@ STEPS = (
         started TEXT NOT NULL,
         source TEXT NOT NULL,
         video BLOB,
+        from_s REAL,
+        to_s REAL,
         deleted INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE entries (

@@ -16,7 +16,7 @@ from flickref.store.codec import BadEntry, decode, encode
 from flickref.store.database import Database
 from flickref.store.errors import NoSuchMatch, StoreError
 from flickref.store.replays import Replays
-from flickref.store.stored import StoredMatch
+from flickref.store.stored import Span, StoredMatch
 from flickref.store.summaries import Summaries
 from referee.log import Entry
 
@@ -60,11 +60,13 @@ class Store:
         video: Path | None = None,
         started: datetime | None = None,
         uid: str | None = None,
+        span_s: Span | None = None,
     ) -> str:
         when = (started or datetime.now().astimezone()).isoformat(timespec="seconds")
         row = uid or uuid4().hex, when, source.encode(errors="replace").decode(), video and self._place(video)
         with self.database.writing() as connection:
-            made = connection.execute("INSERT INTO matches (uid, started, source, video) VALUES (?, ?, ?, ?)", row)
+            query = "INSERT INTO matches (uid, started, source, video, from_s, to_s) VALUES (?, ?, ?, ?, ?, ?)"
+            made = connection.execute(query, (*row, *(span_s or (None, None))))
             self.append(str(made.lastrowid), *entries)
         return str(made.lastrowid)
 
@@ -100,6 +102,9 @@ class Store:
     def move_video(self, match_id: str, video: Path) -> None:
         self._set(match_id, "video", self._place(video))
 
+    def end_span(self, match_id: str, to_s: float) -> None:
+        self._set(match_id, "to_s", to_s)
+
     def uses(self, video: Path) -> bool:
         return bool(self.database.rows("SELECT 1 FROM matches WHERE video = ?", self._place(video)))
 
@@ -125,14 +130,14 @@ class Store:
             connection.execute(f"UPDATE matches SET {column} = ? WHERE id = ?", (value, match_id))
 
     def _row(self, match_id: str) -> Any:  # noqa: ANN401
-        query = """SELECT uid, started, source, video, deleted,
+        query = """SELECT uid, started, source, video, from_s, to_s, deleted,
                    (SELECT coalesce(max(position) + 1, 0) FROM entries WHERE match_id = id) FROM matches WHERE id = ?"""
         if not (_MATCH_ID.fullmatch(match_id) and (rows := self.database.rows(query, match_id))):
             raise NoSuchMatch(match_id)
         return rows[0]
 
     def _read(self, match_id: str, known: StoredMatch | None) -> StoredMatch:
-        uid, started, source, video, deleted, length = self._row(match_id)
+        uid, started, source, video, from_s, to_s, deleted, length = self._row(match_id)
         log = known.log if known else ()
         if length > len(log):
             query = "SELECT entry FROM entries WHERE match_id = ? AND position >= ? ORDER BY position"
@@ -141,5 +146,6 @@ class Store:
             except (BadEntry, ValueError) as fault:
                 raise StoreError(f"Match {match_id} is damaged, or needs a newer flickref. {fault}") from None
         path = self.folder / os.fsdecode(video) if video else None
-        match = StoredMatch(match_id, uid, datetime.fromisoformat(started), source, path, bool(deleted), log)
+        span_s = None if to_s is None else (from_s, to_s)
+        match = StoredMatch(match_id, uid, datetime.fromisoformat(started), source, path, span_s, bool(deleted), log)
         return known if known and known == match else match

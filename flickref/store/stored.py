@@ -9,6 +9,8 @@ from referee.log import Entry
 from referee.match import Match
 from referee.replay import replay
 
+Span = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class StoredMatch:
@@ -17,6 +19,7 @@ class StoredMatch:
     started: datetime
     source: str  # the recording's or the camera's name
     video: Path | None
+    span_s: Span | None  # the part of the recording that it came from
     deleted: bool
     log: tuple[Entry, ...]
 

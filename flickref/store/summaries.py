@@ -125,24 +125,29 @@ class Summaries:
         return self._database.rows(query.format(tables), *values, *more)
 
     def _write(self, stored: StoredMatch) -> None:
-        match = stored.result
-        sides = [
-            SideSummary(side.name, side.colour, [s.name for s in match.seats if s.side == side.id], score, twenties)
-            for side, score, twenties in zip(match.sides, match.score, match.twenties, strict=True)
-        ]
-        outcome = sides, match.finished, match.winner, len(match.shots), sum(shot.unsure for shot in match.shots)
-        listed = bool(match.rounds or match.finished or stored.video)  # an idle live board has an empty match
-        rules, first_shot_t = match.rules and match.rules.name, match.shots[0].t if match.shots else None
-        row = stored.id, match.game, rules, listed, match.finished and match.named, first_shot_t, json.dumps(outcome)
-        seats = [
-            (stored.id, seat.id, seat.name, json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id)))
-            for seat, tally in zip(match.seats, tallies(match), strict=True)
-        ]
+        summary, seats = rows_for(stored)
         with self._database.writing() as connection:
             newer = "SELECT 1 FROM entries WHERE match_id = ? AND position >= ?"
             if not connection.execute(newer, (stored.id, len(stored.log))).fetchone():
-                connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?)", summary)
                 connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?)", seats)
+
+
+def rows_for(stored: StoredMatch) -> tuple[tuple[object, ...], list[tuple[object, ...]]]:
+    """A match's row in `summaries`, and its rows in `seats`."""
+    match = stored.result
+    sides = [
+        SideSummary(side.name, side.colour, [s.name for s in match.seats if s.side == side.id], score, twenties)
+        for side, score, twenties in zip(match.sides, match.score, match.twenties, strict=True)
+    ]
+    outcome = sides, match.finished, match.winner, len(match.shots), sum(shot.unsure for shot in match.shots)
+    listed = bool(match.rounds or match.finished or stored.video)  # an idle live board has an empty match
+    rules, first_shot_t = match.rules and match.rules.name, match.shots[0].t if match.shots else None
+    summary = stored.id, match.game, rules, listed, match.finished and match.named, first_shot_t, json.dumps(outcome)
+    return summary, [
+        (stored.id, seat.id, seat.name, json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id)))
+        for seat, tally in zip(match.seats, tallies(match), strict=True)
+    ]
 
 
 def _traces_json(traces: Iterable[Trace]) -> str:

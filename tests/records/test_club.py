@@ -84,7 +84,7 @@ def test_players_are_renamed_and_merged_but_never_with_an_opponent(client):
 
 
 def test_a_match_is_split_and_joined_again_with_its_corrections_and_replays(client, store):
-    whole = store.create([Setup(discs=3), *simulated(rounds=2, discs=3)], "Board 1")
+    whole = store.create([Setup(discs=3), *simulated(rounds=2, discs=3)], "final.mp4", span_s=(0, 300))
     first_round, second_round = store.load(whole).result.rounds
     changed = second_round.shots[0]
     store.replays.keep(whole, changed.t, [(changed.t, GREY)])
@@ -100,6 +100,9 @@ def test_a_match_is_split_and_joined_again_with_its_corrections_and_replays(clie
     joined = posted(client, f"/matches/{whole}/join", next=second)["id"]
     assert client.get(f"/matches/{joined}/export.json").json["rounds"] == before["rounds"]
     assert listed(client) == [joined]
+    (start_s, between_s), second_span_s, joined_span_s = (store.load(part).span_s for part in (whole, second, joined))
+    assert first_round.shots[-1].rest_t <= between_s < changed.t
+    assert (start_s, second_span_s, joined_span_s) == (0, (between_s, 300), (0, 300))
     assert store.replays.frames(joined, changed.t) == [(changed.t, GREY)]
 
 

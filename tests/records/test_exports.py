@@ -56,7 +56,7 @@ def test_carrom_has_kinds_and_what_was_pocketed(flickref, data):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_export_then_import_gives_an_equal_match_once(flickref, data, tmp_path, log, encoding):
     with Store(tmp_path / "elsewhere") as elsewhere:
-        match_id = elsewhere.create(log, "final.mp4", tmp_path / "final.mp4")
+        match_id = elsewhere.create(log, "final.mp4", tmp_path / "final.mp4", span_s=(0, 60))
         first = elsewhere.load(match_id).result.shots[0]
         elsewhere.append(match_id, SetVerdict(first.id, False))
         original = elsewhere.load(match_id)

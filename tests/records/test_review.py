@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from typing import get_type_hints
 
@@ -13,6 +14,7 @@ import flickref as package
 from flickref import review
 from flickref.report import report_file
 from flickref.store import Store
+from referee.log import Names
 from tests.live.puppet import simulated
 from tests.records.matches import ROOT, SAMPLE, SAMPLE_SHOTS, first_shot_clip, shots_of
 from tests.sources import clips
@@ -34,6 +36,7 @@ def test_a_part_keeps_the_files_own_times_and_is_stored_as_shown(flickref):
     match = json.loads(answer.out)
     assert [shot["t"] for shot in shots_of(match)] == [pytest.approx(second["t"], abs=0.3)]
     assert json.loads(flickref("export", match["id"]).out) == match
+    assert match["t"] == pytest.approx(second["rest_t"] + 1, abs=0.05)
     assert match["record"]["log"][0]["rules"]["rounds"] == 4
 
 
@@ -68,6 +71,10 @@ def test_a_recording_of_several_matches_is_split(flickref, clip, tmp_path, monke
     first = json.loads(flickref("review", clip, "--rules", "short.toml", "--discs", 3, "--json").out)
     matches = [first, *(json.loads(flickref("export", match_id).out) for match_id in first["more"])]
     assert [(len(shots_of(match)), match["finished"], sum(match["score"])) for match in matches] == [(6, True, 2)] * 3
+    for match in matches[:2]:
+        from_s, to_s = match["record"]["span_s"]
+        assert all(from_s < shot["t"] < to_s for shot in shots_of(match))
+        assert to_s == matches[matches.index(match) + 1]["record"]["span_s"][0]
     assert flickref("review", clip, "--rules", "short.toml", "--discs", 3).out.count("Round 1: ") == 3
 
 
@@ -76,12 +83,13 @@ def test_a_wrong_call_report_is_refereed_again_from_its_own_pictures(flickref, c
     with Store(tmp_path / "data") as store:
         stored = store.load(match["id"])
         [shot] = stored.result.shots
-        live = store.create(stored.log)
+        live = store.create([*stored.log, Names(("A", "B"))])
         frames = [frame for frame in Recording(clip) if frame.t > shot.t - 1]
         kept = [frames[0], *(frame for frame in frames if shot.t - 0.15 < frame.t < shot.rest_t + 0.15), frames[-1]]
         store.replays.keep(live, shot.t, [(f.t, cv2.imencode(".jpg", f.colour())[1].tobytes()) for f in kept])
         report = report_file(store, live, shot.id)
     (tmp_path / "report.zip").write_bytes(report)
+    assert b'"A"' not in zipfile.ZipFile(tmp_path / "report.zip").read("match.json")
     again = json.loads(flickref("review", "report.zip", "--json").out)
     assert list(map(call, shots_of(again))) == [call(SAMPLE_SHOTS[0])]
     (tmp_path / "report.zip").write_bytes(report[: len(report) // 2])

@@ -3,7 +3,7 @@
 import { $, button, el, fill } from "../dom.js";
 import { attempt, get, poll, post } from "../net.js";
 import { formSheet, labelled, numberIn, numberInput, ruleOptions, select, typeResult } from "../records/forms.js";
-import { standingsTable } from "../records/lists.js";
+import { dayWords, standingsTable } from "../records/lists.js";
 
 const ASK_EVERY_MS = 2000;
 const SUGGESTED_PLAYERS = 24;
@@ -70,7 +70,7 @@ function sittingCard(plan, sitting, place, now) {
   );
 }
 
-function show({ plan, game, sittings, table }) {
+function show({ plan, game, day, sittings, table }) {
   if (!plan) {
     const about = el("p", { class: "muted" }, "Enter who came, and get the pairings for each board. The table fills as matches finish.");
     return fill($("main"), el("section", { class: "card empty" }, el("h1", {}, "Tonight"), about, button("Plan the night", () => planSheet(null), { class: "primary" })));
@@ -82,7 +82,7 @@ function show({ plan, game, sittings, table }) {
     );
   fill(
     $("main"),
-    el("header", { class: "row spread" }, el("h1", {}, "Tonight"), el("div", { class: "row" }, button("Someone came or left", () => planSheet(plan)), button("End the night", end))),
+    el("header", { class: "row spread" }, el("h1", {}, `The night of ${dayWords(day)}`), el("div", { class: "row" }, button("Someone came or left", () => planSheet(plan)), button("End the night", end))),
     el(
       "div",
       { class: "columns" },

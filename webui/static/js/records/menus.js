@@ -67,14 +67,15 @@ async function rejudge(match, reload) {
   const others = choices.rules.filter(({ game }) => game === match.game).map(({ name }) => [name, name]);
   const rules = select([["", `As now (${match.rules.name})`], ...others]);
   const target = numberInput({ min: 1, max: 9999, placeholder: "As the rules say" });
-  const judge = (change) => post(`/matches/${match.id}/rejudge`, { ...change, target: numberIn(target) }).then(reload);
-  const onFiles = async ([file]) => attempt(judge({ house_rules: await file.text() }).then(() => dialog.close()));
+  const judge = (name) => post(`/matches/${match.id}/rejudge`, { rules: name, target: numberIn(target) }).then(reload);
+  const onFiles = ([file]) =>
+    attempt(post(`/choices/rules?name=${encodeURIComponent(file.name)}`, file).then(() => judge(file.name)).then(() => dialog.close()));
   const fields = [
     el("p", { class: "muted" }, "The shots stay as they were seen. Undo goes back to the rules before."),
     el("div", { class: "fields" }, labelled("Rules", rules), labelled("Race to", target)),
     fileButton("Use a house-rules file", onFiles, { accept: ".toml", multiple: false }),
   ];
-  const dialog = formSheet("Judge it again", fields, "Judge again", () => judge({ rules: rules.value || null }));
+  const dialog = formSheet("Judge it again", fields, "Judge again", () => judge(rules.value || null));
 }
 
 export function findVideo(match, reload) {

@@ -14,7 +14,7 @@ export function timeline(onSeek, onShot) {
 
   /** `wanted` tells which shots pass the filters. */
   function show(match, [from, to], wanted) {
-    [slider.min, slider.max] = [from, to ?? match.t];
+    [slider.min, slider.max] = [from, to];
     const share = (t) => (t - from) / (slider.max - from || 1);
     const band = ({ shots }, place) =>
       shots.length > 0 &&
