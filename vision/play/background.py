@@ -13,15 +13,17 @@ from vision.discs.inputs import beyond_edge_mm
 from vision.play.glance import CELL_MM, Glancer, to_bgr
 
 SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
-FAINTEST = 0.055  # the contrast of a blurred disc of natural wood on wood
+FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
+OVER_NOISE = 7.0  # a blob stands this many times above the usual difference, which is what a grainy camera makes
 AROUND = 1.9  # radii from a blob, where its surroundings are sampled
 DARKER_THAN_SHADOW = 0.33  # changes of brightness and hue that a soft shadow doesn't make
-OTHER_HUE = 0.11
+OTHER_HUE = 0.075
 HAND_AREA_MM2 = 4500.0  # of one that reaches in from outside
 HEAP_AREA_MM2 = 22_000.0  # of anything else that is too large to be discs
 OUTSIDE_MM = 30.0  # beyond the edge
 OVERHANG_MM = 6.0  # how far beyond the edge a disc's middle may seem, and the disc still stand
 SHADOW_MM = 10.0  # round a disc, kept out of the background
+ARM_SHADOW_MM = 130.0
 FILL_MM = 50.0  # what has never been seen is guessed from the surface this near
 LIGHT_MM = 120.0  # the light is taken to be even over this distance
 
@@ -89,16 +91,20 @@ class Background:
         squares = smooth * smooth
         energy = cv2.transform(squares, _SUM)
         unlike = cv2.transform(squares, np.array([[DARKER_THAN_SHADOW, OTHER_HUE, OTHER_HUE]], np.float32) ** -2) > 1
+        faintest = max(FAINTEST, OVER_NOISE * np.sort(energy.ravel()[self._probes])[len(self._probes) // 4] ** 0.5)
         blobs_mm = self._peaks_mm(energy)
         contrasts = _contrast(self._glancer, smooth, blobs_mm)
-        clear = np.linalg.norm(contrasts, axis=1) > FAINTEST
+        clear = np.linalg.norm(contrasts, axis=1) > faintest
         hands = self._hands(unlike & ~resting)
         return Difference(t, self._glancer, evened, raw, smooth, hands, blobs_mm[clear], contrasts[clear])
 
     def learn(self, difference: Difference, discs_mm: ArrayLike, cover: Array) -> None:
         """Take in all that is bare in a frame at rest. `cover` is where the frame itself looks like a hand."""
         hidden = self._glancer.footprints(discs_mm, SHADOW_MM) | grown(cover, SHADOW_MM)
-        bare = ~hidden
+        # An arm's shadow leaves with the arm, so near one only what is new to us is taken in.
+        near_arm = cv2.distanceTransform((~cover).view(np.uint8), cv2.DIST_L2, 3) < ARM_SHADOW_MM / CELL_MM
+        shaded = grown(near_arm & (np.abs(difference.smooth[..., 0]) > FAINTEST), CELL_MM)
+        bare = ~(hidden | (shaded & self._learned))
         guessed = _spread(difference.evened, bare & self.surface, FILL_MM)
         relit = self._empty + _spread(difference.raw, bare & self.surface, LIGHT_MM)
         self._empty = np.where(bare[..., None], difference.evened, np.where(self._learned[..., None], relit, guessed))

@@ -11,10 +11,9 @@ from referee.observed import Certainty, Exit, Way
 from vision.discs.found import LIKELY
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.pairing import distances
-from vision.play.reading import Reading
+from vision.play.reading import Reading, in_hole_mm
 from vision.play.tracks import Track
 
-HOLE_DEPTH_MM = 6.0
 UNSEEN_S = 0.09  # how far a disc's last speed is carried on beyond its last sighting
 NEAR_MM = 26.0  # from a hole's or a pocket's rim, or from the edge: a disc fades from view this early
 FILLED = 0.07  # the change in the hole's look that shows a disc; and below half of it, that there is none
@@ -27,21 +26,6 @@ class Fate:
 
     exit: Exit | None
     doubt: str = ""
-
-
-def in_hole_mm(reading: Reading) -> Array:
-    """Where a disc in the hole seems to stand."""
-    return -HOLE_DEPTH_MM * reading.seen.glancer.fit.camera.lean((0, 0))
-
-
-def is_down(reading: Reading, at_mm: Array) -> bool:
-    """Whether a disc that seems to stand here has dropped into the hole, the ditch or a pocket."""
-    board = reading.seen.glancer.fit.board
-    if isinstance(board, CarromBoard):
-        return bool(distances(at_mm, board.pockets_mm).min() < board.pocket_radius_mm)
-    error_mm = 2 * reading.seen.glancer.fit.camera.mm_per_px((0, 0))[1]
-    play_mm = max(board.hole_radius_mm - board.disc_radius_mm, 1) + error_mm
-    return bool(np.linalg.norm(at_mm - in_hole_mm(reading)) < play_mm or beyond_edge_mm(board, at_mm) > 0)
 
 
 def way_out(board: Board, track: Track) -> Way | None:
@@ -122,7 +106,7 @@ def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, fille
 def _hole_filled(board: CrokinoleBoard, reading: Reading, standing_mm: Array) -> bool | None:
     """Whether the hole looks otherwise than before the shot; None if that can't be told."""
     seen = reading.seen
-    radii = np.linalg.norm(seen.glancer.grid.grid_mm - in_hole_mm(reading), axis=-1)
+    radii = np.linalg.norm(seen.glancer.grid.grid_mm - in_hole_mm(seen.glancer.fit), axis=-1)
     in_view = ~(reading.hidden | seen.glancer.footprints(standing_mm, 5))
     hole = in_view & (radii < 0.8 * board.hole_radius_mm)
     around = in_view & (radii > 1.6 * board.hole_radius_mm) & (radii < 3 * board.hole_radius_mm)

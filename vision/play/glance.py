@@ -14,15 +14,20 @@ from vision.frame import Frame
 CELL_MM = 4.0  # a disc is eight cells across: enough to follow it, and cheap
 MARGIN_MM = 60.0  # seen beyond the surface, to tell an arm that reaches in from a disc at the edge
 BLACK_LEVEL = 24.0  # added before the logarithm, which would otherwise blow up the noise of dark pixels
+HUE_WEIGHT = 1.5  # more would let in the noise that compression adds to strong colours
 
-_LOG = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)
-# From logarithms of blue, green and red to brightness and two hues. A shadow changes only the first.
-_OPPONENT = np.array([(1 / 3, 1 / 3, 1 / 3), (0, -1, 1), (-1, 0.5, 0.5)], np.float32)
+# A look holds the logarithm of the luma, and the two chromas over the luma. A shadow changes only the first.
+_LEVELS = np.arange(256, dtype=np.float32)
+_LOG, _PER_LUMA = np.log(_LEVELS + BLACK_LEVEL), HUE_WEIGHT / (_LEVELS + BLACK_LEVEL)
+_TOP = np.dstack([_LOG, _LEVELS - 128, _LEVELS - 128])
+_SCALE = np.dstack([np.ones_like(_LEVELS), _PER_LUMA, _PER_LUMA])
 
 
-def to_bgr(looks: Array) -> Array:
-    """Brightness and hues, as 8-bit colours again."""
-    return np.exp(looks @ np.linalg.inv(_OPPONENT).T) - BLACK_LEVEL
+def to_bgr(look: Array) -> Array:
+    """One cell of a look, as an 8-bit colour again."""
+    lifted = np.exp(look[0])
+    ycc = np.clip([lifted - BLACK_LEVEL, *(128 + look[1:] * lifted / HUE_WEIGHT)], 0, 255)
+    return cv2.cvtColor(np.rint([[ycc]]).astype(np.uint8), cv2.COLOR_YCrCb2BGR)[0, 0]
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,8 @@ class Glancer:
 
     def look(self, frame: Frame) -> Array:
         view = self.grid.view_of_part(frame.colour(self.grid.box, self.grid.shrink), self.grid.box)
-        return cv2.transform(cv2.LUT(view, _LOG), _OPPONENT)
+        ycc = cv2.cvtColor(view, cv2.COLOR_BGR2YCrCb)
+        return cv2.LUT(ycc, _TOP) * cv2.LUT(cv2.cvtColor(cv2.extractChannel(ycc, 0), cv2.COLOR_GRAY2BGR), _SCALE)
 
     def sample(self, picture: Array, points_mm: ArrayLike) -> Array:
         """The cells of a picture on this grid that lie under some points."""

@@ -31,6 +31,8 @@ LEFT_SHARE = 0.5  # of its contrast, by which a lined-up disc's place changes as
 FIDGET_SHARE = 0.45  # of a hand's difference from the background, which may change while it aims
 REACH_MM = 70.0  # from a disc to the middle of the fingers that flick it
 ARM_MM = 260.0
+HAND_HEIGHT_MM = 80.0
+SURE_SCORE = 0.85
 BASE_MARGIN_MM = 35.0  # a striker this far off the base lines was still meant to be on them
 SLOWEST_MM_S = 150.0
 BRISK_MM_S = 1000.0  # faster than a striker is slid to the next player
@@ -93,7 +95,7 @@ def _from_lined_up(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -
     board, passing = scene.fit.board, movers(scene, onset)
     launches = []
     for sighting in reading.sightings:
-        if not _may_be_shot(scene, sighting) or (t := _departure_t(scene, aim, sighting.at_mm)) is None:
+        if not _may_be_shot(scene, sighting, aim.t) or (t := _departure_t(scene, aim, sighting.at_mm)) is None:
             continue
         reach_mm = FASTEST_MM_S * (onset.t - t) + 2 * board.disc_radius_mm
         if t <= onset.t and distances(sighting.at_mm, passing).min() < reach_mm:
@@ -132,18 +134,18 @@ def _from_path(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> La
     return None
 
 
-def _may_be_shot(scene: Scene, sighting: Sighting) -> bool:
+def _may_be_shot(scene: Scene, sighting: Sighting, t: float) -> bool:
     board, colours = scene.fit.board, scene.table.colours
     if isinstance(board, CrokinoleBoard):
-        return hypot(*sighting.at_mm) > board.rings_mm[1] and not _left_by_a_shot(scene, sighting.at_mm)
+        return hypot(*sighting.at_mm) > board.rings_mm[1] and not _left_by_a_shot(scene, sighting.at_mm, t)
     coins = [p.disc.at_mm for p in scene.table.pieces if p.disc.colour is not Colour.STRIKER and not p.placed]
     is_coin = distances(sighting.at_mm, coins).min(initial=np.inf) < SAME_PLACE_MM
     assert isinstance(colours, CarromColours)
     return not is_coin and (colours.is_striker(sighting) or bool(_on_base(board, sighting.at_mm)))
 
 
-def _left_by_a_shot(scene: Scene, at_mm: Point) -> bool:
-    return any(not piece.placed and dist(piece.disc.at_mm, at_mm) < SAME_PLACE_MM for piece in scene.table.pieces)
+def _left_by_a_shot(scene: Scene, at_mm: Point, t: float) -> bool:
+    return any(not piece.placed and dist(piece.disc.at_mm, at_mm) < SAME_PLACE_MM for piece in scene.pieces_at(t))
 
 
 def _face(seen: Difference, at_mm: Point) -> Array:
@@ -178,14 +180,29 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
     speed = float((np.linalg.norm(runs_mm, axis=1) / (path[1:, 0] - launch.t)).max())
     first_run_mm = runs_mm[np.argmax(np.linalg.norm(runs_mm, axis=1) > 2 * board.disc_radius_mm)]
     heading = first_run_mm / (np.linalg.norm(first_run_mm) + 1e-6)
-    if speed < SLOWEST_MM_S:
+    if speed < SLOWEST_MM_S or (not plainly_seen(launch) and _under_an_arm(launch, heading)):
         return False
     if isinstance(board, CrokinoleBoard):
         inward = -heading @ start_mm / np.linalg.norm(start_mm)
         on_line = abs(hypot(*start_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm
         return (aimed + on_line + (launch.lined_up is not None) >= 2) and inward > (-0.1 if aimed and on_line else 0.3)
-    set_down = bool(_on_base(board, start_mm)) and not _left_by_a_shot(scene, launch.piece.disc.at_mm)
+    set_down = bool(_on_base(board, start_mm)) and not _left_by_a_shot(scene, launch.piece.disc.at_mm, launch.aim.t)
     return aimed + set_down + (speed > BRISK_MM_S) >= 2 and (aimed or launch.lined_up is not None)
+
+
+def plainly_seen(launch: Launch) -> bool:
+    return launch.lined_up is not None and launch.lined_up.score > SURE_SCORE
+
+
+def _under_an_arm(launch: Launch, heading: Array) -> bool:
+    """Whether the start lies along an arm that reaches further in, and not at the fingertips."""
+    glancer, start_mm = launch.reading.seen.glancer, launch.piece.disc.at_mm
+    seems_ahead_mm = max(0.0, HAND_HEIGHT_MM * float(glancer.fit.camera.lean(start_mm) @ heading))
+    inward = heading - np.array(start_mm) / hypot(*start_mm)
+    ahead_mm = start_mm + np.outer(np.linspace(0.4, 1, 4), inward / np.linalg.norm(inward)) * (
+        ARM_MM / 2 + seems_ahead_mm
+    )
+    return bool(launch.reading.hides(ahead_mm, REACH_MM / 2).all())
 
 
 def _aimed(scene: Scene, launch: Launch) -> bool:

@@ -18,7 +18,9 @@ from vision.play.table import Table
 from vision.play.watcher import Watcher
 from vision.status import Activity, Status
 
-CHECK_S = 0.2  # less than the stillness that any reading waits for, so none is taken through a stale fit
+CHECK_S = 0.8  # between checks of the fit; the watcher asks for more when a frame looks wrong, and before it reads one
+LOST_CHECK_S = 0.2
+NOTICE_S = 0.15  # a lost view is noticed within this
 IDLE_CHECK_S = 2.0  # a slow drift stirs nothing
 SEARCH_S = (0.3, 5.0)  # between searches: at first, and after many have failed
 NEW_SCENE = 12.0  # the mean change in a thumbnail, in grey levels, that is worth a search at once
@@ -35,6 +37,7 @@ class Lookout:
         self._follower: Follower | None = None
         self._checked_t = self._good_t = self._searched_t = -inf
         self._lost = True
+        self._motion: Motion | None = None
         self._search_s, self._thumbnail = SEARCH_S[0], np.zeros(0)
         self._failure = BoardNotFound("There is no picture to find a board in.")
 
@@ -46,15 +49,16 @@ class Lookout:
 
     def see(self, frame: Frame) -> Iterator[Observation]:
         if self._watcher and self._follower:
-            busy = self._lost or self._watcher.stirred_t > self._checked_t - CHECK_S
-            resized = frame.size_px != self._watcher.fit.camera.size_px
-            if resized or frame.t - self._checked_t >= (CHECK_S if busy else IDLE_CHECK_S) - 0.001:
-                motion = Motion.LOST if resized else self._follower.check(frame.grey())
-                yield from self._checked(self._watcher, self._follower.fit, motion, frame.t)
+            busy = self._watcher.stirred_t > self._checked_t
+            due_s = LOST_CHECK_S if self._lost else CHECK_S if busy else IDLE_CHECK_S
+            if frame.t - self._checked_t >= due_s or frame.size_px != self._watcher.fit.camera.size_px:
+                self._steady(frame)
+                yield from self._heed(frame.t)
         if self._lost and self._search_is_due(frame):
             yield from self._search(frame)
         if self._watcher and not self._lost:
             yield from self._watcher.see(frame)
+            yield from self._heed(frame.t)
 
     def skip(self, gap: Gap) -> Iterator[Observation]:
         if self._watcher and not self._lost and gap.end_t - gap.t > BRIEF_S:
@@ -67,17 +71,25 @@ class Lookout:
         if not self._lost:
             yield from self._watcher.interrupt(inf)
 
-    def _checked(self, watcher: Watcher, fit: Fit, motion: Motion, t: float) -> Iterator[Observation]:
-        self._checked_t = t
-        if motion is Motion.LOST:
-            if not self._lost:
-                self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
-                self._good_t = max(self._good_t, t - 2 * CHECK_S)
-                yield from watcher.interrupt(self._good_t)
+    def _steady(self, frame: Frame) -> bool:
+        """Check the fit against a frame; `_heed` acts on the answer."""
+        if self._follower and frame.t > self._checked_t:
+            resized = frame.size_px != self._follower.fit.camera.size_px
+            self._checked_t, self._motion = frame.t, Motion.LOST if resized else self._follower.check(frame.grey())
+        return self._motion in (Motion.STEADY, None)
+
+    def _heed(self, t: float) -> Iterator[Observation]:
+        motion, self._motion = self._motion, None
+        if motion is None or self._watcher is None or self._follower is None:
             return
-        yield from self._found(t)
-        if motion is Motion.MOVED:
-            yield from watcher.aim(fit, t)
+        if motion is not Motion.LOST:
+            yield from self._found(t)
+            if motion is Motion.MOVED:
+                yield from self._watcher.aim(self._follower.fit, t)
+        elif not self._lost:
+            self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
+            self._good_t = max(self._good_t, t - NOTICE_S)
+            yield from self._watcher.interrupt(self._good_t)
 
     def _found(self, t: float) -> Iterator[Observation]:
         if self._lost and self._watcher and t - self._good_t > GAP_S:
@@ -111,7 +123,7 @@ class Lookout:
         table = self._watcher.table if self._watcher else Table.resumed(fit.board, self._earlier)
         if not same_axes:
             table.forget_places()
-        self._watcher = Watcher(fit, frame, table)
+        self._watcher = Watcher(fit, frame, table, self._steady)
         yield Calibrated(round(frame.t, 3), fit.board, fit.camera.numbers(), last is not None and not same_axes)
 
 

@@ -12,10 +12,10 @@ from vision.discs.found import LIKELY, Sighting
 from vision.discs.sorting import STRIKER_SIZE
 from vision.play.colours import colour_gaps
 from vision.play.contacts import find_contacts
-from vision.play.exits import Fate, bounce_back, fates, is_down, way_out
-from vision.play.launch import Launch
+from vision.play.exits import Fate, bounce_back, fates, way_out
+from vision.play.launch import Launch, plainly_seen
 from vision.play.pairing import distances, pair_up
-from vision.play.reading import Reading
+from vision.play.reading import Reading, is_down
 from vision.play.scene import Moment, Scene
 from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
 from vision.play.tracks import JITTER_MM, LOST_S, STILL_MM, Track
@@ -49,12 +49,15 @@ class Outcome:
         return bool(self.extra) or any(fate.exit is None or fate.doubt for fate in self.fates.values())
 
 
-def came_to_nothing(tracks: list[Track], outcome: Outcome) -> bool:
+def came_to_nothing(launch: Launch, tracks: list[Track], outcome: Outcome) -> bool:
     """Whether the supposed shot was only a disc being shifted into place, or a finger."""
     shot = tracks[0]
     stopped = outcome.after.get(shot.piece.disc.id)
     places = [point[1:] for point in shot.points] + ([stopped.disc.at_mm] if stopped else [])
-    return distances(places, shot.piece.disc.at_mm).max() < LEAST_RUN_MM and not any(t.loose for t in tracks[1:])
+    if any(track.loose for track in tracks[1:]) and plainly_seen(launch):
+        return False
+    borne_out = shot.free_run_mm > LEAST_RUN_MM or len(outcome.after) + len(outcome.extra) >= len(tracks)
+    return not borne_out or distances(places, shot.piece.disc.at_mm).max() < LEAST_RUN_MM
 
 
 def reconcile(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> Outcome:
@@ -141,9 +144,10 @@ def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Readin
     for track in tracks:
         seen_mm = [s.at_mm for s in (*sightings, reading.in_hole) if s]
         overlooked = distances(track.at_mm, seen_mm).min(initial=np.inf) > 1.5 * track.piece.radius_mm
-        if track.loose and overlooked and moment.t - track.seen_t < LOST_S and not reading.hides(track.at_mm)[0]:
+        in_sight = moment.t - track.seen_t < LOST_S and not track.faded
+        if track.loose and overlooked and in_sight and not reading.hides(track.at_mm)[0]:
             sightings.append(scene.sight(moment, track.at_mm, track.piece.radius_mm, TRACK_ONLY_SCORE))
-    return [s for s in sightings if not is_down(reading, np.array(s.at_mm))]
+    return [s for s in sightings if not is_down(scene.fit, s)]
 
 
 def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Array:
@@ -163,6 +167,8 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
 
 
 def _missing_cost(track: Track, reading: Reading) -> float:
+    if not track.loose and distances(track.at_mm, [s.at_mm for s in reading.sightings]).min(initial=np.inf) < JITTER_MM:
+        return VANISHED_COST + LOST_TRACK_COST
     if track.loose and way_out(reading.seen.glancer.fit.board, track):
         return LEFT_COST
     return VANISHED_COST if track.loose and not reading.hides(track.at_mm, HELD_MM)[0] else OVERLOOKED_COST

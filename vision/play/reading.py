@@ -1,18 +1,22 @@
 """The close look that is taken at a board at rest: the disc finder, checked against the learned background."""
 
 from dataclasses import dataclass, replace
+from math import dist, hypot
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
+from calibration.fit import Fit
+from referee.board import CarromBoard
 from vision.discs.colours import to_lab
 from vision.discs.finder import DiscFinder
 from vision.discs.found import Place, Sighting
 from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
-from vision.play.background import FAINTEST, OVERHANG_MM, Background, Difference, grown
+from vision.play.background import FAINTEST, Background, Difference, grown
 
+HOLE_DEPTH_MM = 6.0
 LEAST_SCORE = 0.1
 ODDS_IF_NEW = 5.0  # how much likelier a candidate is to be a disc where the bare surface looked otherwise
 ODDS_IF_SAME = 0.08  # and where it looked just the same
@@ -37,17 +41,33 @@ def read(finder: DiscFinder, background: Background, frame: Frame, seen: Differe
     """`restless` masks the cells that have changed lately."""
     found, cover = finder.find(frame)
     hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.hands, restless, background.surface)
-    board = finder.fit.board
-    standing = [s for s in found if s.place is Place.SURFACE and beyond_edge_mm(board, s.at_mm) < OVERHANG_MM]
+    fit = seen.glancer.fit
+    standing = [s for s in found if s.place is not Place.OUT and not is_down(fit, s)]
     places = np.reshape([s.at_mm for s in standing], (-1, 2))
     stands_out = np.linalg.norm(seen.contrast(places), axis=1) > FAINTEST
     telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
     odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0).tolist()
     weighed = (replace(s, score=_weigh(s.score, by)) for s, by in zip(standing, odds, strict=True))
-    in_hole = next((s for s in found if s.place is Place.HOLE), None)
+    in_hole = next((s for s in found if s.place is Place.HOLE and s not in standing), None)
     return Reading(
         seen, tuple(s for s in weighed if s.score > LEAST_SCORE), in_hole, hidden, to_lab([finder.surface_level] * 3)
     )
+
+
+def in_hole_mm(fit: Fit) -> Array:
+    """Where a disc in the hole seems to stand."""
+    return -HOLE_DEPTH_MM * fit.camera.lean((0, 0))
+
+
+def is_down(fit: Fit, sighting: Sighting) -> bool:
+    """Whether a disc has dropped into the hole or a pocket, or lies too far out to be in any play."""
+    board, at_mm = fit.board, sighting.at_mm
+    if isinstance(board, CarromBoard):
+        pocketed = any(dist(at_mm, pocket) < board.pocket_radius_mm for pocket in board.pockets_mm)
+        return pocketed or bool(beyond_edge_mm(board, at_mm) > 0)
+    play_mm = max(board.hole_radius_mm - board.disc_radius_mm, 1) + 2 * fit.camera.mm_per_px((0, 0))[1]
+    in_hole = hypot(*at_mm) < play_mm if sighting.place is Place.HOLE else dist(at_mm, in_hole_mm(fit)) < play_mm
+    return in_hole or hypot(*at_mm) > min(board.edge_mm, board.rings_mm[2] + 1.2 * board.disc_radius_mm)
 
 
 def _weigh(score: float, odds: float) -> float:

@@ -13,7 +13,7 @@ from vision.frame import Frame
 from vision.play.background import Background, Difference
 from vision.play.glance import Glancer
 from vision.play.reading import Reading, read
-from vision.play.table import Table
+from vision.play.table import Piece, Table
 
 RECENT_S = 0.8  # long enough to hold the aim that came before a flick
 MAYBE_A_DISC = 0.35  # a sighting that scores this much is kept out of the background
@@ -23,11 +23,24 @@ BLOB_ERROR_MM = 2.5
 BLUR_MM = 8.0  # by which smoothing widens a disc
 
 
+@dataclass(frozen=True)
+class Lens:
+    """The two ways of looking through one calibration."""
+
+    glancer: Glancer
+    finder: DiscFinder
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Lens":
+        return cls(Glancer.of(fit), DiscFinder(fit))
+
+
 @dataclass
 class Moment:
     """A frame, and what has been worked out from it so far."""
 
     frame: Frame
+    lens: Lens
     look: Array | None = None
     seen: Difference | None = None
 
@@ -40,21 +53,31 @@ class Scene:
     def __init__(self, fit: Fit, frame: Frame, table: Table) -> None:
         self.table = table
         self.recent: deque[Moment] = deque()
-        self._glancer, self._finder = Glancer.of(fit), DiscFinder(fit)
+        self._lens = Lens.of(fit)
+        self._glancer = self._lens.glancer
         self.background = Background(self._glancer, self._glancer.look(frame))
         self.resting = self._glancer.footprints([], 0)
+        self._former: tuple[float, list[Piece]] = (-np.inf, [])
         self._snapshots: deque[tuple[float, Array]] = deque(maxlen=6)
 
     @property
     def fit(self) -> Fit:
         return self._glancer.fit
 
+    @property
+    def grid_mm(self) -> Array:
+        return self._glancer.grid.grid_mm
+
     def aim(self, fit: Fit) -> None:
-        """The board has moved in the picture. Looks that were taken before still line up with those to come."""
-        self._glancer, self._finder = Glancer.of(fit), DiscFinder(fit)
+        """The board has moved in the picture, at some time in the last few frames: those since get the new fit."""
+        self._lens = Lens.of(fit)
+        self._glancer = self._lens.glancer
         self.background.aim(self._glancer)
-        for stale in self.recent:
-            stale.seen = None
+        for moment in reversed(self.recent):
+            moved = Moment(moment.frame, self._lens)
+            if len(self.seen(moved).blobs_mm) > len(self.seen(moment).blobs_mm) and moment is not self.recent[-1]:
+                break
+            moment.lens, moment.look, moment.seen = moved.lens, moved.look, moved.seen
 
     def resize_discs(self, radius_mm: float) -> None:
         board = replace(self.fit.board, disc_radius_mm=radius_mm)
@@ -64,7 +87,7 @@ class Scene:
     def add(self, frame: Frame) -> Moment:
         while self.recent and self.recent[0].t < frame.t - RECENT_S:
             self.recent.popleft()
-        self.recent.append(Moment(frame))
+        self.recent.append(Moment(frame, self._lens))
         return self.recent[-1]
 
     def at(self, t: float) -> Moment:
@@ -73,9 +96,14 @@ class Scene:
     def since(self, t: float) -> list[Moment]:
         return [moment for moment in self.recent if moment.t > t]
 
+    def pieces_at(self, t: float) -> list[Piece]:
+        """The table as it was known a moment ago: a disc that is being pushed off may have left it since."""
+        changed_t, former = self._former
+        return former if t < changed_t else self.table.pieces
+
     def look(self, moment: Moment) -> Array:
         if moment.look is None:
-            moment.look = self._glancer.look(moment.frame)
+            moment.look = moment.lens.glancer.look(moment.frame)
         return moment.look
 
     def seen(self, moment: Moment) -> Difference:
@@ -89,16 +117,17 @@ class Scene:
         seen = self.seen(moment)
         earlier = next((look for t, look in reversed(self._snapshots) if t < moment.t - STANDING_S), None)
         restless = np.linalg.norm(seen.evened - (np.inf if earlier is None else earlier), axis=-1) > RESTLESS
-        return read(self._finder, self.background, moment.frame, seen, restless & seen.hands)
+        return read(moment.lens.finder, self.background, moment.frame, seen, restless & seen.hands)
 
     def sight(self, moment: Moment, at_mm: Array, radius_mm: float, score: float) -> Sighting:
         """Fit a disc where only a blob shows one."""
         x, y = at_mm.tolist()
         guess = Candidate((x, y), radius_mm, self.fit.board.disc_height_mm, BLOB_ERROR_MM, score, Place.SURFACE)
-        box = self._finder.straightener.box
-        return self._finder.refine(moment.frame.colour(box), box, [guess])[0]
+        box = moment.lens.finder.straightener.box
+        return moment.lens.finder.refine(moment.frame.colour(box), box, [guess])[0]
 
     def settle(self, moment: Moment, reading: Reading, lined_up: Sighting | None = None) -> None:
+        self._former = moment.t, self.table.pieces
         self.table.settle(reading, lined_up)
         self.learn(moment, reading)
 

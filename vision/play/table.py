@@ -21,6 +21,7 @@ NUDGE_MM = 2.0  # a smaller shift between two readings is noise, and the disc ke
 SLID_MM = 60.0  # a disc that a hand moved this little keeps its id
 ALIKE = 22.0  # the most that one disc's colour changes between two readings
 HELD_MM = 20.0  # a new disc this near to a hand may still be in it
+MOST_OVERLOOKED = 2  # readings, after which a disc that was never seen to move was only a mark
 CHANGED_SHARE = 0.55  # of a disc's contrast, by which its place must change before it has left
 
 
@@ -33,6 +34,7 @@ class Piece:
     radius_mm: float
     contrast: Array | None = None
     placed: bool = True  # a hand put it here, and not a shot
+    overlooked: int = 0  # readings in a row that had it in view and didn't find it
 
 
 def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
@@ -80,7 +82,7 @@ class Table:
         found = dict(pair_up(np.where(unlike & changed[:, None], np.inf, gaps_mm), SAME_PLACE_MM))
         covered = reading.hides([p.disc.at_mm for p in pieces], SAME_PLACE_MM)
 
-        unmoved = [p.contrast is not None and p.disc.seen and not c for p, c in zip(pieces, changed, strict=True)]
+        unmoved = [_stands_out(p) and not c for p, c in zip(pieces, changed, strict=True)]
         kept = [row for row in range(len(pieces)) if row not in found and (covered[row] or unmoved[row])]
         fresh = self._fresh(reading, sightings, [pieces[row] for row in kept], set(found.values()))
         lost = [row for row in range(len(pieces)) if row not in found and row not in kept]
@@ -91,7 +93,7 @@ class Table:
         owners: dict[int, Piece | None] = dict.fromkeys(fresh) | {column: pieces[row] for row, column in found.items()}
         known = [piece and piece.disc.colour for piece in owners.values()]
         colours = self.colours.sort([sightings[column] for column in owners], known, reading.surface_lab)
-        self.pieces = [replace(pieces[row], disc=replace(pieces[row].disc, seen=not covered[row])) for row in kept]
+        self.pieces = [_unfound(pieces[row], bool(covered[row])) for row in kept]
         for (column, piece), colour in zip(owners.items(), colours, strict=True):
             self.pieces.append(self._placed(piece, sightings[column], colour, reading))
         self.pieces.sort(key=lambda piece: piece.disc.id)
@@ -124,8 +126,18 @@ class Table:
         noise_mm = NUDGE_MM + 2 * hypot(sighting.error_mm, piece.disc.error_mm)
         if reading.hides(sighting.at_mm, HELD_MM)[0] or dist(piece.disc.at_mm, sighting.at_mm) < noise_mm:
             disc = now.disc if not piece.disc.seen and piece.disc.error_mm > NUDGE_MM else piece.disc
-            return replace(piece, disc=replace(disc, colour=colour, seen=True))
+            return replace(piece, disc=replace(disc, colour=colour, seen=True), overlooked=0)
         return replace(now, placed=piece.disc.seen or piece.placed)
+
+
+def _stands_out(piece: Piece) -> bool:
+    """Whether a piece that the finder overlooks may be vouched for by its contrast."""
+    plain = piece.contrast is not None and np.linalg.norm(piece.contrast) > 2 * FAINTEST
+    return bool(plain) and piece.disc.seen and not (piece.placed and piece.overlooked >= MOST_OVERLOOKED)
+
+
+def _unfound(piece: Piece, covered: bool) -> Piece:
+    return replace(piece, disc=replace(piece.disc, seen=not covered), overlooked=piece.overlooked + (not covered))
 
 
 def piece_at(disc_id: int, colour: Colour, sighting: Sighting, reading: Reading) -> Piece:

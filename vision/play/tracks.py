@@ -28,6 +28,8 @@ class Track:
     points: list[tuple[float, float, float]]  # (t, x_mm, y_mm) wherever it was seen
     loose: bool = False  # it has left the place where it rested
     velocity: Array = field(default_factory=lambda: np.zeros(2))
+    free_run_mm: float = 0.0  # how far it was seen to travel clear of any hand
+    faded: bool = False  # its last blob was much fainter than the disc
     clearest: tuple[float, Array | None] = (0.0, None)  # its greatest contrast on the move, and its colour then
 
     @property
@@ -110,10 +112,13 @@ class Tracker:
 
     @staticmethod
     def _extend(track: Track, seen: Difference, at_mm: Array, contrast: Array) -> None:
+        size = float(np.linalg.norm(contrast))
+        free = seen.from_hands_mm(at_mm)[0] > 2 * CLEAR_OF_HANDS_MM
+        track.free_run_mm += float(np.linalg.norm(at_mm - track.at_mm)) * (free and len(track.points) > 1)
+        track.faded = track.contrast is not None and size < np.linalg.norm(track.contrast) / 2
         track.velocity = (at_mm - track.at_mm) / (seen.t - track.seen_t)
         track.points.append((seen.t, float(at_mm[0]), float(at_mm[1])))
-        size = float(np.linalg.norm(contrast))
-        if size > track.clearest[0] and seen.from_hands_mm(at_mm)[0] > CLEAR_OF_HANDS_MM:
+        if free and size > track.clearest[0]:
             track.clearest = size, seen.lab(at_mm)
-            if track.piece.placed or track.contrast is None:
+            if track.contrast is None or (track.piece.placed and size > np.linalg.norm(track.contrast) / 2):
                 track.contrast = contrast

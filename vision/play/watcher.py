@@ -1,13 +1,15 @@
 """Watches one view of one board: waits for a flick, follows it to rest, and notes what hands change in between."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from math import hypot, inf
 from statistics import median
 
 from calibration.fit import Fit
+from calibration.plane import apart_mm
 from referee.board import Colour, CrokinoleBoard, Disc, Point
 from referee.observed import Calibrated, Observation, Palette, Settled
+from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
 from vision.play.background import Difference
 from vision.play.launch import PASSING_MM, PASSING_S, Launch, find_launch, strangers
@@ -29,7 +31,10 @@ LONGEST_SHOT_S = 7.0
 CALM_S = 0.25  # after a change by hand, before the board is read
 READ_AGAIN_S = 0.5
 STANDING_S = 1.5  # after which a hand that doesn't move is checked: it may be a change in the light
+REACHING_MM = 90.0
 BLOCKED_SHARE = 0.4  # of the surface
+JOLT_MM = 4.0  # a smaller bump neither shifts a disc nor misleads the tracker
+CROWD = 25  # blobs that are no disc
 SIZE_SAMPLES = 60  # resting places, from which the discs are measured
 OTHER_SIZE_MM = 0.2
 SEEN_BADLY_S = 0.11  # between two frames of a shot
@@ -45,8 +50,11 @@ class _Flight:
 
 
 class Watcher:
-    def __init__(self, fit: Fit, frame: Frame, table: Table) -> None:
+    def __init__(self, fit: Fit, frame: Frame, table: Table, steady: Callable[[Frame], bool]) -> None:
+        """`steady` says whether the fit still holds. It is asked before anything is concluded from a frame."""
+        self._steady = steady
         self._scene, self._stillness = Scene(fit, frame, table), Stillness(fit)
+        self._inner = beyond_edge_mm(fit.board, self._scene.grid_mm) < -REACHING_MM
         self._flight: _Flight | None = None
         self._told: tuple[Disc, ...] | None = None
         self._told_colours: set[Colour] = set()
@@ -73,9 +81,10 @@ class Watcher:
 
     def aim(self, fit: Fit, t: float) -> Iterator[Observation]:
         """Carry on with the same board in another place in the picture."""
+        before = self.fit.camera
         self._scene.aim(replace(fit, board=self.fit.board))
         self._stillness, self._changed, self._moving_t = Stillness(fit), True, t
-        if self._flight:
+        if self._flight and apart_mm(before, fit.camera) > JOLT_MM:
             self._flight.bumped = True
         yield Calibrated(round(t, 3), self.fit.board, fit.camera.numbers())
 
@@ -83,7 +92,7 @@ class Watcher:
         moment = self._scene.add(frame)
         if self._flight:
             yield from self._follow(self._flight, moment)
-        elif self._onset_t is not None and moment.t - self._onset_t >= GATHER_S:
+        elif self._onset_t is not None and moment.t - self._onset_t >= GATHER_S and self._steady(frame):
             yield from self._try_launch(self._onset_t)
         elif self._onset_t is None and moment.t - self._glanced_t >= GLANCE_S:
             yield from self._wait(moment)
@@ -103,12 +112,24 @@ class Watcher:
         scene, self._glanced_t = self._scene, moment.t
         if self._told is not None and self._stillness.stirred(moment.frame):
             self.stirred_t = moment.t
+            if self._shaken(moment):
+                return
             self._glance(scene.seen(moment))
         calm = self._onset_t is None and moment.t - self._moving_t >= CALM_S
         standing = self._last is not None and self._read_t < self.stirred_t < moment.t - STANDING_S
-        if calm and moment.t - self._read_t >= READ_AGAIN_S and (self._changed or (standing and self._hands_share())):
-            self._settle(moment, scene.read(moment))
-            yield from self._tell(moment.t)
+        wanted = self._changed or (standing and self._hands_share())
+        if wanted and calm and moment.t - self._read_t >= (STANDING_S if self._reaching_in() else READ_AGAIN_S):
+            if self._reaching_in() and moment.t - self._moving_t < STANDING_S and self._hands_share() < BLOCKED_SHARE:
+                return
+            if self._steady(moment.frame):
+                self._settle(moment, scene.read(moment))
+                yield from self._tell(moment.t)
+
+    def _shaken(self, moment: Moment) -> bool:
+        """Whether a frame is full of blobs because the board has moved in it, or is gone."""
+        seen = self._scene.seen(moment)
+        crowded = (seen.from_hands_mm(seen.blobs_mm) > 0).sum() > len(self.table.pieces) + CROWD
+        return bool(crowded or seen.hands.mean() > BLOCKED_SHARE) and not self._steady(moment.frame)
 
     def _glance(self, seen: Difference) -> None:
         table, earlier = self._scene.table, self._last
@@ -126,6 +147,10 @@ class Watcher:
         if changed and not self._changed:
             self._moving_t = seen.t
         self._changed = changed
+
+    def _reaching_in(self) -> bool:
+        """Whether a hand is at work well inside the board: it is better to read when it has gone."""
+        return self._last is not None and bool((self._last.hands & self._inner).any())
 
     def _hands_share(self) -> float:
         return float(self._last.hands[self._scene.background.surface].mean()) if self._last else 0.0
@@ -159,12 +184,14 @@ class Watcher:
         tracker.step(self._scene.seen(moment))
 
     def _follow(self, flight: _Flight, moment: Moment) -> Iterator[Observation]:
-        self._step(flight, moment)
         self.stirred_t = moment.t
+        if self._shaken(moment):
+            return
+        self._step(flight, moment)
         still_s, too_long = moment.t - flight.tracker.moved_t, moment.t - flight.launch.t > LONGEST_SHOT_S
         if too_long:
             flight.doubts.append("The discs were not seen to stop.")
-        if too_long or (still_s >= REST_S and moment.t >= flight.next_read_t):
+        if (too_long or (still_s >= REST_S and moment.t >= flight.next_read_t)) and self._steady(moment.frame):
             flight.next_read_t = moment.t + RETRY_S
             yield from self._land(flight, moment, last_chance=too_long or still_s > PATIENCE_S)
 
@@ -172,7 +199,7 @@ class Watcher:
         scene, tracks = self._scene, flight.tracker.tracks
         reading = scene.read(moment)
         outcome = reconcile(scene, tracks, moment, reading)
-        if came_to_nothing(tracks, outcome):
+        if came_to_nothing(flight.launch, tracks, outcome):
             self._flight, self._changed = None, True
             return
         hands_may_lift = reading.hidden[scene.background.surface].any()
