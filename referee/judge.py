@@ -139,6 +139,7 @@ class Judge(ABC, Generic[R]):
             corrected=play.called or bool(play.edits or play.twenties) or play.seat is not None,
             observed=play.shot,
             calibration=play.calibration,
+            seat_deg=self.seating.bearing_deg(seat),
         )
         shot, over = self.judge(play, shot)
         self.shots.append(replace(shot, doubts=(), suspected=()) if play.called else shot)

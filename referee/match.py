@@ -62,6 +62,7 @@ class JudgedShot:
     corrected: bool = False
     observed: Shot | None = None  # None for a shot that a person added
     calibration: int | None = None  # the id of the `Calibrated` entry in force
+    seat_deg: float | None = None  # the bearing of the shooter's seat at the time
     open_try: bool = False  # no opposing disc in play, and no own disc in the way of the hole
     takeouts: int = 0  # opposing discs removed
     own_pocketed: int = 0  # own coins that stayed down

@@ -89,7 +89,7 @@ class CrokinoleRules:
     combinations: Annotated[bool, Meaning("An own disc may be driven into the opposing one")] = True
     any_disc_to_fifteen: Annotated[bool, Meaning("With no disc to hit, any struck disc may reach the 15")] = True
     finish_in_fifteen: Annotated[bool, Meaning("To reach the 15 is to stop there, not pass through")] = True
-    struck_discs_out: Annotated[bool, Meaning("An invalid shot loses the own discs that it struck")] = True
+    struck_discs_out: Annotated[bool, Meaning("A miss loses own discs struck; else opposing go back")] = True
     line_discs_stay: Annotated[bool, Meaning("A disc on the shooting line stays in play, worth nothing")] = False
     wrong_turn_invalid: Annotated[bool, Meaning("A shot confirmed as out of turn is invalid")] = False
     restored_must_be_hit: Annotated[bool, Meaning("A disc restored by a correction must be hit")] = False

@@ -107,6 +107,8 @@ def read_script(entries: Sequence[Numbered]) -> Script:
             play = script.latest if named is None else next((p for p in script.plays if p.id == named), None)
             if play:
                 _correct_play(script, play, id_, entry)
+    if script.plays and script.plays[0].white is None:
+        script.plays[0].white = script.opening.white
     for play, following in pairwise([script.opening, *script.plays]):
         play.next = following
     return script

@@ -13,8 +13,12 @@ from referee.rules import CarromRules, CrokinoleRules, Style
 from referee.script import Play, Script
 
 TELLING_SHOTS = 24  # the seats are read from these first shots; later ones may belong to another match
-RECENT_SHOTS = 5  # a seat is where most of its player's latest shots came from
+RECENT_SHOTS = 7  # a seat is where most of its player's latest shots came from
 QUADRANT_DEG = 90
+AXES_DEG = (0.0, 90.0, 180.0, 270.0)
+REACH_DEG = 50  # a legal start may touch the dividing line from beyond it
+ELSEWHERE_DEG = 65  # a shot from further round than this was another seat's
+FIRST_GUESS_DEG = 60  # one shot may have come from either end of a third
 BASE_REACH_MM = 60.0  # a stroke that starts further than this from any base says nothing of the seat
 
 
@@ -24,6 +28,14 @@ def apart_deg(one: float, other: float) -> float:
 
 def _mean_deg(angles: Iterable[float]) -> float:
     return degrees(phase(sum(rect(1, radians(angle)) for angle in angles))) % 360
+
+
+def _within_reach(bearings: Iterable[float], axis_deg: float) -> int:
+    return sum(apart_deg(bearing, axis_deg) <= REACH_DEG for bearing in bearings)
+
+
+def _off_deg(bearings: Iterable[float], axis_deg: float) -> float:
+    return sum(apart_deg(bearing, axis_deg) for bearing in bearings)
 
 
 def _quadrant(bearing_deg: float) -> int:
@@ -39,6 +51,7 @@ class Seating:
     first_bearings_deg: tuple[float, ...] = ()  # where the seats were as play began, which is where names are placed
     _view: int = 0
     _shots: int = 0
+    _bearings_deg: tuple[float, ...] = ()
     _recent: dict[int, list[float]] = field(default_factory=dict)
 
     @property
@@ -52,14 +65,32 @@ class Seating:
         return (seat + turns * self.step) % len(self.seats)
 
     def bearing_deg(self, seat: int) -> float | None:
-        if not self._recent:
-            return None
-        if self.colours and self.sides == 3:  # thirds are not printed on the board, so every shot helps to place them
-            first = _mean_deg(b - self.offsets_deg[s] for s, bearings in self._recent.items() for b in bearings)
-            return (first + self.offsets_deg[seat]) % 360
-        known = seat if seat in self._recent else next(iter(self._recent))
-        quadrant = Counter(map(_quadrant, self._recent[known])).most_common(1)[0][0]
-        return (quadrant * QUADRANT_DEG + self.offsets_deg[seat] - self.offsets_deg[known]) % 360
+        return self._bearings_deg[seat] if self._bearings_deg else None
+
+    def _locate(self, seat: int) -> float:
+        """A shot's bearing may be no more than where it started, anywhere in the player's share of the edge."""
+        pooled = self._as_if_from(seat)
+        if self._in_thirds:
+            return _mean_deg(pooled)
+        # Two players may sit side by side, so each is placed by their own shots first.
+        own = self._recent.get(seat, ()) if self.colours and len(self.seats) == 2 else ()
+        return max(
+            AXES_DEG, key=lambda axis: (_within_reach(own, axis), _within_reach(pooled, axis), -_off_deg(pooled, axis))
+        )
+
+    def error_deg(self) -> float:
+        """How well the seats are placed. Quadrants are printed on the board, but thirds are only estimated."""
+        if not self._in_thirds or not (pooled := self._as_if_from(0)):
+            return 0.0
+        return (_off_deg(pooled, _mean_deg(pooled)) + FIRST_GUESS_DEG) / len(pooled) ** 1.5
+
+    @property
+    def _in_thirds(self) -> bool:
+        return bool(self.colours) and self.sides == 3
+
+    def _as_if_from(self, seat: int) -> list[float]:
+        offsets_deg = self.offsets_deg
+        return [b - offsets_deg[s] + offsets_deg[seat] for s, bearings in self._recent.items() for b in bearings]
 
     def shooter(self, play: Play, expected: int, in_round: bool = True) -> int:
         """The seat that played. Of the disc's colour, the shooter's bearing and the turn, two outvote the third."""
@@ -70,20 +101,22 @@ class Seating:
         in_turn = [self.after(expected, turns) for turns in self.seats]
         away_deg = dict.fromkeys(in_turn, 0.0)
         if play.view == self._view and self._recent:
-            away_deg = {seat: apart_deg(self.bearing_deg(seat) or 0, play.shot.bearing_deg) for seat in in_turn}
+            away_deg = {seat: apart_deg(self._bearings_deg[seat], play.shot.bearing_deg) for seat in in_turn}
         own = [s for s in in_turn if self.colours and self.colours[self.side(s)] is play.shot.disc.colour] or in_turn
         seat = min(own, key=lambda s: round(away_deg[s] / QUADRANT_DEG))
-        outvoted = in_round and expected in self._recent and away_deg[expected] < QUADRANT_DEG / 2 < away_deg[seat]
-        return expected if outvoted and self.sides == 2 else seat
+        outvoted = in_round and expected in self._recent and away_deg[expected] < REACH_DEG
+        outvoted = outvoted and away_deg[seat] > ELSEWHERE_DEG
+        return expected if outvoted else seat
 
     def sit(self, play: Play, seat: int) -> None:
         if play.shot and _from_a_seat(play):
             if play.view != self._view:
                 self._view, self._recent = play.view, {}
             self._recent[seat] = [*self._recent.get(seat, ()), play.shot.bearing_deg][-RECENT_SHOTS:]
+            self._bearings_deg = tuple(map(self._locate, self.seats))
             self._shots += 1
             if self._shots <= RECENT_SHOTS * len(self.seats):
-                self.first_bearings_deg = tuple(self.bearing_deg(other) or 0 for other in self.seats)
+                self.first_bearings_deg = self._bearings_deg
 
 
 def _from_a_seat(play: Play) -> bool:
@@ -92,13 +125,20 @@ def _from_a_seat(play: Play) -> bool:
     return abs(max(map(abs, play.shot.disc.at_mm)) - sum(play.board.base_lines_mm) / 2) < BASE_REACH_MM
 
 
-def _turns(plays: Sequence[Play], shots_apart: int = 1) -> Counter[int]:
+def _turns(plays: Sequence[Play]) -> Counter[int]:
     """How often the shooter's place moved on by each number of quadrants."""
     return Counter(
-        _quadrant(later.shot.bearing_deg - play.shot.bearing_deg)
-        for play, later in zip(plays, plays[shots_apart:], strict=False)
+        (_quadrant(later.shot.bearing_deg) - _quadrant(play.shot.bearing_deg)) % 4
+        for play, later in pairwise(plays)
         if play.shot and later.shot and play.view == later.view
     )
+
+
+def _doubles(plays: Sequence[Play]) -> bool:
+    """Each colour comes from opposite seats by turns, and the turn passes sideways."""
+    by_colour = ([p for p in plays if p.shot and p.shot.disc.colour is colour] for colour in CROKINOLE_COLOURS)
+    own, turns = sum(map(_turns, by_colour), Counter[int]()), _turns(plays)
+    return own[2] > own[0] and turns[1] + turns[3] > turns[2]
 
 
 def _evenly(players: int) -> tuple[float, ...]:
@@ -117,8 +157,7 @@ def _players_given(script: Script, allowed: Sequence[int]) -> int | None:
 
 def crokinole_seating(script: Script, rules: CrokinoleRules) -> Seating:
     plays = script.plays[:TELLING_SHOTS]
-    own_turns = _turns(plays, shots_apart=2)
-    players = 3 if rules.sides == 3 else _players_given(script, (2, 4)) or (4 if own_turns[2] > own_turns[0] else 2)
+    players = 3 if rules.sides == 3 else _players_given(script, (2, 4)) or (4 if _doubles(plays) else 2)
     shots = [play.shot for play in plays if play.shot]
     seen = Counter([shot.disc.colour for shot in shots] + [d.colour for shot in shots[:1] for d in shot.before])
     usual = [colour for colour, _ in seen.most_common() if colour in CROKINOLE_COLOURS][: rules.sides]
@@ -141,12 +180,12 @@ def crokinole_seating(script: Script, rules: CrokinoleRules) -> Seating:
 def carrom_seating(script: Script, rules: CarromRules) -> Seating:
     plays = [play for play in script.plays[:TELLING_SHOTS] if _from_a_seat(play)]
     bearings = [play.shot.bearing_deg for play in plays if play.shot and play.view == plays[0].view]
-    strokes = Counter(_quadrant(bearing - bearings[0]) for bearing in bearings)
+    strokes = Counter((_quadrant(bearing) - _quadrant(bearings[0])) % 4 for bearing in bearings)
     turns = _turns(plays)
     sideways = turns[1] + turns[3]
     alone = rules.style is Style.POINTS
     players = _players_given(script, (2, 3, 4) if alone else (2, 4))
-    if players is None and sideways > turns[2]:
+    if players is None and (alone or sideways > turns[2]):
         # Two players may sit side by side, which shows once the turn comes back.
         players = len(strokes) if alone or (len(strokes) == 2 and sideways > 1) else 4
     players = max(2, players or 2)

@@ -89,7 +89,7 @@ def shot_map(match: Match, seat: int) -> tuple[Trace, ...]:
     traces = []
     for shot in match.shots:
         if shot.seat == seat and (seen := shot.observed):
-            turn_deg = BOTTOM_DEG - seen.bearing_deg
+            turn_deg = BOTTOM_DEG - (shot.seat_deg or 0)
             stop_mm = next((_turned(disc.at_mm, turn_deg) for disc in seen.after if disc.id == seen.disc.id), None)
             traces.append(
                 Trace(

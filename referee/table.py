@@ -47,6 +47,11 @@ class Table:
     def scoring(self, seen: Discs) -> Discs:
         return self._amend(self.lying(seen), self.restored, self.void)
 
+    def real(self, discs: Discs) -> Discs:
+        """Without those that are there on a person's word alone: nobody can clear them away."""
+        imagined = {disc.id for disc in self.added + self.restored}
+        return tuple(disc for disc in discs if disc.id not in imagined)
+
     def value(self, disc: Disc) -> int | None:
         return next((points for valued, points in reversed(self.values) if still_there(valued, (disc,))), None)
 
@@ -56,7 +61,8 @@ class Table:
         self._known.add(shot.disc.id)
         before = self.lying(shot.before + self._struck_unseen(shot))
         self._see(shot.after)
-        return replace(shot, before=before, after=self.lying(shot.after))
+        (disc,) = recolour((shot.disc,), self.colours)
+        return replace(shot, disc=disc, before=before, after=self.lying(shot.after))
 
     def edit(self, play: Play, discs: Discs) -> Discs:
         """Take in the corrections to the board after a play."""

@@ -17,7 +17,7 @@ OFFENCES = {
 }
 NOT_CARRIED_OUT = "The ruling was not carried out before the next shot."
 BOARD_DIFFERS = "The board was not as this shot left it when play went on."
-PLAYED_ON = "The start looked wrong, but the players played on."
+PLAYED_ON = "It looked like a foul, but the players played on."
 ADDED = "Added by hand."
 OVERTURNED = {True: "Ruled valid by the scorer.", False: "Ruled invalid by the scorer."}
 START_IN_DOUBT = "The start was too near the limit to tell."

@@ -14,6 +14,7 @@ RACK_SLACK_MM = 15.0  # coins are set up by hand, and some stand out of the oute
 SMALLEST_RACK = 14  # pieces; a tight cluster may be miscounted, and home sets lose coins
 BY_EYE_MM = 15.0  # how well players put the striker where another one stopped
 DETOUR_MM = 50.0  # a path this much longer than the straight way has come off the frame
+GLANCE_MM = 30.0  # a striker seen this near the frame may have glanced off it between two frames
 WORN_BASE_ERROR_MM = 8.0  # base lines that can't be seen may not be where the Laws put them
 
 
@@ -81,4 +82,7 @@ def backward_hit(shot: Shot, seat_deg: float, board: CarromBoard, doubt_errors: 
     if not way:
         return doubt_errors > 0
     length_mm = sum(dist(*leg) for leg in pairwise([shot.disc.at_mm, *way, piece.at_mm]))
-    return length_mm < dist(shot.disc.at_mm, piece.at_mm) + DETOUR_MM
+    if length_mm > dist(shot.disc.at_mm, piece.at_mm) + DETOUR_MM:
+        return False
+    from_frame_mm = board.edge_mm - board.striker_radius_mm - max(abs(mm) for at_mm in way for mm in at_mm)
+    return doubt_errors > 0 or from_frame_mm > GLANCE_MM

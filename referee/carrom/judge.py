@@ -1,9 +1,7 @@
 """Referees carrom from stroke to stroke."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from math import dist
 
 from referee import wording
@@ -12,6 +10,7 @@ from referee.carrom import book, geometry, points, vortex
 from referee.carrom.ledger import Ledger, new_ledger
 from referee.carrom.reading import Reading, as_called, pieces_only, read_stroke, with_vortex_fouls
 from referee.carrom.stroke import COINS, Outcome, Stroke, pieces
+from referee.carrom.white import white_side
 from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
 from referee.observed import Shot
@@ -23,6 +22,7 @@ from referee.table import counts
 
 RULE = {Style.TRADITIONAL: book.rule, Style.ICF: book.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
 SETTING_UP = 4  # this many pieces more than there should be mean that the next board is being set up
+MEASURED = {Offence.BAD_START, Offence.WEAK_BREAK, Offence.BACKWARD_HIT, Offence.NO_TOUCH}  # the camera may err
 CENTRE_MM = (0.0, 0.0)
 
 
@@ -59,9 +59,7 @@ class CarromJudge(Judge[CarromRules]):
     def begin_round(self, play: Play, seat: int) -> bool:
         self.discs = self.table.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
         from_break = geometry.racked(self.discs, self.board)
-        white = self._white_given(play)
-        if white is None:
-            white = self.seating.side(seat) if from_break else self._white_from_play(play, seat)
+        white = white_side(play, seat, from_break, self.seating, self.board)
         self.ledger = self._new_ledger(white, self.discs, from_break)
         self.result, self.vortex, self.striker_mm = None, False, {}
         return not from_break
@@ -160,29 +158,6 @@ class CarromJudge(Judge[CarromRules]):
             tuple(None if anyones else COINS[side != white] for side in self.sides), counts(discs), from_break
         )
 
-    def _white_given(self, first: Play) -> int | None:
-        given = [self.script.opening.white] if self.previous is self.script.opening else []
-        given += (play.white for play in self._same_board(first))
-        return next((side for side in reversed(given) if side is not None), None)
-
-    def _same_board(self, first: Play) -> Iterator[Play]:
-        play: Play | None = first
-        while play:
-            yield play
-            lying = play.next_board
-            set_up = play.shot and lying and len(lying) > len(play.shot.before) and geometry.racked(lying, self.board)
-            play = None if set_up or play.ends_round else play.next
-
-    def _white_from_play(self, first: Play, seat: int) -> int:
-        """On a board joined late, a player who pockets one coin and plays again has shown their colour."""
-        for play, following in pairwise(self._same_board(first)):
-            shooter = self.seating.shooter(play, seat)
-            pocketed = read_stroke(play.shot, None).stroke.pocketed if play.shot else ()
-            if len(set(pocketed)) == 1 and pocketed[0] in COINS:
-                own = self.seating.shooter(following, shooter) == shooter
-                return (self.seating.side(shooter) + (own != (pocketed[0] is Colour.WHITE))) % 2
-        return self.seating.side(seat)
-
     def _read(self, seen: Shot, seat: int, later: Discs | None) -> Reading:
         reading, at_mm = read_stroke(seen, later), seen.disc.at_mm
         seat_deg = self.seating.bearing_deg(seat)
@@ -230,13 +205,13 @@ class CarromJudge(Judge[CarromRules]):
 
         offences = reading.stroke.offences
         call = ruled(offences)
-        if not (reading.doubtful or Offence.BAD_START in offences) or followed(call):
+        if not (reading.doubtful or MEASURED.intersection(offences)) or followed(call):
             return call, reading.doubts
         if reading.doubtful and followed(harsh := ruled(offences + reading.doubtful)):
             return harsh, reading.doubts
-        lenient = ruled(tuple(offence for offence in offences if offence is not Offence.BAD_START))
+        lenient = ruled(tuple(offence for offence in offences if offence not in MEASURED))
         if play.next and not (play.called or play.excused) and followed(lenient):
-            self.starts_ignored += 1
+            self.starts_ignored += Offence.BAD_START in offences
             return lenient, (*reading.doubts, wording.PLAYED_ON)
         return call, reading.doubts
 

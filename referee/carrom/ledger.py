@@ -21,6 +21,7 @@ class Ledger:
     queen: Queen = Queen.ON_BOARD
     queen_side: int | None = None
     queen_assumed: bool = False  # she left the board unseen, or was not put back
+    last_cover: int | None = None  # outlasts a misreading that puts her back on the board
     break_try: int = 0
 
     def position(self, side: int, scores: tuple[int, ...]) -> Position:
@@ -49,7 +50,8 @@ class Ledger:
         if left[Colour.QUEEN]:
             return replace(ledger, queen=Queen.ON_BOARD, queen_side=None, queen_assumed=False)
         if self.queen is Queen.ON_BOARD or (self.queen is Queen.TO_COVER and shooter != self.queen_side):
-            return replace(ledger, queen=Queen.COVERED, queen_side=last_shooter, queen_assumed=True)
+            side = last_shooter if self.last_cover is None else self.last_cover
+            return replace(ledger, queen=Queen.COVERED, queen_side=side, queen_assumed=True)
         return ledger
 
     def after(
@@ -71,6 +73,7 @@ class Ledger:
         left = self.left - Counter(stroke.pocketed)
         if outcome.queen is Queen.ON_BOARD and outcome.totals is None and not left[Colour.QUEEN]:
             back.append(Colour.QUEEN)
+        covers = outcome.queen is Queen.COVERED and self.queen is not Queen.COVERED
         ledger = replace(
             self,
             left=left + Counter(back),
@@ -79,6 +82,7 @@ class Ledger:
             opened=opened,
             queen=outcome.queen,
             queen_side=self.queen_side if self.queen is Queen.COVERED else side,
+            last_cover=side if covers else self.last_cover,
             break_try=0 if stroke.touched or not self.break_try else self.break_try + 1 if outcome.again else 1,
         )
         return ledger, tuple(back)

@@ -6,6 +6,7 @@ from math import dist
 
 from referee.board import Colour
 from referee.crokinole.ruling import Ruling
+from referee.observed import Shot
 from referee.script import Discs
 from referee.table import TAP_MM, counts, still_there
 
@@ -26,25 +27,35 @@ def shows(ruling: Ruling, board: Discs) -> bool:
     return counts(ruling.discs) == counts(board) and carried_out(ruling, board)
 
 
-def last_rest(discs: Discs, off: Discs, room: Sequence[Colour], boards: Sequence[Discs]) -> Discs:
-    """The discs as they were last seen before anyone counted or cleared them.
+def completed(shot: Shot, boards: Sequence[Discs]) -> tuple[Shot, tuple[str, ...]]:
+    """Mend a shot whose discs don't add up from the next board, which may show what a hand hid, or doubt it."""
+    started = (*shot.before, shot.disc)
+    left = {exit_.disc for exit_ in shot.exits} - {disc.id for disc in shot.after}
+    due = [disc for disc in started if disc.id not in left]
+    missing, surplus = counts(due) - counts(shot.after), counts(shot.after) - counts(due)
+    if not (missing or surplus):
+        return shot, ()
+    board, after = boards[0] if boards else shot.after, list(shot.after)
+    for disc in board:
+        owners = [d.id for d in due if d.colour is disc.colour and all(d.id != lying.id for lying in after)]
+        if missing[disc.colour] and owners and not left_lying(shot.after, (disc,)):
+            missing[disc.colour] -= 1
+            after.append(replace(disc, id=disc.id if disc.id in owners else owners[-1]))
+    for disc in shot.after:
+        if surplus[disc.colour] and all(disc.id != d.id for d in started) and not still_there(disc, board):
+            surplus[disc.colour] -= 1
+            after.remove(disc)
+    doubts = ["A disc was lost from view."] * bool(+missing) + ["A disc appeared from nowhere."] * bool(+surplus)
+    return replace(shot, after=tuple(after)), tuple(doubts)
 
-    Later boards may measure them better, or show what a hand hid: `room` has the colour of each disc unaccounted for.
-    """
-    room = list(room)
+
+def last_rest(discs: Discs, boards: Sequence[Discs]) -> Discs:
+    """The discs as last measured before anyone counted or cleared them. A hidden one may turn out to have gone."""
     for board in boards:
         found = [still_there(disc, board) for disc in discs]
-        if any(disc.seen and not now for disc, now in zip(discs, found, strict=True)):
+        if any(disc.seen and not now for disc, now in zip(discs, found, strict=True)) or not any(found):
             break
-        known = [now for now in found if now]
-        room += [disc.colour for disc, now in zip(discs, found, strict=True) if not now]
-        dead = left_lying(off, board)
-        for disc in board:
-            if disc not in known and disc not in dead and disc.colour in room:
-                room.remove(disc.colour)
-                known.append(disc)
-        sighted = {disc.id for disc in discs if disc.seen}
-        discs = tuple(replace(d, seen=True) if d.id in sighted and not d.seen else d for d in known)
+        discs = tuple(now if now.seen else disc for disc, now in zip(discs, found, strict=True) if now)
     return discs
 
 

@@ -36,7 +36,7 @@ def camera_call(reading: Reading, start: Placing, start_fault: str, later: Seque
     harsh = Call(False, objection if start is Placing.GOOD else start_fault, carry_out(strict, valid=False))
     differ = harsh.ruling.discs != lenient.ruling.discs
     if start is Placing.BAD:
-        played_on = differ and later and shows(lenient.ruling, later[-1])
+        played_on = harsh.ruling.off != lenient.ruling.off and later and shows(lenient.ruling, later[-1])
         return replace(lenient, doubts=(wording.PLAYED_ON,)) if played_on else harsh
     penalised = differ and any(shows(harsh.ruling, board) for board in later)
     doubt = "A contact was too near to tell." if reading.opposing else "It was too near the 15 line to tell."

@@ -13,15 +13,15 @@ from referee.crokinole.ruling import Reading, Ruling, holed, in_play, start_faul
 from referee.crokinole.zones import TWENTY, zone
 from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
-from referee.observed import Certainty, Shot
-from referee.rules import CrokinoleRules, Opener
+from referee.rules import CrokinoleRules, Offence, Opener
 from referee.script import Discs, Play, Script
 from referee.seating import apart_deg, crokinole_seating
 from referee.starts import Placing
 from referee.table import counts
 
-THIRDS_ERROR_MM = 10.0  # the thirds are not printed on the board, so their borders are only estimated
 OTHER_SEAT_DEG = 100.0  # a start this far round the board is a player who has moved, not a foul
+SEAT_ERRORS = 3  # a share of the edge is widened by this many errors of its place
+ODD_COLOUR = "The disc's colour was not the shooter's."
 STRAY = "Every disc had been shot already, so this one counts only if you confirm it."
 
 
@@ -46,7 +46,9 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         """One disc on the board after a round that we saw end is a missed shot, not a missed start."""
         self.discs = ()
         lying = self._seen_in_play(play.shot.before) if play.shot else ()
-        return len(lying) > (self.previous is not self.script.opening and not self.previous.gap)
+        if self.previous is self.script.opening or self.previous.gap:
+            return bool(lying)
+        return len(lying) > 1 and not self.previous.round_confirmed
 
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         self.board = play.board if isinstance(play.board, CrokinoleBoard) else self.board
@@ -56,10 +58,10 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             return self._judge_added(play, shot)
         if play.shot.disc.colour is not own:
             self.table.colours[play.shot.disc.id] = own
-            shot = replace(
-                shot, doubts=shot.doubts + ("The disc's colour was not the shooter's.",) * (play.seat is None)
-            )
-        seen = self.table.through(play.shot)
+            shot = replace(shot, doubts=shot.doubts + (ODD_COLOUR,) * (play.seat is None))
+        seen, unexplained = aftermath.completed(
+            self.table.through(play.shot), [*map(self.table.lying, play.settled[:1])]
+        )
         reading = Reading(seen, own, self.board, self.rules, generous=True)
         progress = self._progress([*self.shots, shot])
         later = [self._in_play(self.table.lying(board)) for board in play.later_boards]
@@ -73,10 +75,12 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         self._overrule(play, call, camera)
         self.ruling = call.ruling
         self.clearing = rounds.clearing(
-            _seen(call.ruling.stay), reading.struck, [self._seen_in_play(board) for board in play.later_boards]
+            self.table.real(call.ruling.stay),
+            reading.struck,
+            [self._seen_in_play(board) for board in play.later_boards],
         )
         over = self._over(play, progress, shot)
-        discs, doubts = self._board_after(play, seen, later, over, progress)
+        discs, doubts = self._board_after(play, later, over, progress)
         self.discs = self.table.edit(play, discs)
         before = self._in_play(seen.before)
         taken = counts(before) - counts(call.ruling.discs) - Counter(call.ruling.twenties)
@@ -88,7 +92,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             reason=call.reason,
             todo=(void + orders.todo(call.ruling, self.names)).strip(),
             marks=orders.marks(call.ruling, seen.after, bad_start.radius_mm) + (bad_start,) * (call.reason == fault),
-            doubts=shot.doubts + call.doubts + doubts,
+            doubts=shot.doubts + call.doubts + (() if play.edits else unexplained or doubts),
             twenties=tuple(map(call.ruling.twenties.count, self.seating.colours)),
             discs=self._pieces(self.discs),
             open_try=not reading.opposing and way_is_clear(seen, self.board),
@@ -98,7 +102,8 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
     def tally(self, round_: Round) -> Round:
         progress = self._progress(self.shots, self.clearing.emptied)
         shots, surplus, doubts = self.shots, -progress.turns_left(), []
-        if 0 < surplus <= rounds.STRAY_FLICKS and not progress.skipped and not self.plays[-1].called:
+        orderly = not progress.skipped and Offence.WRONG_TURN not in shots[0].suspected
+        if 0 < surplus <= rounds.STRAY_FLICKS and orderly and not self.plays[-1].called:
             shots = shots[:-surplus]
             strays = (replace(shot, doubts=(STRAY,), twenties=self.zeros) for shot in self.shots[-surplus:])
             round_ = replace(round_, shots=(*shots, *strays))
@@ -145,7 +150,9 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
 
     def _judge_added(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         valid = play.valid_by_hand
-        self.clearing = rounds.clearing(_seen(self.discs), set(), list(map(self._seen_in_play, play.later_boards)))
+        self.clearing = rounds.clearing(
+            self.table.real(self.discs), set(), list(map(self._seen_in_play, play.later_boards))
+        )
         over = self._over(play, self._progress([*self.shots, shot]), shot)
         later = [self._in_play(self.table.lying(board)) for board in play.later_boards]
         if play.next_board is not None and not over:
@@ -162,8 +169,8 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         seat_deg = self.seating.bearing_deg(seat)
         if seat_deg is None or apart_deg(start_deg, seat_deg) > OTHER_SEAT_DEG:
             seat_deg = start_deg
-        off_mm, fault = start_fault(disc, seat_deg, self.board, self.rules)
-        return self.placing(off_mm, disc.error_mm + THIRDS_ERROR_MM * (self.rules.sides == 3)), fault
+        off_mm, fault = start_fault(disc, seat_deg, SEAT_ERRORS * self.seating.error_deg(), self.board, self.rules)
+        return self.placing(off_mm, disc.error_mm), fault
 
     def _overrule(self, play: Play, call: Call, camera: Call) -> None:
         """A person's verdict decides what scores, whatever the players have done with the discs."""
@@ -177,12 +184,15 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         if play.ends_round is not None:
             return play.ends_round
         left, clearing, following = progress.turns_left(), self.clearing, play.next
-        swept = clearing.emptied and (clearing.bystanders_lost >= 2 - self.partial or (clearing.lost > 0 and left <= 1))
+        # One disc gone in mid-round is more likely a missed takeout than a clearing.
+        telling = 1 if self.partial or left == 1 else 2
+        swept = clearing.emptied and (clearing.bystanders_lost >= telling or (clearing.lost > 0 and left <= 0))
         if following is None:
             return swept or (left <= 0 and (self.discs_each is not None or not self.partial))
         if following.shot is None:
             return progress.all_shot if following.added else left <= 0
-        overshoots = rounds.overshoots(play, progress.turns_left(self.discs_each or rounds.LONG_ROUND))
+        room = progress.turns_left(self.discs_each or rounds.LONG_ROUND) + progress.skipped
+        overshoots = rounds.overshoots(following, room, {disc.id for disc in self.table.false})
         if swept or (play.gap and (left <= 0 or overshoots)):
             return True
         if not clearing.emptied:
@@ -197,21 +207,20 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         return known or fresh or overshoots
 
     def _board_after(
-        self, play: Play, seen: Shot, later: list[Discs], over: bool, progress: rounds.Progress
+        self, play: Play, later: list[Discs], over: bool, progress: rounds.Progress
     ) -> tuple[Discs, tuple[str, ...]]:
         """The discs in play after a shot, and any doubt that the players' handling of them raises."""
         ruling, turn = self.ruling, self.turn or 0
         if not over and not self.play_missed(play, turn):
-            if play.excused or play.edits or aftermath.shows(ruling, later[-1]):
+            if play.excused or aftermath.shows(ruling, later[-1]):
                 return later[-1], ()
             return later[-1], (
                 wording.BOARD_DIFFERS if aftermath.carried_out(ruling, later[-1]) else wording.NOT_CARRIED_OUT,
             )
-        accounted = {disc.id for disc in seen.after} | {e.disc for e in seen.exits if e.certainty is Certainty.SEEN}
-        room = [disc.colour for disc in (*seen.before, seen.disc) if disc.id not in accounted]
-        discs = aftermath.last_rest(ruling.stay, ruling.off, room, later[: len(play.settled)]) + ruling.back
+        settled = later[: len(play.settled)]
+        discs = aftermath.last_rest(ruling.stay, settled) + ruling.back
         if over and progress.turns_left() == 1 and not self.partial and play.ends_round is None:
-            discs = aftermath.after_unseen_shot(discs, self.colour(self.seating.side(turn)), later[: len(play.settled)])
+            discs = aftermath.after_unseen_shot(discs, self.colour(self.seating.side(turn)), settled)
         return discs, ()
 
     def _progress(self, shots: list[JudgedShot], cleared: bool = False) -> rounds.Progress:
@@ -224,7 +233,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         return in_play(discs, self.board, self.rules)
 
     def _seen_in_play(self, board: Discs) -> Discs:
-        return _seen(self._in_play(self.table.lying(board)))
+        return self.table.real(self._in_play(self.table.lying(board)))
 
     def _pieces(self, discs: Discs) -> tuple[Piece, ...]:
         return tuple(map(self._piece, discs))
@@ -237,8 +246,3 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             close=place.close and given is None,
             gap_mm=place.gap_mm,
         )
-
-
-def _seen(discs: Discs) -> Discs:
-    """Without those that a person added: nobody can clear them away."""
-    return tuple(disc for disc in discs if disc.id >= 0)

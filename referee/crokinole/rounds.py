@@ -63,13 +63,13 @@ def clearing(discs: Discs, struck: set[int], boards: Sequence[Discs]) -> Clearin
     return Clearing(emptied, lost, _lost(tuple(disc for disc in discs if disc.id not in struck), later))
 
 
-def overshoots(play: Play, turns_left: int) -> bool:
-    """Whether the shots that follow, up to the next empty board, are too many for this round."""
-    following = play.next
-    for _ in range(max(0, turns_left) + STRAY_FLICKS):
-        if not (following and following.next_board):
+def overshoots(play: Play, room: int, false_ids: set[int]) -> bool:
+    """Whether the shots from `play` on, while each leaves a disc for the next, are clearly more than `room`."""
+    for _ in range(max(room, 0) + STRAY_FLICKS - 1):
+        left = {disc.id for disc in play.shot.after} - false_ids if play.shot else set()
+        if not (play.next and any(disc.id in left for disc in play.next_board or ())):
             return False
-        following = following.next
+        play = play.next
     return True
 
 

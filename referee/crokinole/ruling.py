@@ -102,9 +102,7 @@ def carry_out(reading: Reading, valid: bool) -> Ruling:
     back: Discs = ()
     if not valid:
         struck = replace(reading, generous=False).struck | {disc.id for disc in moved(shot)}
-        opposing = reading.opposing & struck
-        if rules.struck_discs_out:
-            opposing &= reading.struck  # what a disc moved on its way back from the ditch stays moved
+        opposing = set() if rules.struck_discs_out else reading.opposing & struck
         back = tuple(disc for disc in shot.before if disc.id in opposing and not still_there(disc, shot.after))
         out = struck - reading.opposing if rules.struck_discs_out else {shot.disc.id}
         standing = tuple(disc for disc in standing if disc.id not in out | {moved_.id for moved_ in back})
@@ -140,12 +138,14 @@ def moved(shot: Shot) -> Discs:
     return tuple(disc for disc in shot.before if disc.id in after and not unmoved(disc, after[disc.id]))
 
 
-def start_fault(disc: Disc, seat_deg: float, board: CrokinoleBoard, rules: CrokinoleRules) -> tuple[float, str]:
+def start_fault(
+    disc: Disc, seat_deg: float, slack_deg: float, board: CrokinoleBoard, rules: CrokinoleRules
+) -> tuple[float, str]:
     """How far the start was outside the legal place, and in what way."""
     from_centre_mm, radius_mm = hypot(*disc.at_mm), board.disc_radius_mm
     half_share_deg, share = (60, "third") if rules.sides == 3 else (45, "quadrant")
-    over_deg = apart_deg(degrees(atan2(disc.at_mm[1], disc.at_mm[0])), seat_deg) - half_share_deg
-    over_mm = from_centre_mm * sin(radians(min(over_deg, 90)))
+    over_deg = apart_deg(degrees(atan2(disc.at_mm[1], disc.at_mm[0])), seat_deg) - half_share_deg - slack_deg
+    over_mm = from_centre_mm * sin(radians(max(-90, min(over_deg, 90))))
     outside = f"Started outside the player's {share}."
     if rules.start is Start.ON_LINE:
         off_line_mm = board.rings_mm[2] - board.line_width_mm / 2 - radius_mm - from_centre_mm
