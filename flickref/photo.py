@@ -57,13 +57,13 @@ def draw_reading(picture_bgr: Array, reading: PhotoReading) -> Array:
         trace(rim, CLOSE if disc.close else _bgr(reading.palette[disc.colour]), 2 * pen)
     for disc in reading.discs:
         size_px = scale * reading.fit.board.disc_radius_mm / camera.mm_per_px(disc.at_mm)[0]
-        _letter(drawing, _label(disc), np.multiply(disc.px, scale), size_px * 0.85, CLOSE if disc.close else INK)
+        letter(drawing, _label(disc), np.multiply(disc.px, scale), size_px * 0.85, CLOSE if disc.close else INK)
     for row, side in enumerate(_sides(reading)):
         size_px = 22 * pen
         at_px = np.array([1.6, 1.6 + 2.2 * row]) * size_px
         cv2.circle(drawing, at_px.astype(int).tolist(), size_px + pen, INK, -1, cv2.LINE_AA)
         cv2.circle(drawing, at_px.astype(int).tolist(), size_px, _bgr(side["colour"]), -1, cv2.LINE_AA)
-        _letter(drawing, str(side["points"]), at_px + np.array([2.8 * size_px, 0]), size_px, INK)
+        letter(drawing, str(side["points"]), at_px + np.array([2.8 * size_px, 0]), size_px, INK)
     return drawing
 
 
@@ -99,7 +99,8 @@ def _bgr(code: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(code[1:])[::-1])
 
 
-def _letter(drawing: Array, words: str, middle_px: Array, height_px: float, colour: tuple[int, ...]) -> None:
+def letter(drawing: Array, words: str, middle_px: Array, height_px: float, colour: tuple[int, ...]) -> None:
+    """Write words round a point, with a dark halo so that they read on anything."""
     size = cv2.getFontScaleFromHeight(FONT, max(round(height_px), 8), 2)
     (wide, tall), _ = cv2.getTextSize(words, FONT, size, 2)
     x, y = np.round(middle_px + np.array([-wide, tall]) / 2).astype(int).tolist()

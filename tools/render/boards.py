@@ -96,9 +96,20 @@ def _draw_hole(part: Canvas, scene: Scene, centre: complex, radius_mm: float, wa
     depth_mm, mouth, floor = scene.body.hole_depth_mm, part.ground_mm - centre, part.at(-scene.body.hole_depth_mm)
     above, below = np.abs(mouth) - radius_mm, np.abs(floor - centre) - radius_mm
     in_view = part.heights_mm < 0.5
-    lip = pick(rng, 0, rng.uniform(-0.5, 0.4)) * (1 + noise(rng, above.shape, 12) * rng.random())  # worn or chipped
-    part.darken(1 + lip * np.clip(1 - np.abs(above - 0.4), 0, 1))
-    wall_light, floor_light = np.full_like(above, 0.62), 1 - rng.uniform(0, 1.6) * ramp(below, 2 * depth_mm) ** 2
+    lip = pick(rng, 0, rng.uniform(-0.7, 0), rng.uniform(0, 0.5)) * (
+        1 + noise(rng, above.shape, 12) * rng.random()
+    )  # worn or chipped
+    width_mm, bare = rng.uniform(0.8, 2.2), np.full_like(part.picture, np.array(pale_wood(rng), np.uint8))
+    band = np.clip(1 - np.abs(above) / width_mm, 0, 1)
+    part.darken(1 + np.minimum(lip, 0) * band)
+    part.paint(np.clip(2 * lip, 0, 1) * band, bare)
+    wall_light, floor_light = (
+        np.full_like(above, rng.uniform(0.25, 0.85)),
+        1 - rng.uniform(0, 1.6) * ramp(below, 2 * depth_mm) ** 2,
+    )
+    floor_light -= pick(rng, 0, 0, rng.uniform(0.3, 0.8)) * ramp(
+        below + rng.uniform(0.3, 2.5), 1.5
+    )  # grime, or a gap round felt
     floor_light += pick(rng, 0, 0, 0.2) * noise(rng, above.shape, 5)  # the sheen of a painted floor
     for lamp in scene.lamps:
         wall_light -= lamp.share * (mouth * lamp.toward.conjugate()).real / radius_mm / abs(lamp.toward + 1e-3) * 0.7

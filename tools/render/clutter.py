@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from calibration.camera import Array
 from tools.render.canvas import Canvas
 from tools.render.ink import arc
-from tools.render.materials import Pattern, any_colour, bgr, black, pick, random_material, white
+from tools.render.materials import Bgr, Pattern, any_colour, bgr, black, pick, random_material, white
 from tools.render.prints import random_words
 
 
@@ -28,7 +29,7 @@ def draw_clutter(canvas: Canvas, rng: Generator) -> None:
     cv2.fillPoly(part.picture, [side], bgr(np.multiply(colour, 0.6)), cv2.LINE_AA)
     cv2.fillPoly(face, [top], (255,), cv2.LINE_AA)
     layer = random_material(rng, colour, pick(rng, Pattern.MOTTLE, Pattern.CLOTH), 0.25).colours(part.ground_mm)
-    _scribble(layer, rng, any_colour(rng), pick(rng, 0, 6, 14))
+    _scribble(layer, rng, any_colour(rng), pick(rng, 0, 6, 14), 1.1)
     part.paint(face * np.float32(1 / 255), layer)
     cv2.fillPoly(part.cover, [side], (255,))
 
@@ -43,12 +44,12 @@ def draw_caption(canvas: Canvas, rng: Generator) -> None:
         alpha = 1 if solid else rng.uniform(0.35, 0.7)
         layer = np.full_like(part.picture, np.array(pick(rng, black, black, any_colour)(rng), np.uint8))
         layer = cv2.addWeighted(layer, alpha, part.picture, 1 - alpha, 0)
-        _scribble(layer, rng, white(rng), 5)
+        _scribble(layer, rng, white(rng), 7, 1.7)
         part.picture[:] = layer
         part.cover[:] |= np.uint8(255 * solid)
 
 
-def _scribble(layer: np.ndarray, rng: Generator, colour: tuple[float, ...], count: int) -> None:
+def _scribble(layer: Array, rng: Generator, colour: Bgr, count: int, largest: float) -> None:
     for x, y in (rng.random((count, 2)) * layer.shape[1::-1]).astype(int).tolist():
-        words, scale = pick(rng, "20", "0", "oooo", random_words(rng)), rng.uniform(0.3, 1.1)
-        cv2.putText(layer, words, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, 2, cv2.LINE_AA)
+        words, scale = pick(rng, "20", "0", "oooo", "O C Go", random_words(rng)), rng.uniform(0.3, largest)
+        cv2.putText(layer, words, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, pick(rng, 1, 2), cv2.LINE_AA)

@@ -26,7 +26,7 @@ class DiscLook:
     groove_depth: float = 0.0
     bands: tuple[tuple[float, Bgr], ...] = ()  # the colour within each share of the radius, widest first
     motif: Bgr | None = None  # the colour of a design on the face
-    wall_shade: float = 1.0  # end grain takes more stain
+    wall_shade: float = 1.0  # end grain takes more stain, and a pale board lights the wall
 
     @property
     def bgr(self) -> Bgr:
@@ -48,7 +48,7 @@ def random_looks(rng: Generator, board: Board, surface: Bgr, plain: bool, held_o
         dish=pick(rng, 0, rng.uniform(-0.35, 0.35)),
         grooves=rng.uniform(0.8, 4) * turned,
         groove_depth=rng.uniform(0.15, 0.9) * turned,
-        wall_shade=rng.uniform(0.75, 1.05),
+        wall_shade=rng.uniform(0.7, 1.4),
     )
     colours = _carrom_colours(rng, surface) if carrom else _crokinole_colours(rng, surface)
     while not _distinct([*colours.values(), *[surface] * plain], PLAIN_DIFFERENCE if plain else PLAIN_DIFFERENCE * 0.6):

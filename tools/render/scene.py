@@ -80,7 +80,7 @@ def _ring(radius_mm: float, first_deg: float, count: int) -> tuple[Point, ...]:
 
 def _crokinole_board(rng: Generator) -> CrokinoleBoard:
     fifteen, ten = pick(rng, (101.6, 203.2), (rng.uniform(92, 116), rng.uniform(198, 226)))
-    radius = pick(rng, 15.9, rng.uniform(13, 18.5))
+    radius = pick(rng, 15.9, rng.uniform(12.5, 19.5))
     return CrokinoleBoard(
         rings_mm=(fifteen, ten, SHOOTING_LINE_MM),
         line_width_mm=pick(rng, 1.6, rng.uniform(1, 4.2)),
@@ -93,8 +93,9 @@ def _crokinole_board(rng: Generator) -> CrokinoleBoard:
 
 
 def _carrom_board(rng: Generator) -> CarromBoard:
-    radius, pocket = rng.uniform(13, 18.5), pick(rng, 22.25, rng.uniform(22, 33))
-    inner, gap = pick(rng, (237.2, 31.8), (rng.uniform(215, 250), rng.uniform(27, 36)))
+    radius = pick(rng, rng.uniform(12.5, 17.5), rng.uniform(15, 24), weights=(3, 2))  # a small board has large coins
+    pocket = max(pick(rng, 22.25, rng.uniform(22, 33)), radius * 1.3)
+    inner, gap = pick(rng, (237.2, 31.8), (rng.uniform(198, 252), rng.uniform(27, 36)))
     return CarromBoard(
         pockets_mm=_ring((CarromBoard.edge_mm - pocket) * 2**0.5, 45, 4),
         pocket_radius_mm=pocket,
@@ -103,7 +104,7 @@ def _carrom_board(rng: Generator) -> CarromBoard:
         outer_circle_radius_mm=pick(rng, 85, rng.uniform(65, 105)),
         disc_radius_mm=radius,
         disc_height_mm=pick(rng, 8, rng.uniform(4, 9)),
-        striker_radius_mm=radius * pick(rng, rng.uniform(1.2, 1.42), rng.uniform(1.3, 2.05), weights=(2, 1)),
+        striker_radius_mm=pick(rng, radius * rng.uniform(1.17, 1.42), rng.uniform(radius * 1.3, 36), weights=(3, 2)),
     )
 
 

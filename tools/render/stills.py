@@ -50,7 +50,7 @@ def photograph(stage: Stage, discs: list[Laid], rng: Generator, mess: float) -> 
     discs = [_moving(laid, rng) if rng.random() < mess * 0.03 else laid for laid in discs]
     arms = [_random_arm(rng, discs) for odds in (0.9, 0.6, 0.3) if rng.random() < mess * odds]
     canvas = stage.canvas([laid.piece for laid in discs], arms)
-    for draw, odds in ((draw_clutter, 0.25), (draw_caption, 0.15)):
+    for draw, odds in ((draw_clutter, 0.25), (draw_caption, 0.25)):
         if rng.random() < mess * odds:
             draw(canvas, rng)
     shown = [_shown(canvas, laid.piece) for laid in discs]

@@ -9,6 +9,7 @@ from math import dist
 
 import numpy as np
 
+from calibration.camera import Array
 from referee.board import CrokinoleBoard, Game
 from referee.crokinole.zones import TWENTY, zone
 from tools.render.stills import Still, random_still
@@ -32,7 +33,8 @@ def wanted_in(still: Still) -> list[Wanted]:
     return wanted
 
 
-def measure(game: Game, tilts_deg: tuple[int, int], seeds: range) -> str:
+def measure(game: Game, tilts_deg: tuple[int, int], seeds: range) -> tuple[Counter[str], Array, Array]:
+    """The counts, how far off each disc was placed, and the error that was claimed for it."""
     counts: Counter[str] = Counter()
     misses_mm, errors_mm = [], []
     for seed, tilt_deg in zip(seeds, np.linspace(*tilts_deg, len(seeds)), strict=True):
@@ -44,9 +46,7 @@ def measure(game: Game, tilts_deg: tuple[int, int], seeds: range) -> str:
             if not wanted[index].optional:
                 misses_mm.append(dist(disc.at_mm, still.discs[index].piece.at_mm))
                 errors_mm.append(disc.error_mm)
-    median, worst = np.percentile(misses_mm, [50, 95])
-    within = np.mean(np.array(misses_mm) < 2 * np.array(errors_mm))
-    return f"{summary(counts)}; placed {median:.2f} mm (median), {worst:.2f} (95 %), {within:.0%} within two errors"
+    return counts, np.array(misses_mm), np.array(errors_mm)
 
 
 def main() -> None:
@@ -57,7 +57,13 @@ def main() -> None:
     first = args.seed
     for game in Game:
         for view, tilts_deg in VIEWS_DEG.items():
-            print(f"{game:9} {view:8} {measure(game, tilts_deg, range(first, first + args.count))}", flush=True)
+            counts, misses_mm, errors_mm = measure(game, tilts_deg, range(first, first + args.count))
+            median, worst = np.percentile(misses_mm, [50, 95])
+            within = np.mean(misses_mm < 2 * errors_mm)
+            print(f"{game} {view}: {summary(counts)}")
+            print(
+                f"    off by {median:.2f} mm (median), {worst:.2f} (95 %); {within:.0%} within two errors", flush=True
+            )
             first += args.count
 
 

@@ -35,16 +35,17 @@ def losses(said: Tensor, targets: Tensor) -> dict[str, Tensor]:
     def miss(output: Output, target: Target) -> Tensor:
         return (said[:, output] - targets[:, target]).abs()
 
-    near = targets[:, Target.NEAR] * (0.3 + 0.7 * targets[:, Target.COUNTS])
+    rarity = 1 + 5 * (targets[:, Target.RADIUS] - 0.15).relu()  # a board has many coins and one striker
+    near = targets[:, Target.NEAR] * (0.3 + 0.7 * targets[:, Target.COUNTS]) * rarity
     in_play = near * (1 - 0.8 * targets[:, Target.OUT])
-    matters = targets[:, Target.COUNTS] * (1 - 0.6 * targets[:, Target.OUT])
+    matters = targets[:, Target.COUNTS] * (1 - 0.6 * targets[:, Target.OUT]) * rarity
     miss_mm = (miss(Output.X, Target.X) + miss(Output.Y, Target.Y)) * BLOCK_MM / 2
     log_error = said[:, Output.ERROR]
     parts = {
         "disc": 4 * matters * surprise(Output.DISC, Target.DISC),
         "place": 1.5 * in_play * torch.log(miss_mm + 0.7).sub(np.log(0.7)),  # gentle on the hopeless cases
         "error": 0.1 * in_play * (miss_mm.detach() * torch.exp(-log_error) + log_error),
-        "size": in_play * (4 * miss(Output.RADIUS, Target.RADIUS) + miss(Output.RISE, Target.RISE)),
+        "size": in_play * (7 * miss(Output.RADIUS, Target.RADIUS) + miss(Output.RISE, Target.RISE)),
         "sunk": 0.7 * near * (surprise(Output.HOLE, Target.HOLE) + surprise(Output.OUT, Target.OUT)),
         "cover": 0.25 * surprise(Output.COVER, Target.COVER),
     }

@@ -9,7 +9,7 @@ from calibration.camera import Array
 WEIGHTS = np.array([0.6, 1, 1])  # of L*, a* and b*: shade and gloss change the first most
 PLAINLY_TWO = 24.0  # groups this far apart are different sets
 BARELY_TWO = 12.0  # and so are groups this far apart, if each is tight
-TIGHT = 0.2  # a group's scatter, against the gap between the groups
+TIGHT = 0.25  # a group's scatter, against the gap between the groups
 
 
 def to_lab(bgr: ArrayLike) -> Array:
@@ -29,20 +29,19 @@ def gaps(these: ArrayLike, those: ArrayLike) -> Array:
     return np.linalg.norm((np.reshape(these, (-1, 1, 3)) - np.reshape(those, (1, -1, 3))) * WEIGHTS, axis=-1)
 
 
-def split(labs: Array) -> list[Array]:
+def split(labs: Array, plainly_two: float = PLAINLY_TWO) -> list[Array]:
     """The colours as one group, or as two if they are of two sets."""
     if len(labs) < 2:
         return [labs]
     apart = gaps(labs, labs)
-    # The two members that serve best as everyone's nearest: unlike means, they ignore one disc in glare.
-    cost = np.minimum(apart[:, None], apart[None]).sum(axis=-1)
+    cost = (np.minimum(apart[:, None], apart[None]) ** 2).sum(axis=-1)  # if these two stood for everyone
     first, second = np.unravel_index(cost.argmin(), cost.shape)
     nearer_first = apart[first] <= apart[second]
     groups = [labs[nearer_first], labs[~nearer_first]]
     if nearer_first.all():
         return [labs]
-    gap, scatter = gaps(*middles(groups)).item(), cost.min() / max(len(labs) - 2, 1)
-    return groups if gap > PLAINLY_TWO or (gap > BARELY_TWO and len(labs) > 3 and scatter < TIGHT * gap) else [labs]
+    gap, scatter = gaps(*middles(groups)).item(), np.sqrt(cost.min() / max(len(labs) - 2, 1))
+    return groups if gap > plainly_two or (gap > BARELY_TWO and len(labs) > 3 and scatter < TIGHT * gap) else [labs]
 
 
 def middles(groups: list[Array]) -> Array:

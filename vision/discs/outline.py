@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
+from vision.discs.inputs import USUAL_RADIUS_MM
 
 Sampler = Callable[[Array], Array]  # the picture's colours at points on the surface, in any shape
 
@@ -18,7 +19,8 @@ ACROSS = np.linspace(-1, 1, 25)  # where each ray is sampled, as shares of its r
 ROUNDING_MM = 1.8  # of a usual rim
 ROUNDS = 4
 LEAST_SLOPE = 5.0  # grey levels a pixel; an edge this faint counts half
-SIZE_ERROR_MM = (0.7, 1.2)  # of a candidate's radius and height
+RADIUS_ERROR_MM, HEIGHT_ERROR_MM = 0.5, 1.2  # of a usual candidate's
+UNUSUAL_ERROR = 0.15  # the radius's further error, for each millimetre that it is from the usual
 INDEPENDENT_RAYS = 8  # neighbouring rays meet the same shadow or blur, so they count as fewer
 LEAST_ERROR_MM = 0.15
 
@@ -31,21 +33,25 @@ def fit_outlines(sample: Sampler, camera: Camera, guesses: Array, errors_mm: Arr
     along = lean @ _NORMALS.T
     outline, design = _outline(camera, guesses, lean, along)
     pixel_mm = _pixel_mm(camera, guesses[:, :2])
-    reach_mm = np.maximum(3 * pixel_mm, 2.5 + 2 * errors_mm[:, None])
+    unusual_mm = UNUSUAL_ERROR * np.abs(guesses[:, 2] - USUAL_RADIUS_MM)
+    unsure_mm = (errors_mm + unusual_mm)[:, None]
+    reach_mm = np.maximum(3 * pixel_mm, 2.5 + 2 * unsure_mm)
     offsets_mm = reach_mm[..., None] * ACROSS
     step_mm = offsets_mm[..., 1] - offsets_mm[..., 0]
     colours = sample(outline[:, :, None] + offsets_mm[..., None] * _NORMALS[:, None])
     slopes = _slopes(colours) * (np.maximum(pixel_mm, 1) / step_mm)[..., None]
     edges_mm, strengths = _peaks(slopes, offsets_mm, step_mm)
 
-    spreads = np.column_stack([errors_mm, errors_mm, np.tile(SIZE_ERROR_MM, (len(guesses), 1))])
+    spreads = np.column_stack(
+        [errors_mm, errors_mm, RADIUS_ERROR_MM + unusual_mm, np.full(len(guesses), HEIGHT_ERROR_MM)]
+    )
     prior = np.eye(4) / spreads[:, None] ** 2
     # On the side that faces the lens the outline is the foot of the wall, which its shadow and its rounding blur.
     noise_mm = 0.25 + 0.3 * pixel_mm + 0.6 * np.sqrt(np.maximum(-along, 0))
     change = np.zeros_like(guesses)
     for done in range(ROUNDS):
         expected_mm = (design @ change[..., None])[..., 0]
-        window_mm = noise_mm + errors_mm[:, None] * 1.5 / (1 + done)
+        window_mm = noise_mm + unsure_mm * 1.5 / (1 + done)
         appeal = strengths * np.exp(-0.5 * ((edges_mm - expected_mm[..., None]) / window_mm[..., None]) ** 2)
         best = appeal.argmax(axis=-1)[..., None]
         found_mm, strength = (np.take_along_axis(of, best, -1)[..., 0] for of in (edges_mm, strengths))

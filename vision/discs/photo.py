@@ -20,9 +20,11 @@ from vision.discs.sorting import Sorted, sort_kinds, sort_sides
 
 SPARE_SCORE = 0.8  # of a disc in the ditch whose colour is worth having
 RADIUS_ERROR_MM = 0.3  # of one disc's measured radius
-HOLE_ODDS = 0.3  # training fills the hole far more often than play does
 SAME_SET = 13.0  # the colour gap within which what is in the hole looks like a set
-SAME_SET_ODDS, NO_SET_ODDS = 3.0, 0.05
+# Training fills the hole far more often than play does, so the net's odds are cut: a little if it sees a set's colour
+# there, and otherwise by how many sets are in view.
+SAME_SET_ODDS = 0.8
+OTHER_COLOUR_ODDS = (0.08, 0.15, 0.01, 0.01)
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,8 @@ def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
 
 def _weigh_hole(disc: Sighting, sides: Sorted) -> Sighting:
     """A hole's floor can look just like a disc, but seldom like one of these."""
-    odds = HOLE_ODDS
-    if sides.looks and gaps(disc.even_lab, list(sides.looks.values())).min() < SAME_SET:
-        odds *= SAME_SET_ODDS
-    elif len(sides.looks) > 1:
-        odds *= NO_SET_ODDS
+    matches = (gaps(disc.even_lab, list(sides.looks.values())) < SAME_SET).any()
+    odds = SAME_SET_ODDS if matches else OTHER_COLOUR_ODDS[len(sides.looks)]
     return replace(disc, score=disc.score * odds / (disc.score * odds + 1 - disc.score))
 
 

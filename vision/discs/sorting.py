@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CarromBoard, Colour
+from referee.board import Colour
 from referee.colours import CROKINOLE_COLOURS
 from vision.discs.colours import gaps, middles, split
 from vision.discs.found import Sighting
@@ -15,8 +15,10 @@ UNMISTAKABLE = 34.0  # a gap between two groups that no light explains
 TORN = 0.7  # a disc is in doubt if its set's colour is no nearer than this share of the way to the next
 DARK_SET = 45.0  # the L* under which the only set in view is taken for the darker of the two
 STRIKER_SIZE = 1.14  # in coins: the smallest striker
-LARGEST_COIN_MM = 18.6  # radius, for when there are too few to compare
-QUEEN_REDNESS = 0.2
+SAME_SIZE = 0.95
+LONE_COIN_MM = 16.5  # the radius to go by when there is no other piece to compare
+QUEEN_REDNESS = 0.16
+TWO_WOODS = 15.0  # brown and black coins can be this alike
 ODD_HUE = 22.0  # no coin is this green or this blue
 BLACK_SHARE = 0.56  # of the surface's lightness: coins of one colour are black if darker than this
 
@@ -48,8 +50,10 @@ def sort_kinds(discs: Sequence[Sighting], surface_lab: Array) -> Sorted:
     named = dict.fromkeys(_strikers(radii, labs), Colour.STRIKER)
     coins = [index for index in range(len(discs)) if index not in named]
     if coins:
-        redness = (labs[coins, 1] - 0.6 * np.maximum(labs[coins, 2], 0)) / (labs[coins, 0] + 30)
-        usual = max(np.median(redness), 0) if len(coins) > 2 else 0  # a pink light makes every coin a little red
+        redness = (labs[coins, 1] - 0.8 * np.maximum(labs[coins, 2], 0)) / (labs[coins, 0] + 30)
+        usual = (
+            np.median(np.maximum(redness, -0.05)) if len(coins) > 2 else 0
+        )  # a pink light makes every coin a little red
         if redness.max() - usual > QUEEN_REDNESS:
             named[coins.pop(int(redness.argmax()))] = Colour.QUEEN
     rest = _nearest(labs[coins], _white_and_black(labs[coins], surface_lab))
@@ -65,11 +69,8 @@ def _labs(discs: Sequence[Sighting]) -> Array:
 
 
 def _two_more_sets(groups: list[Array]) -> bool:
-    """Glare can whiten a disc or two, so a third set must differ in hue."""
-    if len(groups) < 2 or min(map(len, groups)) < 2:
-        return False
-    first, second = middles(groups)
-    return bool(np.linalg.norm((first - second)[1:]) > UNMISTAKABLE)
+    """One odd disc is more likely in glare than of a third set."""
+    return len(groups) == 2 and min(map(len, groups)) > 1 and gaps(*middles(groups)).item() > UNMISTAKABLE
 
 
 def _nearest(labs: Array, looks: dict[Colour, Array]) -> Sorted:
@@ -78,24 +79,26 @@ def _nearest(labs: Array, looks: dict[Colour, Array]) -> Sorted:
     apart = gaps(labs, list(looks.values()))
     ranked = np.sort(np.column_stack([apart, np.full(len(labs), np.inf)]))
     colours = [list(looks)[index] for index in apart.argmin(axis=1)]
-    return Sorted(colours, (ranked[:, 0] > TORN * ranked[:, 1]).tolist(), looks)
+    return Sorted(colours, (ranked[:, 0] > np.minimum(TORN * ranked[:, 1], UNMISTAKABLE)).tolist(), looks)
 
 
 def _strikers(radii: Array, labs: Array) -> list[int]:
+    """The one that is larger than the rest, or failing that the one whose colour no coin has."""
     if not len(radii):
         return []
     others = np.sort(radii)[:-1]
-    coin_mm = np.median(others) if len(others) else np.inf
-    least_mm = STRIKER_SIZE * coin_mm if coin_mm < LARGEST_COIN_MM or len(others) > 2 else LARGEST_COIN_MM
-    large = np.flatnonzero((radii > least_mm) & (radii > min(radii.max(), CarromBoard.striker_radius_mm) * 0.93))
-    odd = np.flatnonzero(np.maximum(-labs[:, 1], -labs[:, 2]) > ODD_HUE)
-    return (large if len(large) or len(odd) != 1 else odd).tolist()
+    size = radii / (np.median(others) if len(others) else LONE_COIN_MM)
+    large = (size > STRIKER_SIZE) & (radii > SAME_SIZE * radii.max())  # each player may have brought one
+    nearest_gap = (gaps(labs, labs) + np.diag(np.full(len(labs), np.inf))).min(axis=1)
+    odd = np.maximum(-labs[:, 1], -labs[:, 2]) > ODD_HUE
+    odd |= (size > (1 + STRIKER_SIZE) / 2) & (radii == radii.max()) & (len(others) > 3)
+    return np.flatnonzero(large if large.any() else odd & (nearest_gap > TWO_WOODS))[:2].tolist()
 
 
 def _white_and_black(labs: Array, surface_lab: Array) -> dict[Colour, Array]:
     if not len(labs):
         return {}
-    looks = sorted(middles(split(labs)), key=lambda lab: -(lab[0] + lab[2]))
+    looks = sorted(middles(split(labs, TWO_WOODS)), key=lambda lab: -(lab[0] + lab[2]))
     dark = [lab[0] < BLACK_SHARE * surface_lab[0] for lab in looks]
     if len(looks) == 1:
         return {Colour.BLACK if dark[0] else Colour.WHITE: looks[0]}
