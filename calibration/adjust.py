@@ -14,8 +14,9 @@ USUAL_FOCAL = 0.8  # in picture diagonals: webcams and phones see 55 to 80 degre
 FOCAL_SPREAD = 0.35  # of its logarithm
 DISTORTION_SPREAD = (0.05, 0.015)  # barrel is common, pincushion is not
 AXIS_SPREAD = 0.01  # in picture diagonals; a cropped picture is the long tail of this
-STRETCH_SPREAD = 0.0015
-MOVE_SPREAD_MM = 20.0
+STRETCH_SPREAD = 0.001
+NUDGES = 12
+MOVE_SPREAD_MM = np.array([20] * 7 + [1, 3, 3, 0.05, 0.05])  # for each number of a nudge; a digital pan moves the axis
 INDEPENDENT = 30  # neighbouring stations share their errors, so all of them count as this many
 LEAST_NOISE_PX = 0.18
 
@@ -43,25 +44,22 @@ def adjust_camera(
     """As `adjust_plane`, for a camera. What the view can't tell of the lens stays near what is usual."""
 
     def applied(step: Array) -> tuple[Camera, Array]:
-        return nudged(camera, step[:11]), _resized(sizes_mm, free, step[11:])
+        return nudged(camera, step[:NUDGES]), _resized(sizes_mm, free, step[NUDGES:])
 
     def residuals(step: Array) -> tuple[Array, Array]:
         moved, sizes = applied(step)
         return seen.misses_px(moved, sizes), np.concatenate([_oddness(moved), step / BOARD_MM])
 
-    return applied(_solve(residuals, 11 + len(free), seen.weight, slack_px))
+    return applied(_solve(residuals, NUDGES + len(free), seen.weight, slack_px))
 
 
 def move_camera(camera: Camera, seen: Sightings, sizes_mm: Array, slack_px: float) -> Camera:
     """The same lens, moved and zoomed as little as will fit."""
 
-    def applied(step: Array) -> Camera:
-        return nudged(camera, np.pad(step, (0, 4)))
-
     def residuals(step: Array) -> tuple[Array, Array]:
-        return seen.misses_px(applied(step), sizes_mm), step / MOVE_SPREAD_MM
+        return seen.misses_px(nudged(camera, step), sizes_mm), step / MOVE_SPREAD_MM
 
-    return applied(_solve(residuals, 7, seen.weight, slack_px))
+    return nudged(camera, _solve(residuals, NUDGES, seen.weight, slack_px))
 
 
 def camera_for(plane: Plane, size_px: tuple[int, int]) -> Camera:
@@ -74,11 +72,16 @@ def camera_for(plane: Plane, size_px: tuple[int, int]) -> Camera:
     def residuals_of(camera: Camera) -> tuple[Array, Array]:
         return (camera.to_px(points_mm) - points_px).ravel() / noise_px, _oddness(camera)
 
-    starts = []
-    for focal in USUAL_FOCAL * np.hypot(*size_px) * 2 ** np.linspace(-1.5, 2, 15):
-        rays = (points_px - (np.array(size_px) - 1) / 2) / focal
-        _, rotation, translation = cv2.solvePnP(solid, rays, np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)
-        starts.append(Camera(size_px, float(focal), _triple(rotation), _triple(translation)))
+    def posed(focal: float, stretch: tuple[float, float]) -> Camera:
+        lens = Camera(size_px, focal, (0, 0, 0), (0, 0, 1), stretch=stretch)
+        _, rotation, translation = cv2.solvePnP(solid, lens.to_mm(points_px), np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)
+        return replace(lens, rotation=_triple(rotation), translation_mm=_triple(translation))
+
+    usual_px = USUAL_FOCAL * float(np.hypot(*size_px))
+    starts = [posed(usual_px * 2 ** (step / 4), (0, 0)) for step in range(-6, 9)]
+    # A board that is out of round, but no larger on its near side, is more likely stretched than tilted.
+    (xx, xy), (_, yy) = np.cov(points_px.T) / np.trace(np.cov(points_px.T))
+    starts.append(posed(usual_px, (float(yy - xx) / 2, float(xy))))
     return min(starts, key=lambda camera: sum((part**2).sum() for part in residuals_of(camera)))
 
 
@@ -105,7 +108,7 @@ def nudged(camera: Camera, step: Array) -> Camera:
         rotation=_triple(rotation),
         translation_mm=_triple(np.array([x + shift[0], y + shift[1], z * zoom * (1 + step[5])])),
         distortion=float(camera.distortion + step[7]),
-        stretch=float(camera.stretch * (1 + step[10])),
+        stretch=(float(camera.stretch[0] + step[10]), float(camera.stretch[1] + step[11])),
         axis_offset_px=(float(camera.axis_offset_px[0] + axis[0]), float(camera.axis_offset_px[1] + axis[1])),
     )
 
@@ -116,7 +119,7 @@ def _oddness(camera: Camera) -> Array:
     focal = np.log(camera.focal_px / diagonal / USUAL_FOCAL) / FOCAL_SPREAD
     axis = np.array(camera.axis_offset_px) / diagonal / AXIS_SPREAD
     bend = camera.distortion / DISTORTION_SPREAD[int(camera.distortion > 0)]
-    tailed = np.array([*axis, (camera.stretch - 1) / STRETCH_SPREAD])
+    tailed = np.array([*axis, *np.array(camera.stretch) / STRETCH_SPREAD])
     return np.array([focal, bend, *np.arcsinh(tailed)])
 
 

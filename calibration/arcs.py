@@ -1,5 +1,7 @@
 """The smooth stretches of a picture's edges, from which both games' boards are guessed."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -9,37 +11,64 @@ STRIDE = 4  # an edge's direction is taken over this many pixels each way
 SHARPEST_TURN = np.cos(np.radians(32))  # between two strides of one arc
 SHORTEST_PX = 14
 MOST_ARCS = 600
+BOLD_EDGE = 150.0
+HAIRLINE_GAIN = 5.0  # brings a line's curvature to the scale of an edge's slope
 FAINT_EDGE = (10, 28)  # Canny's thresholds, which keep a worn line
 PLAIN_EDGE = (45, 110)  # and those that leave the wood's grain out, where it would break up the lines
 
 
-def find_arcs(sketch: Array) -> list[Array]:
-    """Chains of edge pixels without a corner, the longest first."""
+@dataclass(frozen=True)
+class Arc:
+    points: Array
+    boldness: float  # up to 1 for a plain edge; grain is long too, but faint
+
+
+def find_arcs(sketch: Array) -> list[Arc]:
+    """Chains of edge pixels without a corner, the longest and boldest first."""
     smooth = cv2.GaussianBlur(sketch, (5, 5), 0.9)
     dx, dy = cv2.Sobel(smooth, cv2.CV_16S, 1, 0), cv2.Sobel(smooth, cv2.CV_16S, 0, 1)
-    arcs = [
-        arc
-        for low, high in (FAINT_EDGE, PLAIN_EDGE)
-        for arc in _smooth_runs(cv2.Canny(dx, dy, low, high, L2gradient=True), dx, dy)
-    ]
-    by_middle = {tuple(arc[len(arc) // 2] // 3): arc for arc in sorted(arcs, key=len)}  # both passes find plain edges
-    return sorted(by_middle.values(), key=len, reverse=True)[:MOST_ARCS]
+    arcs = []
+    for low, high in (FAINT_EDGE, PLAIN_EDGE):
+        arcs += _smooth_runs(cv2.Canny(dx, dy, low, high, L2gradient=True), dx, dy)
+    return _foremost(arcs)
 
 
-def _smooth_runs(edges: Array, dx: Array, dy: Array) -> list[Array]:
-    chains = [chain[:, 0] for chain in cv2.findContours(edges, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]]
-    chains = [chain for chain in chains if len(chain) > 2 * SHORTEST_PX]
-    if not chains:
+def find_hairlines(sketch: Array) -> list[Arc]:
+    """The same along the middles of thin lines, which may be too fine to have edges."""
+    grey = cv2.GaussianBlur(cv2.cvtColor(sketch, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 1.1)
+    xx, xy, yy = (cv2.Sobel(grey, cv2.CV_32F, 2 - order, order, scale=HAIRLINE_GAIN) for order in range(3))
+    sign = np.sign(xx + yy)
+    strength, twice = cv2.cartToPolar(sign * (xx - yy), sign * 2 * xy)
+    # Canny thins any field of directed strengths, and here that is the curvature across a line.
+    dx, dy = (cv2.merge([part.astype(np.int16)] * 3) for part in cv2.polarToCart(strength, twice / 2))
+    return _foremost(_smooth_runs(cv2.Canny(dx, dy, *FAINT_EDGE, L2gradient=True), dx, dy))
+
+
+def _foremost(arcs: list[Arc]) -> list[Arc]:
+    arcs = sorted(arcs, key=lambda arc: len(arc.points) * arc.boldness)
+    by_middle = {(arc.points[len(arc.points) // 2] // 3).tobytes(): arc for arc in arcs}  # one edge may be found twice
+    return sorted(by_middle.values(), key=lambda arc: -len(arc.points) * arc.boldness)[:MOST_ARCS]
+
+
+def _smooth_runs(edges: Array, dx: Array, dy: Array) -> list[Arc]:
+    chains = cv2.findContours(edges, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    long_chains = [chain for chain in chains if len(chain) > 2 * SHORTEST_PX]
+    if not long_chains:
         return []
-    points = np.concatenate(chains)
-    ahead = (np.roll(points, -STRIDE, axis=0) - points).astype(np.float32)
-    ahead /= np.hypot(*ahead.T)[:, None] + 1e-6
-    behind = np.roll(ahead, STRIDE, axis=0)
+    points = np.concatenate(long_chains)[:, 0]
+    places = points.astype(np.float32).view(np.complex64)[:, 0]
+    ahead = np.roll(places, -STRIDE) - places
+    ahead /= np.abs(ahead) + 1e-6
+    behind = np.roll(ahead, STRIDE)
     # A contour runs along a thin edge and back: keeping the brighter side on one hand takes it once.
-    x, y = points.T
-    leftwards = dx[y, x] * (ahead + behind)[:, 1:] - dy[y, x] * (ahead + behind)[:, :1]
-    smooth = ((ahead * behind).sum(axis=1) > SHARPEST_TURN) & (leftwards.max(axis=1) > -leftwards.min(axis=1))
-    smooth[np.cumsum([len(chain) for chain in chains]) - 1] = False
-    starts, ends = np.flatnonzero(np.diff(smooth, prepend=False)).reshape(-1, 2).T
-    long = ends - starts >= SHORTEST_PX
-    return [points[start:end].astype(float) for start, end in zip(starts[long], ends[long], strict=True)]
+    way, index = (ahead + behind) / 2, points[:, 1] * edges.shape[1] + points[:, 0]
+    slopes_x, slopes_y = (np.take(slopes.reshape(-1, 3), index, axis=0).T for slopes in (dx, dy))
+    blue, green, red = (x * way.imag - y * way.real for x, y in zip(slopes_x, slopes_y, strict=True))
+    rise, fall = np.maximum(np.maximum(blue, green), red), -np.minimum(np.minimum(blue, green), red)
+    smooth = ((ahead * behind.conj()).real > SHARPEST_TURN) & (rise > fall)
+    smooth[np.cumsum([len(chain) for chain in long_chains]) - 1] = False
+    runs = np.flatnonzero(np.diff(smooth, prepend=False)).reshape(-1, 2)
+    starts, ends = runs[runs[:, 1] - runs[:, 0] >= SHORTEST_PX].T
+    total = np.cumsum(rise, dtype=float)
+    boldness = np.sqrt(np.clip((total[ends - 1] - total[starts]) / (ends - starts) / BOLD_EDGE, 0, 1))
+    return [Arc(points[start:end].astype(float), bold) for start, end, bold in zip(starts, ends, boldness, strict=True)]

@@ -24,17 +24,19 @@ class Camera:
     translation_mm: tuple[float, float, float]  # the board's centre, in the camera's axes
     distortion: float = 0.0  # the division model's coefficient, in half-diagonals; barrel distortion is negative
     axis_offset_px: tuple[float, float] = (0.0, 0.0)  # of the optical axis from the middle, as in a cropped picture
-    stretch: float = 1.0  # height over width, where a picture was resized unevenly or a wooden board has shrunk
+    stretch: tuple[float, float] = (0.0, 0.0)  # upright and diagonal: a picture resized unevenly, or wood that shrank
 
     def numbers(self) -> tuple[float, ...]:
         """The camera as the match log stores it."""
         parts = (*self.size_px, self.focal_px, *self.rotation, *self.translation_mm, self.distortion)
-        return tuple(float(number) for number in (*parts, *self.axis_offset_px, self.stretch))
+        return tuple(float(number) for number in (*parts, *self.axis_offset_px, *self.stretch))
 
     @classmethod
     def from_numbers(cls, numbers: tuple[float, ...]) -> Self:
-        width, height, focal, rx, ry, rz, tx, ty, tz, distortion, dx, dy, stretch = numbers
-        return cls((int(width), int(height)), focal, (rx, ry, rz), (tx, ty, tz), distortion, (dx, dy), stretch)
+        width, height, focal, rx, ry, rz, tx, ty, tz, distortion, dx, dy, upright, diagonal = numbers
+        return cls(
+            (int(width), int(height)), focal, (rx, ry, rz), (tx, ty, tz), distortion, (dx, dy), (upright, diagonal)
+        )
 
     @cached_property
     def matrix(self) -> Array:
@@ -57,11 +59,11 @@ class Camera:
         seen = seen - np.asarray(height_mm, float)[..., None] * self.matrix[:, 2]
         ideal = self.focal_px * seen[..., :2] / np.maximum(seen[..., 2:], 1e-6)
         bend = 1 + np.sqrt(np.maximum(1 - 4 * self._bend(ideal), 0))
-        return 2 * ideal / bend * (1, self.stretch) + self._axis_px
+        return 2 * ideal / bend @ self._stretching[0] + self._axis_px
 
     def to_mm(self, points_px: ArrayLike, height_mm: float = 0.0) -> Array:
         """Where the rays through these pixels meet the plane `height_mm` above the surface."""
-        bent = (np.asarray(points_px, float) - self._axis_px) / (1, self.stretch)
+        bent = (np.asarray(points_px, float) - self._axis_px) @ self._stretching[1]
         rays = bent / (1 + self._bend(bent)) / self.focal_px @ self.matrix[:2] + self.matrix[2]
         reach = (self.position_mm[2] - height_mm) / np.maximum(rays[..., 2:], 1e-6)
         return self.position_mm[:2] + reach * rays[..., :2]
@@ -80,6 +82,13 @@ class Camera:
     def _axis_px(self) -> Array:
         return (np.array(self.size_px) - 1) / 2 + self.axis_offset_px
 
+    @cached_property
+    def _stretching(self) -> tuple[Array, Array]:
+        """The matrix that stretches the picture, and its inverse."""
+        upright, diagonal = self.stretch
+        change = np.array([[-upright, diagonal], [diagonal, upright]])
+        return np.eye(2) + change, (np.eye(2) - change) / (1 - upright**2 - diagonal**2)
+
     def _bend(self, from_axis_px: Array) -> Array:
         half_diagonal_squared = (self.size_px[0] ** 2 + self.size_px[1] ** 2) / 4
-        return self.distortion * (from_axis_px**2).sum(axis=-1, keepdims=True) / half_diagonal_squared
+        return self.distortion * (from_axis_px[..., :1] ** 2 + from_axis_px[..., 1:] ** 2) / half_diagonal_squared

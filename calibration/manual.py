@@ -22,11 +22,6 @@ def handles_px(fit: Fit) -> Array:
     return fit.camera.to_px(CORNERS * _handle_mm(fit.board))
 
 
-def default_handles_px(size_px: tuple[int, int]) -> Array:
-    """Somewhere for the handles to start, when no board has been found."""
-    return np.array(size_px) / 2 + CORNERS * 0.3 * min(size_px)
-
-
 def fit_from_handles(picture_bgr: Array, game: Game, handles_px: ArrayLike) -> Fit:
     """The board at these handles, snapped to the picture's lines if they are near. Raises `BoardNotFound`."""
     size_px = (picture_bgr.shape[1], picture_bgr.shape[0])

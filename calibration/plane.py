@@ -42,7 +42,7 @@ class Plane:
 
     @cached_property
     def _inverse(self) -> Array:
-        return np.linalg.pinv(self.matrix, rcond=1e-14)
+        return cv2.invert(self.matrix)[1]
 
 
 View = Plane | Camera
@@ -91,5 +91,5 @@ def upright(plane: Plane) -> Plane:
 
 
 def _mapped(matrix: Array, points: ArrayLike) -> Array:
-    mapped = np.asarray(points, float) @ matrix[:, :2].T + matrix[:, 2]
-    return mapped[..., :2] / (mapped[..., 2:] + 1e-12)
+    points = np.asarray(points, float)
+    return cv2.perspectiveTransform(points.reshape(1, -1, 2), matrix).reshape(points.shape) if points.size else points

@@ -13,7 +13,9 @@ from calibration.plane import View, across, directions, px_per_mm
 
 FINEST_MM = 1.0  # lines are traced in a copy of the picture with about one pixel to this
 WIDEST_LINE_MM = 8.0  # anything broader is a disc, a shadow or a ditch
-LEAST_REACH_PX = 3.0  # a search must have room to miss, or finding something would prove nothing
+PROOF_REACH_MM = 12.0  # a search must have room to miss, or finding a line would prove nothing
+HIT_PX = 1.5
+LEAST_SCALE = 0.5  # pixels to the millimetre: where there are fewer, a search still reaches as many pixels as at this
 FAINTEST = 1.0  # grey levels: less contrast than this is the rounding of a flat area
 LEAST_STEP = 1.0  # grey levels a millimetre, for an edge
 STATION_PX = 7  # each sample averages this much of a line's length, against noise and grain
@@ -105,7 +107,7 @@ class Profiles:
         scale = px_per_mm(view)[0]
         self.comb, self.shrink = Comb(view, curve), picture.shrink_for(FINEST_MM * scale)
         self.margin = int(np.clip(WIDEST_LINE_MM * scale / self.shrink / 2, 2, 8)) + 1
-        reach = np.clip(reach_mm * self.comb.px_per_mm / self.shrink, LEAST_REACH_PX, 40)
+        reach = np.clip(reach_mm * np.maximum(self.comb.px_per_mm / self.shrink, LEAST_SCALE), 2.5, 40)
         half = int(reach.max()) + 2 * self.margin
         self.offsets = np.arange(-half, half + 1)
         self.in_reach = np.abs(self.offsets) <= reach[:, None]
@@ -123,6 +125,14 @@ class Profiles:
         steps = np.gradient(self.colours, axis=1)
         change = unit(np.median(steps[:, len(self.offsets) // 2], axis=0))
         return self._peaks(index, np.maximum(steps @ change, 0))
+
+    def proof(self, ink: Array) -> float:
+        """At what share of the stations, beyond chance, the plainest line about is just where it should be."""
+        seen = self.line(0, ink)
+        hits = (seen.weight > 0) & (np.linalg.norm(seen.px - self.comb.at_px, axis=1) < HIT_PX * self.shrink)
+        chance = 2 * HIT_PX / self.in_reach.sum(axis=1)
+        beyond = ((hits - chance * (seen.weight > 0)) / (1 - chance)).sum()
+        return float(beyond / (self.in_view.sum() + 0.3 * (~self.in_view).sum()))  # out of view is less than a miss
 
     def ridges(self, ink: Array) -> Array:
         return ridges(self.colours @ ink.astype(np.float32), 2 * self.margin + 1)
@@ -148,15 +158,36 @@ def ridges(rows: Array, widest: int) -> Array:
     return cv2.morphologyEx(rows, cv2.MORPH_TOPHAT, np.ones((1, widest), np.uint8))
 
 
-def first_step(colours: Array, in_view: Array, step_mm: float) -> float:
-    """How far along these rows the colour first changes plainly in most of them, or NaN."""
-    if in_view.any(axis=1).mean() < 0.25:
+def likeliest_step(
+    picture: Picture,
+    view: View,
+    starts_mm: Array,
+    ways: Array,
+    expected_mm: float,
+    spread_mm: float,
+    least_mm: float = 0,
+) -> float:
+    """How far along these rays the colour changes on most of them, given about where it should; or NaN."""
+    step_mm = 0.5
+    far_mm = np.arange(max(expected_mm - 3 * spread_mm, least_mm), expected_mm + 3 * spread_mm, step_mm)
+    colours, in_view = picture.on_board(view, starts_mm[..., None, :] + ways[..., None, :] * far_mm[:, None], 1.0)
+    shown = in_view.any(axis=1)
+    if shown.mean() < 0.25:
         return np.nan
-    steps = np.linalg.norm(np.gradient(colours, step_mm, axis=1), axis=-1) * in_view
-    steps = cv2.GaussianBlur(np.median(steps[in_view.any(axis=1)], axis=0), (1, 7), 1.5).ravel()
-    inner = steps[1:-1]
-    peaks = (inner > steps[:-2]) & (inner >= steps[2:]) & (inner > max(steps.min() + LEAST_STEP, steps.max() / 2))
-    return float((peaks.argmax() + 1) * step_mm) if peaks.any() else np.nan
+    colours = cv2.GaussianBlur(colours, (7, 1), 1.5)
+    steps = np.median((np.linalg.norm(np.gradient(colours, step_mm, axis=1), axis=-1) * in_view)[shown], axis=0)
+    steps -= np.quantile(steps[steps > 0], 0.25) if steps.any() else 0
+    peaks = 1 + np.flatnonzero((steps[1:-1] > steps[:-2]) & (steps[1:-1] >= steps[2:]) & (steps[1:-1] > LEAST_STEP))
+    if not len(peaks):
+        return np.nan
+    # The surface is plain up to its edge, so a step counts for less beyond another.
+    before = np.maximum.accumulate(np.append(0, steps[peaks]))[:-1]
+    likelihood = (
+        steps[peaks] ** 2
+        / (steps[peaks] + 3 * before)
+        * np.exp(-(((far_mm[peaks] - expected_mm) / spread_mm) ** 2) / 2)
+    )
+    return float(far_mm[peaks[likelihood.argmax()]])
 
 
 def unit(vector: Array) -> Array:

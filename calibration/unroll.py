@@ -1,6 +1,7 @@
 """The board unrolled about its centre, so that its lines run straight down and can be tallied."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ CELLS = 256  # along each ray
 SPOKES = 4  # rays averaged into each sector
 WIDEST_CELLS = 9  # of a line
 NEAR_CELLS = 3
+STEP_DOUBT = 0.25
 
 
 class Unrolled:
@@ -22,7 +24,11 @@ class Unrolled:
 
     def __init__(self, colours: Array, ink: Array) -> None:
         self.ink = ink
-        lines = np.maximum.reduce(cv2.split(ridges(colours if ink.sum() > 0 else -colours, WIDEST_CELLS)))
+        inked = colours if ink.sum() > 0 else -colours
+        raised = ridges(inked, WIDEST_CELLS)
+        # A printed line has the same ground on both sides, where the shadow along an edge has not.
+        step = cv2.morphologyEx(inked - raised, cv2.MORPH_GRADIENT, np.ones((1, 7), np.uint8))
+        lines = np.maximum(reduce(np.maximum, cv2.split(raised)) - STEP_DOUBT * reduce(np.maximum, cv2.split(step)), 0)
         lines = cv2.GaussianBlur(lines, (3, 1), 0.7)
         clutter = cv2.blur(np.minimum(lines, 12), (31, 1))  # a line counts for less in grain that is full of them
         self.lines = np.clip((lines - clutter) / (2 * clutter + 2), 0, 1)
@@ -30,7 +36,8 @@ class Unrolled:
     def shifted(self, shifts: Array) -> Array:
         """For each row of whole `shifts`, the sectors moved inwards by those, in 255ths and a cell either way."""
         pad = int(np.abs(shifts).max())
-        lenient = np.pad((255 * cv2.dilate(self.lines, np.ones((1, 3)))).astype(np.uint8), ((0, 0), (pad, pad)))
+        lenient = cv2.GaussianBlur(cv2.dilate(self.lines, np.ones((1, 3))), (5, 1), 0.9)
+        lenient = np.pad((255 * lenient).astype(np.uint8), ((0, 0), (pad, pad)))
         return sliding_window_view(lenient, CELLS, axis=1)[np.arange(len(lenient)), shifts + pad]
 
     def near(self, cells: Array) -> tuple[Array, Array]:

@@ -10,8 +10,7 @@ from calibration.adjust import adjust_plane
 from calibration.camera import Array
 from calibration.picture import Picture
 from calibration.plane import Plane, View, across
-from calibration.quality import PROOF_REACH_MM, proof
-from calibration.trace import SIDES, Curve, Profiles, Sightings, ink_of
+from calibration.trace import PROOF_REACH_MM, SIDES, Curve, Profiles, Sightings, ink_of
 from calibration.unroll import CELLS, SPOKES, Unrolled, unrolled
 from referee.board import CarromBoard
 
@@ -21,7 +20,7 @@ SECTORS = 16  # a side
 SLANTS = np.arange(-10, 11)  # cells from a side's middle to its end, by which the guess may be askew
 GAPS = np.linspace(0.085, 0.17, 12)  # between the two lines, as shares of the outer one's distance
 REACH = 1.3  # of the guessed square, which is the inner base line at the least
-LEAST_STRENGTH = 0.6  # of a pair of lines, where two plain ones are 1.7
+LEAST_STRENGTH = 0.75  # of a pair of lines, where two plain ones are 1.7
 STATIONS = 24
 
 
@@ -52,16 +51,16 @@ def find_bases(picture: Picture, guess: Plane) -> Iterator[Base]:
             weights.ravel(),
         )
         plane, lines_mm = adjust_plane(guess.scaled(to_mm / cell), seen, cells.mean(axis=1) * to_mm, (0,), 20)
-        yield traced_base(picture, plane, lines_mm, lines.ink)
+        yield traced_base(picture, plane, lines_mm, lines.ink, (7, 4))
 
 
-def traced_base(picture: Picture, plane: Plane, lines_mm: Array, ink: Array) -> Base:
+def traced_base(picture: Picture, plane: Plane, lines_mm: Array, ink: Array, reaches_mm: tuple[float, ...]) -> Base:
     sizes_mm = np.append(lines_mm, 0)
-    for reach_mm in (7, 4):
+    for reach_mm in reaches_mm:
         plane, sizes_mm = adjust_plane(plane, sight_print(picture, plane, sizes_mm, ink, reach_mm), sizes_mm, (0,), 2)
     profiles = _profiles(picture, plane, sizes_mm, PROOF_REACH_MM)
     ink = ink_of(profiles[:2])
-    proofs = [proof(each.line(index, ink), plane, sizes_mm) for index, each in enumerate(profiles)]
+    proofs = [each.proof(ink) for each in profiles]
     return Base(plane, sizes_mm[:2], ink, np.array(proofs))
 
 

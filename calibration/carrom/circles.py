@@ -11,7 +11,7 @@ from calibration.plane import directions
 from calibration.trace import DIAGONALS
 from referee.board import CarromBoard
 
-REACH_MM = 300
+REACH_MM = 340
 PLAIN_LINE = 2.0  # grey levels, along most of a circle
 PLAIN_SPOT = 10.0
 
@@ -37,7 +37,7 @@ def with_circles(board: CarromBoard, picture: Picture, camera: Camera, ink: Arra
         diagonal_mm, radius_mm = far_mm[best], size_mm[best]
 
     gap_mm = outer_mm - inner_mm
-    band = corner[round(inner_mm + gap_mm / 2), : round(inner_mm)]
+    band = corner[min(round(inner_mm + gap_mm / 2), REACH_MM - 1), : round(inner_mm)]
     unlike = np.linalg.norm(band - np.median(band, axis=0), axis=1)[round(0.75 * inner_mm) :]
     spots = np.convolve(unlike, np.hanning(gap_mm) / np.hanning(gap_mm).sum(), "same")
     half_length_mm = inner_mm - (CarromBoard().base_lines_mm[0] - board.base_half_length_mm)
@@ -61,4 +61,5 @@ def _corner(picture: Picture, camera: Camera) -> Array:
 
 
 def _at(cells: Array, points_mm: Array) -> Array:
-    return cv2.remap(cells, points_mm.astype(np.float32), None, cv2.INTER_LINEAR)
+    places = points_mm.astype(np.float32)
+    return cv2.remap(cells, places[..., 0], places[..., 1], cv2.INTER_LINEAR)

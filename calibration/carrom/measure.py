@@ -6,37 +6,34 @@ import numpy as np
 
 from calibration.adjust import adjust_camera, camera_for
 from calibration.camera import Array, Camera
-from calibration.carrom.base import sight_print
+from calibration.carrom.base import Base, sight_print
 from calibration.carrom.circles import with_circles
-from calibration.carrom.frame import frame_distances, sight_frame
+from calibration.carrom.frame import frame_distances, hidden_mm, sight_frame
 from calibration.carrom.pockets import QUARTER_MIDDLE, Pockets
-from calibration.carrom.search import Sighted
 from calibration.fit import Fit
 from calibration.picture import Picture
-from calibration.plane import upright
+from calibration.plane import Plane, upright
 from calibration.quality import judged
-from calibration.trace import DIAGONALS, SIDES, Sightings
+from calibration.trace import DIAGONALS, Sightings
 from referee.board import CARROM_HALF_MM, CarromBoard
 
 INNER, OUTER, ARROWS, FRAME, POCKETS = 0, 1, 2, 3, 7  # the curves; the frame has one for each side
-FRAME_HEIGHT_MM = 20.0
 POCKET_GAP_MM = 1.5  # usual, between a pocket and the frame
 PLAIN_POCKET = 0.3
 POCKET_WEIGHT = 2.0
 
 
-def measure(picture: Picture, sighted: Sighted) -> Fit:
-    base, pockets = sighted.base, sighted.pockets
-    camera = camera_for(upright(sighted.plane), picture.size_px)
+def measure(picture: Picture, plane: Plane, base: Base | None, pockets: Pockets) -> Fit:
+    """The plane's scale need only be roughly right: the frame sets it."""
+    camera = camera_for(upright(plane), picture.size_px)
     plain = np.sort(pockets.proof)[-2] > PLAIN_POCKET
     centre_mm = pockets.centre_mm(camera)
     half_mm = centre_mm + pockets.to_frame_mm() + POCKET_GAP_MM if plain else CARROM_HALF_MM
-    # From beyond a side, the frame's top hides its foot, and seems nearer to the centre than that is.
-    hidden_mm = FRAME_HEIGHT_MM * np.maximum(SIDES @ camera.position_mm[:2] - half_mm, 0) / camera.position_mm[2]
-    slack_mm = 10 if plain else 40
-    sides_mm = frame_distances(picture, camera, half_mm - slack_mm - hidden_mm.max(), half_mm + slack_mm + 4)
+    hidden = hidden_mm(camera)
+    spread_mm = (12 if pockets.quarter else 6) if plain else 25
+    sides_mm = frame_distances(picture, camera, half_mm - hidden * 0.8, spread_mm + hidden / 2)
     found = np.isfinite(sides_mm)
-    true = found & (hidden_mm < 1)
+    true = found & (hidden < 1)
     sizes_mm = np.array([*(base.lines_mm if base else (0, 0)), 0, *np.where(found, sides_mm, half_mm), centre_mm])
     # Print is often a little off the frame's centre, so where there is print the frame only shows the lens's bend.
     if not base and true.any():
@@ -53,11 +50,15 @@ def measure(picture: Picture, sighted: Sighted) -> Fit:
     scale = CARROM_HALF_MM / half_mm
     x, y, z = (scale * far_mm for far_mm in camera.translation_mm)
     camera, sizes_mm = replace(camera, translation_mm=(x, y, z)), scale * sizes_mm
-    board = _with_pockets(CarromBoard(base_seen=bool(base)), pockets, camera, scale) if plain else CarromBoard()
+    board = (
+        _with_pockets(CarromBoard(base_seen=bool(base)), pockets, camera, scale)
+        if plain
+        else CarromBoard(base_seen=bool(base))
+    )
     if base:
         board = replace(board, base_lines_mm=(float(sizes_mm[INNER]), float(sizes_mm[OUTER])))
         board = with_circles(board, picture, camera, base.ink)
-    return judged(board, camera, seen, sizes_mm)
+    return judged(picture, board, camera, seen, sizes_mm, guessed=not (plain or true.any()))
 
 
 def _as_sightings(pockets: Pockets, camera: Camera) -> Sightings:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from calibration.arcs import Arc
 from calibration.camera import Array
 from calibration.plane import Plane, across
 
@@ -13,18 +14,23 @@ SMALLEST_SIDE_PX = 45
 WIDEST_SPLAY = np.cos(np.radians(65))  # between opposite sides, as from a low camera close by
 SHARPEST_CORNER = np.cos(np.radians(25))
 BORDER_COVER = 0.45  # the picture's own borders stand in for a cropped frame, and count as this well covered
+FOCALS = (0.4, 0.5, 0.62, 0.78, 1.0, 1.25, 1.6, 2.0)  # in picture diagonals
 TESTED = 200  # the best covered shapes are tested for symmetry
+ANY_SYMMETRY = 0.06  # a worn board under many coins shows none, and then cover decides
 MOST_QUADS = 8
 THUMB_CELLS = 48
 CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
 
 
-def find_quads(sketch: Array, arcs: list[Array]) -> list[Plane]:
+def find_quads(sketch: Array, arcs: list[Arc]) -> list[Plane]:
     """Planes that map the square from -1 to 1 onto shapes that could be a board's, the most symmetrical first."""
-    quads, cover = _enclosed(*_lines(arcs, sketch.shape[1::-1]))
+    size_px = sketch.shape[1::-1]
+    quads, cover = _enclosed(*_lines(arcs, size_px), size_px)
     planes = [square_at(quad) for quad in quads]
     small = cv2.GaussianBlur(cv2.resize(sketch, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), (3, 3), 0.8)
-    order = np.argsort([-_symmetry(small, plane) * share for plane, share in zip(planes, cover, strict=True)])
+    order = np.argsort(
+        [-(_symmetry(small, plane) + ANY_SYMMETRY) * share for plane, share in zip(planes, cover, strict=True)]
+    )
     chosen: list[Plane] = []
     while len(order) and len(chosen) < MOST_QUADS:
         chosen.append(planes[order[0]])
@@ -37,15 +43,17 @@ def square_at(corners_px: Array) -> Plane:
     return Plane(cv2.getPerspectiveTransform(CORNERS, corners_px.astype(np.float32)))
 
 
-def _lines(arcs: list[Array], size_px: tuple[int, ...]) -> tuple[Array, Array, Array]:
+def _lines(arcs: list[Arc], size_px: tuple[int, ...]) -> tuple[Array, Array, Array]:
     """The longest straight lines: a point of each, its direction, and which pixels along it have an edge."""
-    bends = [cv2.approxPolyDP(arc.astype(np.float32), STRAIGHT_PX, False)[:, 0] for arc in arcs]
+    bends = [cv2.approxPolyDP(arc.points.astype(np.float32), STRAIGHT_PX, False)[:, 0] for arc in arcs]
     ends = np.concatenate([np.empty((0, 2, 2)), *(np.stack([bend[:-1], bend[1:]], axis=1) for bend in bends)])
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
-    left = np.argsort(-lengths)[: np.count_nonzero(lengths > SHORTEST_PX)]
+    boldness = np.repeat([arc.boldness for arc in arcs], [len(bend) - 1 for bend in bends])
+    left = np.argsort(-lengths * boldness)
+    left = left[lengths[left] > SHORTEST_PX]
     span = int(np.linalg.norm(size_px))
     lines: list[tuple[Array, Array, Array]] = []
-    while len(left) and len(lines) < 3 * MOST_LINES:
+    while len(left) and len(lines) < 2 * MOST_LINES:
         members = left[:1]
         for slack in (0.02, 0.008, 0.004):  # a short piece aims badly, so it may miss by more far away
             point = np.average(ends[members].mean(axis=1), 0, lengths[members])
@@ -57,8 +65,8 @@ def _lines(arcs: list[Array], size_px: tuple[int, ...]) -> tuple[Array, Array, A
             joins[0] = True
             members = left[joins]
         covered = np.zeros(2 * span)
-        for start, end in np.sort(along[joins]).astype(int) + span:
-            covered[start:end] = 1
+        for (start, end), bold in zip(np.sort(along[joins]).astype(int) + span, boldness[members], strict=True):
+            covered[start:end] = np.maximum(covered[start:end], bold)
         lines.append((point, way, covered))
         left = left[~joins]
     lines = sorted(lines, key=lambda line: -line[2].sum())[:MOST_LINES]
@@ -68,7 +76,7 @@ def _lines(arcs: list[Array], size_px: tuple[int, ...]) -> tuple[Array, Array, A
     return points, ways, covers
 
 
-def _enclosed(points: Array, ways: Array, covers: Array) -> tuple[Array, Array]:
+def _enclosed(points: Array, ways: Array, covers: Array, size_px: tuple[int, ...]) -> tuple[Array, Array]:
     """The corners, clockwise, of the convex shapes whose sides are best covered by edges, and that share."""
     span = covers.shape[1] // 2
     normals = across(ways)
@@ -90,9 +98,23 @@ def _enclosed(points: Array, ways: Array, covers: Array) -> tuple[Array, Array]:
     quads = np.where(turns[:, :1, None] > 0, quads, quads[:, ::-1])
     # A corner's area goes with the cube of its nearness, which differs only so much across one board.
     sound = (np.abs(np.sign(turns).sum(axis=1)) == 4) & (np.abs(turns).min(axis=1) > 0.3 * np.abs(turns).max(axis=1))
-    cover = cover[one, other]
+    cover = cover[one, other] * _squareness(quads, size_px)
     best = np.argsort(-cover * np.abs(turns).sum(axis=1) ** 0.1 * sound)[: min(TESTED, sound.sum())]
     return quads[best], cover[best]
+
+
+def _squareness(quads: Array, size_px: tuple[int, ...]) -> Array:
+    """From 0 to 1: how nearly some ordinary lens would see a square as each of these shapes."""
+    rays = np.dstack([(quads - np.array(size_px) / 2) / np.linalg.norm(size_px), np.ones(quads.shape[:2])])
+    a, b, c, d = rays.transpose(1, 0, 2)
+    # The depths at which the rays' ends make a parallelogram.
+    whole = (np.cross(b, d) * c).sum(axis=1, keepdims=True) + 1e-12
+    to_b, to_d = (np.cross(a, d) * c).sum(axis=1, keepdims=True), (np.cross(b, a) * c).sum(axis=1, keepdims=True)
+    one, other = b * to_b / whole - a, d * to_d / whole - a
+    lenses = np.array([(1, 1, focal**2) for focal in FOCALS]).T
+    first, second, both = one**2 @ lenses, other**2 @ lenses, one * other @ lenses
+    skew = np.hypot(first - second, 2 * both) / (first + second + 1e-12)
+    return 1 / (1 + (skew.min(axis=1) / 0.25) ** 2)
 
 
 def _symmetry(small: Array, plane: Plane) -> float:
@@ -104,7 +126,7 @@ def _symmetry(small: Array, plane: Plane) -> float:
     thumb = cv2.warpPerspective(small, matrix, (THUMB_CELLS,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     grey = cv2.cvtColor(thumb, cv2.COLOR_BGR2GRAY).astype(np.float32)
     detail = np.clip(grey - cv2.blur(grey, (5, 5)), -8, 8)
-    shared = detail + detail.T
-    shared = shared + shared[::-1]
-    shared = (shared + shared[:, ::-1]) / 8
-    return float((shared**2).mean() / ((detail**2).mean() + 0.5))
+    # Grain is the same flipped, so only what survives a quarter turn counts.
+    shared = detail + detail[::-1]
+    shared = (shared + shared[:, ::-1]) / 4
+    return float(max((shared * shared.T).mean(), 0) / ((detail**2).mean() + 0.5))

@@ -1,53 +1,76 @@
 """Decides whether a guessed square is part of a carrom board."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from calibration.carrom.base import OUTER_MM, Base, find_bases
-from calibration.carrom.frame import frame_proof
+from calibration.candidate import Candidate
+from calibration.carrom.base import OUTER_MM, Base, find_bases, traced_base
+from calibration.carrom.frame import frame_proof, surfaces_within
+from calibration.carrom.measure import measure
 from calibration.carrom.pockets import Pockets, find_pockets
 from calibration.carrom.quads import square_at
+from calibration.carrom.spots import find_spots
 from calibration.picture import Picture
 from calibration.plane import Plane
+from calibration.trace import unit
 from referee.board import CARROM_HALF_MM
 
-LEAST_BASE = 0.4  # the share of the base lines that must be seen, for the print to be trusted
 POCKETS_MM = (1.18 * OUTER_MM, 1.55 * OUTER_MM)  # how far along each axis they are on real boards
+SPOTS_MM = (0.58 * CARROM_HALF_MM, 0.76 * CARROM_HALF_MM)  # and the middles of the bases
+LEAST_FRAME = 0.3
+FRAME_ALONE = 0.59  # just short of sure, so that the search for print goes on
+FRAME_SLACK_MM = 24.0  # a shadow or the picture's border may have been taken for a side
+# What each proof comes to by chance on wood grain, and on a plain board.
+LINES, ARROWS, SPOTS, POCKETS = (0.4, 0.85), (0.1, 0.7), (0.12, 0.5), (0.4, 0.78)
 
 
-@dataclass(frozen=True)
-class Sighted:
-    """What was found of a carrom board. Its plane's scale is only roughly right."""
-
-    plane: Plane
-    base: Base | None
-    pockets: Pockets
-    score: float
-
-
-def by_print(picture: Picture, guess: Plane) -> Iterator[Sighted]:
+def by_print(picture: Picture, guess: Plane) -> Iterator[Candidate]:
     """Boards whose base lines are near the guessed square or inside it."""
     for base in find_bases(picture, guess):
-        inner, outer, arrows = base.proof
-        lines = (inner + 2 * outer) / 3
-        if lines > LEAST_BASE:
-            pockets = find_pockets(picture, base.plane, *POCKETS_MM, 6)
-            # A picture frame has its lines and mitres too, so no one thing is enough.
-            yield Sighted(base.plane, base, pockets, 0.4 * lines + 0.2 * arrows + 0.4 * _plainness(pockets))
+        if _lines_proof(base) > 0.2:
+            yield _with_base(picture, base)
 
 
-def by_frame(picture: Picture, guess: Plane) -> Iterator[Sighted]:
-    """The board whose frame is the guessed square, for when the print has worn away."""
-    plane = guess.scaled(CARROM_HALF_MM)
-    pockets = find_pockets(picture, plane, CARROM_HALF_MM - 40, CARROM_HALF_MM + 6, 18)
-    if pockets.proof.min() > 0.2:
-        plane = square_at(pockets.centres_px).scaled(CARROM_HALF_MM - pockets.to_frame_mm())
-        yield Sighted(plane, None, pockets, 0.55 * _plainness(pockets) + 0.2 * frame_proof(picture, plane))
+def by_frame(picture: Picture, guess: Plane) -> Iterator[Candidate]:
+    """Boards whose frame is the guessed square, for when the lines have worn away."""
+    for plane in surfaces_within(guess.scaled(CARROM_HALF_MM), picture.size_px):
+        framed = frame_proof(picture, plane)
+        if framed < LEAST_FRAME:
+            continue
+        spots = find_spots(picture, plane, SPOTS_MM, FRAME_SLACK_MM)
+        if spots.proof.min() > SPOTS[0] and spots.proof.mean() > 2 * SPOTS[0]:
+            middle_mm = np.abs(plane.to_mm(spots.corners_px)).mean()
+            outer = 1 + 0.45 * spots.apart_mm / middle_mm  # the lines touch circles that don't quite touch each other
+            lines_mm = np.array([2 - outer, outer]) * OUTER_MM / outer
+            spotted = square_at(spots.corners_px).scaled(OUTER_MM / outer)
+            yield _with_base(picture, traced_base(picture, spotted, lines_mm, unit(-np.ones(3)), (4, 3)))
+        span_mm = (CARROM_HALF_MM - 40, CARROM_HALF_MM + 6)
+        pockets = find_pockets(picture, plane, span_mm, FRAME_SLACK_MM)
+        if _pockets_proof(pockets) > 0.4:
+            score = _pockets_proof(pockets) * FRAME_ALONE * framed
+            yield Candidate(score, plane, partial(measure, picture, plane, None, pockets))
 
 
-def _plainness(pockets: Pockets) -> float:
-    """A pocket outside the picture speaks neither for nor against."""
-    shown = np.minimum(2 * pockets.in_view, 1)
-    return float(np.mean(shown * pockets.proof + (1 - shown) * 0.4))
+def _with_base(picture: Picture, base: Base) -> Candidate:
+    pockets = find_pockets(picture, base.plane, POCKETS_MM, 6)
+    middle_mm = base.lines_mm.mean()
+    spots = _beyond_chance(find_spots(picture, base.plane, (middle_mm - 2, middle_mm + 2), 4).proof.mean(), SPOTS)
+    # A picture frame has its lines and mitres too, so no one thing is enough.
+    score = 0.25 * _lines_proof(base) + 0.2 * _beyond_chance(base.proof[2], ARROWS) + 0.35 * spots
+    score += 0.45 * _pockets_proof(pockets)
+    return Candidate(score, base.plane, partial(measure, picture, base.plane, base, pockets))
+
+
+def _lines_proof(base: Base) -> float:
+    return _beyond_chance(0.4 * base.proof[0] + 0.6 * base.proof[1], LINES)
+
+
+def _pockets_proof(pockets: Pockets) -> float:
+    """A pocket that is out of view counts for little either way."""
+    return _beyond_chance(pockets.proof @ pockets.in_view / (0.8 * pockets.in_view.sum() + 0.8), POCKETS)
+
+
+def _beyond_chance(proof: float, scale: tuple[float, float]) -> float:
+    return float(np.interp(proof, scale, (0, 1)))

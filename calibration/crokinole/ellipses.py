@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from calibration.arcs import STRIDE
+from calibration.arcs import STRIDE, Arc
 from calibration.camera import Array
 from calibration.plane import Plane, across, directions
 
@@ -13,18 +13,17 @@ ON_ELLIPSE_PX = 1.6
 SMALLEST_PX = 20  # half the long axis
 FLATTEST = 0.14  # short axis over long, as at a tilt of 82 degrees
 LEAST_COVER = 0.3  # of an ellipse's length, by arcs
-MOST_ELLIPSES = 12
 FURTHEST_CENTRE = 0.5  # perspective moves a circle's centre off its ellipse's by less than this share of the radius
 VOTE_CELLS = 50
 
 
-def find_ellipses(arcs: list[Array]) -> list[Plane]:
+def find_ellipses(arcs: list[Arc], count: int) -> list[Plane]:
     """Planes that map the unit circle onto the best supported ellipses, the best first."""
     if not arcs:
         return []
-    lengths = np.array([len(arc) for arc in arcs])
+    lengths = np.array([len(arc.points) for arc in arcs])
     sums, slopes = _moments(arcs, lengths)
-    bows = np.array([_bow_px(arc) for arc in arcs])
+    bows = np.array([_bow_px(arc.points) for arc in arcs])
     curved = np.flatnonzero(bows > 1.5)[:PAIRED_ARCS]
     first, second = (curved[index] for index in np.triu_indices(len(curved)))
     conics = _fitted(sums[first] + sums[second])
@@ -33,27 +32,30 @@ def find_ellipses(arcs: list[Array]) -> list[Plane]:
         squares = (conics[:, :, None] * conics[:, None]).reshape(-1, 36)
         members = squares @ sums.T < (ON_ELLIPSE_PX / UNIT_PX) ** 2 * (squares @ slopes.T)
         members = members[members @ lengths > 3 * SMALLEST_PX]
+        members = members[
+            np.unique(members @ np.sqrt(np.arange(len(arcs)) + np.pi), return_index=True)[1]
+        ]  # each set once
         conics = _fitted(members @ sums)
     centres, axes, sound = _shapes(conics)
-    support = members @ lengths
-    cover = support / (2 * np.pi * np.sqrt((axes**2).sum(axis=(1, 2)) / 2) + 1e-9)
+    support = members @ (lengths * [arc.boldness for arc in arcs])
+    cover = members @ lengths / (2 * np.pi * np.sqrt((axes**2).sum(axis=(1, 2)) / 2) + 1e-9)
     order = np.argsort(-support * np.minimum(cover, 1))
     order = order[(sound & (cover > LEAST_COVER))[order]]
     outlines = centres[:, None] + directions(np.arange(6) * np.pi / 3) @ axes
     planes: list[Plane] = []
-    while len(order) and len(planes) < MOST_ELLIPSES:
+    while len(order) and len(planes) < count:
         planes.append(Plane(np.vstack([np.column_stack([axes[order[0]], centres[order[0]]]), (0, 0, 1)])))
         order = order[np.abs(np.linalg.norm(planes[-1].to_mm(outlines[order]), axis=-1) - 1).max(axis=1) > 0.05]
     return planes
 
 
-def centred(ellipse: Plane, arcs: list[Array]) -> list[Plane]:
-    """The same unit circle in perspective, about each place where circles round it or in it would have their centre.
+def centred(ellipse: Plane, arcs: list[Arc]) -> Plane:
+    """The same unit circle in perspective, about the place where circles inside it would have their centre.
 
     On such a circle, a point and the pole of its tangent lie in line with the centre, so each votes for that line.
     """
-    behind = ellipse.to_mm(np.concatenate([arc[: -3 * STRIDE : 2] for arc in arcs]))
-    ahead = ellipse.to_mm(np.concatenate([arc[3 * STRIDE :: 2] for arc in arcs]))
+    behind = ellipse.to_mm(np.concatenate([arc.points[: -3 * STRIDE : 2] for arc in arcs]))
+    ahead = ellipse.to_mm(np.concatenate([arc.points[3 * STRIDE :: 2] for arc in arcs]))
     points, normals = (ahead + behind) / 2, across(ahead - behind)
     ways = normals - points * (normals * points).sum(axis=1, keepdims=True)
     ways /= np.linalg.norm(ways, axis=1, keepdims=True) + 1e-12
@@ -68,7 +70,7 @@ def centred(ellipse: Plane, arcs: list[Array]) -> list[Plane]:
     counts = np.bincount(index[((cells >= 0) & (cells < VOTE_CELLS)).all(axis=-1)], minlength=8 * VOTE_CELLS**2)
     tally = np.sqrt(cv2.GaussianBlur(counts.reshape(VOTE_CELLS, -1, 8).astype(np.float32), (5, 5), 1)).sum(axis=-1)
     row, column = np.unravel_index(tally.argmax(), tally.shape)
-    return [_about(ellipse, ((np.array([column, row]) + 0.5) * 2 / VOTE_CELLS - 1) * FURTHEST_CENTRE)]
+    return _about(ellipse, ((np.array([column, row]) + 0.5) * 2 / VOTE_CELLS - 1) * FURTHEST_CENTRE)
 
 
 def _about(ellipse: Plane, centre: Array) -> Plane:
@@ -86,9 +88,9 @@ def _bow_px(arc: Array) -> float:
     return float(np.abs((arc - arc[0]) @ across(chord)).max() / (np.hypot(*chord) + 1e-6))
 
 
-def _moments(arcs: list[Array], lengths: Array) -> tuple[Array, Array]:
+def _moments(arcs: list[Arc], lengths: Array) -> tuple[Array, Array]:
     """For each arc, the quadratic forms that give any conic's squared value along it, and its squared gradient."""
-    x, y = (np.concatenate(arcs) / UNIT_PX - 1).T
+    x, y = (np.concatenate([arc.points for arc in arcs]) / UNIT_PX - 1).T
     one, zero = np.ones_like(x), np.zeros_like(x)
     terms = ([x * x - y * y, x * y, x, y, one, y * y], [2 * x, y, one, zero, zero, zero])
     value, dx, dy = (
