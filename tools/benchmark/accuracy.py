@@ -27,7 +27,7 @@ SETS = [f"{game}-{view}" for game in ("crokinole", "carrom") for view in TILTS_D
 
 def refereed(script: Script, log: Iterable[Observation]) -> Json:
     entries = Setup(RULE_SETS[script.rules], script.players, script.discs), *log
-    return match_json(StoredMatch("1", "simulated", datetime.now(), "simulator", None, False, entries))
+    return match_json(StoredMatch("1", "simulated", datetime.now(), "simulator", None, None, False, entries))
 
 
 def seen_in(film: Film) -> list[Observation]:

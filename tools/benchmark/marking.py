@@ -20,7 +20,7 @@ class Marks:
     faults: list[str] = field(default_factory=list)
 
     def add(self, other: "Marks") -> None:
-        self.counts.update(other.counts)
+        self.counts += other.counts
         self.errors_mm += other.errors_mm
         self.faults += other.faults
 

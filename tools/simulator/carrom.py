@@ -21,6 +21,7 @@ RULES = ("traditional", "icf", "vortex")
 COINS = 9
 QUEEN_POINTS, ICF_QUEEN_LIMIT = 3, 21
 CLEAR_MM = 6.0  # nothing that a ruling hangs on is left nearer than this to its line
+BAD_START_MM = 30.0  # from the line that the striker should touch
 HOPES = {"pocket": 12.0, "hit": 4.0, "striker": 0.7, "nothing": 0.3, "opposing": 0.5}
 
 
@@ -114,7 +115,8 @@ class CarromPlayers(Players):
         self._bring_striker(outcome.flick)
         shot = table.shoot(seat, outcome, linger_s=(outcome.seconds + 0.5) * self.tempted())
         striker = outcome.after.get(outcome.flick.disc.id)
-        self.striker, self.stopped[side] = striker.id if striker else None, place(striker) if striker else None
+        self.striker = striker.id if striker else None
+        self.stopped[side] = place(striker) if striker and not stroke.faults else None
         self.broken = True
         foul = bool(stroke.faults - (set() if self.is_vortex else {"nothing", "jump"}))
         back, again = self._rule_vortex(stroke) if self.is_vortex else self._rule(stroke, foul)
@@ -166,8 +168,8 @@ class CarromPlayers(Players):
             return at
         (inner_mm, outer_mm), radius_mm = self.board.base_lines_mm, self.board.striker_radius_mm
         out_mm = (inner_mm + outer_mm) / 2
-        if plot == "bad_start":  # off one line, or off both where one is enough
-            out_mm = (inner_mm if self.script.rules == "traditional" else outer_mm) - radius_mm - 2 * CLEAR_MM
+        if plot == "bad_start":
+            out_mm = (inner_mm if self.script.rules == "traditional" else outer_mm) - radius_mm - BAD_START_MM
         end_mm = self.board.base_half_length_mm - (outer_mm - inner_mm) - radius_mm - CLEAR_MM  # short of the circle
         along_mm = self.rng.uniform(-end_mm, end_mm)
         return self.table.seats[self.seat] * complex(out_mm, along_mm)

@@ -1,0 +1,33 @@
+"""The parts of the benchmark, by name."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from tools.benchmark import club, evening, live, recordings
+from tools.benchmark.running import Row
+
+PARTS = {
+    "help": recordings.help_,
+    "photo": recordings.photo,
+    "review": recordings.review_,
+    "stages": recordings.stages,
+    "long": recordings.long,
+    "four-boards": live.four_boards,
+    "one-board": live.one_board,
+    "full-hd": live.full_hd,
+    "club": club.club,
+    "evening": evening.evening,
+}
+SLOW_PARTS = {"busy-evening": evening.busy_evening}
+
+
+def measure(part: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["FLICKREF_DATA"] = scratch
+        for row in (PARTS | SLOW_PARTS)[part](Path(scratch)):
+            show(row)
+
+
+def show(row: Row) -> None:
+    print(f"{row.what:46}{row.figure:36}{row.target}", flush=True)
