@@ -18,7 +18,7 @@ Range = tuple[float, float]
 T = TypeVar("T")
 
 TILE = 512
-TILES_OF_A_KIND = 24
+TILES_OF_A_KIND = 48
 TILE_SPREAD = 36  # grey levels to one standard deviation of a tile
 
 
@@ -129,12 +129,15 @@ def _tile(pattern: Pattern, seed: int) -> Array:
     across = np.linspace(0, 1, TILE, dtype=np.float32)
     if pattern is Pattern.GRAIN:
         growth = across * rng.uniform(15, 70) + noise(rng, shape, 7, 3) * rng.uniform(0.5, 5)
-        growth += noise(rng, shape, 30, 24) * rng.uniform(0, 0.4)
-        figure = -((growth % 1) ** 2) * rng.uniform(0.5, 4) + noise(rng, shape, 300, 24) * rng.uniform(0.3, 1)
+        growth += noise(rng, shape, 30, 24) * rng.uniform(0, 0.5)
+        knots = np.zeros(shape, np.float32)
+        for x, y in rng.random((pick(rng, 0, 2, 6, 20), 2)):
+            away = np.hypot(across - x, (across[:, None] - y) * rng.uniform(0.6, 1)) / rng.uniform(0.005, 0.02)
+            growth += rng.uniform(1, 6) * np.exp(-away / 2.5)  # the grain rings a knot
+            knots += rng.uniform(-1, 5) * np.exp(-np.minimum(away, 6) ** 2)
+        figure = -((growth % 1) ** 2) * rng.uniform(0.5, 4) + noise(rng, shape, 300, 24) * rng.uniform(0.3, 1) - knots
         figure += noise(rng, shape, 40, 4) * rng.uniform(0.2, 1) + noise(rng, shape, 14, 50) * rng.uniform(0, 0.5)
         figure += (across > rng.random()) * rng.normal(0, 2)  # a joint between two veneers
-        for x, y in rng.random((rng.integers(4), 2)):
-            figure -= 5 * np.exp(-((across - x) ** 2 + (across[:, None] - y) ** 2 / 2) / rng.uniform(0.004, 0.02) ** 2)
     elif pattern is Pattern.BURL:
         figure = np.sin(noise(rng, shape, 14) * 7 + noise(rng, shape, 60)) + noise(rng, shape, 28)
     elif pattern is Pattern.CLOTH:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from calibration.camera import Array
 from tools.training.examples import Target
-from vision.discs.inputs import HINTS, STRIDE, contrast_table, surface_level
+from vision.discs.inputs import HINTS, STRIDE, contrast_table, surface_bgr
 
 CROP_BLOCKS = 28
 CLOSE_UP_SHARE = 0.25
@@ -18,12 +18,12 @@ VECTORS = (0, HINTS + Target.X)  # the layers that start an (x, y) pair
 
 class Batches:
     def __init__(self, folder: Path) -> None:
-        self._kinds: tuple[list[tuple[Array, Array, float]], ...] = ([], [])
+        self._kinds: tuple[list[tuple[Array, Array, Array]], ...] = ([], [])
         for path in sorted(folder.glob("*.layers.npy")):
             shard = path.name.split(".")[0]
             views, layers = (np.asarray(np.load(each, "r")) for each in (folder / f"{shard}.views.npy", path))
-            levels = map(surface_level, views, layers)
-            self._kinds[int(shard) % 2].extend(zip(views, layers, levels, strict=True))
+            surfaces = map(surface_bgr, views, layers)
+            self._kinds[int(shard) % 2].extend(zip(views, layers, surfaces, strict=True))
         if not all(self._kinds):
             raise SystemExit(f"{folder} needs at least shards 0 and 1: run tools.training.examples first.")
 
@@ -36,7 +36,7 @@ class Batches:
 
     def _crop(self, rng: Generator) -> tuple[Array, Array]:
         examples = self._kinds[rng.random() < CLOSE_UP_SHARE]
-        view, layers, level = examples[rng.integers(len(examples))]
+        view, layers, surface = examples[rng.integers(len(examples))]
         room = layers.shape[-1] - CROP_BLOCKS
         top, left = np.clip(rng.integers(-room // 10, room + room // 10 + 1, 2), 0, room)  # the edges get their share
         stack = layers[:, top : top + CROP_BLOCKS, left : left + CROP_BLOCKS]
@@ -50,7 +50,7 @@ class Batches:
             view, layers = cv2.transpose(view), layers.transpose(0, 2, 1)
             for x in VECTORS:
                 layers[[x, x + 1]] = layers[[x + 1, x]]
-        return cv2.transform(cv2.LUT(view, contrast_table(level)), _recolouring(rng)), layers
+        return cv2.transform(cv2.LUT(view, contrast_table(surface)), _recolouring(rng)), layers
 
 
 def _recolouring(rng: Generator) -> Array:

@@ -31,6 +31,7 @@ class DiscFinder:
         self.straightener = Straightener(fit.camera, REACH_MM, CELL_MM, fit.board.disc_height_mm)
         self._proposer = Proposer(fit.board, self.straightener)
         self.surface_level = 0.0  # the usual grey level of the surface in the first view
+        self.surface_lab = np.zeros(3)  # and its colour
 
     def find(self, picture: Frame | Array, thorough: bool = False) -> tuple[list[Sighting], Array]:
         """Everything that may be a disc, best first, and the cover."""
@@ -48,7 +49,9 @@ class DiscFinder:
 
     def propose(self, view: Array, thorough: bool = False) -> Proposal:
         """The candidates in a view, doubtful ones too. `thorough` is steadier, and takes several times as long."""
-        self.surface_level = self.surface_level or self._proposer.level(view)
+        if not self.surface_level:
+            colour = self._proposer.surface_bgr(view)
+            self.surface_level, self.surface_lab = float(colour.mean()), to_lab(colour)
         return self._proposer.propose(view, thorough)
 
     def refine(self, part: Array, box: Box, candidates: Sequence[Candidate]) -> list[Sighting]:

@@ -67,12 +67,13 @@ def in_blocks(mask: Array) -> Array:
     return cv2.resize(mask.astype(np.float32), None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA)
 
 
-def surface_level(view: Array, hints: Array) -> float:
-    """The playing surface's usual grey level."""
-    seen = view[::STRIDE, ::STRIDE][(hints[2] < 0) & (hints[5] == 0)]
-    return float(np.median(seen.mean(axis=-1))) if len(seen) else DARK
+def surface_bgr(view: Array, hints: Array) -> Array:
+    """The playing surface's usual colour."""
+    _, _, beyond_edge, _, _, out_of_picture = hints
+    seen = view[::STRIDE, ::STRIDE][(beyond_edge < 0) & (out_of_picture == 0)]
+    return np.median(seen, axis=0) if len(seen) else np.zeros(3)
 
 
-def contrast_table(level: float) -> Array:
-    """Turns 8-bit values into their log ratio to the surface's, which the exposure hardly changes."""
-    return np.log((np.arange(256, dtype=np.float32) + DARK) / np.float32(level + DARK))
+def contrast_table(surface: Array) -> Array:
+    """Turns 8-bit values into their log ratio to the surface's grey level, which the exposure hardly changes."""
+    return np.log((np.arange(256, dtype=np.float32) + DARK) / np.float32(surface.mean() + DARK))

@@ -12,19 +12,14 @@ from calibration.fit import Fit
 from referee.board import Board, Colour, CrokinoleBoard, Game, Point
 from referee.crokinole.zones import TWENTY, zone
 from vision.discs import doubts
-from vision.discs.colours import gaps, to_code, to_lab
+from vision.discs.colours import to_code
+from vision.discs.evidence import spare, weighed
 from vision.discs.finder import DiscFinder
 from vision.discs.found import LIKELY, Place, Sighting
 from vision.discs.inputs import beyond_edge_mm
-from vision.discs.sorting import Sorted, sort_kinds, sort_sides
+from vision.discs.sorting import sort_kinds, sort_sides
 
-SPARE_SCORE = 0.8  # of a disc in the ditch whose colour is worth having
-RADIUS_ERROR_MM = 0.3  # of one disc's measured radius
-SAME_SET = 13.0  # the colour gap within which what is in the hole looks like a set
-# Training fills the hole far more often than play does, so the net's odds are cut: a little if it sees a set's colour
-# there, and otherwise by how many sets are in view.
-SAME_SET_ODDS = 0.8
-OTHER_COLOUR_ODDS = (0.08, 0.15, 0.01, 0.01)
+RADIUS_ERROR_MM = 0.5  # of one disc's measured radius
 
 
 @dataclass(frozen=True)
@@ -56,33 +51,22 @@ def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
     """Read a photo whose board has been found."""
     finder = DiscFinder(fit)
     found, cover = finder.find(picture_bgr, thorough=True)
-    spare = [each for each in found if each.place is Place.OUT and each.score > SPARE_SCORE]
+    view = finder.view(picture_bgr)
+    out_of_play, found = spare(found), weighed(finder, view, found)
     found = [each for each in found if each.place is not Place.OUT and beyond_edge_mm(fit.board, each.at_mm) < 0]
-    if isinstance(fit.board, CrokinoleBoard):
-        sides = sort_sides([each for each in found if each.place is Place.SURFACE and each.score > LIKELY], spare)
-        found = [_weigh_hole(each, sides) if each.place is Place.HOLE else each for each in found]
     seen = [each for each in found if each.score > LIKELY]
-    if isinstance(fit.board, CrokinoleBoard):
-        sets = sort_sides(seen, spare)
-    else:
-        sets = sort_kinds(seen, to_lab([finder.surface_level] * 3))
+    crokinole = isinstance(fit.board, CrokinoleBoard)
+    sets = sort_sides(seen, out_of_play) if crokinole else sort_kinds(seen, finder.surface_lab)
     fit = replace(fit, board=_measured(fit.board, seen, sets.colours))
     warnings = (
         *fit.advice,
         *doubts.hidden(finder, cover),
-        *doubts.glare(finder, finder.view(picture_bgr)),
+        *doubts.glare(finder, view),
         *doubts.unclear(fit, found),
         *doubts.odd_colours(fit, seen, sets),
     )
     discs = tuple(_scored(fit, each, colour, len(seen)) for each, colour in zip(seen, sets.colours, strict=True))
     return PhotoReading(fit, discs, {colour: to_code(lab) for colour, lab in sets.looks.items()}, warnings)
-
-
-def _weigh_hole(disc: Sighting, sides: Sorted) -> Sighting:
-    """A hole's floor can look just like a disc, but seldom like one of these."""
-    matches = (gaps(disc.even_lab, list(sides.looks.values())) < SAME_SET).any()
-    odds = SAME_SET_ODDS if matches else OTHER_COLOUR_ODDS[len(sides.looks)]
-    return replace(disc, score=disc.score * odds / (disc.score * odds + 1 - disc.score))
 
 
 def _measured(board: Board, discs: Sequence[Sighting], colours: Sequence[Colour]) -> Board:
@@ -93,7 +77,7 @@ def _measured(board: Board, discs: Sequence[Sighting], colours: Sequence[Colour]
 def _scored(fit: Fit, disc: Sighting, colour: Colour, measured_on: int) -> PhotoDisc:
     error_mm = hypot(disc.error_mm, fit.error_mm, RADIUS_ERROR_MM / measured_on**0.5)
     points, close = 0, False
-    if disc.place is Place.HOLE and isinstance(fit.board, CrokinoleBoard):
+    if disc.place is Place.HOLE:
         points = TWENTY
     elif isinstance(fit.board, CrokinoleBoard):
         call = zone(fit.board, disc.at_mm, error_mm)

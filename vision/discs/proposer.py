@@ -28,13 +28,13 @@ class Proposer:
         weights = files(__package__).joinpath("discs.onnx").read_bytes()  # OpenCV can't open every path on Windows
         self._net = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
 
-    def level(self, view: Array) -> float:
-        """The playing surface's usual grey level."""
-        return inputs.surface_level(view, self._hints)
+    def surface_bgr(self, view: Array) -> Array:
+        return inputs.surface_bgr(view, self._hints)
 
     def propose(self, view: Array, thorough: bool) -> Proposal:
         """`thorough` takes the mean of what the net says of the view's mirror images."""
-        seen = cv2.LUT(cv2.copyTo(view, self._in_picture), inputs.contrast_table(self.level(view))).transpose(2, 0, 1)
+        table = inputs.contrast_table(self.surface_bgr(view))
+        seen = cv2.LUT(cv2.copyTo(view, self._in_picture), table).transpose(2, 0, 1)
         said = np.mean([self._ask(seen, axes) for axes in MIRRORS[: None if thorough else 1]], axis=0)
         cover = (cv2.resize(said[Output.COVER], view.shape[:2]) > 0) & self._straightener.in_picture
         return Proposal(self._candidates(said), cover)

@@ -1,0 +1,98 @@
+"""Weighs each candidate against the whole picture, which the net doesn't see: the other discs, and the symmetry.
+
+Each test gives the factor by which it changes the odds that the candidate is a disc.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import dist, hypot
+
+import cv2
+import numpy as np
+
+from calibration.camera import Array
+from referee.board import CarromBoard, Colour
+from vision.discs.colours import gaps, to_lab
+from vision.discs.finder import DiscFinder
+from vision.discs.found import Place, Sighting
+from vision.discs.sorting import sort_kinds, sort_sides
+
+SURE = 0.9  # the score of a disc that others are judged by
+SAME_SET, OTHER_SET = 13.0, 24.0  # colour gaps
+ODD_SIZE = 0.18  # as a share of the others' radius
+FOR, AGAINST = 2.0, 0.1
+# Training fills the hole far more often than play does, so the net's odds there are cut: a little if it sees a set's
+# colour, and otherwise by how many sets are in view.
+HOLE_OF_A_SET = 0.7
+HOLE_OF_NO_SET = (0.08, 0.15, 0.01, 0.01)
+BARE_CENTRE = 0.4  # likewise for a lone queen on the centre spot
+SPOT_MM = 6.0  # how near to a printed spot a candidate is taken to be on it
+CLUSTER_MM = 100.0  # carrom's opening cluster is symmetric too
+PATCH_CELLS = (5, 5)
+
+
+def weighed(finder: DiscFinder, view: Array, found: Sequence[Sighting]) -> list[Sighting]:
+    """The same candidates, with better scores."""
+    sure = [each for each in found if each.place is Place.SURFACE and each.score > SURE]
+    if isinstance(finder.fit.board, CarromBoard):
+        kinds = sort_kinds(sure, finder.surface_lab)
+        queen = next((each for each, kind in zip(sure, kinds.colours, strict=True) if kind is Colour.QUEEN), None)
+        odds = [_as_carrom_piece(finder, each, sure, kinds.looks, queen) for each in found]
+    else:
+        looks = list(sort_sides(sure, spare(found)).looks.values())
+        odds = [_as_crokinole_disc(each, sure, looks) for each in found]
+    odds = [by * (AGAINST if _printed(finder, view, each) else 1) for each, by in zip(found, odds, strict=True)]
+    return [
+        replace(it, score=it.score * by / (it.score * by + 1 - it.score)) for it, by in zip(found, odds, strict=True)
+    ]
+
+
+def spare(found: Sequence[Sighting]) -> list[Sighting]:
+    """The discs out of play whose colours are worth having."""
+    return [each for each in found if each.place is Place.OUT and each.score > SURE]
+
+
+def _gap(disc: Sighting, looks: list[Array]) -> float:
+    return float(gaps(disc.even_lab, looks).min(initial=np.inf))
+
+
+def _as_crokinole_disc(disc: Sighting, sure: Sequence[Sighting], looks: list[Array]) -> float:
+    gap = _gap(disc, looks)
+    if disc.place is Place.HOLE or hypot(*disc.at_mm) < SPOT_MM:
+        return HOLE_OF_A_SET if gap < SAME_SET else HOLE_OF_NO_SET[len(looks)]
+    if len(sure) > 2 and abs(disc.radius_mm / np.median([each.radius_mm for each in sure]) - 1) > ODD_SIZE:
+        return AGAINST
+    return FOR if gap < SAME_SET else AGAINST if gap > OTHER_SET and len(looks) > 1 else 1
+
+
+def _as_carrom_piece(
+    finder: DiscFinder, disc: Sighting, sure: Sequence[Sighting], looks: dict[Colour, Array], queen: Sighting | None
+) -> float:
+    others = [each for each in sure if each is not disc]
+    if len(others) > 2 and disc.radius_mm < (1 - ODD_SIZE) * np.median([each.radius_mm for each in others]):
+        return AGAINST
+    if _gap(disc, [looks[kind] for kind in (Colour.WHITE, Colour.BLACK) if kind in looks]) < SAME_SET:
+        return FOR
+    if min(hypot(*disc.at_mm), np.linalg.norm(_on_surface(finder, disc))) > SPOT_MM:
+        return AGAINST if len(looks) == 4 and disc.score < SURE else 1  # every kind of piece is accounted for
+    if queen and queen is not disc:
+        return AGAINST**2
+    ringed = sum(dist(each.at_mm, disc.at_mm) < 2.5 * each.radius_mm for each in others) > 4
+    return 1 / AGAINST if ringed else BARE_CENTRE
+
+
+def _on_surface(finder: DiscFinder, disc: Sighting) -> Array:
+    """Where the disc's face would lie if it were only printed."""
+    return disc.at_mm + finder.fit.camera.lean(disc.at_mm) * disc.height_mm
+
+
+def _printed(finder: DiscFinder, view: Array, disc: Sighting) -> bool:
+    """Whether a mark of the same colour is in the same place before the other seats."""
+    x, y = _on_surface(finder, disc)
+    if hypot(x, y) < CLUSTER_MM or disc.place is not Place.SURFACE:
+        return False
+    turned = np.array([(-y, x), (-x, -y), (y, -x)])
+    raised = turned - finder.fit.camera.lean(turned) * finder.straightener.height_mm
+    patches = [cv2.getRectSubPix(view, PATCH_CELLS, cell) for cell in finder.straightener.to_cells(raised).tolist()]
+    alike = gaps(disc.lab, to_lab(np.median(patches, axis=(1, 2)))) < SAME_SET
+    return bool(alike.sum() > 1 and _gap(disc, [finder.surface_lab]) > OTHER_SET)
