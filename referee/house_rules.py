@@ -28,6 +28,7 @@ SUMMARIES = {
 }
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _AS_TYPED = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")  # word processors curl quotes and harden spaces
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _BARE_WORD = re.compile(r"^([\w \t-]+=[ \t]*)([a-z][\w -]*?)([ \t]*(?:#.*)?)$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -68,7 +69,7 @@ def parse_rules(text: str | bytes) -> Rules:
         rules = replace(rules, **{key: value})
     if name is None:
         return replace(rules, name=f"{rules.name} (house)") if rules != named_rules(base) else rules
-    if not (isinstance(name, str) and 0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
+    if not (isinstance(name, str) and 0 < len(name.strip()) <= LONGEST_NAME and not _CONTROL.search(name)):
         raise Refusal(f'"name" must be a text in quotes, of up to {LONGEST_NAME} characters.')
     return replace(rules, name=name.strip())
 

@@ -36,6 +36,7 @@ class Judge(ABC, Generic[R]):
         self.turn = script.opening.next_seat
         self.previous = script.opening
         self.starts_ignored = 0
+        self.practice = 0  # flicks between rounds
         self.ended = False  # by a person
         self.discs_each: int | None = None
         # The round in play.
@@ -73,6 +74,7 @@ class Judge(ABC, Generic[R]):
         for play in self.script.plays:
             self.ended |= play.ends_match
             if play.shot and not self.shots and self.idle(play):
+                self.practice += 1
                 continue
             self.plays.append(play)
             over = self._take(play) if play.shot or play.added else True
@@ -94,6 +96,12 @@ class Judge(ABC, Generic[R]):
                 paused=self.script.paused,
             )
         )
+
+    def warnings(self) -> Iterator[str]:
+        if self.starts_ignored >= IGNORED_START_CALLS:
+            yield "Bad starts are no longer called, since the players played on through them."
+        if self.practice:
+            yield f"Strokes played after a board was won were taken as practice: {self.practice} in all."
 
     def play_missed(self, play: Play, turn: int) -> bool:
         """Whether something else than the players' tidying may have changed the board before the next shot seen."""

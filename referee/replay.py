@@ -7,7 +7,6 @@ from referee import log
 from referee.carrom.judge import CarromJudge
 from referee.crokinole.judge import CrokinoleJudge
 from referee.history import Numbered, history
-from referee.judge import IGNORED_START_CALLS
 from referee.lineup import lineup
 from referee.match import Match, Now, Round
 from referee.observed import Shot
@@ -61,8 +60,7 @@ def _judged(script: Script) -> Match:
     if finished:
         now = Now(len(rounds), discs=now.discs, left=judge.zeros, paused=now.paused, dues=now.dues)
     in_play = rounds[-1].twenties if rounds and not rounds[-1].finished else judge.zeros
-    if judge.starts_ignored >= IGNORED_START_CALLS:
-        warnings.append("Bad starts are no longer called, since the players played on through them.")
+    warnings += judge.warnings()
     sides, seats = lineup(script, judge.seating, [judge.colour(side) for side in judge.sides])
     return Match(
         game=game,
@@ -93,7 +91,7 @@ def _decided(rules: Rules, rounds_played: int, score: tuple[int, ...]) -> bool:
 
 
 def _keep_as_played(script: Script, played: Rules) -> None:
-    """Fix the discs, the shooters and the ends of rounds, and excuse whatever was right by the rules of the day."""
+    """Fix the discs and the ends of rounds, and excuse whatever was right by the rules of the day."""
     judge = _judge(script, played)
     rounds = list(judge.rounds())
     plays = {play.id: play for play in script.plays}

@@ -128,6 +128,7 @@ class CarromRules:
     mixed_keeps_turn: Annotated[bool, Meaning("An own and an opposing coin keep the turn", only=_BOOK)] = True
     opposing_keeps_turn: Annotated[bool, Meaning("An opposing coin alone keeps the turn", only=_BOOK)] = False
     last_coin_returns: Annotated[bool, Meaning("A last coin before the queen only goes back", only=_BOOK)] = True
+    icf_where_silent: Annotated[bool, Meaning("The ICF Laws fill this set's gaps", only=(Style.TRADITIONAL,))] = True
     wrong_turn_loses: Annotated[bool, Meaning("Playing out of turn loses the board", only=_BOOK)] = False
     dues_are_owed: Annotated[bool, Meaning("With no coin to give, a due is owed", only=(*_FAMILY, Style.ICF))] = True
     cover_in_same_stroke: Annotated[bool, Meaning("A coin sunk with the queen covers her", only=_FAMILY)] = True

@@ -161,6 +161,7 @@ def _correct_match(script: Script, entry: log.Entry) -> bool:
     """Apply an entry that is about the whole match, and say whether it was one."""
     match entry:
         case log.Setup():
+            script.rejudged = script.rejudged if entry.rules == script.setup.rules else None
             script.setup = entry
         case log.Rejudge(rules):
             script.rejudged = rules

@@ -20,7 +20,7 @@ def _foul(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
     foul = Outcome(False, queen=uncovered(position), back=own, dues=1)
     if stroke.offences:  # [64]
         return foul
-    if rules.style is Style.TRADITIONAL and not stroke.queen:
+    if rules.style is Style.TRADITIONAL and not (stroke.queen and rules.icf_where_silent):
         return foul
     if position.break_try and not stroke.touched:  # [45]
         return replace(foul, dues=0)
@@ -50,6 +50,10 @@ def _last_coins(position: Position, stroke: Stroke, rules: CarromRules, outcome:
     )
     covered = outcome.queen is Queen.COVERED
     own_queen = position.own_queen if position.queen is Queen.COVERED else covered
+    if opposing_last and not rules.icf_where_silent:
+        back = (*outcome.back, position.opposing)
+        outcome = replace(outcome, note="The opponent's last coin goes back.", back=back, again=False)
+        opposing_left, opposing_last = 1, False
     if own_last and opposing_last:
         note = "Both last coins went down."
         if covered and not stroke.fouls:  # [102, 104]
@@ -67,7 +71,9 @@ def _last_coins(position: Position, stroke: Stroke, rules: CarromRules, outcome:
         return _lost(position, stroke, rules, 0, "The last coin went down before the queen.", queen=True)
     if stroke.fouls:
         return outcome
-    return Outcome(True, "The last coin may not go down before the queen is covered.", back=(position.own,))
+    return Outcome(
+        True, "The last coin may not go down before the queen is covered.", back=(*outcome.back, position.own)
+    )
 
 
 def _lost(

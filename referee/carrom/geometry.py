@@ -1,6 +1,7 @@
 """The calls in carrom that are a matter of where things lay."""
 
-from itertools import pairwise
+from collections import Counter
+from itertools import count, pairwise
 from math import cos, dist, hypot, radians, sin, sqrt
 
 from referee.board import CarromBoard, Colour, Disc, Point
@@ -8,10 +9,13 @@ from referee.carrom.stroke import COINS
 from referee.observed import Shot
 from referee.rules import Base, CarromRules, Style
 from referee.script import Discs
+from referee.table import counts
 
+CENTRE_MM = (0.0, 0.0)
 UNSEEN_ID = -(10**9)  # pieces that nobody has placed get ids from here, far below those of added discs
 RACK_SLACK_MM = 15.0  # coins are set up by hand, and some stand out of the outer circle
-SMALLEST_RACK = 14  # pieces; a tight cluster may be miscounted, and home sets lose coins
+SMALLEST_RACK = 12  # pieces; a tight cluster may be miscounted, and home sets lose coins
+RACK_STRAYS = 3  # printed circles and spare coins may be read as pieces
 BY_EYE_MM = 15.0  # how well players put the striker where another one stopped
 DETOUR_MM = 50.0  # a path this much longer than the straight way has come off the frame
 GLANCE_MM = 30.0  # a striker seen this near the frame may have glanced off it between two frames
@@ -23,12 +27,19 @@ def rack(board: CarromBoard) -> Discs:
     step_mm = 2 * board.disc_radius_mm
     spots = [(step_mm, 60 * n) for n in range(6)] + [(step_mm * (sqrt(3) if n % 2 else 2), 30 * n) for n in range(12)]
     coins = [(COINS[n % 2], (r * cos(radians(deg)), r * sin(radians(deg)))) for n, (r, deg) in enumerate(spots)]
-    return tuple(Disc(UNSEEN_ID + n, *piece) for n, piece in enumerate([(Colour.QUEEN, (0.0, 0.0)), *coins]))
+    return tuple(Disc(UNSEEN_ID + n, *piece) for n, piece in enumerate([(Colour.QUEEN, CENTRE_MM), *coins]))
+
+
+def amended(discs: Discs, left: Counter[Colour], stroke_id: int) -> Discs:
+    """The board with these counts. Until a piece is seen to go back, it is shown in the centre."""
+    kept = [disc for colour in left for disc in [d for d in discs if d.colour is colour][: left[colour]]]
+    ids = count(UNSEEN_ID * (stroke_id + 2))
+    return (*kept, *(Disc(next(ids), colour, CENTRE_MM, seen=False) for colour in (left - counts(discs)).elements()))
 
 
 def racked(discs: Discs, board: CarromBoard) -> bool:
     inside = sum(hypot(*disc.at_mm) < board.outer_circle_radius_mm + RACK_SLACK_MM for disc in discs)
-    return inside >= max(SMALLEST_RACK, len(discs) - 1)
+    return inside >= max(SMALLEST_RACK, len(discs) - RACK_STRAYS)
 
 
 def _from_seat(at_mm: Point, seat_deg: float) -> Point:

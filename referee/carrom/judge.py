@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from math import dist
 
 from referee import wording
-from referee.board import CarromBoard, Colour, Disc, Point
-from referee.carrom import book, geometry, points, vortex
+from referee.board import CarromBoard, Colour, Point
+from referee.carrom import book, geometry, orders, points, vortex
 from referee.carrom.ledger import Ledger, new_ledger
 from referee.carrom.reading import Reading, as_called, pieces_only, read_stroke, with_vortex_fouls
-from referee.carrom.stroke import COINS, Outcome, Stroke, pieces
+from referee.carrom.stroke import COINS, Outcome, Stroke
 from referee.carrom.white import white_side
 from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
@@ -23,7 +23,6 @@ from referee.table import counts
 RULE = {Style.TRADITIONAL: book.rule, Style.ICF: book.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
 SETTING_UP = 4  # this many pieces more than there should be mean that the next board is being set up
 MEASURED = {Offence.BAD_START, Offence.WEAK_BREAK, Offence.BACKWARD_HIT, Offence.NO_TOUCH}  # the camera may err
-CENTRE_MM = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class CarromJudge(Judge[CarromRules]):
         self.result: tuple[int, ...] | None = None
         self.vortex = False  # the next stroke may start in a vortex circle
         self.striker_mm: dict[int, Point | None] = {}  # where each side's last stroke stopped, unless it was a foul
-        self.waiting = False
+        self.pending = orders.Order()  # not yet seen to be carried out
 
     def colour(self, side: int) -> Colour | None:
         return self.ledger.colours[side]
@@ -78,32 +77,31 @@ class CarromJudge(Judge[CarromRules]):
         call, doubts = self._call(play, shot, reading, later)
         outcome, was = call.outcome, self.ledger
         self.ledger, self.turn, self.vortex = call.ledger, call.turn, outcome.vortex
-        stop = next((d.at_mm for d in (seen.after if seen else ()) if d.colour is Colour.STRIKER), None)
-        self.striker_mm[shot.side] = stop if outcome.valid else None
-        if outcome.totals and not (play.excused and self.result):
-            self.result = outcome.totals[:: -1 if shot.side else 1]
+        stop_mm = next((d.at_mm for d in (seen.after if seen else ()) if d.colour is Colour.STRIKER), None)
+        self.striker_mm[shot.side] = stop_mm if outcome.valid else None
+        if outcome.totals and self.result is None:
+            self.result = outcome.totals[::-1] if shot.side else outcome.totals
         over = self._over(play, later)
         if not over and not play.excused:
             self.result = None
-        after = pieces_only(seen.after) if seen else before
-        discs, differs = self._board_after(play, after, later, over, call.back + reading.jumped)
-        self.discs = self.table.edit(play, discs)
         jumped = tuple(colour for colour in reading.jumped if colour is not Colour.STRIKER)
-        todo, marks = self._orders(call.back, jumped) if not outcome.totals else ("", ())
+        order = orders.Order() if outcome.totals else orders.put_back(call.back, jumped, self.board)
+        discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
+        self.discs = self.table.edit(play, discs)
         if self.ledger.owed[shot.side] > was.owed[shot.side]:
-            todo = f"{todo} A coin is owed.".strip()
+            order += orders.Order("A coin is owed.")
         if seen and Offence.BAD_START in call.stroke.offences:
-            marks += (Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),)
+            order += orders.Order(marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),))
         return replace(
             shot,
             valid=outcome.valid,
             reason=" ".join(filter(None, (said, call.stroke.summary, outcome.note))),
-            todo=todo,
-            marks=marks,
+            todo=order.todo,
+            marks=order.marks,
             doubts=shot.doubts + doubts + differs,
             pocketed=call.stroke.pocketed,
             discs=tuple(map(self.piece, self.discs)),
-            own_pocketed=outcome.valid * self._own_kept(shot.side, call),
+            own_pocketed=self._own_kept(shot.side, call) if outcome.valid else 0,
             covered=outcome.queen is Queen.COVERED and was.queen is not Queen.COVERED,
         ), over
 
@@ -128,29 +126,16 @@ class CarromJudge(Judge[CarromRules]):
     def describe(self, now: Now) -> Now:
         last = self.previous
         discs = self.discs
-        if last.settled and not (last.added or last.edits or self.waiting):
+        if last.settled and not (last.added or last.edits or self.pending.marks):
             discs = self.table.lying(pieces_only(last.settled[-1]))
         now = replace(now, discs=tuple(map(self.piece, discs)), left=self._left(), dues=self.zeros)
         if not self.shots or now.side is None:
             return now
-        todo, marks = ([self.shots[-1].todo], list(self.shots[-1].marks)) if self.waiting else ([], [])
-        if self.ledger.queen is Queen.TO_COVER:
-            todo.append("Cover the queen with this stroke.")
-        if spot_mm := self._spot_mm(now.side):
-            todo.append("Play from where the opponent's striker stopped.")
-            marks.append(Mark(MarkKind.START, spot_mm, self.board.striker_radius_mm))
-        if self.vortex:
-            todo.append("Play from the base or from a vortex circle, in any direction.")
-            radius_mm = self.board.diagonal_circle_radius_mm
-            marks += (Mark(MarkKind.VORTEX, at_mm, radius_mm) for at_mm in self.board.diagonal_circles_mm)
-        return replace(
-            now,
-            waiting=self.waiting,
-            todo=" ".join(todo),
-            marks=tuple(marks),
-            dues=self.ledger.owed,
-            queen=self.ledger.queen,
-        )
+        ledger = self.ledger
+        prompt = orders.next_stroke(ledger.queen is Queen.TO_COVER, self._spot_mm(now.side), self.vortex, self.board)
+        order = self.pending + prompt
+        waiting = bool(self.pending.marks)
+        return replace(now, waiting=waiting, todo=order.todo, marks=order.marks, dues=ledger.owed, queen=ledger.queen)
 
     def _new_ledger(self, white: int, discs: Discs, from_break: bool) -> Ledger:
         anyones = self.rules.style is Style.POINTS
@@ -159,21 +144,16 @@ class CarromJudge(Judge[CarromRules]):
         )
 
     def _read(self, seen: Shot, seat: int, later: Discs | None) -> Reading:
-        reading, at_mm = read_stroke(seen, later), seen.disc.at_mm
         seat_deg = self.seating.bearing_deg(seat)
         seat_deg = seen.bearing_deg if seat_deg is None else seat_deg
-        spot_mm = self._spot_mm(self.seating.side(seat))
-        ways_mm = [
-            dist(at_mm, spot_mm) - geometry.BY_EYE_MM
-            if spot_mm
-            else geometry.off_base_mm(at_mm, seat_deg, self.board, self.rules)
-        ]
-        if self.vortex:
-            ways_mm.append(geometry.off_vortex_mm(at_mm, self.board))
-        start = self.placing(
-            min(ways_mm), seen.disc.error_mm + geometry.WORN_BASE_ERROR_MM * (not self.board.base_seen)
-        )
-        reading = reading.offending(
+        at_mm, spot_mm = seen.disc.at_mm, self._spot_mm(self.seating.side(seat))
+        off_mm = geometry.off_base_mm(at_mm, seat_deg, self.board, self.rules)
+        if spot_mm:
+            off_mm = dist(at_mm, spot_mm) - geometry.BY_EYE_MM
+        elif self.vortex:
+            off_mm = min(off_mm, geometry.off_vortex_mm(at_mm, self.board))
+        start = self.placing(off_mm, seen.disc.error_mm + (0 if self.board.base_seen else geometry.WORN_BASE_ERROR_MM))
+        reading = read_stroke(seen, later).offending(
             Offence.BAD_START, start is Placing.BAD, start is Placing.DOUBTFUL, wording.START_IN_DOUBT
         )
         if self.rules.style is not Style.VORTEX:
@@ -185,7 +165,7 @@ class CarromJudge(Judge[CarromRules]):
         """Where a vortex player with nothing left but the red must play from."""
         colour = self.colour(side)
         chasing = self.rules.style is Style.VORTEX and colour and not self.ledger.left[colour]
-        return self.striker_mm.get(1 - side) if chasing else None
+        return self.striker_mm.get(1 - side) if chasing and not self.vortex else None
 
     def _call(self, play: Play, shot: JudgedShot, reading: Reading, later: list[Discs]) -> tuple[Call, tuple[str, ...]]:
         """Rule on the stroke. Where a foul is a matter of millimetres, what the players did next decides."""
@@ -227,42 +207,19 @@ class CarromJudge(Judge[CarromRules]):
         return set_up or play.next_board is None or not counts(lying) - left
 
     def _board_after(
-        self, play: Play, after: Discs, later: list[Discs], over: bool, back: tuple[Colour, ...]
+        self, play: Play, after: Discs, later: list[Discs], over: bool, order: orders.Order
     ) -> tuple[Discs, tuple[str, ...]]:
         """The pieces in play after a stroke, and any doubt that the players' handling of them raises."""
         left = self.ledger.left
         as_ruled = next((board for board in (after, *reversed(later)) if counts(board) == left), None)
-        self.waiting = bool(set(back) - {Colour.STRIKER}) and as_ruled is None and play.shot is not None and not over
+        self.pending = order if as_ruled is None and play.shot and not over else orders.Order()
         if over or self.play_missed(play, self.turn or 0):
-            return self._amended(after, left, play.id) if as_ruled is None else as_ruled, ()
+            return geometry.amended(after, left, play.id) if as_ruled is None else as_ruled, ()
         if as_ruled is not None and counts(later[-1]) == left:
             return as_ruled, ()
-        if play.excused or play.edits or (not back and counts(later[-1]) == counts(after)):
+        if play.excused or play.edits or (not order.marks and counts(later[-1]) == counts(after)):
             return later[-1], ()
-        return later[-1], (wording.NOT_CARRIED_OUT if back else wording.BOARD_DIFFERS,)
-
-    def _amended(self, discs: Discs, left: Counter[Colour], id_: int) -> Discs:
-        """The board with these counts. Until a piece is seen to go back, it is shown in the centre."""
-        surplus, kept = counts(discs) - left, []
-        for disc in reversed(discs):
-            surplus[disc.colour] -= 1
-            if surplus[disc.colour] < 0:
-                kept.append(disc)
-        missing = (left - counts(discs)).elements()
-        ids = range(geometry.UNSEEN_ID * (id_ + 2), 0)
-        return (
-            *reversed(kept),
-            *(Disc(n, colour, CENTRE_MM, seen=False) for n, colour in zip(ids, missing, strict=False)),
-        )
-
-    def _orders(self, back: tuple[Colour, ...], jumped: tuple[Colour, ...]) -> tuple[str, tuple[Mark, ...]]:
-        coins = tuple(colour for colour in back if colour in COINS)
-        central = (*(colour for colour in back if colour not in COINS), *jumped)
-        todo = [f"Put {pieces(central)} back on the centre circle."] if central else []
-        todo += [f"Put {pieces(coins)} back in the outer circle."] if coins else []
-        marks = [Mark(MarkKind.PUT_BACK, CENTRE_MM, self.board.disc_radius_mm, colour) for colour in central]
-        marks += [Mark(MarkKind.PUT_BACK, CENTRE_MM, self.board.outer_circle_radius_mm, colour) for colour in coins]
-        return " ".join(todo), tuple(marks)
+        return later[-1], (wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS,)
 
     def _own_kept(self, side: int, call: Call) -> int:
         kept = Counter(call.stroke.pocketed) - Counter(call.outcome.back)

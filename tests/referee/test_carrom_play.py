@@ -68,7 +68,8 @@ def test_pocketing_the_leftovers_is_no_new_board():
     play.strike(1, BLACK)
     play.set_up()
     play.strike(1)
-    assert [len(board.shots) for board in play.match.rounds] == [1, 1]
+    assert play.lengths == [1, 1]
+    assert "practice" in play.match.warnings[0]
 
 
 def test_a_board_set_up_again_early_is_scored_as_it_stood_and_flagged():

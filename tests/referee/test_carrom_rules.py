@@ -262,6 +262,13 @@ def test_the_last_coins_under_traditional(settings, black, queen, pocketed, tota
     assert play.match.score == totals
 
 
+@pytest.mark.parametrize(("pocketed", "back"), [((B,), (B,)), ((Q, S), (Q, W))])
+def test_the_house_may_do_without_the_icf_laws(pocketed, back):
+    play = Carrom(icf_where_silent=False).reach(white=4, black=1)
+    play.strike(0, *pocketed)
+    assert (going_back(play), play.match.now.seat) == (Counter(back), PASSES)
+
+
 def test_a_traditional_last_coin_goes_back_while_the_queen_is_uncovered():
     play = Carrom().reach(white=1)
     play.strike(0, W)
