@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from calibration.camera import Camera
+from flickref.clips import shot_of
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode_correction
 from referee.board import CarromBoard, CrokinoleBoard, Game
 from referee.checks import check
 from referee.colours import colour_name
-from referee.log import Entry
-from referee.match import JudgedShot
+from referee.history import history
+from referee.log import Entry, Setup
 from referee.observed import Calibrated
 from referee.replay import replay
 from webui.matches import Json
-from webui.requests import Refused
 
 MESH_CELLS = 16  # interpolating between 50 mm steps is within a pixel, even in a low view
 MESH_REACH = 1.2  # times the surface's edge, so that it takes in the ditch or the frame
@@ -33,11 +33,11 @@ class MatchViews:
 
     def shot(self, match_id: str, shot_id: int) -> Json:
         stored = self._store.load(match_id)
-        shot = _find(stored, shot_id)
+        shot = shot_of(stored, shot_id)
         return {**plain(shot), "mesh": _mesh_at(stored, shot.calibration)}
 
     def replay(self, match_id: str, shot_id: int) -> list[tuple[float, bytes]]:
-        return self._store.replays.frames(match_id, _find(self._store.load(match_id), shot_id).t)
+        return self._store.replays.frames(match_id, shot_of(self._store.load(match_id), shot_id).t)
 
     def correct(self, match_id: str, correction: Json) -> None:
         amend(self._store, match_id, decode_correction(correction))
@@ -54,6 +54,11 @@ def amend(store: Store, match_id: str, *entries: Entry) -> None:
         store.append(match_id, *entries)
 
 
+def setup_of(stored: StoredMatch) -> Setup:
+    """The set-up that stands, which is not the last one if that was undone."""
+    return next((entry for _, entry in reversed(history(stored.log).standing) if isinstance(entry, Setup)), Setup())
+
+
 def match_view(stored: StoredMatch) -> Json:
     """All of `Match`. Only the last shot comes with its discs and paths, as `last`."""
     match = stored.result
@@ -68,6 +73,7 @@ def match_view(stored: StoredMatch) -> Json:
         "board": plain(match.board or (match.game and STANDARD_BOARDS[match.game])),
         "palette": dict(match.palette),
         "colour_names": {discs: colour_name(look) for discs, look in match.palette if match.game is Game.CROKINOLE},
+        "discs_given": setup_of(stored).discs,
         "named": match.named,
         "rounds": rounds,
         "last": plain(match.shots[-1]) if match.shots else None,
@@ -104,10 +110,3 @@ def plain(value: object, but: tuple[str, ...] = ()) -> Any:  # noqa: ANN401
 def _mesh_at(stored: StoredMatch, entry_id: int | None) -> Json | None:
     entry = None if entry_id is None else stored.log[entry_id]
     return mesh(entry) if isinstance(entry, Calibrated) else None
-
-
-def _find(stored: StoredMatch, shot_id: int) -> JudgedShot:
-    for shot in stored.result.shots:
-        if shot.id == shot_id:
-            return shot
-    raise Refused("That shot is no longer in this match.", 404)

@@ -14,7 +14,9 @@ class Choices(Protocol):
 
     def add_house_rules(self, label: str, file: bytes) -> None: ...
 
-    def set_up(self, match_id: str, rules: str, names: Sequence[str], bearings_deg: Sequence[float]) -> None: ...
+    def set_up(
+        self, match_id: str, rules: str, discs: int, names: Sequence[str], bearings_deg: Sequence[float]
+    ) -> None: ...
 
 
 def blueprint(choices: Choices) -> Blueprint:
@@ -32,7 +34,7 @@ def blueprint(choices: Choices) -> Blueprint:
     @routes.post("/matches/<match_id>/setup")
     def set_up(match_id: str) -> Json:
         names, bearings_deg = texts(field("names", list)), numbers(field("bearings_deg", list))
-        choices.set_up(match_id, field("rules", str), names, bearings_deg)
+        choices.set_up(match_id, field("rules", str), field("discs", int), names, bearings_deg)
         return {}
 
     return routes

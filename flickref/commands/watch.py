@@ -22,10 +22,12 @@ def run(args: argparse.Namespace) -> None:
     from flickref.live.dashboard import serve
     from flickref.live.room import lasting_addresses
     from flickref.live.scorebook import Wishes
+    from flickref.rulebook import game_asked_for
     from flickref.store import Store
     from referee.log import Setup
 
-    wishes = Wishes.checked(args.game, Setup(options.chosen_rules(args.rules), args.players, args.discs))
+    setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
+    wishes = Wishes(game_asked_for(args.game, setup), setup)
     sources = lasting_addresses(args.sources)
     with Store() as store:
         serve(store, sources, wishes, args.port, args.page, args.lan)

@@ -1,12 +1,17 @@
 """Runs one job in a process of its own, where it can't delay a call, and where a hang or a crash can be ended."""
 
+import multiprocessing
+import os
 import signal
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from flickref.live.link import SPAWN
 from referee.refusal import Refusal
+
+# Forking a process that has threads can deadlock, and macOS's cameras refuse it.
+SPAWN = multiprocessing.get_context("spawn")
+NICENESS = 5  # the live boards come first
 
 T = TypeVar("T")
 
@@ -33,6 +38,8 @@ def apart(job: Callable[[], T], most_s: float, failure: str) -> T:
 
 def _answer(pipe: Connection, job: Callable[[], object]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
     try:
         pipe.send(job())
     except Refusal as refusal:

@@ -58,10 +58,10 @@ class LiveBoard:
 
     def begin(self) -> tuple[float, Brief]:
         with self._lock:
-            start_t = 0.0
-            if self._t or self.book.stored.result.rounds:
-                start_t = max(self._t + LEAST_STEP_S, 0 if self.is_file else self.book.clock_t)
-                self._missed = None if self.is_file else Gap(self._t, start_t, "flickref was not watching.")
+            start_t = self._t and max(self._t + LEAST_STEP_S, 0 if self.is_file else self.book.clock_t)
+            match = self.book.stored.result
+            if self._t and match.rounds and not match.finished and not self.is_file:
+                self._missed = Gap(self._t, start_t, "flickref was not watching.")
             self._told_watched_s = 0.0
             return start_t, self._brief()
 

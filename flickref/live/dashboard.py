@@ -57,12 +57,21 @@ def serve(
             room.open(sources)
         server.start(build_app(store, room, server))
         terminal.say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
+        if sources == [] and not room.cameras():
+            terminal.say("No camera is connected. Plug one in, or add a phone's stream on the Cameras page.")
         if lan:
-            server.open_room()
-            terminal.say(f"Phones can open {' or '.join(server.room_urls)}  The scorer's code is {server.access.code}.")
+            terminal.say(_let_phones_in(server))
         if page:  # some browsers don't return until they are closed
             Thread(target=webbrowser.open, args=(server.url + page,), daemon=True).start()
         stay_awake(room, stop)
+
+
+def _let_phones_in(server: Server) -> str:
+    try:
+        server.open_room()
+    except Refused as refusal:  # the night can go on without them
+        return f"{refusal} Then open the dashboard to them under Phones."
+    return f"Phones can open {' or '.join(server.room_urls)}  The scorer's code is {server.access.code}."
 
 
 def _server(port: int | None) -> Server:

@@ -1,7 +1,6 @@
 """Keeps one board's worker running, and carries messages to and from it."""
 
 import math
-import multiprocessing
 import queue
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +9,10 @@ from multiprocessing.connection import Connection
 from threading import Event, Thread
 from typing import Protocol
 
+from flickref.live.apart import SPAWN
 from flickref.live.messages import Brief, Ended, Failed, Order, Report
+from flickref.live.worker import work
 
-# Forking a process that has threads can deadlock, and macOS's cameras refuse it.
-SPAWN = multiprocessing.get_context("spawn")
 STARTING_S = 60.0  # an old laptop's first imports are slow
 SILENT_S = 10.0  # a worker reports twice a second, but a busy laptop can hold it up
 RETRY_S = (1.0, 2.0, 5.0, 10.0)  # so that a worker that always fails doesn't take a core from the other boards
@@ -27,12 +26,6 @@ class Follower(Protocol):
         """A worker is starting: the time of its first frame, and its brief."""
 
     def hear(self, report: Report) -> None: ...
-
-
-def observe_source(pipe: Connection, address: str, start_t: float) -> None:
-    from flickref.live.worker import work  # the pipeline is loaded only in the workers
-
-    work(pipe, address, start_t)
 
 
 class Link:
@@ -76,7 +69,7 @@ class Link:
         self._orders = queue.SimpleQueue()  # those for the last worker are out of date
         start_t, brief = self._follower.begin()
         ours, theirs = SPAWN.Pipe()
-        process = SPAWN.Process(target=observe_source, args=(theirs, self._address, start_t), daemon=True)
+        process = SPAWN.Process(target=work, args=(theirs, self._address, start_t), daemon=True)
         self._deadline_s = time.monotonic() + STARTING_S
         # A frozen worker can block both ends of the pipe in mid-message, so this thread only watches the clock.
         with ours, ThreadPoolExecutor(2, "pipe") as threads:

@@ -136,6 +136,7 @@ class Room:
             if twins := sum(board.address == address for board in self.boards()):
                 name += f" ({twins + 1})"
             if not self._closed:
+                self._store.claim()
                 board = LiveBoard(number, address, Scorebook(self._store, name, self._wishes, taken_from))
                 self._boards = {**self._boards, number: board}
 

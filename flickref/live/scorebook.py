@@ -3,17 +3,15 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from flickref.club.editing import split_off
 from flickref.store import Store, StoredMatch, StoreError
 from flickref.store.codec import decode, encode
+from flickref.view import setup_of
 from referee.board import Game
-from referee.checks import check
 from referee.log import Entry, Names, Setup
 from referee.observed import Calibrated, Observation, Settled, Shot
-from referee.refusal import Refusal
-from referee.replay import replay
 from referee.rules import DEFAULT_RULES
 
 RESUME_S = 6 * 3600.0  # a match left for longer belongs to another night
@@ -27,15 +25,6 @@ class Wishes:
 
     game: Game | None = None
     setup: Setup = field(default_factory=Setup)
-
-    @classmethod
-    def checked(cls, game: Game | None, setup: Setup) -> Self:
-        if game and setup.rules and setup.rules.game is not game:
-            raise Refusal(f"The rules {setup.rules.name} are not for {game}. `flickref rules` lists each game's.")
-        rules = setup.rules or (DEFAULT_RULES[game] if game else None)
-        setup = replace(setup, rules=rules)
-        check(setup, replay([]))
-        return cls(rules.game if rules else None, setup)
 
 
 def last_of(kind: type[E], entries: Sequence[Entry]) -> E | None:
@@ -109,7 +98,7 @@ class Scorebook:
             self.store.append(stored.id, seen)
         elif stored.result.game not in (None, seen.board.game):
             self._open([self._setup_for(seen.board.game), seen])
-        elif (setup := last_of(Setup, stored.log) or Setup()).rules:
+        elif (setup := setup_of(stored)).rules:
             self.store.append(stored.id, seen)
         else:  # the settings are logged in full, so that a later release's defaults can't change this match
             self.store.append(stored.id, replace(setup, rules=DEFAULT_RULES[seen.board.game]), seen)
@@ -128,9 +117,8 @@ class Scorebook:
             self._between, self.stale = None, True
 
     def new_match(self, same_players: bool = False) -> None:
-        stored = self.stored
-        match, setup = stored.result, last_of(Setup, stored.log) or self.wishes.setup
-        entries: list[Entry] = [setup if same_players else self._setup_for(match.game)]
+        match = self.stored.result
+        entries: list[Entry] = [setup_of(self.stored)]
         if calibrated := last_of(Calibrated, self.earlier) if match.board else None:
             entries.append(calibrated)
         if same_players and any(seat.name for seat in match.seats):
@@ -157,11 +145,11 @@ class Scorebook:
         self._open([self._setup_for(calibrated.board.game if calibrated else None), *between, seen])
 
     def _setup_for(self, game: Game | None) -> Setup:
-        """The rules stay as they were for the last match, unless the game has changed."""
-        rules = self.stored.result.rules
-        return replace(
-            self.wishes.setup, rules=DEFAULT_RULES[game] if game and (not rules or rules.game != game) else rules
-        )
+        """The set-up stays as it was for the last match, unless the game has changed."""
+        last = setup_of(self.stored)
+        if game and (not last.rules or last.rules.game is not game):
+            return replace(self.wishes.setup, rules=DEFAULT_RULES[game])
+        return last
 
     def _open(self, entries: Iterable[Entry]) -> None:
         self._turn_to(lambda: self.store.create(entries, source=self._name))

@@ -30,7 +30,7 @@ class Follower:
 
 
 def test_each_faulty_worker_is_restarted_from_where_it_got_to_while_a_sound_one_runs_on(monkeypatch):
-    monkeypatch.setattr(link, "observe_source", faulty.work)
+    monkeypatch.setattr(link, "work", faulty.work)
     monkeypatch.setattr(link, "SILENT_S", 2.0)
     monkeypatch.setattr(link, "RETRY_S", (0.01,))
     followers = {address: Follower() for address in ("sound", "crashes", "hangs", "freezes in mid-message")}

@@ -18,7 +18,19 @@ ODD = (
     *("", "x", "<b>x</b>", "\0", "\ud800", "é" * 5000, "first", "queen", "carrom", "crokinole", "nca", "late", "../x"),
     *([], [0], [1, 2], [-5, 10**8], ["a", "b"], [None], [[0, 0]] * 4, [[0, 0], [900, 0], [900, 700], [0, 700]], {}),
 )
-NAMES = ("game", "handles_px", "paused", "same_players", "address", "board", "rules", "names", "bearings_deg", "code")
+NAMES = (
+    "game",
+    "handles_px",
+    "paused",
+    "same_players",
+    "address",
+    "board",
+    "rules",
+    "names",
+    "bearings_deg",
+    "discs",
+    "code",
+)
 RAW = (b"", b"null", b"[]", b"{", b"\xff\xfe", b'"x"', b"[" * 5000)
 
 
@@ -95,3 +107,19 @@ def test_an_unchanged_board_is_answered_without_a_body(played):
     assert night.client.get(f"/boards/1/state?version={version}").status_code == 204
     night.correct("add-twenty", side=0)
     assert night.client.get(f"/boards/1/state?version={version}").status_code == 200
+
+
+def test_house_rules_and_players_are_offered_again_on_a_later_night(open_night):
+    night = open_night()
+    night.camera().play(iter(simulated()), shots=2)
+    assert (
+        "target" in night.client.post("/choices/rules?name=club.toml", data='rules = "nca"\ntarget = -1').json["error"]
+    )
+    night.client.post("/choices/rules?name=club.toml", data='\ufeffrules = "nca"\r\nrounds = 6'.encode())
+    sent = {"rules": "club.toml", "discs": 12, "names": ["Player 1", "Player 2"], "bearings_deg": [90, 270]}
+    night.client.post("/matches/1/setup", json=sent)
+    match = night.store.load("1").result
+    assert (match.rules.rounds, match.discs_each, match.named) == (6, 12, True)
+
+    offered = open_night().client.get("/choices").json
+    assert (offered["last_rules"], set(offered["players"])) == ({"crokinole": "club.toml"}, {"Player 1", "Player 2"})

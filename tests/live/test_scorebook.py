@@ -12,7 +12,6 @@ from flickref.store import Store, StoreError
 from referee.board import Game
 from referee.log import Setup
 from referee.observed import Calibrated, Gap, Palette, Settled, Shot
-from referee.refusal import Refusal
 from referee.rules import RULE_SETS
 from tests.live.puppet import simulated
 
@@ -24,7 +23,7 @@ def kinds(entries):
 
 
 def name(night, *names):
-    sent = {"rules": "", "names": names, "bearings_deg": [90, 270]}
+    sent = {"rules": "", "discs": 2, "names": names, "bearings_deg": [90, 270]}
     assert night.client.post(f"/matches/{night.match()['id']}/setup", json=sent).status_code == 200
 
 
@@ -70,15 +69,10 @@ def test_another_night_has_a_new_match_and_offers_the_camera_its_old_fit_to_chec
 
 
 def test_other_options_on_the_command_line_start_a_new_match(open_night):
-    classic = Wishes.checked(None, Setup(RULE_SETS["classic"]))
+    classic = Wishes(Game.CROKINOLE, Setup(RULE_SETS["classic"]))
     first = open_night().match()["id"]
     second = open_night(wishes=classic).match()["id"]
     assert first != second == open_night(wishes=classic).match()["id"] == open_night().match()["id"]
-
-
-def test_rules_of_the_other_game_are_refused():
-    with pytest.raises(Refusal, match="icf are not for crokinole"):
-        Wishes.checked(Game.CROKINOLE, Setup(RULE_SETS["icf"]))
 
 
 def test_a_board_of_the_other_game_starts_a_new_match(night):
@@ -124,7 +118,7 @@ def test_the_next_match_begins_even_if_the_board_was_never_seen_empty(open_night
 
 
 def test_a_correction_that_reopens_the_match_brings_the_camera_back_to_it(finished):
-    sent = {"rules": "nca-race-5", "names": [], "bearings_deg": []}
+    sent = {"rules": "nca-race-5", "discs": 2, "names": [], "bearings_deg": []}
     finished.client.post(f"/matches/{finished.match()['id']}/setup", json=sent)
     finished.camera().pulse()
     assert kinds(finished.camera().brief.earlier).count(Shot) == 4

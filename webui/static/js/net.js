@@ -2,15 +2,18 @@
 
 import { $, el, sheet, toast } from "./dom.js";
 
+const OFFLINE = "No connection to flickref. This page will catch up by itself.";
 const HIDDEN_EVERY_MS = 2000;
 const RETRY_MS = 1000;
 const POLL_TIMEOUT_MS = 4000;
+
+class Refused extends Error {}
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function answer(response) {
   const value = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(value.error ?? `flickref refused that (${response.statusText}).`);
+  if (!response.ok) throw new Refused(value.error ?? `flickref refused that (${response.statusText}).`);
   return value;
 }
 
@@ -60,13 +63,13 @@ export function poll(url, onChange, everyMs = 250) {
     const address = new URL(url, location);
     if (last.version) address.searchParams.set("version", last.version);
     const response = await fetch(address, { signal: AbortSignal.timeout(POLL_TIMEOUT_MS) });
-    if (!response.ok) throw new Error(response.statusText);
+    if (!response.ok) await answer(response);
     return response.status === 204 ? last.text : response.text();
   }
   (async () => {
     for (;;) {
       const woken = new Promise((resolve) => (wake = resolve));
-      const text = await ask().catch(() => null);
+      const text = await ask().catch((error) => (($("#offline").textContent = error instanceof Refused ? error.message : OFFLINE), null));
       $("#offline").hidden = text !== null;
       if (text !== null && text !== last.text) {
         const value = JSON.parse(text);

@@ -6,6 +6,8 @@ import { pause } from "./net.js";
 import { boardBox } from "./replay.js";
 
 const EVERY_MS = 90; // a little faster than previews are made
+const STILL_AFTER = 1; // answers in a row with no new picture, which mean that nothing moves
+const STILL_MS = 300;
 const RETRY_MS = 1000;
 const TIMEOUT_MS = 4000;
 
@@ -13,7 +15,8 @@ const TIMEOUT_MS = 4000;
 export function livePicture(node, number, everyMs = EVERY_MS) {
   const [canvas, overlay] = [el("canvas", { role: "img", "aria-label": "The live picture" }), svg("svg", { "aria-hidden": true })];
   node.prepend(canvas, overlay);
-  let [bitmap, version, size, box] = [null, "", null, null];
+  const pen = canvas.getContext("2d");
+  let [bitmap, version, size, box, misses] = [null, "", null, null, 0];
 
   function paint() {
     if (!bitmap) return;
@@ -22,24 +25,28 @@ export function livePicture(node, number, everyMs = EVERY_MS) {
     const whole = size ?? [bitmap.width, bitmap.height];
     const [left, top, across, down] = box ?? [0, 0, ...whole];
     const scale = Math.min(width / across, height / down);
-    Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const corner = [width / 2 - (left + across / 2) * scale, height / 2 - (top + down / 2) * scale];
-    canvas.getContext("2d").drawImage(bitmap, ...corner, whole[0] * scale, whole[1] * scale);
+    pen.clearRect(0, 0, width, height);
+    pen.drawImage(bitmap, ...corner, whole[0] * scale, whole[1] * scale);
   }
 
+  /** Gives how long to wait before asking again. */
   async function fetchOne() {
+    if (document.hidden) return STILL_MS;
     const response = await fetch(`/boards/${number}/picture?version=${version}`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (response.status !== 200) return response.ok;
+    if (!response.ok) return RETRY_MS;
+    if (response.status === 204) return ++misses > STILL_AFTER ? Math.max(everyMs, STILL_MS) : everyMs;
     const fresh = await createImageBitmap(await response.blob());
     bitmap?.close();
-    [bitmap, version] = [fresh, response.headers.get("Picture-Version")];
+    [bitmap, version, misses] = [fresh, response.headers.get("Picture-Version"), 0];
     paint();
-    return true;
+    return everyMs;
   }
 
   new ResizeObserver(paint).observe(node);
   (async () => {
-    do await pause(document.hidden || (await fetchOne().catch(() => false)) ? everyMs : RETRY_MS);
+    do await pause(await fetchOne().catch(() => RETRY_MS));
     while (node.isConnected);
   })();
 

@@ -8,7 +8,8 @@ import { boardBox, wholePicture } from "./replay.js";
 import { capital } from "./words.js";
 
 const SQUARE_SEATS_DEG = [90, 180, 270, 0];
-const MOST_NAME_LENGTH = 40;
+const MOST_NAME_LENGTH = 60;
+const MOST_DISCS = 24;
 
 const apart = (one, other) => Math.abs(((((one - other) % 360) + 540) % 360) - 180);
 
@@ -77,8 +78,11 @@ function rulesInput(match, offered) {
 
   const fresh = !match.named && !match.rounds.some((round) => round.finished) && offered.default_rules.includes(match.rules?.name);
   list((fresh && offered.last_rules[match.game]) || match.rules?.name);
-  const row = el("div", { class: "totals" }, el("label", {}, "Rules", select), button("House rules…", () => file.click()), file);
-  return { node: [row, summary], read: () => (select.value === match.rules?.name ? "" : select.value) };
+  const discs = el("input", { type: "number", min: 1, max: MOST_DISCS, placeholder: "As played", value: match.discs_given });
+  const row = el("div", { class: "totals" }, el("label", {}, "Rules", select), match.game !== "carrom" && el("label", {}, "Discs a side", discs));
+  const house = button("House rules…", () => file.click(), { class: "quiet" });
+  const read = () => ({ rules: select.value === match.rules?.name ? "" : select.value, discs: discs.valueAsNumber || 0 });
+  return { node: [row, el("div", { class: "totals spread" }, summary, house, file)], read };
 }
 
 /** `href` is a still picture to put the names on, and `board` the live board's number. Either may be left out. */
@@ -88,7 +92,7 @@ export async function openSetup(match, onDone, { href, board } = {}) {
   const [seats, rules] = [seatInputs(match, href), rulesInput(match, offered)];
   async function onsubmit(event) {
     event.preventDefault();
-    if (!(await attempt(post(`/matches/${match.id}/setup`, { rules: rules.read(), ...seats.read() })))) return;
+    if (!(await attempt(post(`/matches/${match.id}/setup`, { ...rules.read(), ...seats.read() })))) return;
     dialog.close();
     onDone();
   }

@@ -4,7 +4,7 @@ import { boardTaps, corrector, shotControls } from "./corrections.js";
 import { button, el, fill, isScorer, sheet, swatch } from "./dom.js";
 import { attempt, get } from "./net.js";
 import { closeUp, replayPlayer } from "./replay.js";
-import { roundName, seatName, shotsOf, shotWord, verdict } from "./words.js";
+import { roundName, seatName, shotColour, shotsOf, shotWord, verdict } from "./words.js";
 
 export const callTags = (match, shot) => [
   shot.doubts.length > 0 && el("span", { class: "tag warn" }, "? Unsure"),
@@ -16,7 +16,7 @@ export const callTags = (match, shot) => [
 export function shotRow(match, shot, onclick) {
   const number = match.rounds.find((round) => round.shots.includes(shot)).shots.indexOf(shot) + 1;
   const who = el("span", { class: "who" }, seatName(match, shot.seat));
-  return button([el("span", { class: "muted" }, number), swatch(match.sides[shot.side].colour), who, callTags(match, shot)], onclick, {
+  return button([el("span", { class: "muted" }, number), swatch(shotColour(match, shot)), who, callTags(match, shot)], onclick, {
     class: "shot-row",
     "data-key": `shot ${shot.id}`,
   });

@@ -21,6 +21,12 @@ const ownerOf = (match, colour) => match.sides.find((side) => side.discs === col
 /** A set of discs' look, as "#rrggbb". */
 export const colourOf = (match, colour) => match.palette[colour] ?? ownerOf(match, colour)?.colour ?? PLAIN_COLOURS[colour] ?? "#8a8f8c";
 
+/** The colour that the shooter was playing. In carrom it changes from board to board. */
+export function shotColour(match, shot) {
+  const { white } = match.rounds.find((round) => round.shots.some(({ id }) => id === shot.id));
+  return white == null ? match.sides[shot.side].colour : colourOf(match, white === shot.side ? "white" : "black");
+}
+
 export const setName = (match, colour) => capital(match.colour_names[colour] ?? ownerOf(match, colour)?.name ?? colour);
 
 /** The sets that a disc on this board can belong to. */
