@@ -12,7 +12,6 @@ SHARPEST_TURN = np.cos(np.radians(32))  # between two strides of one arc
 SHORTEST_PX = 14
 MOST_ARCS = 600
 BOLD_EDGE = 150.0
-HAIRLINE_GAIN = 5.0  # brings a line's curvature to the scale of an edge's slope
 FAINT_EDGE = (10, 28)  # Canny's thresholds, which keep a worn line
 PLAIN_EDGE = (45, 110)  # and those that leave the wood's grain out, where it would break up the lines
 
@@ -30,22 +29,7 @@ def find_arcs(sketch: Array) -> list[Arc]:
     arcs = []
     for low, high in (FAINT_EDGE, PLAIN_EDGE):
         arcs += _smooth_runs(cv2.Canny(dx, dy, low, high, L2gradient=True), dx, dy)
-    return _foremost(arcs)
-
-
-def find_hairlines(sketch: Array) -> list[Arc]:
-    """The same along the middles of thin lines, which may be too fine to have edges."""
-    grey = cv2.GaussianBlur(cv2.cvtColor(sketch, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 1.1)
-    xx, xy, yy = (cv2.Sobel(grey, cv2.CV_32F, 2 - order, order, scale=HAIRLINE_GAIN) for order in range(3))
-    sign = np.sign(xx + yy)
-    strength, twice = cv2.cartToPolar(sign * (xx - yy), sign * 2 * xy)
-    # Canny thins any field of directed strengths, and here that is the curvature across a line.
-    dx, dy = (cv2.merge([part.astype(np.int16)] * 3) for part in cv2.polarToCart(strength, twice / 2))
-    return _foremost(_smooth_runs(cv2.Canny(dx, dy, *FAINT_EDGE, L2gradient=True), dx, dy))
-
-
-def _foremost(arcs: list[Arc]) -> list[Arc]:
-    arcs = sorted(arcs, key=lambda arc: len(arc.points) * arc.boldness)
+    arcs.sort(key=lambda arc: len(arc.points) * arc.boldness)
     by_middle = {(arc.points[len(arc.points) // 2] // 3).tobytes(): arc for arc in arcs}  # one edge may be found twice
     return sorted(by_middle.values(), key=lambda arc: -len(arc.points) * arc.boldness)[:MOST_ARCS]
 

@@ -10,11 +10,12 @@ from itertools import chain, tee, zip_longest
 
 import numpy as np
 
-from calibration.arcs import Arc, find_arcs, find_hairlines
+from calibration.arcs import Arc, find_arcs
 from calibration.camera import Array
 from calibration.candidate import SMALLEST_PX, Candidate
 from calibration.carrom.quads import find_quads
 from calibration.carrom.search import by_frame, by_print
+from calibration.crokinole.bullseye import find_bullseyes
 from calibration.crokinole.ellipses import centred, find_ellipses
 from calibration.crokinole.search import by_rings
 from calibration.fit import BoardNotFound, Fit
@@ -59,7 +60,7 @@ def find_near(picture_bgr: Array, game: Game, plane: Plane, within_mm: float) ->
 
 def _search(picture: Picture, game: Game | None) -> Candidate | None:
     arcs = find_arcs(picture.sketch)
-    guessers = {Game.CROKINOLE: _ellipse_guesses(picture, arcs), Game.CARROM: _quad_guesses(picture, arcs)}
+    guessers = {Game.CROKINOLE: _circle_guesses(picture, arcs), Game.CARROM: _square_guesses(picture, arcs)}
     best = None
     for guess, test in filter(None, _in_turn([guessers[game]] if game else list(guessers.values()))):
         if best and best.sure and (best.covers(guess) or px_per_mm(guess)[0] < best.radius_px):
@@ -80,25 +81,22 @@ def _in_turn(guessers: list[Iterator[Guess]]) -> Iterator[Guess | None]:
     yield from chain.from_iterable(zip_longest(*reversed(guessers)))
 
 
-def _ellipse_guesses(picture: Picture, arcs: list[Arc]) -> Iterator[Guess]:
-    def centred_ellipses(arcs: list[Arc], count: int) -> Iterator[Plane]:
-        for ellipse in find_ellipses(arcs, count):
-            yield Plane(picture.from_sketch() @ centred(ellipse, arcs).matrix)
-
-    def reaching(guesses: Iterable[Plane], reaches: tuple[float, ...]) -> Iterator[Guess]:
-        for guess in guesses:
+def _circle_guesses(picture: Picture, arcs: list[Arc]) -> Iterator[Guess]:
+    def reaching(circles: Iterable[Plane], reaches: tuple[float, ...]) -> Iterator[Guess]:
+        for circle in circles:
+            guess = picture.from_sketch(circle)
             for reach in reaches:
                 if SMALLEST_PX < reach * px_per_mm(guess)[0] < max(picture.size_px):
                     yield guess, partial(by_rings, reach)
 
-    first, again = tee(centred_ellipses(arcs, 10))
+    first, again = tee(centred(ellipse, arcs) for ellipse in find_ellipses(arcs))
     yield from reaching(first, REACHES[:1])
+    yield from reaching(find_bullseyes(picture.sketch), REACHES[:1])
     yield from reaching(again, REACHES[1:])
-    yield from reaching(centred_ellipses(find_hairlines(picture.sketch), 4), REACHES)
 
 
-def _quad_guesses(picture: Picture, arcs: list[Arc]) -> Iterator[Guess]:
-    guesses = [Plane(picture.from_sketch() @ quad.matrix) for quad in find_quads(picture.sketch, arcs)]
+def _square_guesses(picture: Picture, arcs: list[Arc]) -> Iterator[Guess]:
+    guesses = [picture.from_sketch(quad) for quad in find_quads(picture.sketch, arcs)]
     for method in (by_print, by_frame):
         for guess in guesses:
             yield guess, method

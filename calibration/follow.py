@@ -146,9 +146,7 @@ class Follower:
 
 def refit(fit: Fit, picture_bgr: Array) -> Fit | None:
     """A remembered fit, made true to this picture with the same board and axes; or None if that board isn't there."""
-    scale = picture_bgr.shape[1] / fit.camera.size_px[0]
-    plane = plane_of(fit.camera)
-    plane = replace(plane, matrix=np.diag([scale, scale, 1]) @ plane.matrix)
+    plane = plane_of(fit.camera).zoomed(picture_bgr.shape[1] / fit.camera.size_px[0])
     found = find_near(picture_bgr, fit.board.game, plane, REMEMBERED_MM)
     if found is None:
         return None

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array
-from calibration.plane import View, px_per_mm
+from calibration.plane import Plane, View, px_per_mm
 
 SKETCH_PX = 800  # the long side of the copy in which guesses are made; a board a tenth as wide still shows
 LONGEST_STEP_PX = 1.6  # samples that are further apart than this skip over thin lines
@@ -32,10 +32,9 @@ class Picture:
         small = cv2.resize(self._halved(halvings), None, fx=rest, fy=rest, interpolation=cv2.INTER_AREA)
         return cv2.convertScaleAbs(small, alpha=self.gain)
 
-    def from_sketch(self) -> Array:
-        """The homography from the sketch's pixels to the picture's."""
-        scale, shift = self.sketch_scale, (self.sketch_scale - 1) / 2
-        return np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]])
+    def from_sketch(self, plane: Plane) -> Plane:
+        """A plane that was found in the sketch, in the pixels of the picture."""
+        return plane.zoomed(self.sketch_scale)
 
     def holds(self, points_px: Array) -> Array:
         x, y = points_px[..., 0], points_px[..., 1]

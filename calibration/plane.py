@@ -28,6 +28,11 @@ class Plane:
         """The same plane, in which what lay at 1 now lies at `factor`."""
         return Plane(self.matrix @ np.diag([1 / factor, 1 / factor, 1]))
 
+    def zoomed(self, factor: float) -> "Plane":
+        """The same plane, in a copy of the picture that is `factor` times as large."""
+        shift = (factor - 1) / 2
+        return Plane(np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]]) @ self.matrix)
+
     def turned(self, angle: float) -> "Plane":
         """The same plane, whose x axis points to where `angle` did."""
         cos, sin = np.cos(angle), np.sin(angle)

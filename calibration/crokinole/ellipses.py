@@ -13,11 +13,12 @@ ON_ELLIPSE_PX = 1.6
 SMALLEST_PX = 20  # half the long axis
 FLATTEST = 0.14  # short axis over long, as at a tilt of 82 degrees
 LEAST_COVER = 0.3  # of an ellipse's length, by arcs
+MOST_ELLIPSES = 10
 FURTHEST_CENTRE = 0.5  # perspective moves a circle's centre off its ellipse's by less than this share of the radius
 VOTE_CELLS = 50
 
 
-def find_ellipses(arcs: list[Arc], count: int) -> list[Plane]:
+def find_ellipses(arcs: list[Arc]) -> list[Plane]:
     """Planes that map the unit circle onto the best supported ellipses, the best first."""
     if not arcs:
         return []
@@ -43,7 +44,7 @@ def find_ellipses(arcs: list[Arc], count: int) -> list[Plane]:
     order = order[(sound & (cover > LEAST_COVER))[order]]
     outlines = centres[:, None] + directions(np.arange(6) * np.pi / 3) @ axes
     planes: list[Plane] = []
-    while len(order) and len(planes) < count:
+    while len(order) and len(planes) < MOST_ELLIPSES:
         planes.append(Plane(np.vstack([np.column_stack([axes[order[0]], centres[order[0]]]), (0, 0, 1)])))
         order = order[np.abs(np.linalg.norm(planes[-1].to_mm(outlines[order]), axis=-1) - 1).max(axis=1) > 0.05]
     return planes
