@@ -3,27 +3,31 @@
 import textwrap
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from calibration.camera import Array, Camera
 from flickref.clips import Progress, frames_of, shot_of, span_s
-from flickref.exports.text import by_side, clock, remark, shooter, verdict
+from flickref.exports.text import by_side, remark, shooter, verdict
 from flickref.exports.video import write_video
+from flickref.photo import letter
 from flickref.store import Store, StoredMatch
 from referee.board import Game, Point
 from referee.match import JudgedShot, MarkKind, Match
 from referee.observed import Calibrated
 from referee.refusal import Refusal
+from referee.wording import clock_time
 
 WHITE, BLACK, RED, AMBER = (255, 255, 255), (0, 0, 0), (60, 60, 235), (92, 211, 255)  # BGR
 LEAD_S = 0.5  # a call leaves the picture this long before the next flick
 LONGEST_WAIT_S = 2.0  # between the kept replays of a live match
 SUBPIXEL_BITS = 4
+FONTS = ("DejaVuSans.ttf", "Arial.ttf", "LiberationSans-Regular.ttf")  # Pillow's own has no accents
 _TURNS = np.linspace(0, 2 * np.pi, 32)
 _RING = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
 
@@ -60,8 +64,8 @@ def _drawn(picture: Array, stored: StoredMatch, shot: JudgedShot, t: float) -> A
             value = f"{disc.points}{'?' * disc.close}" if match.game is Game.CROKINOLE else ""
             pen.ring(disc.at_mm, calibrated.board.disc_radius_mm, WHITE, value)
         for mark in shot.marks if at_rest else ():
-            pen.ring(mark.at_mm, mark.radius_mm, RED, "x" if mark.kind is MarkKind.TAKE_OFF else "")
-    heading = f"{clock(shot.t)}   {shooter(match, shot)}" + f": {verdict(shot)}" * at_rest
+            pen.ring(mark.at_mm, mark.radius_mm, RED, "X" if mark.kind is MarkKind.TAKE_OFF else "")
+    heading = f"{clock_time(shot.t)}   {shooter(match, shot)}" + f": {verdict(shot)}" * at_rest
     colour = "#f3efe6" if shot.valid or not at_rest else "#ff8378"
     caption = _caption(picture.shape[1], heading, colour, _score_before(match, shot), remark(shot) * at_rest)
     return np.vstack([picture, caption])
@@ -74,14 +78,22 @@ def _score_before(match: Match, shot: JudgedShot) -> str:
 
 @lru_cache(maxsize=2)
 def _caption(width: int, heading: str, colour: str, score: str, reason: str) -> Array:
-    """A strip under the picture, so that it hides none of the board. OpenCV's own letters have no accents."""
+    """A strip under the picture, so that it hides none of the board."""
     unit = max(width // 60, 8)
-    strip = Image.new("RGB", (width, 6 * unit), ImageColor.getrgb("#111614"))
-    draw, large, small = ImageDraw.Draw(strip), ImageFont.load_default(1.4 * unit), ImageFont.load_default(unit)
+    strip = Image.new("RGB", (width, 6 * unit), "#111614")
+    draw, large, small = ImageDraw.Draw(strip), _font(1.4 * unit), _font(unit)
     draw.text((unit, 1.4 * unit), " ".join(heading.splitlines()), colour, large, "lm")
     draw.text((width - unit, 1.4 * unit), " ".join(score.splitlines()), "#f0c274", large, "rm")
-    draw.text((unit, 2.8 * unit), textwrap.fill(reason, 115, max_lines=2), "#c9d1cb", small)
+    draw.text((unit, 2.8 * unit), textwrap.fill(reason, 105, max_lines=2), "#c9d1cb", small)
     return np.asarray(strip)[..., ::-1]
+
+
+@lru_cache(maxsize=2)
+def _font(size_px: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    for name in FONTS:
+        with suppress(OSError):
+            return ImageFont.truetype(name, size_px)
+    return ImageFont.load_default(size_px)
 
 
 class _Pen:
@@ -102,9 +114,5 @@ class _Pen:
 
     def ring(self, at_mm: Point, radius_mm: float, colour: tuple[int, int, int], label: str) -> None:
         self.line(_RING * (radius_mm + 2) + at_mm, colour)
-        scale = 0.45 * self._width_px
-        (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, self._width_px)
-        x, y = (self._camera.to_px(at_mm, self._height_mm) + np.array([-width, height]) / 2).astype(np.int32).tolist()
-        for ink, shift in ((BLACK, 1), (colour, 0)):
-            place = (x + shift, y + shift)
-            cv2.putText(self._picture, label, place, cv2.FONT_HERSHEY_SIMPLEX, scale, ink, self._width_px, cv2.LINE_AA)
+        height_px = 0.85 * radius_mm / self._camera.mm_per_px(at_mm)[0]
+        letter(self._picture, label, self._camera.to_px(at_mm, self._height_mm), height_px, WHITE)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from flickref.store import StoredMatch
 from flickref.terminal import plain, table
 from referee.match import JudgedShot, Match, Round
+from referee.wording import clock_time
 
 
 def match_text(stored: StoredMatch) -> str:
@@ -13,17 +14,12 @@ def match_text(stored: StoredMatch) -> str:
     for number, round_ in enumerate(match.rounds, 1):
         lines += ["", f"{'Board' if match.game == 'carrom' else 'Round'} {number}: {_round_text(match, round_)}"]
         if round_.shots:
-            rows = [(clock(shot.t), shooter(match, shot), verdict(shot), remark(shot)) for shot in round_.shots]
+            rows = [(clock_time(shot.t), shooter(match, shot), verdict(shot), remark(shot)) for shot in round_.shots]
             lines.append(table(rows, indent="  "))
     if not match.rounds:
         lines += ["", "No shot was seen."]
     lines += ["", f"Score: {by_side(match, match.score)}. {outcome(match)}"]
     return plain("\n".join([*lines, *(f"Warning: {warning}" for warning in match.warnings)]))
-
-
-def clock(t: float) -> str:
-    minutes, seconds = divmod(int(t), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
 
 
 def shooter(match: Match, shot: JudgedShot) -> str:

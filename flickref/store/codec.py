@@ -134,7 +134,9 @@ def _bounded(number: float) -> float:
 def _make_converter() -> Converter:
     converter = Converter(forbid_extra_keys=True)
     converter.register_structure_hook(bool, _only(bool))
-    converter.register_structure_hook(int, _only(int, holds=lambda number: abs(number) <= LARGEST))
+    converter.register_structure_hook(
+        int, _only(int, float, holds=lambda number: abs(number) <= LARGEST and not number % 1)
+    )
     converter.register_structure_hook(float, _only(int, float, holds=lambda number: abs(number) <= LARGEST))
     text = _only(str, holds=lambda text: len(text.encode()) <= LONGEST_TEXT)  # half a surrogate pair fails to encode
     converter.register_structure_hook(str, text)

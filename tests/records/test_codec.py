@@ -62,6 +62,7 @@ def test_numpy_and_endless_numbers_are_stored_readably():
         ({"kind": "set-verdict", "shot": "3", "valid": True}, "shot"),
         ({"kind": "set-verdict", "shot": True, "valid": True}, "shot"),
         ({"kind": "set-verdict", "shot": 3, "valid": "no"}, "valid"),
+        ({"kind": "delete-shot", "shot": 1.5}, "shot"),
         ({"kind": "delete-shot", "shot": 10**30}, "shot"),
         ({"kind": "delete-shot", "shot": 1, "why": 2}, "why"),
         ({"kind": "names", "names": "Ann"}, "names"),

@@ -52,6 +52,10 @@ def test_a_sample_is_reviewed_and_an_overturned_call_changes_the_score_statistic
 
     page.reload()  # the address is now the shot's own
     expect(page.locator(".call")).to_contain_text("Invalid")
+    expect(page.locator("video")).to_be_visible()
+    page.locator(".board .disc").first.click()
+    expect(page.get_by_role("img", name="The disc, enlarged")).to_be_visible()
+    page.keyboard.press("Escape")
     press(page, "Correct…")
     press(page, "End the round")
     press(page, "Match…")

@@ -50,6 +50,14 @@ def test_one_bad_file_does_not_stop_the_rest_of_a_folder(flickref, clip, tmp_pat
     assert list(map(call, shots_of(good))) == [call(SAMPLE_SHOTS[0])]
 
 
+def test_a_damaged_recording_gives_its_shots_and_a_warning_that_says_where(flickref, clip, tmp_path):
+    content = clip.read_bytes()
+    (tmp_path / "cut.mp4").write_bytes(content[: len(content) * 97 // 100])
+    match = json.loads(flickref("review", "cut.mp4", "--json").out)
+    assert len(shots_of(match)) == 1
+    assert re.match(r"From 0:0\d to 0:0\d: The recording is (cut short|damaged)", match["warnings"][0])
+
+
 def test_with_no_board_nothing_is_stored(flickref, tmp_path):
     answer = flickref("review", clips.write(tmp_path / "wall.mp4"), "--json")
     assert (answer.status, answer.out, "board" in answer.last_line) == (2, "", True)

@@ -15,7 +15,8 @@ async function planSheet(plan) {
   const choices = await attempt(get("/choices"));
   if (!choices) return;
   const names = el("textarea", { rows: 7, required: true, oninput: suggest }, plan?.entrants.map((entrant) => entrant.join(" & ")).join("\n"));
-  const entrants = () => names.value.split("\n").filter((line) => line.trim()).map((line) => line.split("&").map((name) => name.trim()));
+  const entrant = (line) => (choices.players.includes(line) ? [line] : line.split("&").map((name) => name.trim()));
+  const entrants = () => names.value.split("\n").map((line) => line.trim()).filter(Boolean).map(entrant);
   const known = el("div", { class: "row chips" });
   function suggest() {
     const absent = choices.players.filter((name) => !entrants().flat().includes(name)).slice(0, SUGGESTED_PLAYERS);
@@ -82,7 +83,7 @@ function show({ plan, game, day, sittings, table }) {
     );
   fill(
     $("main"),
-    el("header", { class: "row spread" }, el("h1", {}, `The night of ${dayWords(day)}`), el("div", { class: "row" }, button("Someone came or left", () => planSheet(plan)), button("End the night", end))),
+    el("header", { class: "row spread" }, el("h1", {}, dayWords(day)), el("div", { class: "row" }, button("Someone came or left", () => planSheet(plan)), button("End the night", end))),
     el(
       "div",
       { class: "columns" },

@@ -10,7 +10,7 @@ import { figureList, shotMap } from "../records/plots.js";
 import { stage } from "../records/stage.js";
 import { timeline } from "../records/timeline.js";
 import { callTags, callText, shotRow } from "../shots.js";
-import { capital, outcome, roundWord, seatName, shotsOf, shotWord } from "../words.js";
+import { outcome, roundName, seatName, shotColour, shotsOf, shotWord } from "../words.js";
 
 const KINDS = [
   ["Every shot", () => true],
@@ -88,7 +88,7 @@ function showCall() {
   const copy = () => navigator.clipboard.writeText(location.href).then(() => toast("The link is copied."));
   fill(
     call,
-    el("div", { class: "stack" }, el("div", { class: "row" }, swatch(match.sides[current.side].colour), el("b", {}, seatName(match, current.seat)), callTags(match, current)), callText(current)),
+    el("div", { class: "stack" }, el("div", { class: "row" }, swatch(shotColour(match, current)), el("b", {}, seatName(match, current.seat)), callTags(match, current)), callText(current)),
     el(
       "div",
       { class: "row" },
@@ -136,7 +136,7 @@ function showShots() {
   function roundHead(round, place) {
     const doubted = round.partial || round.doubts.length > 0;
     const parts = [
-      el("span", { class: "who" }, `${capital(roundWord(match))} ${place + 1}`),
+      el("span", { class: "who" }, roundName(match, place + 1)),
       doubted && el("span", { class: "tag warn" }, "? Check"),
       el("span", { class: "muted" }, round.totals.join("–")),
       el("b", {}, round.finished ? `+${round.awarded.join(" +")}` : "so far"),

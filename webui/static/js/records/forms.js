@@ -75,7 +75,7 @@ export async function typeResult(known, onDone) {
   const twoSided = choices.rules.filter(({ name }) => name !== "three-player");
   const rules = select(ruleOptions(twoSided), known.rules, { onchange: showTwenties });
   const sides = [0, 1].map((side) => ({
-    names: known.sides ? null : [nameInput({ required: true }), nameInput({ placeholder: "Only in doubles" })],
+    names: known.sides ? null : [nameInput({ required: true }), nameInput({ placeholder: "If any" })],
     score: numberInput({ required: true, max: 9999 }),
     twenties: numberInput({ max: 999, placeholder: 0 }),
   }));

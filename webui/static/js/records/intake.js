@@ -71,11 +71,11 @@ export function intake(ruleSets, onReviewed) {
 
   function open() {
     const fromThePlay = ["", "From the play"];
-    const rules = select([["", "The usual ones"], ...ruleOptions(ruleSets)]);
+    const rules = select([["", "As usual"], ...ruleOptions(ruleSets)]);
     const players = select([fromThePlay, ...[2, 3, 4].map((count) => [count, count])]);
     const discs = numberInput({ min: 1, max: 24, placeholder: fromThePlay[1] });
     const [from, to] = ["0:00", "The end"].map((placeholder) => el("input", { placeholder, pattern: TIME_PATTERN, title: "A time, as 1:30" }));
-    const path = el("input", { placeholder: "The path of a file or a folder" });
+    const path = el("input", { placeholder: "File or folder path" });
     const options = () => ({ rules: rules.value || null, players: numberIn(players), discs: numberIn(discs), from_s: seconds(from) ?? 0, to_s: seconds(to) });
     const started = () => (refresh ??= watch())();
     async function onFiles(files) {
@@ -87,7 +87,7 @@ export function intake(ruleSets, onReviewed) {
       event.preventDefault();
       if (await attempt(post("/records/open", { path: path.value, options: options() }))) dialog.close(), started();
     }
-    const more = [labelled("Rules", rules), labelled("Players", players), labelled("Discs a side", discs), labelled("From", from), labelled("To", to)];
+    const more = [labelled("From", from), labelled("To", to), labelled("Players", players), labelled("Discs a side", discs), labelled("Rules", rules)];
     const form = el(
       "form",
       { class: "stack", onsubmit },

@@ -4,7 +4,7 @@ import { correctionSheet, group, roundCard, shotControls, typedRound } from "../
 import { $, button, el, sheet, toast } from "../dom.js";
 import { attempt, get, post } from "../net.js";
 import { openSetup } from "../setup.js";
-import { capital, roundWord, shotsOf, shotWord } from "../words.js";
+import { roundName, roundWord, shotsOf, shotWord } from "../words.js";
 import { fileButton, formSheet, labelled, numberIn, numberInput, select } from "./forms.js";
 import { calibrate, finish } from "./work.js";
 
@@ -36,7 +36,7 @@ export async function correctShot(match, shotId, send, reload) {
 
 export function correctRound(match, round, send) {
   const place = match.rounds.indexOf(round);
-  correctionSheet(`${capital(roundWord(match))} ${place + 1}`, send, (mend) => [
+  correctionSheet(roundName(match, place + 1), send, (mend) => [
     roundCard(match, round, mend),
     typedRound(match, round.id, mend),
     place > 0 && round.shots.length > 0 && button(`Join it to the ${roundWord(match)} before`, () => mend("join-rounds", { shot: round.id })),

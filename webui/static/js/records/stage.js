@@ -5,7 +5,7 @@ import { boardTaps } from "../corrections.js";
 import { el, fill, isScorer, svg } from "../dom.js";
 import { reading, sceneAt, topDown } from "../drawing.js";
 import { attempt, get, post } from "../net.js";
-import { wholePicture } from "../replay.js";
+import { closeUp, wholePicture } from "../replay.js";
 import { keptFrames } from "../shots.js";
 import { shotsOf } from "../words.js";
 import { finish } from "./work.js";
@@ -50,7 +50,7 @@ export function stage(send, onMove) {
     drawn = { whole, match, atRest };
     const scene = whole ? sceneAt(whole, t) : { discs: shotsOf(match).length ? [] : match.now.discs };
     const asPlayed = { ...match, now: { ...match.now, seat: shot?.seat } };
-    fill(board, topDown(asPlayed, scene, atRest && whole && isScorer ? boardTaps(match, whole.id, send) : {}));
+    fill(board, topDown(asPlayed, scene, atRest && whole && isScorer ? boardTaps(match, whole.id, send, enlarged) : {}));
     const mesh = whole?.mesh ?? match.mesh;
     if (!mesh) return;
     const frame = atRest ? frames.at(-1) : (frames.findLast((each) => each.t <= t) ?? frames[0]);
@@ -59,6 +59,15 @@ export function stage(send, onMove) {
     if (!kept.firstChild && frame) kept.append(wholePicture(mesh.size_px));
     if (frame && kept.firstChild.getAttribute("href") !== frame.href) kept.firstChild.setAttribute("href", frame.href);
     fill(marks, (source || frame) && reading(match, mesh, atRest ? scene : { shot: whole, t }));
+  }
+
+  /** A disc as the picture on show has it, for a close call. */
+  function enlarged(disc) {
+    if (!whole.mesh || !(source || frames.length)) return null;
+    if (!source) return closeUp(match, whole.mesh, frames.at(-1).href, disc);
+    const canvas = el("canvas", { width: video.videoWidth, height: video.videoHeight });
+    canvas.getContext("2d").drawImage(video, 0, 0);
+    return closeUp(match, whole.mesh, canvas.toDataURL(), disc);
   }
 
   /** The latest shot to have begun, though never before the one before it has stopped. */

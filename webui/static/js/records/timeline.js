@@ -1,7 +1,7 @@
 // The match along a line: its rounds, and a mark for each shot.
 
 import { clock, el, fill, tint } from "../dom.js";
-import { capital, roundWord, seatName, verdict } from "../words.js";
+import { roundName, seatName, shotColour, verdict } from "../words.js";
 
 const starred = (shot) => shot.twenties.some(Boolean) || shot.pocketed.includes("queen");
 
@@ -18,13 +18,13 @@ export function timeline(onSeek, onShot) {
     const share = (t) => (t - from) / (slider.max - from || 1);
     const band = ({ shots }, place) =>
       shots.length > 0 &&
-      el("span", { style: { "--at": share(shots[0].t - 1), "--to": share(shots.at(-1).rest_t + 1) } }, `${capital(roundWord(match))} ${place + 1}`);
+      el("span", { style: { "--at": share(shots[0].t - 1), "--to": share(shots.at(-1).rest_t + 1) } }, roundName(match, place + 1));
     const mark = (shot) =>
       el(
         "span",
         {
           class: `${kindOf(shot)[0]}${wanted(shot) ? "" : " dimmed"}`,
-          style: { "--at": share(shot.t), ...tint(match.sides[shot.side].colour) },
+          style: { "--at": share(shot.t), ...tint(shotColour(match, shot)) },
           title: `${clock(shot.t)} ${seatName(match, shot.seat)}: ${verdict(match, shot)}`,
           onclick: () => onShot(shot),
         },
