@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from referee.board import Colour, Disc
 from referee.crokinole.zones import TWENTY
 from referee.match import JudgedShot, Now, Piece, Round
+from referee.observed import Shot
 from referee.rules import Offence, Opener, Rules
 from referee.script import Discs, Play, Script
 from referee.seating import Seating
@@ -36,7 +37,7 @@ class Judge(ABC, Generic[R]):
         self.turn = script.opening.next_seat
         self.previous = script.opening
         self.starts_ignored = 0
-        self.practice = 0  # flicks between rounds
+        self.idle_flicks = 0
         self.ended = False  # by a person
         self.discs_each: int | None = None
         # The round in play.
@@ -66,15 +67,15 @@ class Judge(ABC, Generic[R]):
     @abstractmethod
     def colour(self, side: int) -> Colour | None: ...
 
-    def idle(self, play: Play) -> bool:
-        """Whether a flick between rounds is only practice."""
+    def idle(self, play: Play, shot: Shot) -> bool:
+        """Whether what the players did shows that a flick was no part of the play."""
         return False
 
     def rounds(self) -> Iterator[Round]:
         for play in self.script.plays:
             self.ended |= play.ends_match
-            if play.shot and not self.shots and self.idle(play):
-                self.practice += 1
+            if play.shot and not (play.amended or play.ends_round) and self.idle(play, play.shot):
+                self.idle_flicks += 1
                 continue
             self.plays.append(play)
             over = self._take(play) if play.shot or play.added else True
@@ -100,8 +101,8 @@ class Judge(ABC, Generic[R]):
     def warnings(self) -> Iterator[str]:
         if self.starts_ignored >= IGNORED_START_CALLS:
             yield "Bad starts are no longer called, since the players played on through them."
-        if self.practice:
-            yield f"Strokes played after a board was won were taken as practice: {self.practice} in all."
+        if self.idle_flicks:
+            yield f"Strokes left out as practice, or as the striker being moved: {self.idle_flicks}."
 
     def play_missed(self, play: Play, turn: int) -> bool:
         """Whether something else than the players' tidying may have changed the board before the next shot seen."""
@@ -144,7 +145,7 @@ class Judge(ABC, Generic[R]):
             reason="",
             doubts=tuple(doubts),
             suspected=suspected,
-            corrected=play.called or bool(play.edits or play.twenties) or play.seat is not None,
+            corrected=play.amended,
             observed=play.shot,
             calibration=play.calibration,
             seat_deg=self.seating.bearing_deg(seat),

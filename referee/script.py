@@ -52,6 +52,11 @@ class Play:
         return self.verdict is not None or self.foul is not None or self.pocketed is not None or self.added is not None
 
     @property
+    def amended(self) -> bool:
+        """A person has said something of it, or of the board that it left."""
+        return self.called or bool(self.edits or self.twenties) or self.seat is not None
+
+    @property
     def valid_by_hand(self) -> bool:
         """The verdict on an added shot."""
         return self.verdict if self.verdict is not None else not self.foul and (not self.added or self.added.valid)

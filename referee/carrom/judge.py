@@ -50,10 +50,15 @@ class CarromJudge(Judge[CarromRules]):
     def award(self, totals: tuple[int, ...]) -> tuple[int, ...]:
         return totals
 
-    def idle(self, play: Play) -> bool:
-        """Players often pocket what is left once a board is won."""
-        lying = counts(play.shot.before if play.shot else ())
-        return self.result is not None and not self.previous.gap and not lying - self.ledger.left
+    def idle(self, play: Play, shot: Shot) -> bool:
+        """Players pocket what is left of a won board, and slide the striker to whoever's turn it still is."""
+        if not self.shots:
+            return self.result is not None and not self.previous.gap and not counts(shot.before) - self.ledger.left
+        if shot.contacts or shot.exits or self.ledger.break_try or self.turn is None:
+            return False
+        unchanged = not play.gap and counts(shot.before) == counts(play.next_board or ())
+        following = play.next and self.seating.shooter(play.next, self.seating.after(self.turn))
+        return unchanged and following == self.turn
 
     def begin_round(self, play: Play, seat: int) -> bool:
         self.discs = self.table.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)

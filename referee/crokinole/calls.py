@@ -12,7 +12,7 @@ from referee.observed import Certainty, Way
 from referee.rules import Offence
 from referee.script import Discs, Play
 from referee.starts import Placing
-from referee.table import counts
+from referee.table import counts, still_there
 
 LEANING_MM = 5.0  # a disc this near the centre may be flat in the hole
 
@@ -60,7 +60,9 @@ def _with_doubtful_places(call: Call, reading: Reading, later: Sequence[Discs]) 
         place = zone(reading.board, disc.at_mm, disc.error_mm)
         if place.close and hypot(*disc.at_mm) > reading.board.rings_mm[1] and not reading.rules.line_discs_stay:
             doubts.append("A disc stopped too near the shooting line to tell.")
-        elif hypot(*disc.at_mm) < LEANING_MM + CLOSE_SIGMAS * disc.error_mm:
+        elif hypot(*disc.at_mm) < LEANING_MM + CLOSE_SIGMAS * disc.error_mm and not (
+            later and still_there(disc, later[-1])
+        ):
             doubts.append("A disc may be flat in the hole.")
             stay = tuple(other for other in ruling.stay if other is not disc)
             if later and counts(later[-1]) == counts(stay):

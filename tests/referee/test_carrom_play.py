@@ -72,6 +72,15 @@ def test_pocketing_the_leftovers_is_no_new_board():
     assert "practice" in play.match.warnings[0]
 
 
+@pytest.mark.parametrize("slider", [0, 1])
+def test_a_stroke_that_touched_nothing_and_cost_no_turn_was_the_striker_being_moved(slider):
+    play = Carrom()
+    play.strike(0)
+    play.strike(slider, touch=False)
+    play.strike(1)
+    assert ([shot.seat for shot in play.match.shots], play.unsure) == ([0, 1], [])
+
+
 def test_a_board_set_up_again_early_is_scored_as_it_stood_and_flagged():
     play = Carrom().reach(white=1, black=4, queen=WHITE)
     play.set_up()
