@@ -22,7 +22,7 @@ class Batches:
         for path in sorted(folder.glob("*.layers.npy")):
             shard = path.name.split(".")[0]
             views, layers = (np.asarray(np.load(each, "r")) for each in (folder / f"{shard}.views.npy", path))
-            surfaces = map(surface_bgr, views, layers)
+            surfaces = map(surface_bgr, views, layers[:, :HINTS])
             self._kinds[int(shard) % 2].extend(zip(views, layers, surfaces, strict=True))
         if not all(self._kinds):
             raise SystemExit(f"{folder} needs at least shards 0 and 1: run tools.training.examples first.")

@@ -13,7 +13,7 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import CarromBoard, Colour
 from vision.discs.colours import gaps, to_lab
-from vision.discs.finder import DiscFinder
+from vision.discs.finder import TURN, DiscFinder
 from vision.discs.found import Place, Sighting
 from vision.discs.sorting import sort_kinds, sort_sides
 
@@ -28,6 +28,9 @@ HOLE_OF_NO_SET = (0.08, 0.15, 0.01, 0.01)
 BARE_CENTRE = 0.4  # likewise for a lone queen on the centre spot
 SPOT_MM = 6.0  # how near to a printed spot a candidate is taken to be on it
 CLUSTER_MM = 100.0  # carrom's opening cluster is symmetric too
+FROM_ABOVE_DEG = 25.0
+SIZES = np.linspace(0.4, 1.5, 45)  # in discs' radii; the first ten are well inside a face
+DISC_TO_HOLE = (1.02, 1.07)  # the sizes between which a circle turns from a disc into the hole
 PATCH_CELLS = (5, 5)
 
 
@@ -40,7 +43,7 @@ def weighed(finder: DiscFinder, view: Array, found: Sequence[Sighting]) -> list[
         odds = [_as_carrom_piece(finder, each, sure, kinds.looks, queen) for each in found]
     else:
         looks = list(sort_sides(sure, spare(found)).looks.values())
-        odds = [_as_crokinole_disc(each, sure, looks) for each in found]
+        odds = [_as_crokinole_disc(each, sure, looks) * _fills_hole(finder, view, each, sure) for each in found]
     odds = [by * (AGAINST if _printed(finder, view, each) else 1) for each, by in zip(found, odds, strict=True)]
     return [
         replace(it, score=it.score * by / (it.score * by + 1 - it.score)) for it, by in zip(found, odds, strict=True)
@@ -63,6 +66,19 @@ def _as_crokinole_disc(disc: Sighting, sure: Sequence[Sighting], looks: list[Arr
     if len(sure) > 2 and abs(disc.radius_mm / np.median([each.radius_mm for each in sure]) - 1) > ODD_SIZE:
         return AGAINST
     return FOR if gap < SAME_SET else AGAINST if gap > OTHER_SET and len(looks) > 1 else 1
+
+
+def _fills_hole(finder: DiscFinder, view: Array, disc: Sighting, sure: Sequence[Sighting]) -> float:
+    """The colour of an empty hole's floor reaches further out than a disc's would. Only a view from above shows it."""
+    if disc.place is not Place.HOLE or not sure or finder.fit.camera.tilt_deg > FROM_ABOVE_DEG:
+        return 1
+    face = disc.at_mm + finder.fit.camera.lean(disc.at_mm) * (disc.height_mm - finder.straightener.height_mm)
+    radii_mm = SIZES * np.median([each.radius_mm for each in sure])
+    x, y = finder.straightener.to_cells(face + radii_mm[:, None, None] * TURN).astype(np.float32).T
+    rays = cv2.remap(view, x, y, cv2.INTER_LINEAR).astype(float)
+    change = np.median(np.linalg.norm(rays - np.median(rays[:, :10], axis=(0, 1)), axis=-1), axis=0)
+    size = np.interp(change.max() / 2, np.maximum.accumulate(change), SIZES)
+    return float(np.interp(size, DISC_TO_HOLE, (FOR, FOR * AGAINST)))
 
 
 def _as_carrom_piece(

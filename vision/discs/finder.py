@@ -20,7 +20,7 @@ AROUND_RINGS = (1.6, 2.2, 2.8)  # and the surface round it
 EVENING = 0.6  # how much of a patch's brightness is put down to the light; the rest may be veneer or glare
 MOST_GAIN = 1.8
 
-_TURN = np.stack([f(np.arange(16) * np.pi / 8) for f in (np.cos, np.sin)], axis=-1)
+TURN = np.stack([f(np.arange(16) * np.pi / 8) for f in (np.cos, np.sin)], axis=-1)
 
 
 class DiscFinder:
@@ -86,4 +86,4 @@ class DiscFinder:
 
 
 def _rings(shapes: Array, radii: tuple[float, ...]) -> Array:
-    return shapes[:, None, :2] + shapes[:, None, 2:3] * np.concatenate([radius * _TURN for radius in radii])
+    return shapes[:, None, :2] + shapes[:, None, 2:3] * np.concatenate([radius * TURN for radius in radii])

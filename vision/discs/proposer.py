@@ -4,7 +4,6 @@ from importlib.resources import files
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from calibration.camera import Array
 from calibration.straighten import Straightener
@@ -51,7 +50,7 @@ class Proposer:
 
     def _candidates(self, said: Array) -> tuple[Candidate, ...]:
         """Each block near a disc votes for where it stands. The surest vote gathers those round it."""
-        scores = expit(said[Output.DISC])
+        scores = 0.5 + 0.5 * np.tanh(said[Output.DISC] / 2)
         voting = scores > LEAST_SCORE
         votes, scores = said[:, voting].T, scores[voting]
         votes[:, [Output.X, Output.Y]] = self._blocks_mm[voting] + votes[:, [Output.X, Output.Y]] * BLOCK_MM
