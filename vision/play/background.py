@@ -16,8 +16,10 @@ SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts
 FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
 OVER_NOISE = 7.0  # a blob stands this many times above the usual difference, which is what a grainy camera makes
 AROUND = 1.9  # radii from a blob, where its surroundings are sampled
-DARKER_THAN_SHADOW = 0.33  # changes of brightness and hue that a soft shadow doesn't make
-OTHER_HUE = 0.075
+UNEVEN_LIGHT = (0.14, 0.05, 0.05)  # changes of brightness and hues beyond which something is there, if only a shadow
+SHADOW = (0.33, 0.075, 0.075)  # and beyond which it is no soft shadow
+EVEN_SHARE = 0.4  # of a blob's contrast: the most that its surroundings vary if nothing touches it
+ALONE_MM = 20.0
 HAND_AREA_MM2 = 4500.0  # of one that reaches in from outside
 HEAP_AREA_MM2 = 22_000.0  # of anything else that is too large to be discs
 OUTSIDE_MM = 30.0  # beyond the edge
@@ -28,6 +30,7 @@ FILL_MM = 50.0  # what has never been seen is guessed from the surface this near
 LIGHT_MM = 120.0  # the light is taken to be even over this distance
 
 _RING = np.stack([f(np.arange(12) * np.pi / 6) for f in (np.cos, np.sin)], axis=-1)
+_OVER_A_DISC = np.ones((11, 11), np.uint8)
 _SUM = np.ones((1, 3), np.float32)
 
 
@@ -40,13 +43,24 @@ class Difference:
     evened: Array  # the look, at the background's exposure
     raw: Array  # less the background
     smooth: Array
-    hands: Array  # a mask of arms, hands, their hard shadows and what they touch
+    hands: Array  # a mask of arms, hands, their shadows and what they touch
     blobs_mm: Array  # spots of about a disc's size
     blob_contrasts: Array
+    blobs_alone: Array  # whether each is ringed by bare surface, lit or in shadow
+
+    @cached_property
+    def blobs_clear_mm(self) -> Array:
+        """How far each blob is from a hand. One that is only in its shadow counts as just clear of it."""
+        return np.maximum(self.from_hands_mm(self.blobs_mm), self.blobs_alone * ALONE_MM)
+
+    @cached_property
+    def solid_hands(self) -> Array:
+        """The part of `hands` that is too dark or too coloured to be a shadow."""
+        return self.hands & _beyond(self.smooth * self.smooth, SHADOW)
 
     def contrast(self, points_mm: ArrayLike) -> Array:
         """How a disc-sized spot at each point stands out from its surroundings, in brightness and two hues."""
-        return _contrast(self.glancer, self.smooth, np.reshape(points_mm, (-1, 2)))
+        return _spots(self.glancer, self.smooth, np.reshape(points_mm, (-1, 2)))[0]
 
     def lab(self, at_mm: ArrayLike) -> Array:
         """The colour of a disc's top face."""
@@ -78,6 +92,10 @@ class Background:
         self._outside = np.flatnonzero((beyond_mm > OUTSIDE_MM) | grown(~in_picture, CELL_MM))
         self._probes = np.flatnonzero(self.surface)[::53]
 
+    @property
+    def blank(self) -> bool:
+        return not self._learned.any()
+
     def learned(self, points_mm: ArrayLike) -> Array:
         """Whether the bare surface has been seen at each point, and not just guessed."""
         return self._glancer.sample(self._learned, np.reshape(points_mm, (-1, 2)))
@@ -90,13 +108,14 @@ class Background:
         smooth = cv2.GaussianBlur(raw, (9, 9), sigma)
         squares = smooth * smooth
         energy = cv2.transform(squares, _SUM)
-        unlike = cv2.transform(squares, np.array([[DARKER_THAN_SHADOW, OTHER_HUE, OTHER_HUE]], np.float32) ** -2) > 1
         faintest = max(FAINTEST, OVER_NOISE * np.sort(energy.ravel()[self._probes])[len(self._probes) // 4] ** 0.5)
         blobs_mm = self._peaks_mm(energy)
-        contrasts = _contrast(self._glancer, smooth, blobs_mm)
+        contrasts, alone = _spots(self._glancer, smooth, blobs_mm)
         clear = np.linalg.norm(contrasts, axis=1) > faintest
+        unlike = _beyond(squares, UNEVEN_LIGHT)
         hands = self._hands(unlike & ~resting)
-        return Difference(t, self._glancer, evened, raw, smooth, hands, blobs_mm[clear], contrasts[clear])
+        hands |= unlike & resting & cv2.dilate(hands.view(np.uint8), _OVER_A_DISC).view(bool)
+        return Difference(t, self._glancer, evened, raw, smooth, hands, blobs_mm[clear], contrasts[clear], alone[clear])
 
     def learn(self, difference: Difference, discs_mm: ArrayLike, cover: Array) -> None:
         """Take in all that is bare in a frame at rest. `cover` is where the frame itself looks like a hand."""
@@ -137,14 +156,21 @@ def grown(mask: Array, by_mm: float) -> Array:
     return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))).view(bool)
 
 
-def _contrast(glancer: Glancer, smooth: Array, points_mm: Array) -> Array:
+def _beyond(squares: Array, limits: tuple[float, float, float]) -> Array:
+    return cv2.transform(squares, np.array([limits], np.float32) ** -2) > 1
+
+
+def _spots(glancer: Glancer, smooth: Array, points_mm: Array) -> tuple[Array, Array]:
+    """The contrast of a disc-sized spot at each point, and whether it is alone on the surface."""
     ring_mm = points_mm[:, None] + AROUND * glancer.fit.board.disc_radius_mm * _RING
-    around = np.sort(glancer.sample(smooth, ring_mm), axis=1)[:, len(_RING) // 2 - 1 : len(_RING) // 2 + 1]
-    here = glancer.sample(smooth, points_mm)
-    against_around = here - around.mean(axis=1)
+    ring, here = glancer.sample(smooth, ring_mm), glancer.sample(smooth, points_mm)
+    around = np.sort(ring, axis=1)[:, len(_RING) // 2 - 1 : len(_RING) // 2 + 1].mean(axis=1)
+    against_around = here - around
+    size = np.linalg.norm(against_around, axis=1)
+    even = np.linalg.norm(ring - around[:, None], axis=2).max(axis=1) < EVEN_SHARE * size
     # A bare spot among discs stands out from them too, but not from the background.
-    bare = np.linalg.norm(here, axis=1) < np.linalg.norm(against_around, axis=1)
-    return np.where(bare[:, None], here, against_around)
+    bare = np.linalg.norm(here, axis=1) < size
+    return np.where(bare[:, None], here, against_around), even & (np.linalg.norm(around / SHADOW, axis=1) < 1.5)
 
 
 def _between(before: Array, here: Array, after: Array) -> Array:

@@ -9,15 +9,13 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard, CrokinoleBoard
 from referee.observed import Certainty, Exit, Way
 from vision.discs.found import LIKELY
-from vision.discs.inputs import beyond_edge_mm
 from vision.play.pairing import distances
+from vision.play.places import NEAR_MM, UNSEEN_S
 from vision.play.reading import Reading, in_hole_mm
 from vision.play.tracks import Track
 
-UNSEEN_S = 0.09  # how far a disc's last speed is carried on beyond its last sighting
-NEAR_MM = 26.0  # from a hole's or a pocket's rim, or from the edge: a disc fades from view this early
 FILLED = 0.07  # the change in the hole's look that shows a disc; and below half of it, that there is none
-JUMP_MM_S = 1000.0  # a slower piece can't clear the frame
+BLURRED_MM_S = 600.0  # a disc that is lost at this speed, and is nowhere on the board, has run on into the ditch
 
 
 @dataclass(frozen=True)
@@ -28,27 +26,12 @@ class Fate:
     doubt: str = ""
 
 
-def way_out(board: Board, track: Track) -> Way | None:
-    """The exit, if any, at which a track ends."""
-    onward = track.at_mm + np.linspace(0, UNSEEN_S, 12)[:, None] * track.velocity
-    if isinstance(board, CarromBoard):
-        cushion_mm = board.edge_mm - track.piece.radius_mm
-        rebounding = 2 * onward.clip(-cushion_mm, cushion_mm) - onward
-        if distances(rebounding, board.pockets_mm).min() < board.pocket_radius_mm + NEAR_MM:
-            return Way.POCKET
-        flying = np.linalg.norm(track.velocity) > JUMP_MM_S and beyond_edge_mm(board, onward).max() > -NEAR_MM
-        return Way.JUMPED if flying else None
-    if beyond_edge_mm(board, onward).max() > -NEAR_MM:
-        return Way.DITCH
-    return Way.HOLE if np.linalg.norm(onward, axis=1).min() < board.hole_radius_mm + NEAR_MM else None
-
-
 def fates(gone: Sequence[Track], reading: Reading, standing_mm: Array) -> list[Fate]:
     board = reading.seen.glancer.fit.board
     if isinstance(board, CarromBoard):
         return [_carrom_fate(board, track, reading) for track in gone]
     filled = _hole_filled(board, reading, standing_mm)
-    nearest = min(gone, key=lambda t: (way_out(board, t) is not Way.HOLE, np.linalg.norm(t.at_mm)), default=None)
+    nearest = min(gone, key=lambda t: (t.way_out(board) is not Way.HOLE, np.linalg.norm(t.at_mm)), default=None)
     return [_crokinole_fate(board, track, reading, filled if track is nearest else False) for track in gone]
 
 
@@ -77,7 +60,7 @@ def _under_a_hand(track: Track, reading: Reading) -> bool:
 
 
 def _carrom_fate(board: CarromBoard, track: Track, reading: Reading) -> Fate:
-    way = way_out(board, track)
+    way = track.way_out(board)
     if way is Way.POCKET:
         return Fate(_exit(track, way, Certainty.SEEN))
     if _under_a_hand(track, reading):
@@ -88,7 +71,7 @@ def _carrom_fate(board: CarromBoard, track: Track, reading: Reading) -> Fate:
 
 
 def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, filled: bool | None) -> Fate:
-    way = way_out(board, track)
+    way = track.way_out(board)
     if filled:
         return Fate(_exit(track, Way.HOLE, Certainty.SEEN if way is Way.HOLE else Certainty.POSSIBLE))
     if way is Way.HOLE and filled is None:
@@ -100,7 +83,8 @@ def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, fille
         return Fate(None)
     if way is Way.HOLE:
         return Fate(_exit(track, way, Certainty.POSSIBLE))
-    return Fate(_exit(track, Way.DITCH, Certainty.INFERRED), "A disc has gone, but was not seen to reach the ditch.")
+    fast = np.linalg.norm(track.velocity) > BLURRED_MM_S and filled is False
+    return Fate(_exit(track, Way.DITCH, Certainty.INFERRED), "A disc has gone, but was not seen to leave." * (not fast))
 
 
 def _hole_filled(board: CrokinoleBoard, reading: Reading, standing_mm: Array) -> bool | None:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from math import atan2, degrees, dist, hypot
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour, CrokinoleBoard, Disc, Point
@@ -17,6 +16,7 @@ from vision.discs.inputs import beyond_edge_mm
 from vision.play.background import Difference
 from vision.play.colours import CarromColours
 from vision.play.pairing import distances
+from vision.play.places import on_base, on_starting_line
 from vision.play.reading import Reading
 from vision.play.scene import Moment, Scene
 from vision.play.table import SAME_PLACE_MM, Piece, piece_at
@@ -33,7 +33,6 @@ REACH_MM = 70.0  # from a disc to the middle of the fingers that flick it
 ARM_MM = 260.0
 HAND_HEIGHT_MM = 80.0
 SURE_SCORE = 0.85
-BASE_MARGIN_MM = 35.0  # a striker this far off the base lines was still meant to be on them
 SLOWEST_MM_S = 150.0
 BRISK_MM_S = 1000.0  # faster than a striker is slid to the next player
 GUESSED_START_MM = 12.0  # the error of a start that is worked back from the path
@@ -47,13 +46,14 @@ class Launch:
     aim: Moment
     reading: Reading  # of the aim
     lined_up: Sighting | None
+    unplaced: bool = False  # the striker lay where the last stroke left it: unless it moves a piece, it was passed on
 
 
 def strangers(seen: Difference, known_mm: Array) -> Array:
     """The blobs, clear of any hand, that are no known disc."""
     unknown = distances(seen.blobs_mm, known_mm).min(axis=1, initial=np.inf) > SAME_PLACE_MM
     on_surface = beyond_edge_mm(seen.glancer.fit.board, seen.blobs_mm) < -SAME_PLACE_MM
-    return seen.blobs_mm[unknown & on_surface & (seen.from_hands_mm(seen.blobs_mm) > FREE_MM)]
+    return seen.blobs_mm[unknown & on_surface & (seen.blobs_clear_mm > FREE_MM)]
 
 
 def movers(scene: Scene, moment: Moment) -> Array:
@@ -102,7 +102,8 @@ def _from_lined_up(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -
             piece = replace(
                 piece_at(-1, Colour.STRIKER, sighting, reading), contrast=_face(reading.seen, sighting.at_mm)
             )
-            launches.append(Launch(t, piece, _bearing_deg(reading, sighting.at_mm), aim, reading, sighting))
+            bearing_deg, unplaced = _bearing_deg(reading, sighting.at_mm), _left_by_a_shot(scene, sighting.at_mm, aim.t)
+            launches.append(Launch(t, piece, bearing_deg, aim, reading, sighting, unplaced))
     launches.sort(key=lambda each: (round(each.t, 2), -(each.lined_up.score if each.lined_up else 0)))
     return next((launch for launch in launches if _is_flick(scene, launch)), None)
 
@@ -123,7 +124,7 @@ def _from_path(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> La
                 continue
             ages_s = np.linspace(0, onset.t - aim.t + LOOK_BACK_S[0], 200)
             places = first_mm - ages_s[:, None] * velocity
-            at_hand = _on_starting_line(board, places) & reading.hides(places, 2 * board.disc_radius_mm)
+            at_hand = on_starting_line(board, places) & reading.hides(places, 2 * board.disc_radius_mm)
             if at_hand.any():
                 x, y = places[at_hand].mean(axis=0).round(1).tolist()
                 piece = Piece(Disc(-1, Colour.STRIKER, (x, y), GUESSED_START_MM, seen=False), None, _radius_mm(board))
@@ -137,11 +138,15 @@ def _from_path(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> La
 def _may_be_shot(scene: Scene, sighting: Sighting, t: float) -> bool:
     board, colours = scene.fit.board, scene.table.colours
     if isinstance(board, CrokinoleBoard):
-        return hypot(*sighting.at_mm) > board.rings_mm[1] and not _left_by_a_shot(scene, sighting.at_mm, t)
-    coins = [p.disc.at_mm for p in scene.table.pieces if p.disc.colour is not Colour.STRIKER and not p.placed]
+        if hypot(*sighting.at_mm) > board.rings_mm[1]:
+            return not _left_by_a_shot(scene, sighting.at_mm, t)
+        known_mm = [piece.disc.at_mm for piece in scene.pieces_at(t)]
+        brought_in = distances(sighting.at_mm, known_mm).min(initial=np.inf) > ARM_MM / 4
+        return bool(brought_in) and sighting.score > SURE_SCORE and hypot(*sighting.at_mm) > board.rings_mm[0]
+    coins = [p.disc.at_mm for p in scene.table.pieces if p.disc.colour is not Colour.STRIKER]
     is_coin = distances(sighting.at_mm, coins).min(initial=np.inf) < SAME_PLACE_MM
     assert isinstance(colours, CarromColours)
-    return not is_coin and (colours.is_striker(sighting) or bool(_on_base(board, sighting.at_mm)))
+    return colours.is_striker(sighting) or (not is_coin and bool(on_base(board, sighting.at_mm)))
 
 
 def _left_by_a_shot(scene: Scene, at_mm: Point, t: float) -> bool:
@@ -174,8 +179,11 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
         tracker.step(scene.seen(moment))
     path = np.array(tracker.tracks[0].points)
     aimed = _aimed(scene, launch)
+    if not tracker.under_way:
+        return False
     if len(path) < 2:  # straight into another disc, and never seen by itself
-        return aimed and launch.lined_up is not None and any(track.loose for track in tracker.tracks[1:])
+        near = any(t.gone_mm and dist(t.piece.disc.at_mm, start_mm) < ARM_MM for t in tracker.tracks[1:])
+        return aimed and launch.lined_up is not None and near
     runs_mm = path[1:, 1:] - start_mm
     speed = float((np.linalg.norm(runs_mm, axis=1) / (path[1:, 0] - launch.t)).max())
     first_run_mm = runs_mm[np.argmax(np.linalg.norm(runs_mm, axis=1) > 2 * board.disc_radius_mm)]
@@ -186,8 +194,8 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
         inward = -heading @ start_mm / np.linalg.norm(start_mm)
         on_line = abs(hypot(*start_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm
         return (aimed + on_line + (launch.lined_up is not None) >= 2) and inward > (-0.1 if aimed and on_line else 0.3)
-    set_down = bool(_on_base(board, start_mm)) and not _left_by_a_shot(scene, launch.piece.disc.at_mm, launch.aim.t)
-    return aimed + set_down + (speed > BRISK_MM_S) >= 2 and (aimed or launch.lined_up is not None)
+    set_down = bool(on_base(board, start_mm)) and not launch.unplaced
+    return aimed + set_down + (speed > BRISK_MM_S) >= 2 and (aimed or plainly_seen(launch))
 
 
 def plainly_seen(launch: Launch) -> bool:
@@ -199,9 +207,8 @@ def _under_an_arm(launch: Launch, heading: Array) -> bool:
     glancer, start_mm = launch.reading.seen.glancer, launch.piece.disc.at_mm
     seems_ahead_mm = max(0.0, HAND_HEIGHT_MM * float(glancer.fit.camera.lean(start_mm) @ heading))
     inward = heading - np.array(start_mm) / hypot(*start_mm)
-    ahead_mm = start_mm + np.outer(np.linspace(0.4, 1, 4), inward / np.linalg.norm(inward)) * (
-        ARM_MM / 2 + seems_ahead_mm
-    )
+    reach_mm = inward / np.linalg.norm(inward) * (ARM_MM / 2 + seems_ahead_mm)
+    ahead_mm = start_mm + np.outer(np.linspace(0.4, 1, 4), reach_mm)
     return bool(launch.reading.hides(ahead_mm, REACH_MM / 2).all())
 
 
@@ -224,20 +231,8 @@ def _bearing_deg(reading: Reading, start_mm: Point) -> float:
     if isinstance(board, CrokinoleBoard):
         x, y = np.add((x, y), start_mm) if dist((x, y), start_mm) < ARM_MM else start_mm
         return round(degrees(atan2(y, x)) % 360, 1)
-    x, y = start_mm if _on_base(board, start_mm) else (x, y)
+    x, y = start_mm if on_base(board, start_mm) else (x, y)
     return round(degrees(atan2(y, x)) / 90) % 4 * 90.0
-
-
-def _on_base(board: CarromBoard, points_mm: ArrayLike, margin_mm: float = BASE_MARGIN_MM) -> Array:
-    along, across = np.moveaxis(np.sort(np.abs(points_mm), axis=-1), -1, 0)
-    inner, outer = board.base_lines_mm
-    return (across > inner - margin_mm) & (across < outer + margin_mm) & (along < board.base_half_length_mm + margin_mm)
-
-
-def _on_starting_line(board: Board, points_mm: Array) -> Array:
-    if isinstance(board, CarromBoard):
-        return _on_base(board, points_mm, 0)
-    return np.abs(np.linalg.norm(points_mm, axis=-1) - board.rings_mm[2]) < board.disc_radius_mm
 
 
 def _radius_mm(board: Board) -> float:

@@ -24,6 +24,7 @@ NOTICE_S = 0.15  # a lost view is noticed within this
 IDLE_CHECK_S = 2.0  # a slow drift stirs nothing
 SEARCH_S = (0.3, 5.0)  # between searches: at first, and after many have failed
 NEW_SCENE = 12.0  # the mean change in a thumbnail, in grey levels, that is worth a search at once
+OTHER_CAMERA_MM = 250.0
 GAP_S = 1.0  # no shot fits in less
 BRIEF_S = 0.3  # a break in the frames that the tracker can bridge
 
@@ -53,12 +54,12 @@ class Lookout:
             due_s = LOST_CHECK_S if self._lost else CHECK_S if busy else IDLE_CHECK_S
             if frame.t - self._checked_t >= due_s or frame.size_px != self._watcher.fit.camera.size_px:
                 self._steady(frame)
-                yield from self._heed(frame.t)
+                yield from self._heed(frame)
         if self._lost and self._search_is_due(frame):
             yield from self._search(frame)
         if self._watcher and not self._lost:
             yield from self._watcher.see(frame)
-            yield from self._heed(frame.t)
+            yield from self._heed(frame)
 
     def skip(self, gap: Gap) -> Iterator[Observation]:
         if self._watcher and not self._lost and gap.end_t - gap.t > BRIEF_S:
@@ -78,14 +79,18 @@ class Lookout:
             self._checked_t, self._motion = frame.t, Motion.LOST if resized else self._follower.check(frame.grey())
         return self._motion in (Motion.STEADY, None)
 
-    def _heed(self, t: float) -> Iterator[Observation]:
+    def _heed(self, frame: Frame) -> Iterator[Observation]:
+        t = frame.t
         motion, self._motion = self._motion, None
         if motion is None or self._watcher is None or self._follower is None:
             return
         if motion is not Motion.LOST:
             yield from self._found(t)
-            if motion is Motion.MOVED:
+            if motion is Motion.MOVED and _near(self._watcher.fit, self._follower.fit):
                 yield from self._watcher.aim(self._follower.fit, t)
+            elif motion is Motion.MOVED:
+                yield from self._watcher.interrupt(t - NOTICE_S)
+                yield self._watch(self._follower.fit, frame, same_axes=False)
         elif not self._lost:
             self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
             self._good_t = max(self._good_t, t - NOTICE_S)
@@ -114,21 +119,29 @@ class Lookout:
         except BoardNotFound as failure:
             self._failure = failure
             return
-        same_axes = last is not None and (same is not None or (fit is self._given and _near(last, fit)))
+        # Both boards look the same after a quarter turn, so only a camera that has hardly moved keeps the axes.
+        same_axes = last is not None and (fit is same or fit is self._given) and _near(last, fit)
         self._given, self._follower, self._checked_t = None, Follower(fit, picture), frame.t
         yield from self._found(frame.t)
         if self._watcher and same_axes:
             yield from self._watcher.aim(fit, frame.t)
-            return
+        else:
+            yield self._watch(fit, frame, same_axes)
+
+    def _watch(self, fit: Fit, frame: Frame, same_axes: bool) -> Calibrated:
+        new_view = not same_axes and bool(self._watcher or self._remembered)
         table = self._watcher.table if self._watcher else Table.resumed(fit.board, self._earlier)
         if not same_axes:
             table.forget_places()
         self._watcher = Watcher(fit, frame, table, self._steady)
-        yield Calibrated(round(frame.t, 3), fit.board, fit.camera.numbers(), last is not None and not same_axes)
+        return Calibrated(round(frame.t, 3), fit.board, fit.camera.numbers(), new_view)
 
 
 def _near(one: Fit, other: Fit) -> bool:
-    return one.camera.size_px == other.camera.size_px and apart_mm(one.camera, other.camera) < REMEMBERED_MM
+    """Whether two fits may be of one camera, bumped or zoomed, and not of two."""
+    moved_mm = np.linalg.norm(one.camera.position_mm[:2] - other.camera.position_mm[:2])
+    resized = one.camera.size_px != other.camera.size_px
+    return bool(moved_mm < OTHER_CAMERA_MM) and (resized or apart_mm(one.camera, other.camera) < REMEMBERED_MM)
 
 
 def _thumbnail(frame: Frame) -> Array:

@@ -10,9 +10,10 @@ from referee.board import CarromBoard, Colour, Disc
 from referee.observed import Path, Shot
 from vision.discs.found import LIKELY, Sighting
 from vision.discs.sorting import STRIKER_SIZE
+from vision.play.background import FAINTEST
 from vision.play.colours import colour_gaps
 from vision.play.contacts import find_contacts
-from vision.play.exits import Fate, bounce_back, fates, way_out
+from vision.play.exits import Fate, bounce_back, fates
 from vision.play.launch import Launch, plainly_seen
 from vision.play.pairing import distances, pair_up
 from vision.play.reading import Reading, is_down
@@ -30,7 +31,9 @@ LEFT_COST = 0.5  # it is missing, and its track ends at an exit
 OVERLOOKED_COST = 2.0  # it is missing, and is hidden or still seems to lie where it did
 VANISHED_COST = 5.0
 MOST_SPARE_COST = 3.5  # a sure disc belongs to no track
+ARRIVED_COST = 7.0  # and it came during the shot
 TRACK_ONLY_SCORE = 0.4  # of a disc that was followed to a stop, and that the finder overlooks
+FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
 LEAST_RUN_MM = 60.0
 HIDDEN_ERROR_MM = 25.0
 
@@ -42,6 +45,7 @@ class Outcome:
     after: dict[int, Piece]  # by id
     fates: dict[int, Fate]
     extra: list[Sighting]  # discs that came from nowhere
+    marks: list[Sighting]  # and what only looks like one
 
     @property
     def open(self) -> bool:
@@ -54,15 +58,20 @@ def came_to_nothing(launch: Launch, tracks: list[Track], outcome: Outcome) -> bo
     shot = tracks[0]
     stopped = outcome.after.get(shot.piece.disc.id)
     places = [point[1:] for point in shot.points] + ([stopped.disc.at_mm] if stopped else [])
-    if any(track.loose for track in tracks[1:]) and plainly_seen(launch):
+    if plainly_seen(launch) and any(track.gone_mm > JITTER_MM for track in tracks[1:]):
         return False
+    struck = any(track.gone_mm > JITTER_MM for track in tracks[1:])
+    if launch.unplaced or (launch.lined_up is None and not struck and len(shot.points) <= FEWEST_SIGHTINGS):
+        return True
     borne_out = shot.free_run_mm > LEAST_RUN_MM or len(outcome.after) + len(outcome.extra) >= len(tracks)
     return not borne_out or distances(places, shot.piece.disc.at_mm).max() < LEAST_RUN_MM
 
 
-def reconcile(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> Outcome:
+def reconcile(scene: Scene, launch: Launch, tracks: list[Track], moment: Moment, reading: Reading) -> Outcome:
     sightings = _standing(scene, tracks, moment, reading)
     spare = np.array([np.log(s.score / (1.001 - s.score)) for s in sightings]).clip(-2, MOST_SPARE_COST)
+    arrived = _arrived(launch, tracks, sightings, reading)
+    spare += ARRIVED_COST * (arrived & (spare > 0))
     missing = np.array([_missing_cost(track, reading) for track in tracks])
     found = dict(pair_up(_costs(scene, tracks, sightings), missing[:, None] + spare))
     after, gone = {}, []
@@ -78,11 +87,13 @@ def reconcile(scene: Scene, tracks: list[Track], moment: Moment, reading: Readin
         else:
             hidden = reading.hides(was.disc.at_mm, SAME_PLACE_MM)[0]
             after[was.disc.id] = replace(was, disc=replace(was.disc, seen=not hidden))
-    extra = [s for column, s in enumerate(sightings) if column not in found.values() and s.score > LIKELY]
-    extra = [s for s in extra if not reading.hides(s.at_mm, HELD_MM)[0]]
+    spares = [(s, arrived[column]) for column, s in enumerate(sightings) if column not in found.values()]
+    # Where the bare surface has never been seen, a disc too many is print that the shot has uncovered.
+    marks = [s for s, is_new in spares if not is_new and not scene.background.learned(s.at_mm)[0]]
+    extra = [s for s, _ in spares if s.score > LIKELY and s not in marks and not reading.hides(s.at_mm, HELD_MM)[0]]
     standing_mm = np.reshape([*(p.disc.at_mm for p in after.values()), *(s.at_mm for s in extra)], (-1, 2))
     ends = zip(gone, fates(gone, reading, standing_mm), strict=True)
-    return Outcome(after, {track.piece.disc.id: fate for track, fate in ends}, extra)
+    return Outcome(after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks)
 
 
 def record(scene: Scene, launch: Launch, tracks: list[Track], outcome: Outcome, reading: Reading) -> Shot:
@@ -150,6 +161,14 @@ def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Readin
     return [s for s in sightings if not is_down(scene.fit, s)]
 
 
+def _arrived(launch: Launch, tracks: list[Track], sightings: list[Sighting], reading: Reading) -> Array:
+    """Whether each sighting lies where there was no disc before the shot, and where the picture has changed."""
+    places, sample = np.reshape([s.at_mm for s in sightings], (-1, 2)), reading.seen.glancer.sample
+    changed = np.linalg.norm(sample(reading.seen.evened - launch.reading.seen.evened, places), axis=1) > FAINTEST
+    vacant = distances(places, [track.piece.disc.at_mm for track in tracks]).min(axis=1) > SAME_PLACE_MM
+    return changed & vacant & ~reading.hides(places, HELD_MM)
+
+
 def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Array:
     board, colours = scene.fit.board, scene.table.colours
     gaps_mm = distances([track.at_mm for track in tracks], [s.at_mm for s in sightings])
@@ -169,7 +188,7 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
 def _missing_cost(track: Track, reading: Reading) -> float:
     if not track.loose and distances(track.at_mm, [s.at_mm for s in reading.sightings]).min(initial=np.inf) < JITTER_MM:
         return VANISHED_COST + LOST_TRACK_COST
-    if track.loose and way_out(reading.seen.glancer.fit.board, track):
+    if track.loose and track.way_out(reading.seen.glancer.fit.board):
         return LEFT_COST
     return VANISHED_COST if track.loose and not reading.hides(track.at_mm, HELD_MM)[0] else OVERLOOKED_COST
 

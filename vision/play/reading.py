@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from calibration.fit import Fit
-from referee.board import CarromBoard
-from vision.discs.colours import to_lab
+from referee.board import CarromBoard, CrokinoleBoard
+from vision.discs.evidence import weighed
 from vision.discs.finder import DiscFinder
 from vision.discs.found import Place, Sighting
 from vision.discs.inputs import beyond_edge_mm
@@ -17,6 +17,8 @@ from vision.frame import Frame
 from vision.play.background import FAINTEST, Background, Difference, grown
 
 HOLE_DEPTH_MM = 6.0
+MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder alone never decides
+MOUTH_MM = 6.0
 LEAST_SCORE = 0.1
 ODDS_IF_NEW = 5.0  # how much likelier a candidate is to be a disc where the bare surface looked otherwise
 ODDS_IF_SAME = 0.08  # and where it looked just the same
@@ -39,19 +41,25 @@ class Reading:
 
 def read(finder: DiscFinder, background: Background, frame: Frame, seen: Difference, restless: Array) -> Reading:
     """`restless` masks the cells that have changed lately."""
-    found, cover = finder.find(frame)
-    hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.hands, restless, background.surface)
+    found, cover = finder.find(frame, thorough=background.blank)
+    if background.blank:
+        found = weighed(finder, finder.view(frame), found)
+    hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.solid_hands, restless, background.surface)
     fit = seen.glancer.fit
     standing = [s for s in found if s.place is not Place.OUT and not is_down(fit, s)]
     places = np.reshape([s.at_mm for s in standing], (-1, 2))
     stands_out = np.linalg.norm(seen.contrast(places), axis=1) > FAINTEST
     telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
-    odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0).tolist()
-    weighed = (replace(s, score=_weigh(s.score, by)) for s, by in zip(standing, odds, strict=True))
-    in_hole = next((s for s in found if s.place is Place.HOLE and s not in standing), None)
-    return Reading(
-        seen, tuple(s for s in weighed if s.score > LEAST_SCORE), in_hole, hidden, to_lab([finder.surface_level] * 3)
+    odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0)
+    if isinstance(fit.board, CrokinoleBoard):  # from low down, the hole's mouth passes for a disc just in front of it
+        mouth_mm = -fit.board.disc_height_mm * fit.camera.lean((0, 0))
+        odds[(np.linalg.norm(places - mouth_mm, axis=1) < MOUTH_MM) & ~(telling & stands_out)] = 1e-4
+    scored = (
+        replace(s, score=_weigh(min(s.score, MOST_IF_SAME) if by < 1 else s.score, by))
+        for s, by in zip(standing, odds.tolist(), strict=True)
     )
+    in_hole = next((s for s in found if s.place is Place.HOLE and s not in standing), None)
+    return Reading(seen, tuple(s for s in scored if s.score > LEAST_SCORE), in_hole, hidden, finder.surface_lab)
 
 
 def in_hole_mm(fit: Fit) -> Array:
@@ -71,7 +79,7 @@ def is_down(fit: Fit, sighting: Sighting) -> bool:
 
 
 def _weigh(score: float, odds: float) -> float:
-    return score * odds / (score * odds + 1 - score)
+    return score * odds / (score * odds + 1.001 - score)
 
 
 def _on_glance_grid(mask: Array, finder: DiscFinder, seen: Difference) -> Array:

@@ -7,12 +7,13 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import Fit
+from referee.board import CrokinoleBoard
 from vision.discs.finder import DiscFinder
 from vision.discs.found import Candidate, Place, Sighting
 from vision.frame import Frame
 from vision.play.background import Background, Difference
 from vision.play.glance import Glancer
-from vision.play.reading import Reading, read
+from vision.play.reading import Reading, in_hole_mm, read
 from vision.play.table import Piece, Table
 
 RECENT_S = 0.8  # long enough to hold the aim that came before a flick
@@ -117,7 +118,7 @@ class Scene:
         seen = self.seen(moment)
         earlier = next((look for t, look in reversed(self._snapshots) if t < moment.t - STANDING_S), None)
         restless = np.linalg.norm(seen.evened - (np.inf if earlier is None else earlier), axis=-1) > RESTLESS
-        return read(moment.lens.finder, self.background, moment.frame, seen, restless & seen.hands)
+        return read(moment.lens.finder, self.background, moment.frame, seen, restless & seen.solid_hands)
 
     def sight(self, moment: Moment, at_mm: Array, radius_mm: float, score: float) -> Sighting:
         """Fit a disc where only a blob shows one."""
@@ -126,15 +127,20 @@ class Scene:
         box = moment.lens.finder.straightener.box
         return moment.lens.finder.refine(moment.frame.colour(box), box, [guess])[0]
 
-    def settle(self, moment: Moment, reading: Reading, lined_up: Sighting | None = None) -> None:
+    def settle(self, moment: Moment, reading: Reading, lined_up: Sighting | None = None, aiming: bool = False) -> None:
         self._former = moment.t, self.table.pieces
         self.table.settle(reading, lined_up)
-        self.learn(moment, reading)
+        self.learn(moment, reading, aiming)
 
-    def learn(self, moment: Moment, reading: Reading) -> None:
-        """Take in the bare surface, and the looks of the table's pieces, from a moment of rest."""
+    def learn(self, moment: Moment, reading: Reading, aiming: bool = False) -> None:
+        """Take in the bare surface, and the looks of the table's pieces, from a moment of rest.
+
+        The hole's look is taken only at first and while a player is `aiming`: at other times it may hold a 20.
+        """
         places = self.table.places_mm()
         maybe = np.reshape([s.at_mm for s in reading.sightings if s.score > MAYBE_A_DISC], (-1, 2))
+        if isinstance(self.fit.board, CrokinoleBoard) and not aiming and self.background.learned((0, 0))[0]:
+            maybe = np.vstack([maybe, in_hole_mm(self.fit)])
         self.background.learn(reading.seen, np.vstack([places, maybe]), reading.hidden)
         self.resting = self._glancer.footprints(places, BLUR_MM)
         for stale in self.recent:

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import dist
 
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CarromBoard
+from referee.board import Board, CarromBoard
+from referee.observed import Way
 from vision.play.background import Difference
 from vision.play.pairing import distances, pair_up
+from vision.play.places import on_base, way_out
 from vision.play.table import Piece, disturbed
 
 FASTEST_MM_S = 8000.0  # a hard carrom break
@@ -17,8 +20,11 @@ JITTER_MM = 14.0  # how far a blob may lie from a disc that it shows
 STILL_MM = 2.5  # a blob that moves less has not moved
 LOST_S = 0.14  # unseen for longer, a disc's last speed no longer says where it is
 CLEAR_OF_HANDS_MM = 6.0
+BOUNCE_MM = 110.0  # a disc that comes back from the ditch or a pocket is seen again within this
 COLOUR_COST = 2.5  # of a blob whose contrast is at right angles to the disc's, against 1 for a stride's error
 UNSEEN_COST = 2.5
+ALIKE = 0.85  # a lost disc is known again by a contrast with this cosine to its own
+FADED = 1.0  # and no fainter than this, as a logarithm
 
 
 @dataclass
@@ -37,8 +43,16 @@ class Track:
         return np.array(self.points[-1][1:])
 
     @property
+    def gone_mm(self) -> float:
+        """How far it now is from where it rested."""
+        return dist(self.points[-1][1:], self.piece.disc.at_mm)
+
+    @property
     def seen_t(self) -> float:
         return self.points[-1][0]
+
+    def way_out(self, board: Board) -> Way | None:
+        return way_out(board, self.at_mm, self.velocity)
 
 
 class Tracker:
@@ -52,6 +66,14 @@ class Tracker:
         self._anchors = [track.at_mm for track in self.tracks]
         self._last_blobs = aim.blobs_mm
 
+    @property
+    def under_way(self) -> bool:
+        """Whether the shot disc has got away or moved another. One carried, or slid along a base, does neither."""
+        shot = self.tracks[0]
+        struck = any(track.gone_mm > JITTER_MM and track.free_run_mm for track in self.tracks[1:])
+        along_base = isinstance(self._board, CarromBoard) and on_base(self._board, np.array(shot.points)[:, 1:]).all()
+        return struck or (shot.free_run_mm > 2 * JITTER_MM and not along_base)
+
     def step(self, seen: Difference) -> None:
         resting = [track for track in self.tracks if not track.loose]
         for track, has_left in zip(resting, disturbed([track.piece for track in resting], seen), strict=True):
@@ -60,21 +82,21 @@ class Tracker:
                 track.points[0] = (seen.t, *track.piece.disc.at_mm)
         staying = [track.at_mm for track in resting if not track.loose]
         spare = distances(seen.blobs_mm, staying).min(axis=1, initial=np.inf) > JITTER_MM
-        blobs, contrasts = seen.blobs_mm[spare], seen.blob_contrasts[spare]
+        blobs, contrasts, clear_mm = seen.blobs_mm[spare], seen.blob_contrasts[spare], seen.blobs_clear_mm[spare]
         loose = [track for track in self.tracks if track.loose]
-        for row, column in pair_up(self._costs(loose, seen, blobs, contrasts), UNSEEN_COST):
-            self._extend(loose[row], seen, blobs[column], contrasts[column])
+        for row, column in pair_up(self._costs(loose, seen, blobs, contrasts, clear_mm), UNSEEN_COST):
+            self._extend(loose[row], seen, blobs[column], contrasts[column], clear_mm[column] > 2 * CLEAR_OF_HANDS_MM)
         for index, track in enumerate(self.tracks):
             if np.linalg.norm(track.at_mm - self._anchors[index]) > STILL_MM:
                 self._anchors[index], self.moved_t = track.at_mm, seen.t
-        self.t, self._last_blobs = seen.t, seen.blobs_mm
+        self.t, self._last_blobs = seen.t, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
 
-    def _costs(self, loose: list[Track], seen: Difference, blobs: Array, contrasts: Array) -> Array:
+    def _costs(self, loose: list[Track], seen: Difference, blobs: Array, contrasts: Array, clear_mm: Array) -> Array:
         step_s = seen.t - self.t
         fastest = max(np.linalg.norm(track.velocity) * (self.t - track.seen_t < LOST_S) for track in loose)
         if len(self.tracks[0].points) < 3 and self.t - self._began_t < 3 * LOST_S:
             fastest = max(fastest, FASTEST_MM_S / 2)  # the flick's speed is not known yet
-        handled = seen.from_hands_mm(blobs) < CLEAR_OF_HANDS_MM
+        handled = clear_mm < CLEAR_OF_HANDS_MM
         standing = distances(blobs, self._last_blobs).min(axis=1, initial=np.inf) < STILL_MM
         directions = contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)
         costs = np.empty((len(loose), len(blobs)))
@@ -84,13 +106,21 @@ class Tracker:
             off_mm = np.linalg.norm(blobs - self._expected_mm(track, min(unseen_s, LOST_S)), axis=1)
             gone_mm = np.linalg.norm(blobs - track.at_mm, axis=1)
             cost = (off_mm / stride_mm) ** 2 + (unseen_s > LOST_S + step_s)
+            alike = np.full(len(blobs), track.contrast is None)
             if track.contrast is not None:
                 size = np.linalg.norm(track.contrast) + 1e-6
                 faintness = np.log(size / np.linalg.norm(contrasts, axis=1)).clip(0)
-                cost += COLOUR_COST * (1 - directions @ track.contrast / size) + 0.4 * faintness**2
+                agreement = directions @ track.contrast / size
+                cost += COLOUR_COST * (1 - agreement) + 0.4 * faintness**2
+                alike = (agreement > ALIKE) & (faintness < FADED)
             # A finger passes for a disc only just where one is due; a mark on the surface, only where one stopped.
             doubtful = handled & ((off_mm > JITTER_MM) | (unseen_s > LOST_S) | (len(track.points) < 2))
-            costs[row] = np.where(doubtful | (standing & (gone_mm > 2 * JITTER_MM)), np.inf, cost)
+            doubtful |= (standing & (gone_mm > 2 * JITTER_MM)) | (
+                ~alike & (unseen_s > LOST_S) & (track.free_run_mm > 0)
+            )
+            if unseen_s > LOST_S and track.way_out(self._board) in (Way.POCKET, Way.DITCH):
+                doubtful |= gone_mm > BOUNCE_MM
+            costs[row] = np.where(doubtful, np.inf, cost)
         return costs
 
     def _expected_mm(self, track: Track, after_s: float) -> Array:
@@ -111,10 +141,9 @@ class Tracker:
         return onward
 
     @staticmethod
-    def _extend(track: Track, seen: Difference, at_mm: Array, contrast: Array) -> None:
+    def _extend(track: Track, seen: Difference, at_mm: Array, contrast: Array, free: bool) -> None:
         size = float(np.linalg.norm(contrast))
-        free = seen.from_hands_mm(at_mm)[0] > 2 * CLEAR_OF_HANDS_MM
-        track.free_run_mm += float(np.linalg.norm(at_mm - track.at_mm)) * (free and len(track.points) > 1)
+        track.free_run_mm += float(np.linalg.norm(at_mm - track.at_mm)) * free
         track.faded = track.contrast is not None and size < np.linalg.norm(track.contrast) / 2
         track.velocity = (at_mm - track.at_mm) / (seen.t - track.seen_t)
         track.points.append((seen.t, float(at_mm[0]), float(at_mm[1])))

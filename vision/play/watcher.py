@@ -24,6 +24,7 @@ from vision.status import Activity
 
 GLANCE_S = 0.06  # between looks while no shot is in play; the hardest shot takes twice this to cross the board
 GATHER_S = 0.15  # of motion, before asking whether it began with a flick
+FALSE_START_S = 0.7  # by when a real flick has sent something on its way
 REST_S = 0.24  # of stillness, which ends a shot
 RETRY_S = 0.3  # between looks at a board that doesn't add up
 PATIENCE_S = 1.5  # after which it is taken as it is
@@ -128,7 +129,7 @@ class Watcher:
     def _shaken(self, moment: Moment) -> bool:
         """Whether a frame is full of blobs because the board has moved in it, or is gone."""
         seen = self._scene.seen(moment)
-        crowded = (seen.from_hands_mm(seen.blobs_mm) > 0).sum() > len(self.table.pieces) + CROWD
+        crowded = (seen.blobs_clear_mm > 0).sum() > len(self.table.pieces) + CROWD
         return bool(crowded or seen.hands.mean() > BLOCKED_SHARE) and not self._steady(moment.frame)
 
     def _glance(self, seen: Difference) -> None:
@@ -156,7 +157,7 @@ class Watcher:
         return float(self._last.hands[self._scene.background.surface].mean()) if self._last else 0.0
 
     def _settle(self, moment: Moment, reading: Reading, launch: Launch | None = None) -> None:
-        self._scene.settle(moment, reading, launch.lined_up if launch else None)
+        self._scene.settle(moment, reading, launch.lined_up if launch else None, aiming=launch is not None)
         self._note_read(moment, reading)
 
     def _note_read(self, moment: Moment, reading: Reading) -> None:
@@ -188,6 +189,9 @@ class Watcher:
         if self._shaken(moment):
             return
         self._step(flight, moment)
+        if moment.t - flight.launch.t > FALSE_START_S and not flight.tracker.under_way:
+            self._flight, self._changed = None, True
+            return
         still_s, too_long = moment.t - flight.tracker.moved_t, moment.t - flight.launch.t > LONGEST_SHOT_S
         if too_long:
             flight.doubts.append("The discs were not seen to stop.")
@@ -198,7 +202,7 @@ class Watcher:
     def _land(self, flight: _Flight, moment: Moment, last_chance: bool) -> Iterator[Observation]:
         scene, tracks = self._scene, flight.tracker.tracks
         reading = scene.read(moment)
-        outcome = reconcile(scene, tracks, moment, reading)
+        outcome = reconcile(scene, flight.launch, tracks, moment, reading)
         if came_to_nothing(flight.launch, tracks, outcome):
             self._flight, self._changed = None, True
             return
@@ -211,7 +215,7 @@ class Watcher:
             return
         flight.doubts += ["The board or the camera was bumped during this shot."] * flight.bumped
         shot = record(scene, flight.launch, tracks, outcome, reading)
-        scene.learn(moment, reading)
+        scene.learn(moment, replace(reading, sightings=tuple(s for s in reading.sightings if s not in outcome.marks)))
         self._note_read(moment, reading)
         self._flight, self._told = None, self._in_play()
         yield from self._tell_looks(shot.t)
