@@ -1,6 +1,7 @@
 import struct
 import threading
 from fractions import Fraction
+from itertools import pairwise
 
 import av
 import cv2
@@ -36,6 +37,7 @@ FORMS = {
     "no-duration.webm": {"codec": "libvpx-vp9", "mux": {"live": "1"}, "options": {"deadline": "realtime"}},
     "av1.mp4": {"codec": "libsvtav1", "options": {"preset": "12"}},
     "mjpeg.avi": {"codec": "mjpeg", "pixels": "yuvj422p"},
+    "reordered.avi": {"options": {"x264-params": "bframes=2:b-adapt=0"}},
     "bt709.mp4": {"colorspace": 1},
     "full-range.mp4": {"color_range": 2},
     "ten-bits.mov": {"pixels": "yuv420p10le"},
@@ -180,6 +182,23 @@ def test_a_file_that_cant_be_read_says_why(tmp_path, content, words):
 
     with pytest.raises(Refusal, match=words):
         Recording(tmp_path / "bad.mp4")
+
+
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.ts"])
+def test_a_garbled_file_is_read_or_refused(tmp_path, name):
+    path, random, outcomes = write(tmp_path / name, range(12)), np.random.default_rng(1), set()
+    whole = np.frombuffer(path.read_bytes(), np.uint8)
+    for count in [1, 10, 300] * 8:
+        garbled = whole.copy()
+        garbled[random.integers(len(whole), size=count)] = random.integers(256, size=count)
+        path.write_bytes(garbled)
+        try:
+            assert all(a.t < b.t for a, b in pairwise(read(path)[0]))
+            outcomes.add("read")
+        except Refusal:
+            outcomes.add("refused")
+
+    assert outcomes == {"read", "refused"}
 
 
 def test_other_calls_that_cant_work_say_why(tmp_path, monkeypatch):

@@ -36,7 +36,7 @@ def video_of(container: InputContainer) -> av.VideoStream | None:
 
 
 class Decoder:
-    """Yields a video's sound frames in order, with the file's own times, and None wherever it is damaged."""
+    """Yields a video's intact frames in order, with the file's own times, and None wherever it is damaged."""
 
     def __init__(self, container: InputContainer, video: av.VideoStream, threads: Threads) -> None:
         self._container, self._video = container, video
@@ -48,7 +48,7 @@ class Decoder:
 
     def __iter__(self) -> Iterator[PlanarFrame | None]:
         unpacker = matrix = None
-        for picture in _deinterlaced(self._sound_pictures()):
+        for picture in _deinterlaced(self._intact_pictures()):
             if picture is None:
                 yield None
                 continue
@@ -70,7 +70,7 @@ class Decoder:
         self._last_t = t
         return t
 
-    def _sound_pictures(self) -> Iterator[av.VideoFrame | None]:
+    def _intact_pictures(self) -> Iterator[av.VideoFrame | None]:
         """Leaves out what follows damage, up to a key frame: FFmpeg paints over it, and the smears look like discs."""
         since_damage = math.inf
         for picture in self._pictures():
@@ -86,7 +86,10 @@ class Decoder:
         packets = dropwhile(lambda packet: packet.size and not packet.is_keyframe, self._container.demux(self._video))
         first = list(islice(packets, TRIAL_PACKETS))
         self._video.codec_context.options = dict(_STRICT if self._passes_strictly(first) else _LENIENT)
+        only_dts = self._container.format.name == "avi"  # its pts are guesses, and out of order with B-frames
         for packet in chain(first, packets):
+            if not packet.size and packet.pts is not None:
+                continue  # it means "as before", but the decoder would take it for the end
             try:
                 pictures = None if packet.is_corrupt else packet.decode()
             except av.FFmpegError:
@@ -94,8 +97,10 @@ class Decoder:
             if pictures is None:
                 self._video.codec_context.flush_buffers()  # or a decoder with several threads fails from here on
                 yield None
-            else:
-                yield from (None if picture.is_corrupt else picture for picture in pictures)
+            for picture in pictures or ():
+                if only_dts:
+                    picture.pts = picture.dts
+                yield None if picture.is_corrupt else picture
 
     def _passes_strictly(self, packets: Iterable[av.Packet]) -> bool:
         """Only a strict decoder tells of damage, but some cameras put a harmless flaw in every picture."""

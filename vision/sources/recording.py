@@ -2,11 +2,8 @@
 
 import math
 import os
-import queue
-import sys
-import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import av
@@ -14,6 +11,7 @@ import av
 from referee.observed import Gap
 from referee.refusal import Refusal
 from vision.frame import Frame
+from vision.sources.ahead import read_ahead
 from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, Threads, video_of
 from vision.sources.files import head_of, is_photo, refuse_if_tiny
 from vision.sources.frames import HOLE_S, PlanarFrame
@@ -62,7 +60,7 @@ class Recording:
         return None if end_s == math.inf else min(1.0, (t - self.from_s) / (end_s - self.from_s))
 
     def __iter__(self) -> Iterator[Frame | Gap]:
-        return _read_ahead(self.read("AUTO"))
+        return read_ahead(self.read("AUTO"), AHEAD_FRAMES)
 
     def read(self, threads: Threads) -> Generator[PlanarFrame | Gap, None, None]:
         """The same as iterating, with no thread reading ahead."""
@@ -142,35 +140,3 @@ def _to_the_end(decoder: Decoder) -> Iterator[PlanarFrame | None]:
         yield from decoder
     except av.FFmpegError:
         yield None
-
-
-def _read_ahead(items: Generator[Frame | Gap, None, None]) -> Iterator[Frame | Gap]:
-    """Runs a generator in a thread of its own, which ends when the reader stops."""
-    ready: queue.Queue[Frame | Gap | Exception | None] = queue.Queue(AHEAD_FRAMES)
-    unwanted = threading.Event()
-
-    def fill() -> None:
-        last = None
-        try:
-            with closing(items):
-                for item in items:
-                    ready.put(item)
-                    if unwanted.is_set():
-                        return
-        except Exception as error:
-            last = error
-        ready.put(last)
-
-    thread = threading.Thread(target=fill, name="decoder", daemon=True)
-    thread.start()
-    try:
-        while (item := ready.get()) is not None:
-            if isinstance(item, Exception):
-                raise item
-            yield item
-    finally:
-        unwanted.set()
-        while not ready.empty():
-            ready.get()
-        if not sys.is_finalizing():  # by then the thread can no longer run
-            thread.join()

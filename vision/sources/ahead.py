@@ -1,0 +1,42 @@
+"""Decoding beside the analysis."""
+
+import queue
+import sys
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing
+
+from referee.observed import Gap
+from vision.frame import Frame
+
+
+def read_ahead(items: Generator[Frame | Gap, None, None], most: int) -> Iterator[Frame | Gap]:
+    """Runs a generator in a thread of its own, up to `most` items ahead. The thread ends when the reader stops."""
+    ready: queue.Queue[Frame | Gap | Exception | None] = queue.Queue(most)
+    unwanted = threading.Event()
+
+    def fill() -> None:
+        last = None
+        try:
+            with closing(items):
+                for item in items:
+                    ready.put(item)
+                    if unwanted.is_set():
+                        return
+        except Exception as error:
+            last = error
+        ready.put(last)
+
+    thread = threading.Thread(target=fill, name="decoder", daemon=True)
+    thread.start()
+    try:
+        while (item := ready.get()) is not None:
+            if isinstance(item, Exception):
+                raise item
+            yield item
+    finally:
+        unwanted.set()
+        while not ready.empty():
+            ready.get()
+        if not sys.is_finalizing():  # by then the thread can no longer run
+            thread.join()
