@@ -28,8 +28,8 @@ class _Pass:
 
 def find_contacts(tracks: Sequence[Track], after: Mapping[int, Piece]) -> tuple[Contact, ...]:
     """The first contact of each disc that moved. `tracks` starts with the shot disc; `after` is by id."""
-    movers, contacts = [tracks[0]], []
-    waiting = [track for track in tracks[1:] if _shift(track, after) > FAINT_SHARE]
+    contacts: list[Contact] = []
+    waiting = [track for track in tracks[1:] if _shift(track, after) > FAINT_SHARE or _hidden(track, after)]
     passes = [_nearest_pass(tracks[0], track) for track in waiting]
     while passes:
         best = min(passes, key=lambda each: each.gap_mm)
@@ -41,9 +41,12 @@ def find_contacts(tracks: Sequence[Track], after: Mapping[int, Piece]) -> tuple[
         disc = best.on.piece.disc
         t = round(max(best.t, struck_t + 0.001), 3)
         contacts.append(Contact(t, best.by.piece.disc.id, disc.id, certainty, disc.at_mm))
-        movers.append(best.on)
         passes += [_nearest_pass(best.on, track) for track in waiting]
     return tuple(sorted(contacts, key=lambda contact: contact.t))
+
+
+def _hidden(track: Track, after: Mapping[int, Piece]) -> bool:
+    return track.piece.disc.id in after and not after[track.piece.disc.id].disc.seen
 
 
 def _shift_mm(track: Track, after: Mapping[int, Piece]) -> float:
@@ -63,7 +66,7 @@ def _certainty(nearest: _Pass, after: Mapping[int, Piece]) -> Certainty | None:
         return Certainty.SEEN
     if _shift_mm(nearest.on, after) > PLAIN_SHIFT_MM and shift > 2:
         return Certainty.INFERRED
-    return Certainty.POSSIBLE if nearest.gap_mm < GRAZING_MM else None
+    return Certainty.POSSIBLE if nearest.gap_mm < (GRAZING_MM if shift else TOUCHING_MM / 2) else None
 
 
 def _nearest_pass(by: Track, on: Track) -> _Pass:

@@ -14,6 +14,7 @@ from vision.play.places import NEAR_MM, UNSEEN_S
 from vision.play.reading import Reading, in_hole_mm
 from vision.play.tracks import Track
 
+LAST_SEEN_MM = 110.0  # from a pocket: a fast coin covers this between two frames
 FILLED = 0.07  # the change in the hole's look that shows a disc; and below half of it, that there is none
 BLURRED_MM_S = 600.0  # a disc that is lost at this speed, and is nowhere on the board, has run on into the ditch
 
@@ -26,10 +27,11 @@ class Fate:
     doubt: str = ""
 
 
-def fates(gone: Sequence[Track], reading: Reading, standing_mm: Array) -> list[Fate]:
+def fates(gone: Sequence[Track], reading: Reading, standing_mm: Array, strays_mm: Sequence[Array]) -> list[Fate]:
     board = reading.seen.glancer.fit.board
     if isinstance(board, CarromBoard):
-        return [_carrom_fate(board, track, reading) for track in gone]
+        stray_went_down = distances(np.array(strays_mm), board.pockets_mm).min(initial=np.inf) < LAST_SEEN_MM
+        return [_carrom_fate(board, track, reading, bool(stray_went_down)) for track in gone]
     filled = _hole_filled(board, reading, standing_mm)
     nearest = min(gone, key=lambda t: (t.way_out(board) is not Way.HOLE, np.linalg.norm(t.at_mm)), default=None)
     return [_crokinole_fate(board, track, reading, filled if track is nearest else False) for track in gone]
@@ -59,9 +61,9 @@ def _under_a_hand(track: Track, reading: Reading) -> bool:
     return bool(reading.hides([track.at_mm, track.at_mm + UNSEEN_S * track.velocity], NEAR_MM).any())
 
 
-def _carrom_fate(board: CarromBoard, track: Track, reading: Reading) -> Fate:
+def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_down: bool) -> Fate:
     way = track.way_out(board)
-    if way is Way.POCKET:
+    if way is Way.POCKET or (stray_went_down and not _under_a_hand(track, reading)):
         return Fate(_exit(track, way, Certainty.SEEN))
     if _under_a_hand(track, reading):
         return Fate(None)

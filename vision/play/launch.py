@@ -15,6 +15,7 @@ from vision.discs.found import Sighting
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.background import Difference
 from vision.play.colours import CarromColours
+from vision.play.glance import CELL_MM
 from vision.play.pairing import distances
 from vision.play.places import on_base, on_starting_line
 from vision.play.reading import Reading
@@ -29,6 +30,7 @@ LOOK_BACK_S = (0.16, 0.4)  # from the first free motion to the aim; a slow disc 
 AIM_S = 0.2  # the shortest rest before a flick
 LEFT_SHARE = 0.5  # of its contrast, by which a lined-up disc's place changes as it leaves
 FIDGET_SHARE = 0.45  # of a hand's difference from the background, which may change while it aims
+FINGER_MM2 = 500.0
 REACH_MM = 70.0  # from a disc to the middle of the fingers that flick it
 ARM_MM = 260.0
 HAND_HEIGHT_MM = 80.0
@@ -216,9 +218,9 @@ def _aimed(scene: Scene, launch: Launch) -> bool:
     """Whether a hand kept still at the disc before it left."""
     early, late = (scene.seen(scene.at(launch.t - back_s)) for back_s in (AIM_S + PASSING_S, PASSING_S))
     near = np.linalg.norm(late.glancer.grid.grid_mm - launch.piece.disc.at_mm, axis=-1) < REACH_MM
-    hand = near & (early.hands | late.hands | launch.reading.hidden)
+    hand = near & (early.hands | late.hands | launch.reading.hidden) & ~scene.resting
     change, size = (np.linalg.norm(of[hand], axis=-1).sum() for of in (late.smooth - early.smooth, late.smooth))
-    return bool(change < FIDGET_SHARE * size)
+    return bool(change < FIDGET_SHARE * size and hand.sum() * CELL_MM**2 > FINGER_MM2)
 
 
 def _bearing_deg(reading: Reading, start_mm: Point) -> float:

@@ -19,7 +19,7 @@ from vision.play.pairing import distances, pair_up
 from vision.play.reading import Reading, is_down
 from vision.play.scene import Moment, Scene
 from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
-from vision.play.tracks import JITTER_MM, LOST_S, STILL_MM, Track
+from vision.play.tracks import JITTER_MM, LOST_S, STILL_MM, Track, Tracker
 
 # Costs, roughly the logarithm of the odds against:
 LOST_TRACK_COST = 3.0  # a disc lies far from the end of its track
@@ -31,6 +31,7 @@ LEFT_COST = 0.5  # it is missing, and its track ends at an exit
 OVERLOOKED_COST = 2.0  # it is missing, and is hidden or still seems to lie where it did
 VANISHED_COST = 5.0
 MOST_SPARE_COST = 3.5  # a sure disc belongs to no track
+SURE_SCORE = 0.97
 ARRIVED_COST = 7.0  # and it came during the shot
 TRACK_ONLY_SCORE = 0.4  # of a disc that was followed to a stop, and that the finder overlooks
 FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
@@ -67,7 +68,8 @@ def came_to_nothing(launch: Launch, tracks: list[Track], outcome: Outcome) -> bo
     return not borne_out or distances(places, shot.piece.disc.at_mm).max() < LEAST_RUN_MM
 
 
-def reconcile(scene: Scene, launch: Launch, tracks: list[Track], moment: Moment, reading: Reading) -> Outcome:
+def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, reading: Reading) -> Outcome:
+    tracks = tracker.tracks
     sightings = _standing(scene, tracks, moment, reading)
     spare = np.array([np.log(s.score / (1.001 - s.score)) for s in sightings]).clip(-2, MOST_SPARE_COST)
     arrived = _arrived(launch, tracks, sightings, reading)
@@ -92,7 +94,7 @@ def reconcile(scene: Scene, launch: Launch, tracks: list[Track], moment: Moment,
     marks = [s for s, is_new in spares if not is_new and not scene.background.learned(s.at_mm)[0]]
     extra = [s for s, _ in spares if s.score > LIKELY and s not in marks and not reading.hides(s.at_mm, HELD_MM)[0]]
     standing_mm = np.reshape([*(p.disc.at_mm for p in after.values()), *(s.at_mm for s in extra)], (-1, 2))
-    ends = zip(gone, fates(gone, reading, standing_mm), strict=True)
+    ends = zip(gone, fates(gone, reading, standing_mm, tracker.strays_mm), strict=True)
     return Outcome(after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks)
 
 
@@ -155,7 +157,7 @@ def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Readin
     for track in tracks:
         seen_mm = [s.at_mm for s in (*sightings, reading.in_hole) if s]
         overlooked = distances(track.at_mm, seen_mm).min(initial=np.inf) > 1.5 * track.piece.radius_mm
-        in_sight = moment.t - track.seen_t < LOST_S and not track.faded
+        in_sight = moment.t - track.seen_t < LOST_S and not track.faded and scene.background.learned(track.at_mm)[0]
         if track.loose and overlooked and in_sight and not reading.hides(track.at_mm)[0]:
             sightings.append(scene.sight(moment, track.at_mm, track.piece.radius_mm, TRACK_ONLY_SCORE))
     return [s for s in sightings if not is_down(scene.fit, s)]
@@ -166,7 +168,8 @@ def _arrived(launch: Launch, tracks: list[Track], sightings: list[Sighting], rea
     places, sample = np.reshape([s.at_mm for s in sightings], (-1, 2)), reading.seen.glancer.sample
     changed = np.linalg.norm(sample(reading.seen.evened - launch.reading.seen.evened, places), axis=1) > FAINTEST
     vacant = distances(places, [track.piece.disc.at_mm for track in tracks]).min(axis=1) > SAME_PLACE_MM
-    return changed & vacant & ~reading.hides(places, HELD_MM)
+    beyond_doubt = np.array([s.score > SURE_SCORE for s in sightings], bool)
+    return changed & (vacant | beyond_doubt) & ~reading.hides(places, HELD_MM)
 
 
 def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Array:

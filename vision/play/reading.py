@@ -17,6 +17,7 @@ from vision.frame import Frame
 from vision.play.background import FAINTEST, Background, Difference, grown
 
 HOLE_DEPTH_MM = 6.0
+SMALLEST, ODDS_IF_SMALL = 0.84, 0.15  # of the measured discs: a smaller circle is mostly print
 MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder alone never decides
 MOUTH_MM = 6.0
 LEAST_SCORE = 0.1
@@ -51,6 +52,8 @@ def read(finder: DiscFinder, background: Background, frame: Frame, seen: Differe
     stands_out = np.linalg.norm(seen.contrast(places), axis=1) > FAINTEST
     telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
     odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0)
+    small = np.array([s.radius_mm < SMALLEST * fit.board.disc_radius_mm for s in standing], bool)
+    odds[small & (not background.blank)] *= ODDS_IF_SMALL
     if isinstance(fit.board, CrokinoleBoard):  # from low down, the hole's mouth passes for a disc just in front of it
         mouth_mm = -fit.board.disc_height_mm * fit.camera.lean((0, 0))
         odds[(np.linalg.norm(places - mouth_mm, axis=1) < MOUTH_MM) & ~(telling & stands_out)] = 1e-4

@@ -83,6 +83,8 @@ class Table:
         covered = reading.hides([p.disc.at_mm for p in pieces], SAME_PLACE_MM)
 
         unmoved = [_stands_out(p) and not c for p, c in zip(pieces, changed, strict=True)]
+        # A faint sighting of something that doesn't stand out confirms nothing.
+        found = {row: at for row, at in found.items() if sightings[at].score > LIKELY or covered[row] or unmoved[row]}
         kept = [row for row in range(len(pieces)) if row not in found and (covered[row] or unmoved[row])]
         fresh = self._fresh(reading, sightings, [pieces[row] for row in kept], set(found.values()))
         lost = [row for row in range(len(pieces)) if row not in found and row not in kept]
@@ -97,6 +99,10 @@ class Table:
         for (column, piece), colour in zip(owners.items(), colours, strict=True):
             self.pieces.append(self._placed(piece, sightings[column], colour, reading))
         self.pieces.sort(key=lambda piece: piece.disc.id)
+        queens = [piece for piece in self.pieces if piece.disc.colour is Colour.QUEEN and piece.disc.seen]
+        # There is one queen, and the others are red print. She is the one that a stroke moved, or the best seen.
+        for mark in sorted(queens, key=lambda piece: (piece.overlooked, piece.placed))[1:]:
+            self.pieces = [piece for piece in self.pieces if piece is not mark]
 
     def remember_looks(self, seen: Difference) -> None:
         """Note how each piece in view stands out from the background as it now is."""
@@ -123,17 +129,20 @@ class Table:
         now = piece_at(piece.disc.id if piece else next(self.ids), colour, sighting, reading)
         if piece is None:
             return now
+        overlooked = (
+            0 if sighting.score > LIKELY else piece.overlooked + (not reading.hides(sighting.at_mm, HELD_MM)[0])
+        )
         noise_mm = NUDGE_MM + 2 * hypot(sighting.error_mm, piece.disc.error_mm)
         if reading.hides(sighting.at_mm, HELD_MM)[0] or dist(piece.disc.at_mm, sighting.at_mm) < noise_mm:
             disc = now.disc if not piece.disc.seen and piece.disc.error_mm > NUDGE_MM else piece.disc
-            return replace(piece, disc=replace(disc, colour=colour, seen=True), overlooked=0)
+            return replace(piece, disc=replace(disc, colour=colour, seen=True), overlooked=overlooked)
         return replace(now, placed=piece.disc.seen or piece.placed)
 
 
 def _stands_out(piece: Piece) -> bool:
     """Whether a piece that the finder overlooks may be vouched for by its contrast."""
     plain = piece.contrast is not None and np.linalg.norm(piece.contrast) > 2 * FAINTEST
-    return bool(plain) and piece.disc.seen and not (piece.placed and piece.overlooked >= MOST_OVERLOOKED)
+    return bool(plain) and piece.disc.seen and piece.overlooked < MOST_OVERLOOKED * (1 if piece.placed else 3)
 
 
 def _unfound(piece: Piece, covered: bool) -> Piece:

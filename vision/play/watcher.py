@@ -202,7 +202,7 @@ class Watcher:
     def _land(self, flight: _Flight, moment: Moment, last_chance: bool) -> Iterator[Observation]:
         scene, tracks = self._scene, flight.tracker.tracks
         reading = scene.read(moment)
-        outcome = reconcile(scene, flight.launch, tracks, moment, reading)
+        outcome = reconcile(scene, flight.launch, flight.tracker, moment, reading)
         if came_to_nothing(flight.launch, tracks, outcome):
             self._flight, self._changed = None, True
             return
