@@ -48,6 +48,7 @@ class LiveBoard:
         self._preview: tuple[str, bytes] | None = None
         self._told_watched_s = 0.0
         self._brief_number = 0
+        self._hand_fit: Fit | None = None
         self._link = Link(address, self)
         self._link.start()
 
@@ -56,14 +57,15 @@ class LiveBoard:
 
     # From the worker.
 
-    def begin(self) -> tuple[float, Brief]:
+    def begin(self) -> float:
         with self._lock:
             start_t = self._t and max(self._t + LEAST_STEP_S, 0 if self.is_file else self.book.clock_t)
             match = self.book.stored.result
             if self._t and match.rounds and not match.finished and not self.is_file:
                 self._missed = Gap(self._t, start_t, "flickref was not watching.")
             self._told_watched_s = 0.0
-            return start_t, self._brief()
+            self._brief()
+            return start_t
 
     def hear(self, report: Report) -> None:
         match report:
@@ -74,7 +76,7 @@ class LiveBoard:
                     self._record(missed)
             case Seen():
                 self._see(report)
-            case Health():
+            case Health():  # twice a second, which is also when a failed write is tried again
                 self._health = report
                 self._record()
             case Preview(jpeg):
@@ -113,15 +115,19 @@ class LiveBoard:
             except StoreError as error:
                 self._store_trouble = str(error)
             if self.book.stale:
-                self._link.send(self._brief())
+                self._brief()
 
-    def _brief(self, fit: Fit | None = None) -> Brief:
-        self._brief_number += 1
-        self.book.stale = False
-        if not fit:
-            return Brief(self._brief_number, self.book.game, (*self.book.earlier, *self._unsaved))
-        same_game = self.book.stored.result.game is fit.board.game
-        return Brief(self._brief_number, fit.board.game, self.book.earlier if same_game else (), fit)
+    def _brief(self, fit: Fit | None = None) -> None:
+        """Have the worker start observing afresh: with a person's new fit, or else from what the scorebook holds."""
+        earlier = (*self.book.earlier, *self._unsaved)
+        last = last_of(Calibrated, earlier)
+        if fit and last and last.board.game is not fit.board.game:
+            earlier = ()
+        # A board that had to be fitted by hand may fail the check of a remembered fit, so it is kept until it moves.
+        if not fit and self._hand_fit and last and last.camera == self._hand_fit.camera.numbers():
+            fit = self._hand_fit
+        self._brief_number, self._hand_fit, self.book.stale = self._brief_number + 1, fit, False
+        self._link.send(Brief(self._brief_number, fit.board.game if fit else self.book.game, earlier, fit))
 
     # From the pages.
 
@@ -157,13 +163,13 @@ class LiveBoard:
         return self._preview
 
     def handles(self) -> Json:
-        stored = self.book.stored
-        calibrated = last_of(Calibrated, stored.log)
+        with self._lock:
+            calibrated = last_of(Calibrated, self.book.earlier)
         fit = calibrated and Fit(calibrated.board, Camera.from_numbers(calibrated.camera))
         points = handles_px(fit) if fit and fit.camera.size_px == self._health.size_px else None
         return {
             "size_px": self._health.size_px,
-            "game": stored.result.game or self.book.game,
+            "game": calibrated.board.game if calibrated else self.book.game,
             "handles_px": None if points is None else [[float(x), float(y)] for x, y in points],
         }
 
@@ -174,7 +180,7 @@ class LiveBoard:
             raise Refusal(f"This is a match of {self.book.game}. Start a new one, without --game, to play {game}.")
         fit = fit_from_handles(cv2.resize(decode_photo(self._preview[1]), self._health.size_px), game, points_px)
         with self._lock:
-            self._link.send(self._brief(fit))
+            self._brief(fit)
 
     def pause(self, paused: bool) -> None:
         amend(self.book.store, self.book.match_id, Pause(self._t, paused))
@@ -184,7 +190,7 @@ class LiveBoard:
         with self._lock:
             if not self._ended:
                 self.book.new_match(same_players)
-                self._link.send(self._brief())
+                self._brief()
                 return
             self.book.start_over()
             self._t, self._status, self._ended = 0.0, Status(Activity.SEARCHING), False

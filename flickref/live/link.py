@@ -5,12 +5,13 @@ import queue
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from threading import Event, Thread
 from typing import Protocol
 
-from flickref.live.apart import SPAWN
-from flickref.live.messages import Brief, Ended, Failed, Order, Report
+from flickref.live.apart import SPAWN, running
+from flickref.live.messages import Ended, Failed, Order, Report
 from flickref.live.worker import work
 
 STARTING_S = 60.0  # an old laptop's first imports are slow
@@ -22,8 +23,8 @@ STOPPED = "The camera's reader stopped. It is starting again."
 
 
 class Follower(Protocol):
-    def begin(self) -> tuple[float, Brief]:
-        """A worker is starting: the time of its first frame, and its brief."""
+    def begin(self) -> float:
+        """A worker is starting. Send it a brief, and give the time of its first frame."""
 
     def hear(self, report: Report) -> None: ...
 
@@ -67,21 +68,15 @@ class Link:
 
     def _run_once(self) -> Ended | Failed | None:
         self._orders = queue.SimpleQueue()  # those for the last worker are out of date
-        start_t, brief = self._follower.begin()
-        ours, theirs = SPAWN.Pipe()
-        process = SPAWN.Process(target=work, args=(theirs, self._address, start_t), daemon=True)
+        start_t = self._follower.begin()
         self._deadline_s = time.monotonic() + STARTING_S
+        ours, theirs = SPAWN.Pipe()
         # A frozen worker can block both ends of the pipe in mid-message, so this thread only watches the clock.
-        with ours, ThreadPoolExecutor(2, "pipe") as threads:
-            with theirs:
-                process.start()
-            threads.submit(_forward, brief, self._orders, ours)
+        with ours, ThreadPoolExecutor(2, "pipe") as threads, running(partial(work, self._address, start_t), theirs):
+            threads.submit(_forward, self._orders, ours)
             listening = threads.submit(self._listen, ours)
             while not (listening.done() or time.monotonic() > self._deadline_s or self._closed.wait(POLL_S)):
                 pass
-            process.kill()
-            process.join()
-            process.close()
             self._orders.put(None)
         return None if self._closed.is_set() else listening.result()
 
@@ -98,8 +93,7 @@ class Link:
             self._deadline_s = time.monotonic() + SILENT_S
 
 
-def _forward(brief: Brief, orders: queue.SimpleQueue[Order | None], pipe: Connection) -> None:
+def _forward(orders: queue.SimpleQueue[Order | None], pipe: Connection) -> None:
     with suppress(OSError):
-        pipe.send(brief)
         for order in iter(orders.get, None):
             pipe.send(order)

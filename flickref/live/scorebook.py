@@ -84,8 +84,8 @@ class Scorebook:
         seen = tuple(entry for entry in log if isinstance(entry, Observation))
         if last_of(Calibrated, seen) or not (kept := self.store.recall(f"fit of {self._name}")):
             return seen
-        fit = last_of(Calibrated, [decode(kept)])
-        return (replace(fit, t=0.0, new_view=False), *seen) if fit and self.game in (None, fit.board.game) else seen
+        fit = decode(kept)
+        return (replace(fit, t=0.0), *seen) if isinstance(fit, Calibrated) else seen
 
     def record(self, seen: Observation) -> None:
         if isinstance(seen, Calibrated):
@@ -119,7 +119,7 @@ class Scorebook:
     def new_match(self, same_players: bool = False) -> None:
         match = self.stored.result
         entries: list[Entry] = [setup_of(self.stored)]
-        if calibrated := last_of(Calibrated, self.earlier) if match.board else None:
+        if match.board and (calibrated := last_of(Calibrated, self.earlier)):
             entries.append(calibrated)
         if same_players and any(seat.name for seat in match.seats):
             bearings = tuple(seat.bearing_deg for seat in match.seats if seat.bearing_deg is not None)

@@ -3,7 +3,6 @@
 import math
 import os
 import queue
-import signal
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -29,8 +28,7 @@ WATCHED_S = 3.0  # previews stop this long after the last viewer asked for one
 STUCK_S = 60.0  # on one frame; finding the board on a busy old laptop takes a tenth of this
 
 
-def work(pipe: Connection, address: str, start_t: float) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the main process ends us
+def work(address: str, start_t: float, pipe: Connection) -> None:
     cv2.setNumThreads(1)  # the boards share the cores between them, and OpenCV's idle threads spin
     Worker(pipe).run(address, start_t)
 

@@ -6,8 +6,7 @@ import time
 from flickref.live.messages import Ended, Handled
 
 
-def work(pipe, address, start_t):
-    pipe.recv()
+def work(address, start_t, pipe):
     pipe.send(Handled(start_t + 1))
     while address == "sound":
         time.sleep(0.05)

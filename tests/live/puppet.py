@@ -34,7 +34,7 @@ class Puppet:
         self.board, self.closed = board, False
 
     def start(self):
-        self.start_t, self.brief = self.board.begin()
+        self.start_t = self.board.begin()
         self.pulse()
         self.board.hear(Preview(GREY))
 

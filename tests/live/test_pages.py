@@ -11,7 +11,7 @@ from flickref.commands.demo import SAMPLES
 from flickref.live import room
 from flickref.live.looks import Look
 from referee.board import Colour, Disc, Game
-from referee.observed import Contact, Exit, Settled, Shot, Way
+from referee.observed import Calibrated, Contact, Exit, Settled, Shot, Way
 from tests.live.puppet import GREY, simulated
 from vision.sources.cameras import CameraInfo
 from vision.sources.recording import Recording
@@ -88,6 +88,10 @@ def test_dragging_the_handles_fits_a_board_that_was_not_found(night, page):
     fit = night.camera().brief.fit
     assert fit.board.game is Game.CARROM
     assert fit.camera.to_px((0, 0)) == pytest.approx((700, 360), abs=3)
+
+    night.camera().show(Calibrated(1, fit.board, fit.camera.numbers()))
+    night.client.post("/boards/1/new-match", json={"same_players": True})
+    assert night.camera().brief.fit == fit
 
 
 def test_an_invalid_shot_is_called_replayed_and_overturned(night, playing, entries):

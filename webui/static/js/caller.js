@@ -11,7 +11,8 @@ export const isCalling = () => canSpeak && localStorage.getItem(SETTING) === "on
 function say(words) {
   const utterance = new SpeechSynthesisUtterance(words);
   utterance.lang = "en";
-  utterance.voice = speechSynthesis.getVoices().find((voice) => voice.localService && voice.lang.startsWith("en")) ?? null;
+  utterance.voice =
+    speechSynthesis.getVoices().find((voice) => voice.localService && voice.lang.startsWith("en")) ?? null;
   speechSynthesis.speak(utterance);
 }
 

@@ -15,12 +15,21 @@ export function corrector(matchId, onDone) {
     if (!(await attempt(post(`/matches/${matchId}/corrections`, { kind, ...fields })))) return;
     await onDone(kind);
     if (kind === "undo") toast("Undone.");
-    else toast("Corrected.", button("Undo", () => send("undo")));
+    else
+      toast(
+        "Corrected.",
+        button("Undo", () => send("undo")),
+      );
   };
 }
 
 export const group = (title, ...controls) =>
-  el("div", { class: "group", role: "group", "aria-label": title }, el("h3", {}, title), el("div", { class: "row" }, controls));
+  el(
+    "div",
+    { class: "group", role: "group", "aria-label": title },
+    el("h3", {}, title),
+    el("div", { class: "row" }, controls),
+  );
 
 export const choice = (label, chosen, onclick) => button(label, onclick, { "aria-pressed": chosen });
 
@@ -41,7 +50,13 @@ export const twenties = (side, count, shot, send) =>
 
 /** A sheet that closes on its first correction. `content` is given the `send` that does so. */
 export function correctionSheet(title, send, content) {
-  const dialog = sheet(title, content((kind, fields) => (dialog.close(), send(kind, fields))));
+  const dialog = sheet(
+    title,
+    content((kind, fields) => {
+      dialog.close();
+      send(kind, fields);
+    }),
+  );
   return dialog;
 }
 
@@ -51,16 +66,28 @@ export function boardTaps(match, shot, send, closeUp) {
     correctionSheet(discLabel(match, disc), send, (mend) => [
       closeUp?.(disc) ?? (disc.gap_mm != null && el("p", { class: "muted" }, gapWords(disc))),
       match.game === "crokinole" &&
-        group("Value", VALUES.map((points) => choice(points, points === disc.points, () => mend("set-value", { disc: disc.id, points, shot })))),
+        group(
+          "Value",
+          VALUES.map((points) =>
+            choice(points, points === disc.points, () => mend("set-value", { disc: disc.id, points, shot })),
+          ),
+        ),
       group(
         "Colour",
-        setsOf(match).map((colour) => choice(setLabel(match, colour), colour === disc.colour, () => mend("set-colour", { disc: disc.id, colour, shot }))),
+        setsOf(match).map((colour) =>
+          choice(setLabel(match, colour), colour === disc.colour, () =>
+            mend("set-colour", { disc: disc.id, colour, shot }),
+          ),
+        ),
       ),
       button("Remove this disc", () => mend("remove-disc", { disc: disc.id, shot }), { class: "danger" }),
     ]);
   const onSpot = (at_mm) =>
     correctionSheet("Add a disc here", send, (mend) =>
-      group("Colour", setsOf(match).map((colour) => button(setLabel(match, colour), () => mend("add-disc", { colour, at_mm, shot })))),
+      group(
+        "Colour",
+        setsOf(match).map((colour) => button(setLabel(match, colour), () => mend("add-disc", { colour, at_mm, shot }))),
+      ),
     );
   return { onDisc, onSpot };
 }
@@ -75,7 +102,12 @@ function freeSpot(discs, radius) {
 export function addDiscControls(match, discs, shot, send) {
   const add = (colour, radius) => () => send("add-disc", { colour, at_mm: freeSpot(discs, radius), shot });
   if (match.game === "carrom") {
-    return group("Add a coin", setsOf(match).map((colour) => button(setLabel(match, colour), add(colour, match.board.outer_circle_radius_mm / 2))));
+    return group(
+      "Add a coin",
+      setsOf(match).map((colour) =>
+        button(setLabel(match, colour), add(colour, match.board.outer_circle_radius_mm / 2)),
+      ),
+    );
   }
   const rings = [match.board.hole_radius_mm, ...match.board.rings_mm];
   const zones = (colour) =>
@@ -90,28 +122,52 @@ export function addDiscControls(match, discs, shot, send) {
 function addShotControls(match, title, shot, send) {
   const kinds =
     match.game === "carrom"
-      ? [["Nothing down", {}], ...POCKETABLE.map((piece) => [capital(piece), { pocketed: [piece] }]), ["Foul", { valid: false }]]
-      : [["Valid", {}], ["Twenty", { twenty: true }], ["Invalid", { valid: false }]];
-  return group(title, kinds.map(([label, fields]) => button(label, () => send("add-shot", { shot, ...fields }))));
+      ? [
+          ["Nothing down", {}],
+          ...POCKETABLE.map((piece) => [capital(piece), { pocketed: [piece] }]),
+          ["Foul", { valid: false }],
+        ]
+      : [
+          ["Valid", {}],
+          ["Twenty", { twenty: true }],
+          ["Invalid", { valid: false }],
+        ];
+  return group(
+    title,
+    kinds.map(([label, fields]) => button(label, () => send("add-shot", { shot, ...fields }))),
+  );
 }
 
 const seatControls = (match, title, current, shot, send) =>
-  group(title, match.seats.map(({ id }) => choice(seatName(match, id), id === current, () => send("set-turn", { seat: id, shot }))));
+  group(
+    title,
+    match.seats.map(({ id }) =>
+      choice(seatName(match, id), id === current, () => send("set-turn", { seat: id, shot })),
+    ),
+  );
 
 /** One tap to overturn a call, and one to settle a doubt or confirm an offence that the camera suspects. */
 export const verdictControls = (shot, send) => [
   shot.doubts.length > 0 && button("Confirm", () => send("set-verdict", { shot: shot.id, valid: shot.valid })),
-  shot.suspected.map((offence) => button(`Penalise: ${offence.replaceAll("-", " ")}`, () => send("call-foul", { shot: shot.id, offence }))),
+  shot.suspected.map((offence) =>
+    button(`Penalise: ${offence.replaceAll("-", " ")}`, () => send("call-foul", { shot: shot.id, offence })),
+  ),
   button("Overturn", () => send("set-verdict", { shot: shot.id, valid: !shot.valid })),
 ];
 
 function pocketedControls(shot, send) {
   const step = (piece) => (change) => {
-    const pocketed = change > 0 ? [...shot.pocketed, piece] : shot.pocketed.filter((_, at) => at !== shot.pocketed.indexOf(piece));
+    const pocketed =
+      change > 0 ? [...shot.pocketed, piece] : shot.pocketed.filter((_, at) => at !== shot.pocketed.indexOf(piece));
     send("set-pocketed", { shot: shot.id, pocketed });
   };
   const count = (piece) => shot.pocketed.filter((each) => each === piece).length;
-  return group("Pocketed", POCKETABLE.map((piece) => el("span", { class: "counted" }, capital(piece), stepper(`a pocketed ${piece}`, count(piece), step(piece)))));
+  return group(
+    "Pocketed",
+    POCKETABLE.map((piece) =>
+      el("span", { class: "counted" }, capital(piece), stepper(`a pocketed ${piece}`, count(piece), step(piece))),
+    ),
+  );
 }
 
 /** Every correction to one shot. `shot` here is the whole shot, as /matches/ID/shots/SHOT gives it. */
@@ -126,17 +182,27 @@ export function shotControls(match, shot, send) {
     ),
     match.game === "carrom"
       ? pocketedControls(shot, send)
-      : group("20s", match.sides.map((side) => el("span", { class: "counted" }, side.name, twenties(side, shot.twenties[side.id], id, send)))),
+      : group(
+          "20s",
+          match.sides.map((side) =>
+            el("span", { class: "counted" }, side.name, twenties(side, shot.twenties[side.id], id, send)),
+          ),
+        ),
     seatControls(match, "Played by", shot.seat, id, send),
     addShotControls(match, `Add a missed ${shotWord(match)} before it`, id, send),
     addDiscControls(match, shot.discs, id, send),
-    group("After it", button(`End the ${roundWord(match)}`, () => send("end-round", { shot: id }))),
+    group(
+      "After it",
+      button(`End the ${roundWord(match)}`, () => send("end-round", { shot: id })),
+    ),
   ];
 }
 
 /** A form for a round's totals, counted by a person. */
 export function typedRound(match, shot, send) {
-  const totals = match.sides.map(() => el("input", { type: "number", min: 0, max: 999, required: true, inputmode: "numeric" }));
+  const totals = match.sides.map(() =>
+    el("input", { type: "number", min: 0, max: 999, required: true, inputmode: "numeric" }),
+  );
   const onsubmit = (event) => {
     event.preventDefault();
     send("typed-round", { totals: totals.map((input) => input.valueAsNumber), shot });
@@ -150,11 +216,21 @@ export function nowControls(match, send) {
   const { now } = match;
   const open = match.rounds.at(-1)?.finished === false ? match.rounds.at(-1) : null;
   return [
-    addShotControls(match, `Add a missed ${shotWord(match)}${now.seat == null ? "" : ` by ${seatName(match, now.seat)}`}`, null, send),
+    addShotControls(
+      match,
+      `Add a missed ${shotWord(match)}${now.seat == null ? "" : ` by ${seatName(match, now.seat)}`}`,
+      null,
+      send,
+    ),
     seatControls(match, "Whose turn", now.seat, null, send),
     addDiscControls(match, now.discs, null, send),
     open?.white != null &&
-      group("Playing white", match.sides.map((side) => choice(side.name, side.id === open.white, () => send("set-white", { side: side.id })))),
+      group(
+        "Playing white",
+        match.sides.map((side) =>
+          choice(side.name, side.id === open.white, () => send("set-white", { side: side.id })),
+        ),
+      ),
     open &&
       group(
         `This ${roundWord(match)}`,
@@ -173,17 +249,48 @@ export function roundCard(match, round, send) {
       "tr",
       {},
       el("th", { scope: "row" }, swatch(side.colour), " ", side.name),
-      el("td", {}, !crokinole ? (round.coins_left[side.id] ?? "") : send ? twenties(side, round.twenties[side.id], round.shots.at(-1)?.id ?? round.id, send) : round.twenties[side.id]),
+      el(
+        "td",
+        {},
+        !crokinole
+          ? (round.coins_left[side.id] ?? "")
+          : send
+            ? twenties(side, round.twenties[side.id], round.shots.at(-1)?.id ?? round.id, send)
+            : round.twenties[side.id],
+      ),
       el("td", { class: "number" }, round.totals[side.id]),
       el("td", { class: "number awarded" }, `+${round.awarded[side.id]}`),
     );
-  const doubts = [round.partial && `The start of this ${roundWord(match)} was not seen, so it earns nothing until it is confirmed.`, ...round.doubts].filter(Boolean);
-  const headings = [["", ""], [crokinole ? "20s" : "Coins left", ""], ["Total", "number"], ["Points", "number"]];
+  const doubts = [
+    round.partial && `The start of this ${roundWord(match)} was not seen, so it earns nothing until it is confirmed.`,
+    ...round.doubts,
+  ].filter(Boolean);
+  const headings = [
+    ["", ""],
+    [crokinole ? "20s" : "Coins left", ""],
+    ["Total", "number"],
+    ["Points", "number"],
+  ];
   return el(
     "div",
     { class: "round-card stack" },
-    el("table", {}, el("thead", {}, el("tr", {}, headings.map(([words, name]) => el("th", { class: name }, words)))), el("tbody", {}, match.sides.map(row))),
+    el(
+      "table",
+      {},
+      el(
+        "thead",
+        {},
+        el(
+          "tr",
+          {},
+          headings.map(([words, name]) => el("th", { class: name }, words)),
+        ),
+      ),
+      el("tbody", {}, match.sides.map(row)),
+    ),
     doubts.slice(0, 2).map((doubt) => el("p", { class: "notice" }, doubt)),
-    send && doubts.length > 0 && button(`Confirm the ${roundWord(match)}`, () => send("confirm-round", { shot: round.id })),
+    send &&
+      doubts.length > 0 &&
+      button(`Confirm the ${roundWord(match)}`, () => send("confirm-round", { shot: round.id })),
   );
 }

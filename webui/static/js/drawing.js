@@ -18,14 +18,24 @@ function text(lens, at, words, sizeMm, name, raised) {
 
 function drawDisc(match, lens, disc, onDisc) {
   const radius = radiusOf(match, disc.colour);
-  const label = disc.close ? `${disc.points}?` : match.game === "crokinole" ? disc.points : disc.colour === "queen" ? "Q" : null;
+  const label = disc.close
+    ? `${disc.points}?`
+    : match.game === "crokinole"
+      ? disc.points
+      : disc.colour === "queen"
+        ? "Q"
+        : null;
   const control = onDisc && {
     tabindex: 0,
     role: "button",
     "aria-label": discLabel(match, disc),
     "data-key": `disc ${disc.id}`,
-    onclick: (event) => (event.stopPropagation(), onDisc(disc)),
-    onkeydown: (event) => [" ", "Enter"].includes(event.key) && (event.preventDefault(), onDisc(disc)),
+    onclick: () => onDisc(disc),
+    onkeydown(event) {
+      if (![" ", "Enter"].includes(event.key)) return;
+      event.preventDefault();
+      onDisc(disc);
+    },
   };
   const states = [disc.colour, disc.close && "close", disc.seen === false && "unseen"].filter(Boolean).join(" ");
   return svg(
@@ -39,7 +49,13 @@ function drawDisc(match, lens, disc, onDisc) {
 }
 
 function drawMark(match, lens, { kind, at_mm: [x, y], radius_mm: radius, colour, from_mm }) {
-  const cross = [45, 135].map((turn) => line(lens, [1, -1].map((end) => polar(end * radius, turn)).map(([dx, dy]) => [x + dx, y + dy]), true));
+  const cross = [45, 135].map((turn) =>
+    line(
+      lens,
+      [1, -1].map((end) => polar(end * radius, turn)).map(([dx, dy]) => [x + dx, y + dy]),
+      true,
+    ),
+  );
   const [labelX, labelY] = lens.at([x, y]);
   return svg(
     "g",
@@ -48,7 +64,12 @@ function drawMark(match, lens, { kind, at_mm: [x, y], radius_mm: radius, colour,
     kind === "take-off" && colour && shape("doomed", circle(lens, [x, y], radiusOf(match, colour), true)),
     shape("ring", circle(lens, [x, y], radius + 3, kind === "take-off")),
     ["take-off", "bad-start"].includes(kind) && shape("cross", cross.join("")),
-    MARK_WORDS[kind] && svg("text", { x: labelX, y: labelY - (radius + 17) * lens.perMm, class: "label", "font-size": 19 * lens.perMm }, MARK_WORDS[kind]),
+    MARK_WORDS[kind] &&
+      svg(
+        "text",
+        { x: labelX, y: labelY - (radius + 17) * lens.perMm, class: "label", "font-size": 19 * lens.perMm },
+        MARK_WORDS[kind],
+      ),
   );
 }
 
@@ -62,7 +83,11 @@ function drawShot(match, lens, { observed }, t = Infinity) {
   });
   const contacts = observed.contacts.map(({ t: when, at_mm, certainty }, order) => {
     const label = certainty === "possible" ? "?" : String(order + 1);
-    return at_mm && when <= t && svg("g", { class: "contact" }, shape("", circle(lens, at_mm, 8, true)), text(lens, at_mm, label, 11, "", true));
+    return (
+      at_mm &&
+      when <= t &&
+      svg("g", { class: "contact" }, shape("", circle(lens, at_mm, 8, true)), text(lens, at_mm, label, 11, "", true))
+    );
   });
   const start = shape("origin", circle(lens, observed.disc.at_mm, radiusOf(match, observed.disc.colour), true));
   return { under: [start, trails], over: contacts };
@@ -73,20 +98,31 @@ function drawScene(match, lens, { discs = [], marks = [], shot, t }, onDisc) {
   return [
     played?.under,
     discs.map((disc) => drawDisc(match, lens, disc, onDisc)),
-    svg("g", { class: "notes" }, played?.over, marks.map((mark) => drawMark(match, lens, mark))),
+    svg(
+      "g",
+      { class: "notes" },
+      played?.over,
+      marks.map((mark) => drawMark(match, lens, mark)),
+    ),
   ];
 }
 
 /** Each named player on the rail at their seat, written along it and never upside down. */
 function drawSeats(match, lens) {
-  return (match.seats ?? []).filter((seat) => seat.bearing_deg != null).map((seat) => {
-    const [x, y] = lens.at(polar(outerMm(match) - (match.game === "carrom" ? 24 : 31), seat.bearing_deg));
-    const turn = (Math.atan2(y, x) * 180) / Math.PI + (y > 1 ? -90 : 90);
-    const name = seat.name || match.sides[seat.side]?.name || "";
-    const label = name.length > 16 ? `${name.slice(0, 15)}…` : name;
-    const next = seat.id === match.now.seat;
-    return svg("text", { class: next ? "seat next" : "seat", transform: `translate(${x} ${y}) rotate(${turn})` }, next ? `▸ ${label} ◂` : label);
-  });
+  return (match.seats ?? [])
+    .filter((seat) => seat.bearing_deg != null)
+    .map((seat) => {
+      const [x, y] = lens.at(polar(outerMm(match) - (match.game === "carrom" ? 24 : 31), seat.bearing_deg));
+      const turn = (Math.atan2(y, x) * 180) / Math.PI + (y > 1 ? -90 : 90);
+      const name = seat.name || match.sides[seat.side]?.name || "";
+      const label = name.length > 16 ? `${name.slice(0, 15)}…` : name;
+      const next = seat.id === match.now.seat;
+      return svg(
+        "text",
+        { class: next ? "seat next" : "seat", transform: `translate(${x} ${y}) rotate(${turn})` },
+        next ? `▸ ${label} ◂` : label,
+      );
+    });
 }
 
 /** The board from above. `onDisc(disc)` and `onSpot([x, y])` make its discs and its bare surface tappable. */
@@ -96,7 +132,12 @@ export function topDown(match, scene, { onDisc, onSpot } = {}) {
   const board = emptyBoard(match, lens);
   const drawing = svg(
     "svg",
-    { class: "drawing", viewBox: `${-half} ${-half} ${2 * half} ${2 * half}`, role: "group", "aria-label": "The board from above" },
+    {
+      class: "drawing",
+      viewBox: `${-half} ${-half} ${2 * half} ${2 * half}`,
+      role: "group",
+      "aria-label": "The board from above",
+    },
     board,
     drawSeats(match, lens),
     drawScene(match, lens, scene, onDisc),
@@ -115,7 +156,12 @@ export function topDown(match, scene, { onDisc, onSpot } = {}) {
 export function reading(match, mesh, scene, { onDisc } = {}) {
   const lens = pictureLens(mesh);
   // The camera's coordinates name a pixel's middle, and SVG's its corner.
-  return svg("g", { class: "reading", transform: "translate(0.5 0.5)" }, emptyBoard(match, lens), drawScene(match, lens, scene, onDisc));
+  return svg(
+    "g",
+    { class: "reading", transform: "translate(0.5 0.5)" },
+    emptyBoard(match, lens),
+    drawScene(match, lens, scene, onDisc),
+  );
 }
 
 /** The scene at a moment of a shot, with the moving discs on their paths. */

@@ -19,13 +19,24 @@ const SURROUND = 0.06; // of the picture's size: a pocket may lie just outside i
 export function handles(start, onDone) {
   const [width, height] = start.size_px;
   const reach = Math.min(width, height) * 0.3;
-  const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([x, y]) => [width / 2 + x * reach, height / 2 + y * reach]);
+  const corners = [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ].map(([x, y]) => [width / 2 + x * reach, height / 2 + y * reach]);
   const points = (start.handles_px ?? corners).map((point) => [...point]);
   const radius = Math.max(width, height) / 36;
   const outline = svg("polygon", { class: "outline" });
   const grips = points.map((_, index) => grip(index));
   const view = [-SURROUND * width, -SURROUND * height, (1 + 2 * SURROUND) * width, (1 + 2 * SURROUND) * height];
-  const canvas = svg("svg", { class: "handles", viewBox: view.join(" ") }, wholePicture(start.size_px, start.href), outline, grips);
+  const canvas = svg(
+    "svg",
+    { class: "handles", viewBox: view.join(" ") },
+    wholePicture(start.size_px, start.href),
+    outline,
+    grips,
+  );
   const [games, hint] = [el("div", { class: "row" }), el("p", { class: "muted" })];
   let game;
 
@@ -36,7 +47,8 @@ export function handles(start, onDone) {
   }
 
   function grip(index) {
-    const under = ({ clientX, clientY }) => new DOMPoint(clientX, clientY).matrixTransform(canvas.getScreenCTM().inverse());
+    const under = ({ clientX, clientY }) =>
+      new DOMPoint(clientX, clientY).matrixTransform(canvas.getScreenCTM().inverse());
     let offset; // kept through the drag, so that a finger can hold the rim and leave the cross in sight
     const node = svg(
       "g",
@@ -50,12 +62,16 @@ export function handles(start, onDone) {
           offset = [points[index][0] - under(event).x, points[index][1] - under(event).y];
         },
         onpointermove(event) {
-          if (node.hasPointerCapture(event.pointerId)) move(index, [under(event).x + offset[0], under(event).y + offset[1]]);
+          if (node.hasPointerCapture(event.pointerId))
+            move(index, [under(event).x + offset[0], under(event).y + offset[1]]);
         },
         onkeydown(event) {
           if (!ARROWS[event.key]) return;
           event.preventDefault();
-          move(index, points[index].map((value, axis) => value + ARROWS[event.key][axis] * (event.shiftKey ? 10 : 1)));
+          move(
+            index,
+            points[index].map((value, axis) => value + ARROWS[event.key][axis] * (event.shiftKey ? 10 : 1)),
+          );
         },
       },
       svg("circle", { r: radius }),
@@ -67,7 +83,10 @@ export function handles(start, onDone) {
   function choose(chosen) {
     game = chosen;
     hint.textContent = `${HINTS[game]} Near is enough.`;
-    fill(games, Object.keys(HINTS).map((each) => choice(capital(each), each === game, () => choose(each))));
+    fill(
+      games,
+      Object.keys(HINTS).map((each) => choice(capital(each), each === game, () => choose(each))),
+    );
   }
 
   points.forEach((point, index) => move(index, point));

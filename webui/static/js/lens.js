@@ -1,6 +1,9 @@
 // A lens takes board millimetres to a drawing's own units: `at(point, raised)`, where `raised` means a disc's top.
 
-const turned = ([x, y], angle) => [x * Math.cos(angle) - y * Math.sin(angle), x * Math.sin(angle) + y * Math.cos(angle)];
+const turned = ([x, y], angle) => [
+  x * Math.cos(angle) - y * Math.sin(angle),
+  x * Math.sin(angle) + y * Math.cos(angle),
+];
 
 export const polar = (radius, degrees) => turned([radius, 0], (degrees * Math.PI) / 180);
 
@@ -38,13 +41,19 @@ export const line = (lens, points, raised) =>
 export function circle(lens, [x, y], radius, raised) {
   const corners = Math.round(28 + radius / 3);
   const points = Array.from({ length: corners }, (_, step) => polar(radius, (360 * step) / corners));
-  return `${line(lens, points.map(([dx, dy]) => [x + dx, y + dy]), raised)}Z`;
+  return `${line(
+    lens,
+    points.map(([dx, dy]) => [x + dx, y + dy]),
+    raised,
+  )}Z`;
 }
 
 /** The `viewBox` of the picture that holds all of a circle on the board, kept inside the picture. Four `corners` make it a square. */
 export function boxRound(mesh, [x, y], radius, corners = 24) {
   const { at } = pictureLens(mesh);
-  const rim = Array.from({ length: corners }, (_, step) => polar(radius, 45 + (360 * step) / corners)).map(([dx, dy]) => at([x + dx, y + dy]));
+  const rim = Array.from({ length: corners }, (_, step) => polar(radius, 45 + (360 * step) / corners)).map(([dx, dy]) =>
+    at([x + dx, y + dy]),
+  );
   const [[left, right], [top, bottom]] = [0, 1].map((axis) => {
     const places = rim.map((point) => point[axis]);
     return [Math.max(0, Math.min(...places)), Math.min(mesh.size_px[axis], Math.max(...places))];

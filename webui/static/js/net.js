@@ -33,7 +33,11 @@ export const post = (url, body = {}, method = "POST") =>
   request(url, { method, body: body instanceof Blob ? body : JSON.stringify(body) });
 
 /** Wait for a request, and show its refusal. Gives the answer, or null. */
-export const attempt = (pending) => pending.catch((error) => (toast(error.message), null));
+export const attempt = (pending) =>
+  pending.catch((error) => {
+    toast(error.message);
+    return null;
+  });
 
 export function askForCode() {
   return new Promise((resolve) => {
@@ -45,7 +49,11 @@ export function askForCode() {
     const label = el("label", {}, "Scorer's code", code);
     const dialog = sheet(
       "Keep score from here",
-      el("p", { class: "muted" }, "Anyone may watch. To change things or see the camera, enter the code that the laptop shows under Phones."),
+      el(
+        "p",
+        { class: "muted" },
+        "Anyone may watch. To change things or see the camera, enter the code that the laptop shows under Phones.",
+      ),
       el("form", { class: "stack", onsubmit }, label, el("button", { class: "primary" }, "Unlock")),
     );
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "scorer"));
@@ -69,7 +77,10 @@ export function poll(url, onChange, everyMs = 250) {
   (async () => {
     for (;;) {
       const woken = new Promise((resolve) => (wake = resolve));
-      const text = await ask().catch((error) => (($("#offline").textContent = error instanceof Refused ? error.message : OFFLINE), null));
+      const text = await ask().catch((error) => {
+        $("#offline").textContent = error instanceof Refused ? error.message : OFFLINE;
+        return null;
+      });
       $("#offline").hidden = text !== null;
       if (text !== null && text !== last.text) {
         const value = JSON.parse(text);

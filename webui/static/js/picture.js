@@ -13,7 +13,10 @@ const TIMEOUT_MS = 4000;
 
 /** Gives `show(state, scene)` to call when the board's state changes, and `still()` for the picture's address. */
 export function livePicture(node, number, everyMs = EVERY_MS) {
-  const [canvas, overlay] = [el("canvas", { role: "img", "aria-label": "The live picture" }), svg("svg", { "aria-hidden": true })];
+  const [canvas, overlay] = [
+    el("canvas", { role: "img", "aria-label": "The live picture" }),
+    svg("svg", { "aria-hidden": true }),
+  ];
   node.prepend(canvas, overlay);
   const pen = canvas.getContext("2d");
   let [bitmap, version, size, box, misses] = [null, "", null, null, 0];
@@ -34,7 +37,9 @@ export function livePicture(node, number, everyMs = EVERY_MS) {
   /** Gives how long to wait before asking again. */
   async function fetchOne() {
     if (document.hidden) return STILL_MS;
-    const response = await fetch(`/boards/${number}/picture?version=${version}`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await fetch(`/boards/${number}/picture?version=${version}`, {
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     if (!response.ok) return RETRY_MS;
     if (response.status === 204) return ++misses > STILL_AFTER ? Math.max(everyMs, STILL_MS) : everyMs;
     const fresh = await createImageBitmap(await response.blob());

@@ -14,7 +14,11 @@ export const shape = (name, d) => svg("path", { class: name, d });
 /** From the centre to the outside of the rail or the frame. */
 export const outerMm = ({ game, board }) => board.edge_mm + (game === "carrom" ? FRAME_MM : DITCH_MM + RAIL_MM);
 
-const square = (lens, half) => `${line(lens, [45, 135, 225, 315].map((turn) => polar(half * Math.SQRT2, turn)))}Z`;
+const square = (lens, half) =>
+  `${line(
+    lens,
+    [45, 135, 225, 315].map((turn) => polar(half * Math.SQRT2, turn)),
+  )}Z`;
 
 function crokinole(board, lens) {
   const [, ten, outer] = board.rings_mm;
@@ -37,7 +41,9 @@ function carrom(board, lens) {
     const at = (out, along) => [ux * out + vx * along, uy * out + vy * along];
     return [
       [inner, outer].map((out) => shape("print", line(lens, [at(out, -reach), at(out, 0), at(out, reach)]))),
-      [-reach, reach].map((end) => shape("print spot", circle(lens, at((inner + outer) / 2, end), (outer - inner) / 2))),
+      [-reach, reach].map((end) =>
+        shape("print spot", circle(lens, at((inner + outer) / 2, end), (outer - inner) / 2)),
+      ),
     ];
   };
   return [

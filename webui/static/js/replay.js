@@ -6,17 +6,24 @@ import { boxRound, circle, pictureLens } from "./lens.js";
 import { outerMm, shape } from "./print.js";
 import { discLabel, gapWords } from "./words.js";
 
-const SPEEDS = [["⅛×", 1 / 8], ["¼×", 1 / 4], ["1×", 1]];
+const SPEEDS = [
+  ["⅛×", 1 / 8],
+  ["¼×", 1 / 4],
+  ["1×", 1],
+];
 const LEAD_IN_S = 0.15;
 const HOLD_S = 0.05; // past the moment of rest, so that the ruling is the last thing shown
 const CLOSE_UP_MM = 34;
 
 /** The part of a picture that shows the board. */
 export const boardBox = (match, mesh) =>
-  match.game === "carrom" ? boxRound(mesh, [0, 0], outerMm(match) * Math.SQRT2, 4) : boxRound(mesh, [0, 0], outerMm(match) * 1.05);
+  match.game === "carrom"
+    ? boxRound(mesh, [0, 0], outerMm(match) * Math.SQRT2, 4)
+    : boxRound(mesh, [0, 0], outerMm(match) * 1.05);
 
 /** An SVG image that fills the camera's picture, whatever size it was kept at. */
-export const wholePicture = ([width, height], href) => svg("image", { width, height, href, preserveAspectRatio: "none" });
+export const wholePicture = ([width, height], href) =>
+  svg("image", { width, height, href, preserveAspectRatio: "none" });
 
 /** A disc enlarged from the picture at `href`, with its bottom edge and the lines as measured. */
 export function closeUp(match, mesh, href, disc) {
@@ -27,7 +34,12 @@ export function closeUp(match, mesh, href, disc) {
   return el(
     "figure",
     { class: "close-up" },
-    svg("svg", { viewBox: box, preserveAspectRatio: "xMidYMid slice", role: "img", "aria-label": "The disc, enlarged" }, wholePicture(mesh.size_px, href), lines),
+    svg(
+      "svg",
+      { viewBox: box, preserveAspectRatio: "xMidYMid slice", role: "img", "aria-label": "The disc, enlarged" },
+      wholePicture(mesh.size_px, href),
+      lines,
+    ),
     el("figcaption", {}, el("b", {}, discLabel(match, disc)), disc.gap_mm != null && el("p", {}, gapWords(disc))),
   );
 }
@@ -39,9 +51,16 @@ export function closeUp(match, mesh, href, disc) {
 export function replayPlayer(frames, firstShot) {
   const [startT, endT] = [firstShot.t - LEAD_IN_S, firstShot.rest_t + HOLD_S];
   const [picture, drawing] = [el("div", { class: "picture", hidden: !frames.length }), el("div", {})];
-  const slider = el("input", { type: "range", min: startT, max: endT, step: "any", "aria-label": "Time", oninput: () => (stop(), draw()) });
+  const slider = el("input", {
+    type: "range",
+    min: startT,
+    max: endT,
+    step: "any",
+    "aria-label": "Time",
+    oninput: () => holdAt(slider.valueAsNumber),
+  });
   const play = button("Play", () => (playing ? stop() : start()), { class: "play" });
-  const speeds = SPEEDS.map(([label, rate]) => button(label, () => ((speed = rate), start()), { "aria-label": `Speed ${label}` }));
+  const speeds = SPEEDS.map(([label, rate]) => button(label, () => start(rate), { "aria-label": `Speed ${label}` }));
   const node = el(
     "div",
     { class: "replay" },
@@ -67,8 +86,15 @@ export function replayPlayer(frames, firstShot) {
     [playing, play.textContent] = [0, "Play"];
   }
 
-  function start() {
+  function holdAt(t) {
     stop();
+    slider.value = t;
+    draw();
+  }
+
+  function start(rate = speed) {
+    stop();
+    speed = rate;
     if (slider.valueAsNumber >= firstShot.rest_t) slider.value = startT;
     speeds.forEach((control, at) => control.setAttribute("aria-pressed", SPEEDS[at][1] === speed));
     play.textContent = "Pause";
@@ -88,15 +114,15 @@ export function replayPlayer(frames, firstShot) {
     shown = { match, shot, taps };
     if (first && frames.length) {
       image = wholePicture(shot.mesh.size_px);
-      picture.append(svg("svg", { viewBox: boardBox(match, shot.mesh), role: "img", "aria-label": "The replay" }, image, overlay));
+      picture.append(
+        svg("svg", { viewBox: boardBox(match, shot.mesh), role: "img", "aria-label": "The replay" }, image, overlay),
+      );
     }
-    slider.value = endT;
+    holdAt(endT);
     if (first && shot.observed) start();
-    else stop();
-    draw();
   }
 
   // A hand that reaches for a disc wants the board at rest, where it can be corrected.
-  drawing.addEventListener("pointerenter", () => playing && (stop(), (slider.value = endT), draw()));
+  drawing.addEventListener("pointerenter", () => playing && holdAt(endT));
   return { node, show };
 }

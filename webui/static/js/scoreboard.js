@@ -18,7 +18,13 @@ const WAITING_FOR = { "take-off": "◆ Waiting: take off", "put-back": "◆ Wait
 
 /** What the referee is doing, in a word or two. */
 export function stateTag({ activity, match: { now } }) {
-  const state = !["ready", "shot"].includes(activity) ? activity : now.paused ? "paused" : activity === "ready" && now.waiting ? "waiting" : activity;
+  const state = !["ready", "shot"].includes(activity)
+    ? activity
+    : now.paused
+      ? "paused"
+      : activity === "ready" && now.waiting
+        ? "waiting"
+        : activity;
   const [tone, words] = STATES[state];
   const wanted = state === "waiting" && now.marks.map((mark) => WAITING_FOR[mark.kind]).find(Boolean);
   return el("span", { class: `tag state ${tone}` }, wanted || words);
@@ -65,12 +71,20 @@ export function sidePanel(match, side, send) {
   const total = el("b", {}, openRound(match)?.totals[side.id] ?? 0);
   const thisRound =
     match.game === "crokinole"
-      ? [figure("Round", total), figure("20s", send && openRound(match) ? twenties(side, count, null, send) : el("b", {}, count))]
+      ? [
+          figure("Round", total),
+          figure("20s", send && openRound(match) ? twenties(side, count, null, send) : el("b", {}, count)),
+        ]
       : match.rules.style === "points" && figure("Board", total);
   return el(
     "div",
     { class: match.now.side === side.id ? "side turn" : "side", style: tint(side.colour) },
-    el("div", { class: "heading" }, el("h2", { class: "who" }, side.name), el("div", { class: "badges" }, badges(match, side))),
+    el(
+      "div",
+      { class: "heading" },
+      el("h2", { class: "who" }, side.name),
+      el("div", { class: "badges" }, badges(match, side)),
+    ),
     el("div", { class: "score", "aria-label": `Score ${match.score[side.id]}` }, match.score[side.id]),
     !match.finished && el("div", { class: "figures" }, thisRound, discsLeft(match, side)),
   );

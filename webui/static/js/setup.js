@@ -19,10 +19,16 @@ const clamp = (value, margin) => Math.min(Math.max(value, margin), 1 - margin);
 function backdrop(match, href) {
   if (!match.board) return { node: null, place: (bearing) => polar(0.5, bearing).map((part) => part + 0.5) };
   const pictured = href && match.mesh;
-  const node = pictured ? svg("svg", { viewBox: boardBox(match, match.mesh) }, wholePicture(match.mesh.size_px, href)) : topDown({ ...match, seats: [] }, {});
+  const node = pictured
+    ? svg("svg", { viewBox: boardBox(match, match.mesh) }, wholePicture(match.mesh.size_px, href))
+    : topDown({ ...match, seats: [] }, {});
   const lens = pictured ? pictureLens(match.mesh) : flatLens(match);
   const box = node.getAttribute("viewBox").split(" ").map(Number);
-  return { node, place: (bearing) => lens.at(polar(match.board.edge_mm, bearing)).map((unit, axis) => (unit - box[axis]) / box[axis + 2]) };
+  return {
+    node,
+    place: (bearing) =>
+      lens.at(polar(match.board.edge_mm, bearing)).map((unit, axis) => (unit - box[axis]) / box[axis + 2]),
+  };
 }
 
 function seatInputs(match, href) {
@@ -32,7 +38,14 @@ function seatInputs(match, href) {
   const inputs = bearings.map((bearing, index) => {
     const [x, y] = place(bearing);
     const style = { left: `${100 * clamp(x, 0.2)}%`, top: `${100 * clamp(y, 0.09)}%` };
-    return el("input", { list: "players", maxlength: MOST_NAME_LENGTH, placeholder: "Empty seat", "aria-label": `Player at seat ${index + 1}`, autocomplete: "off", style });
+    return el("input", {
+      list: "players",
+      maxlength: MOST_NAME_LENGTH,
+      placeholder: "Empty seat",
+      "aria-label": `Player at seat ${index + 1}`,
+      autocomplete: "off",
+      style,
+    });
   });
   /** Names in the order of the seats: at the match's own seats where it has as many, or else spread round the board. */
   function put(names) {
@@ -61,9 +74,15 @@ function rulesInput(match, offered) {
 
   function list(chosen) {
     const fitting = offered.rules.filter(({ game }) => !match.game || game === match.game);
-    const own = match.rules && !fitting.some(({ name }) => name === match.rules.name) ? [{ name: match.rules.name }] : [];
+    const own =
+      match.rules && !fitting.some(({ name }) => name === match.rules.name) ? [{ name: match.rules.name }] : [];
     const label = ({ name, game }) => (match.game ? name : `${capital(game)}: ${name}`);
-    fill(select, [...own, ...fitting].map((rules) => el("option", { value: rules.name, selected: rules.name === chosen }, label(rules))));
+    fill(
+      select,
+      [...own, ...fitting].map((rules) =>
+        el("option", { value: rules.name, selected: rules.name === chosen }, label(rules)),
+      ),
+    );
     describe();
   }
 
@@ -76,12 +95,27 @@ function rulesInput(match, offered) {
     file.value = "";
   }
 
-  const fresh = !match.named && !match.rounds.some((round) => round.finished) && offered.default_rules.includes(match.rules?.name);
+  const fresh =
+    !match.named && !match.rounds.some((round) => round.finished) && offered.default_rules.includes(match.rules?.name);
   list((fresh && offered.last_rules[match.game]) || match.rules?.name);
-  const discs = el("input", { type: "number", min: 1, max: MOST_DISCS, placeholder: "As played", value: match.discs_given });
-  const row = el("div", { class: "totals" }, el("label", {}, "Rules", select), match.game !== "carrom" && el("label", {}, "Discs a side", discs));
+  const discs = el("input", {
+    type: "number",
+    min: 1,
+    max: MOST_DISCS,
+    placeholder: "As played",
+    value: match.discs_given,
+  });
+  const row = el(
+    "div",
+    { class: "totals" },
+    el("label", {}, "Rules", select),
+    match.game !== "carrom" && el("label", {}, "Discs a side", discs),
+  );
   const house = button("House rules…", () => file.click(), { class: "quiet" });
-  const read = () => ({ rules: select.value === match.rules?.name ? "" : select.value, discs: discs.valueAsNumber || 0 });
+  const read = () => ({
+    rules: select.value === match.rules?.name ? "" : select.value,
+    discs: discs.valueAsNumber || 0,
+  });
   return { node: [row, el("div", { class: "totals spread" }, summary, house, file)], read };
 }
 
@@ -103,8 +137,14 @@ export async function openSetup(match, onDone, { href, board } = {}) {
       { class: "stack", onsubmit },
       el("p", { class: "muted" }, "Type each name where that player sits. Partners sit opposite."),
       seats.node,
-      el("datalist", { id: "players" }, offered.players.map((name) => el("option", { value: name }))),
-      offered.pairing && button(`Next on this board: ${offered.pairing.join(", ")}`, () => seats.put(offered.pairing)),
+      el(
+        "datalist",
+        { id: "players" },
+        offered.players.map((name) => el("option", { value: name })),
+      ),
+      offered.pairing &&
+        !(match.named && match.rounds.length) &&
+        button(`Next on this board: ${offered.pairing.join(", ")}`, () => seats.put(offered.pairing)),
       rules.node,
       el("button", { class: "primary" }, "Save"),
     ),

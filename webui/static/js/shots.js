@@ -16,10 +16,14 @@ export const callTags = (match, shot) => [
 export function shotRow(match, shot, onclick) {
   const number = match.rounds.find((round) => round.shots.includes(shot)).shots.indexOf(shot) + 1;
   const who = el("span", { class: "who" }, seatName(match, shot.seat));
-  return button([el("span", { class: "muted" }, number), swatch(shotColour(match, shot)), who, callTags(match, shot)], onclick, {
-    class: "shot-row",
-    "data-key": `shot ${shot.id}`,
-  });
+  return button(
+    [el("span", { class: "muted" }, number), swatch(shotColour(match, shot)), who, callTags(match, shot)],
+    onclick,
+    {
+      class: "shot-row",
+      "data-key": `shot ${shot.id}`,
+    },
+  );
 }
 
 /** The call in full: the reason, what to do, and why it is in doubt. */
@@ -40,10 +44,20 @@ export async function openShot(match, shotId, onChange) {
   const [opened, frames] = await Promise.all([attempt(get(address)), keptFrames(match.id, shotId)]);
   if (!opened) return;
   const player = replayPlayer(frames, opened);
-  const [call, closeUps, controls] = [el("div", { class: "stack" }), el("div", { class: "row" }), el("div", { class: "groups" })];
+  const [call, closeUps, controls] = [
+    el("div", { class: "stack" }),
+    el("div", { class: "row" }),
+    el("div", { class: "groups" }),
+  ];
   const round = match.rounds.findIndex(({ shots }) => shots.some(({ id }) => id === shotId));
   const number = match.rounds[round].shots.findIndex(({ id }) => id === shotId) + 1;
-  const dialog = sheet(`${roundName(match, round + 1)}, ${shotWord(match)} ${number}`, call, player.node, closeUps, controls);
+  const dialog = sheet(
+    `${roundName(match, round + 1)}, ${shotWord(match)} ${number}`,
+    call,
+    player.node,
+    closeUps,
+    controls,
+  );
   dialog.classList.add("wide");
 
   const send = corrector(match.id, async () => {
@@ -57,9 +71,17 @@ export async function openShot(match, shotId, onChange) {
   function show(current, shot) {
     const enlarge = frames.length ? (disc) => closeUp(current, shot.mesh, frames.at(-1).href, disc) : null;
     const report = el("a", { class: "button", href: `${address}/report`, download: true }, "Save as a wrong call");
-    fill(call, el("div", { class: "row" }, el("b", {}, seatName(current, shot.seat)), callTags(current, shot)), callText(shot));
+    fill(
+      call,
+      el("div", { class: "row" }, el("b", {}, seatName(current, shot.seat)), callTags(current, shot)),
+      callText(shot),
+    );
     fill(closeUps, enlarge && shot.discs.filter((disc) => disc.close).map(enlarge));
-    fill(controls, isScorer && shotControls(current, shot, send), frames.length > 0 && el("div", { class: "group" }, el("h3", {}, "Report"), el("div", { class: "row" }, report)));
+    fill(
+      controls,
+      isScorer && shotControls(current, shot, send),
+      frames.length > 0 && el("div", { class: "group" }, el("h3", {}, "Report"), el("div", { class: "row" }, report)),
+    );
     player.show(current, shot, isScorer ? boardTaps(current, shot.id, send, enlarge) : {});
   }
   show(match, opened);

@@ -14,6 +14,7 @@ import { openShot, shotRow } from "../shots.js";
 import { outcome, roundName, seatName, shotsOf, shotWord, verdict } from "../words.js";
 
 const CLOCK_EVERY_MS = 250;
+const SEEING = ["ready", "shot", "blocked"];
 const MOST_UNSURE_SHOWN = 4;
 
 const number = Number($("main").dataset.board);
@@ -34,7 +35,13 @@ function drawScoreboard({ match }) {
   const middle = el(
     "div",
     { class: "middle" },
-    el("small", { class: "muted" }, `Board ${number}`, match.rules && ` · ${match.rules.name}`, match.rules?.target > 1 && ` · to ${match.rules.target}`),
+    el(
+      "small",
+      { class: "muted" },
+      `Board ${number}`,
+      match.rules && ` · ${match.rules.name}`,
+      match.rules?.target > 1 && ` · to ${match.rules.target}`,
+    ),
     el("h1", {}, progress(match)),
     el("div", { class: "row" }, stateNode, clockNode),
     isScorer && !match.named && button("Name the players", actions.setUp, { class: "quiet" }),
@@ -47,12 +54,19 @@ function drawCall({ match }) {
   const { last: shot, now } = match;
   $("#call").className = !shot ? "" : !shot.valid ? "invalid" : shot.doubts.length ? "unsure" : "valid";
   if (!shot) {
-    const opening = match.game ? `Play when you like: the first ${shotWord(match)} starts the scoring.` : "Point the camera at the whole board. If it is not found, fit it by hand.";
+    const opening = match.game
+      ? `Play when you like: the first ${shotWord(match)} starts the scoring.`
+      : "Point the camera at the whole board. If it is not found, fit it by hand.";
     return fill($("#call"), el("div", { class: "words" }, el("p", {}, now.todo || opening)));
   }
   fill(
     $("#call"),
-    el("div", { class: "verdict" }, el("b", {}, `${shot.valid ? "✓" : "✕"} ${verdict(match, shot)}`), el("small", { class: "who" }, seatName(match, shot.seat))),
+    el(
+      "div",
+      { class: "verdict" },
+      el("b", {}, `${shot.valid ? "✓" : "✕"} ${verdict(match, shot)}`),
+      el("small", { class: "who" }, seatName(match, shot.seat)),
+    ),
     el(
       "div",
       { class: "words" },
@@ -63,11 +77,18 @@ function drawCall({ match }) {
   );
 }
 
-const sceneOf = ({ now, last, rounds }) => ({ discs: now.discs, marks: now.marks, shot: now.discs.length || !rounds.at(-1)?.finished ? last : null });
+const sceneOf = ({ now, last, rounds }) => ({
+  discs: now.discs,
+  marks: now.marks,
+  shot: now.discs.length || !rounds.at(-1)?.finished ? last : null,
+});
 
 function drawBoard({ match }) {
   const enlarge = (disc) => match.mesh && picture.still() && closeUp(match, match.mesh, picture.still(), disc);
-  fill($("#drawing"), match.board && topDown(match, sceneOf(match), isScorer ? boardTaps(match, null, send, enlarge) : {}));
+  fill(
+    $("#drawing"),
+    match.board && topDown(match, sceneOf(match), isScorer ? boardTaps(match, null, send, enlarge) : {}),
+  );
 }
 
 function drawShots({ match }) {
@@ -77,12 +98,22 @@ function drawShots({ match }) {
     const title = roundName(match, index + 1);
     const flagged = round.partial || round.doubts.length > 0;
     const card = () => correctionSheet(title, send, (mend) => roundCard(match, round, isScorer && mend));
-    const heading = [el("h3", {}, title), round.finished && flagged && el("span", { class: "tag warn" }, "? Check"), round.totals.join(" – ")];
+    const heading = [
+      el("h3", {}, title),
+      round.finished && flagged && el("span", { class: "tag warn" }, "? Check"),
+      round.totals.join(" – "),
+    ];
     return [button(heading, card, { class: "round-row quiet", "data-key": title }), rows(round.shots)];
   });
   fill(
     $("#shots"),
-    unsure.length > 0 && el("div", { class: "unsure-list" }, el("h3", {}, `To check (${unsure.length})`), rows(unsure.slice(-MOST_UNSURE_SHOWN))),
+    unsure.length > 0 &&
+      el(
+        "div",
+        { class: "unsure-list" },
+        el("h3", {}, `To check (${unsure.length})`),
+        rows(unsure.slice(-MOST_UNSURE_SHOWN)),
+      ),
     rounds.reverse(),
     !match.rounds.length && el("p", { class: "muted empty" }, `Each ${shotWord(match)} will be listed here.`),
     match.warnings.slice(-2).map((warning) => el("p", { class: "notice" }, warning)),
@@ -90,14 +121,17 @@ function drawShots({ match }) {
 }
 
 function drawTools({ match }) {
-  if (!isScorer) return fill($("#tools"), button("Keep score from here", async () => (await askForCode()) && location.reload()));
+  const unlock = async () => (await askForCode()) && location.reload();
+  if (!isScorer) return fill($("#tools"), button("Keep score from here", unlock));
   const correct = () => correctionSheet("Correct the match", send, (mend) => nowControls(state.match, mend));
   fill(
     $("#tools"),
     button("Correct", match.game ? correct : actions.setUp, { class: "primary" }),
     button("Undo", () => send("undo"), { disabled: !match.can_undo }),
     button("Redo", () => send("redo"), { disabled: !match.can_redo }),
-    button(match.now.paused ? "Resume" : "Pause", () => ask("pause", { paused: !match.now.paused }), { "data-key": "pause" }),
+    button(match.now.paused ? "Resume" : "Pause", () => ask("pause", { paused: !match.now.paused }), {
+      "data-key": "pause",
+    }),
     button("More", () => openMenu(state, send, actions)),
   );
 }
@@ -107,8 +141,14 @@ function endCard({ match }) {
   const round = match.rounds.at(-1);
   const key = `${match.id} ${round?.id}`;
   if (!match.finished && (!round?.finished || checkedRound === key)) return null;
-  const checked = () => ((checkedRound = key), drawVeil(state));
-  const next = isScorer && [button("Rematch", () => actions.newMatch(true), { class: "primary" }), button("New match", () => actions.newMatch(false))];
+  const checked = () => {
+    checkedRound = key;
+    drawVeil(state);
+  };
+  const next = isScorer && [
+    button("Rematch", () => actions.newMatch(true), { class: "primary" }),
+    button("New match", () => actions.newMatch(false)),
+  ];
   return el(
     "div",
     { class: "card stack end" },
@@ -128,7 +168,11 @@ function drawVeil({ activity, trouble, advice }) {
   const card = endCard(state);
   $("#camera").classList.toggle("dim", Boolean(card) || activity === "lost");
   $("#camera").classList.toggle("bare", !isScorer && !card);
-  fill($("#veil"), card, el("div", { class: "notes" }, notes, isScorer && offers && el("div", { class: "row" }, offers)));
+  fill(
+    $("#veil"),
+    card,
+    el("div", { class: "notes" }, notes, isScorer && offers && el("div", { class: "row" }, offers)),
+  );
 }
 
 function drawClock() {
@@ -150,7 +194,8 @@ const refresh = poll(`/boards/${number}/state`, (fresh) => {
     for (const draw of [drawScoreboard, drawCall, drawBoard, drawShots, drawTools]) draw(state);
     call(before?.match, state.match);
   }
-  if (changed((each) => [ofMatch(each), each.trouble, each.advice, ["ready", "shot", "blocked"].includes(each.activity) || each.activity])) drawVeil(state);
+  const ofView = ({ trouble, advice, activity }) => [trouble, advice, SEEING.includes(activity) || activity];
+  if (changed(ofMatch) || changed(ofView)) drawVeil(state);
   fill(stateNode, stateTag(state));
   picture?.show(state, state.activity === "shot" ? {} : sceneOf(state.match));
 });

@@ -15,16 +15,31 @@ function tile(state) {
   return el(
     "a",
     { class: "tile card", href: `/boards/${board}`, "data-key": board },
-    el("header", {}, el("h2", {}, `Board ${board}`), el("span", { class: "muted who" }, progress(match)), stateTag(state)),
+    el(
+      "header",
+      {},
+      el("h2", {}, `Board ${board}`),
+      el("span", { class: "muted who" }, progress(match)),
+      stateTag(state),
+    ),
     briefScore(match),
-    el("div", { class: "mini" }, match.board && topDown({ ...match, seats: [] }, { discs: now.discs, marks: now.marks })),
+    el(
+      "div",
+      { class: "mini" },
+      match.board && topDown({ ...match, seats: [] }, { discs: now.discs, marks: now.marks }),
+    ),
     el("p", { class: !trouble && shot?.valid === false ? "said invalid" : "said" }, trouble ?? call),
   );
 }
 
 function nothing(looking) {
   const choose = !looking && isScorer && el("a", { class: "button primary", href: "/cameras" }, "Choose a camera");
-  return el("section", { class: "card empty" }, el("h1", {}, looking ? "Looking for boards…" : "No camera shows a board yet"), choose);
+  return el(
+    "section",
+    { class: "card empty" },
+    el("h1", {}, looking ? "Looking for boards…" : "No camera shows a board yet"),
+    choose,
+  );
 }
 
 let wasEmpty = false;

@@ -29,7 +29,10 @@ function controls(camera, boards) {
 function card(camera, boards, looking) {
   const picture = el("div", { class: "picture" });
   if (camera.board) livePicture(picture, camera.board, PICTURE_EVERY_MS);
-  else if (camera.pictured) picture.append(el("img", { src: `/cameras/${camera.key}/picture?at=${Date.now()}`, alt: `What ${camera.name} sees` }));
+  else if (camera.pictured)
+    picture.append(
+      el("img", { src: `/cameras/${camera.key}/picture?at=${Date.now()}`, alt: `What ${camera.name} sees` }),
+    );
   const [tone, words] = camera.board
     ? ["good", `Board ${camera.board}`]
     : camera.game
@@ -49,10 +52,15 @@ const refresh = poll(
   "/cameras/state",
   ({ cameras, looking }) => {
     const boards = cameras.map((camera) => camera.board).filter(Boolean);
-    const none = el("p", { class: "card empty muted" }, "No camera is connected. Plug one in, and it will appear here.");
+    const none = el(
+      "p",
+      { class: "card empty muted" },
+      "No camera is connected. Plug one in, and it will appear here.",
+    );
     $("#look").disabled = looking;
     fill($("#cameras"), cameras.length ? cameras.map((camera) => card(camera, boards, looking)) : none);
-    if (!looking && cameras.some(({ board, pictured, trouble }) => !(board || pictured || trouble))) change("/cameras/look");
+    if (!looking && cameras.some(({ board, pictured, trouble }) => !(board || pictured || trouble)))
+      change("/cameras/look");
   },
   EVERY_MS,
 );

@@ -6,6 +6,12 @@ import { briefScore, progress } from "../scoreboard.js";
 import { verdict } from "../words.js";
 
 poll(`/boards/${$("main").dataset.board}/state`, ({ match }) => {
-  const called = match.last?.valid === false && match.now.waiting && el("span", { class: "tag bad" }, `✕ ${verdict(match, match.last)}`);
-  fill($("main"), match.sides.length > 0 && [briefScore(match), el("p", { class: "row spread" }, progress(match), called)]);
+  const called =
+    match.last?.valid === false &&
+    match.now.waiting &&
+    el("span", { class: "tag bad" }, `✕ ${verdict(match, match.last)}`);
+  fill(
+    $("main"),
+    match.sides.length > 0 && [briefScore(match), el("p", { class: "row spread" }, progress(match), called)],
+  );
 });

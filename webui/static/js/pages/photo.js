@@ -31,17 +31,29 @@ function correct(kind, { disc: id, points, colour, at_mm }) {
   draw();
 }
 
+function undo() {
+  history.pop();
+  draw();
+}
+
 function totals(discs) {
   const total = (colour) => {
     const own = discs.filter((disc) => disc.colour === colour);
     return photo.game === "carrom" ? own.length : own.reduce((sum, disc) => sum + disc.points, 0);
   };
-  const panel = (colour) => el("div", { style: tint(colourOf(photo, colour)) }, el("span", { class: "who" }, setName(photo, colour)), el("b", {}, total(colour)));
+  const panel = (colour) =>
+    el(
+      "div",
+      { style: tint(colourOf(photo, colour)) },
+      el("span", { class: "who" }, setName(photo, colour)),
+      el("b", {}, total(colour)),
+    );
   return el("div", { class: "brief" }, setsOf(photo).map(panel));
 }
 
 function fitByHand() {
-  const use = async (game, points) => (await score(`?game=${game}&handles_px=${JSON.stringify(points)}`)) && dialog.close();
+  const use = async (game, points) =>
+    (await score(`?game=${game}&handles_px=${JSON.stringify(points)}`)) && dialog.close();
   const dialog = sheet("Fit the board by hand", handles(photo, use));
   dialog.classList.add("wide");
 }
@@ -53,17 +65,39 @@ function draw() {
   const discs = history.at(-1);
   const taps = boardTaps(photo, null, correct, (disc) => closeUp(photo, photo.mesh, photo.href, disc));
   const add = () => correctionSheet("Add", correct, (mend) => addDiscControls(photo, discs, null, mend));
-  const picture = svg("svg", { viewBox: boardBox(photo, photo.mesh) }, wholePicture(photo.size_px, photo.href), reading(photo, photo.mesh, { discs }, taps));
+  const picture = svg(
+    "svg",
+    { viewBox: boardBox(photo, photo.mesh) },
+    wholePicture(photo.size_px, photo.href),
+    reading(photo, photo.mesh, { discs }, taps),
+  );
   fill(
     $("#result"),
     totals(discs),
     notes,
-    el("div", { class: "columns" }, el("div", { class: "picture" }, picture), el("div", {}, topDown(photo, { discs }, taps))),
+    el(
+      "div",
+      { class: "columns" },
+      el("div", { class: "picture" }, picture),
+      el("div", {}, topDown(photo, { discs }, taps)),
+    ),
     el(
       "div",
       { class: "row spread" },
-      el("p", { class: "muted" }, photo.game === "carrom" ? "Coins on the board. Tap one to correct it." : "Tap a disc to correct it. Add the 20s that were lifted out."),
-      el("div", { class: "row" }, button("Undo", () => (history.pop(), draw()), { disabled: history.length < 2 }), button("Add a disc", add), fit),
+      el(
+        "p",
+        { class: "muted" },
+        photo.game === "carrom"
+          ? "Coins on the board. Tap one to correct it."
+          : "Tap a disc to correct it. Add the 20s that were lifted out.",
+      ),
+      el(
+        "div",
+        { class: "row" },
+        button("Undo", undo, { disabled: history.length < 2 }),
+        button("Add a disc", add),
+        fit,
+      ),
     ),
   );
 }
