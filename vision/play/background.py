@@ -11,6 +11,7 @@ from calibration.camera import Array
 from vision.discs.colours import to_lab
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.glance import CELL_MM, Glancer, to_bgr
+from vision.play.pairing import lengths
 
 SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
 FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
@@ -19,7 +20,8 @@ AROUND = 1.9  # radii from a blob, where its surroundings are sampled
 UNEVEN_LIGHT = (0.14, 0.05, 0.05)  # changes of brightness and hues beyond which something is there, if only a shadow
 SHADOW = (0.33, 0.075, 0.075)  # and beyond which it is no soft shadow
 EVEN_SHARE = 0.4  # of a blob's contrast: the most that its surroundings vary if nothing touches it
-ALONE_MM = 20.0
+ALONE_MM = 30.0
+FAR_CELLS = 20  # from a hand, beyond which the distance doesn't matter
 HAND_AREA_MM2 = 4500.0  # of one that reaches in from outside
 HEAP_AREA_MM2 = 22_000.0  # of anything else that is too large to be discs
 OUTSIDE_MM = 30.0  # beyond the edge
@@ -60,7 +62,7 @@ class Difference:
 
     def contrast(self, points_mm: ArrayLike) -> Array:
         """How a disc-sized spot at each point stands out from its surroundings, in brightness and two hues."""
-        return _spots(self.glancer, self.smooth, np.reshape(points_mm, (-1, 2)))[0]
+        return _spots(self.glancer, self.smooth, np.asarray(points_mm).reshape(-1, 2))[0]
 
     def lab(self, at_mm: ArrayLike) -> Array:
         """The colour of a disc's top face."""
@@ -74,7 +76,17 @@ class Difference:
 
     @cached_property
     def _clear_cells(self) -> Array:
-        return cv2.distanceTransform((~self.hands).view(np.uint8), cv2.DIST_L2, 3).clip(0, len(self.hands))
+        """The distance from the hands, which is worked out only round them."""
+        cells = np.full(self.hands.shape, FAR_CELLS, np.float32)
+        left, top, width, height = cv2.boundingRect(self.hands.view(np.uint8))
+        if width:
+            near = np.s_[
+                max(top - FAR_CELLS, 0) : top + height + FAR_CELLS, max(left - FAR_CELLS, 0) : left + width + FAR_CELLS
+            ]
+            cells[near] = np.minimum(
+                cv2.distanceTransform((~self.hands[near]).view(np.uint8), cv2.DIST_L2, 3), FAR_CELLS
+            )
+        return cells
 
 
 class Background:
@@ -89,7 +101,7 @@ class Background:
         beyond_mm, in_picture = beyond_edge_mm(glancer.fit.board, glancer.grid.grid_mm), glancer.grid.in_picture
         self.surface = (beyond_mm < 0) & in_picture
         self._standing = (beyond_mm < OVERHANG_MM) & in_picture
-        self._outside = np.flatnonzero((beyond_mm > OUTSIDE_MM) | grown(~in_picture, CELL_MM))
+        self._outside = ((beyond_mm > OUTSIDE_MM) | grown(~in_picture, CELL_MM)).ravel()
         self._probes = np.flatnonzero(self.surface)[::53]
 
     @property
@@ -111,7 +123,7 @@ class Background:
         faintest = max(FAINTEST, OVER_NOISE * np.sort(energy.ravel()[self._probes])[len(self._probes) // 4] ** 0.5)
         blobs_mm = self._peaks_mm(energy)
         contrasts, alone = _spots(self._glancer, smooth, blobs_mm)
-        clear = np.linalg.norm(contrasts, axis=1) > faintest
+        clear = lengths(contrasts) > faintest
         unlike = _beyond(squares, UNEVEN_LIGHT)
         hands = self._hands(unlike & ~resting)
         hands |= unlike & resting & cv2.dilate(hands.view(np.uint8), _OVER_A_DISC).view(bool)
@@ -142,12 +154,13 @@ class Background:
         return self._glancer.grid.to_mm(np.column_stack([columns + across, rows + down]))
 
     def _hands(self, unlike: Array) -> Array:
-        count, labels = cv2.connectedComponents(unlike.view(np.uint8))
-        inside = labels[unlike]
-        areas_mm2 = np.bincount(inside, minlength=count) * CELL_MM**2
-        reaches_in = np.bincount(labels.ravel()[self._outside], minlength=count) > 0
+        count, labels = cv2.connectedComponents(unlike.view(np.uint8), ltype=cv2.CV_16U)
+        cells = np.flatnonzero(unlike)
+        parts = labels.ravel()[cells]
+        areas_mm2 = np.bincount(parts, minlength=count) * CELL_MM**2
+        reaches_in = np.bincount(parts[self._outside[cells]], minlength=count) > 0
         hands = np.zeros_like(unlike)
-        hands[unlike] = (areas_mm2 > np.where(reaches_in, HAND_AREA_MM2, HEAP_AREA_MM2))[inside]
+        hands.ravel()[cells] = (areas_mm2 > np.where(reaches_in, HAND_AREA_MM2, HEAP_AREA_MM2))[parts]
         return hands
 
 
@@ -166,11 +179,11 @@ def _spots(glancer: Glancer, smooth: Array, points_mm: Array) -> tuple[Array, Ar
     ring, here = glancer.sample(smooth, ring_mm), glancer.sample(smooth, points_mm)
     around = np.sort(ring, axis=1)[:, len(_RING) // 2 - 1 : len(_RING) // 2 + 1].mean(axis=1)
     against_around = here - around
-    size = np.linalg.norm(against_around, axis=1)
-    even = np.linalg.norm(ring - around[:, None], axis=2).max(axis=1) < EVEN_SHARE * size
+    size = lengths(against_around)
+    even = lengths(ring - around[:, None]).max(axis=1) < EVEN_SHARE * size
     # A bare spot among discs stands out from them too, but not from the background.
-    bare = np.linalg.norm(here, axis=1) < size
-    return np.where(bare[:, None], here, against_around), even & (np.linalg.norm(around / SHADOW, axis=1) < 1.5)
+    bare = lengths(here) < size
+    return np.where(bare[:, None], here, against_around), even & (lengths(around / SHADOW) < 1.5)
 
 
 def _between(before: Array, here: Array, after: Array) -> Array:

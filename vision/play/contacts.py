@@ -7,6 +7,7 @@ from math import dist, hypot
 import numpy as np
 
 from referee.observed import Certainty, Contact
+from vision.play.pairing import lengths
 from vision.play.table import Piece
 from vision.play.tracks import LOST_S, Track
 
@@ -79,7 +80,7 @@ def _nearest_pass(by: Track, on: Track) -> _Pass:
     starts, ends = np.vstack([path[:-1], path[1:]]), np.vstack([path[1:], onward])
     runs, offsets = ends[:, 1:] - starts[:, 1:], np.array(on.piece.disc.at_mm) - starts[:, 1:]
     shares = ((offsets * runs).sum(axis=1) / ((runs**2).sum(axis=1) + 1e-9)).clip(0, 1)
-    gaps_mm = np.linalg.norm(offsets - shares[:, None] * runs, axis=1) - by.piece.radius_mm - on.piece.radius_mm
+    gaps_mm = lengths(offsets - shares[:, None] * runs) - by.piece.radius_mm - on.piece.radius_mm
     gaps_mm = gaps_mm.clip(0) + TOUCHING_MM / 2 * (np.arange(len(gaps_mm)) >= len(path) - 1)
     times = starts[:, 0] + shares * (ends[:, 0] - starts[:, 0])
     if on.loose:

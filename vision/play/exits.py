@@ -9,7 +9,7 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard, CrokinoleBoard
 from referee.observed import Certainty, Exit, Way
 from vision.discs.found import LIKELY
-from vision.play.pairing import distances
+from vision.play.pairing import distances, lengths
 from vision.play.places import NEAR_MM, UNSEEN_S
 from vision.play.reading import Reading, in_hole_mm
 from vision.play.tracks import Track
@@ -33,7 +33,7 @@ def fates(gone: Sequence[Track], reading: Reading, standing_mm: Array, strays_mm
         stray_went_down = distances(np.array(strays_mm), board.pockets_mm).min(initial=np.inf) < LAST_SEEN_MM
         return [_carrom_fate(board, track, reading, bool(stray_went_down)) for track in gone]
     filled = _hole_filled(board, reading, standing_mm)
-    nearest = min(gone, key=lambda t: (t.way_out(board) is not Way.HOLE, np.linalg.norm(t.at_mm)), default=None)
+    nearest = min(gone, key=lambda t: (t.way_out(board) is not Way.HOLE, lengths(t.at_mm)), default=None)
     return [_crokinole_fate(board, track, reading, filled if track is nearest else False) for track in gone]
 
 
@@ -42,7 +42,7 @@ def bounce_back(board: Board, track: Track, others_mm: Array) -> Exit | None:
     if isinstance(board, CarromBoard) or len(track.points) < 4:
         return None
     path = np.array(track.points)
-    radii = np.linalg.norm(path[:, 1:], axis=1)
+    radii = lengths(path[:, 1:])
     turn = int(np.argmin(radii[: np.flatnonzero(radii > board.rings_mm[1]).max(initial=0) + 1]))
     turn += int(np.argmax(radii[turn:]))
     came_back = turn > 0 and radii[turn] - radii[turn:].min() > board.disc_radius_mm
@@ -77,7 +77,7 @@ def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, fille
     if filled:
         return Fate(_exit(track, Way.HOLE, Certainty.SEEN if way is Way.HOLE else Certainty.POSSIBLE))
     if way is Way.HOLE and filled is None:
-        dropped = np.linalg.norm(track.at_mm) < board.hole_radius_mm + NEAR_MM
+        dropped = lengths(track.at_mm) < board.hole_radius_mm + NEAR_MM
         return Fate(_exit(track, way, Certainty.INFERRED if dropped else Certainty.POSSIBLE))
     if way is Way.DITCH:
         return Fate(_exit(track, way, Certainty.SEEN))
@@ -85,20 +85,20 @@ def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, fille
         return Fate(None)
     if way is Way.HOLE:
         return Fate(_exit(track, way, Certainty.POSSIBLE))
-    fast = np.linalg.norm(track.velocity) > BLURRED_MM_S and filled is False
+    fast = lengths(track.velocity) > BLURRED_MM_S and filled is False
     return Fate(_exit(track, Way.DITCH, Certainty.INFERRED), "A disc has gone, but was not seen to leave." * (not fast))
 
 
 def _hole_filled(board: CrokinoleBoard, reading: Reading, standing_mm: Array) -> bool | None:
     """Whether the hole looks otherwise than before the shot; None if that can't be told."""
     seen = reading.seen
-    radii = np.linalg.norm(seen.glancer.grid.grid_mm - in_hole_mm(seen.glancer.fit), axis=-1)
+    radii = lengths(seen.glancer.grid.grid_mm - in_hole_mm(seen.glancer.fit))
     in_view = ~(reading.hidden | seen.glancer.footprints(standing_mm, 5))
     hole = in_view & (radii < 0.8 * board.hole_radius_mm)
     around = in_view & (radii > 1.6 * board.hole_radius_mm) & (radii < 3 * board.hole_radius_mm)
     if hole.sum() < 8 or not around.any():
         return None
-    change = np.median(np.linalg.norm(seen.raw[hole] - np.median(seen.raw[around], axis=0), axis=-1))
+    change = np.median(lengths(seen.raw[hole] - np.median(seen.raw[around], axis=0)))
     if change > FILLED:
         return True
     return None if change > FILLED / 2 or (reading.in_hole and reading.in_hole.score > LIKELY) else False

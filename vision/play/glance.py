@@ -49,7 +49,7 @@ class Glancer:
 
     def sample(self, picture: Array, points_mm: ArrayLike) -> Array:
         """The cells of a picture on this grid that lie under some points."""
-        cells = np.rint(self.grid.to_cells(points_mm)).astype(int).clip(0, self.grid.cells - 1)
+        cells = np.minimum(np.maximum(self.grid.to_cells(points_mm) + 0.5, 0), self.grid.cells - 1).astype(int)
         return picture[cells[..., 1], cells[..., 0]]
 
     def footprints(self, points_mm: ArrayLike, margin_mm: float) -> Array:

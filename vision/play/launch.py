@@ -16,14 +16,16 @@ from vision.discs.inputs import beyond_edge_mm
 from vision.play.background import Difference
 from vision.play.colours import CarromColours
 from vision.play.glance import CELL_MM
-from vision.play.pairing import distances
+from vision.play.pairing import distances, lengths
 from vision.play.places import on_base, on_starting_line
 from vision.play.reading import Reading
 from vision.play.scene import Moment, Scene
 from vision.play.table import SAME_PLACE_MM, Piece, piece_at
 from vision.play.tracks import FASTEST_MM_S, Tracker
 
-FREE_MM = 12.0  # from any hand
+FREE_MM = 24.0  # from any hand: further than a disc at a fingertip
+SLIDING_MM = 56.0  # on a base, where a finger that the background hides may be sliding the striker
+PLAIN = 0.055  # the contrast of a blob that is worth a closer look; a key frame makes fainter ones
 PASSING_S = 0.06  # a blob in motion is somewhere else this long before and after
 PASSING_MM = 5.0
 LOOK_BACK_S = (0.16, 0.4)  # from the first free motion to the aim; a slow disc takes long to get clear of the hand
@@ -54,7 +56,12 @@ class Launch:
 def strangers(seen: Difference, known_mm: Array) -> Array:
     """The blobs, clear of any hand, that are no known disc."""
     unknown = distances(seen.blobs_mm, known_mm).min(axis=1, initial=np.inf) > SAME_PLACE_MM
-    on_surface = beyond_edge_mm(seen.glancer.fit.board, seen.blobs_mm) < -SAME_PLACE_MM
+    board = seen.glancer.fit.board
+    on_surface = beyond_edge_mm(board, seen.blobs_mm) < -SAME_PLACE_MM
+    if isinstance(board, CarromBoard):
+        on_surface &= distances(seen.blobs_mm, board.pockets_mm).min(axis=1) > board.pocket_radius_mm + SAME_PLACE_MM
+        unknown &= ~on_base(board, seen.blobs_mm) | (seen.from_hands_mm(seen.blobs_mm) > SLIDING_MM)
+    unknown &= lengths(seen.blob_contrasts) > PLAIN
     return seen.blobs_mm[unknown & on_surface & (seen.blobs_clear_mm > FREE_MM)]
 
 
@@ -74,6 +81,10 @@ def find_launch(scene: Scene, since_t: float) -> Launch | None:
     onset = next((moment for moment in moments if len(movers(scene, moment))), None)
     if onset is None:
         return None
+    first_mm = movers(scene, onset)
+    later = (movers(scene, moment) for moment in moments if moment.t > onset.t)
+    if not any(distances(blobs_mm, first_mm).max(initial=0) > PASSING_MM for blobs_mm in later):
+        return None  # noise, or print that showed between two fingers
     aims = []
     for back_s in LOOK_BACK_S:
         aim = scene.at(onset.t - back_s)
@@ -119,7 +130,7 @@ def _from_path(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> La
     for first_mm in movers(scene, onset):
         for second_mm in strangers(scene.seen(second), scene.table.places_mm()):
             velocity = (second_mm - first_mm) / (second.t - onset.t)
-            speed = float(np.linalg.norm(velocity))
+            speed = float(lengths(velocity))
             due_mm = second_mm + velocity * (third.t - second.t)
             miss_mm = distances(due_mm, scene.seen(third).blobs_mm).min(initial=np.inf)
             if not SLOWEST_MM_S < speed < FASTEST_MM_S or miss_mm > PASSING_MM + 0.4 * dist(first_mm, second_mm):
@@ -162,12 +173,12 @@ def _face(seen: Difference, at_mm: Point) -> Array:
 def _departure_t(scene: Scene, aim: Moment, at_mm: Point) -> float | None:
     """The last time that a disc lay at this place, if it had come to rest there and has now left."""
     resting = _face(scene.seen(aim), at_mm)
-    least = LEFT_SHARE * np.linalg.norm(resting)
-    if np.linalg.norm(_face(scene.seen(scene.at(aim.t - AIM_S / 2)), at_mm) - resting) > least:
+    least = LEFT_SHARE * lengths(resting)
+    if lengths(_face(scene.seen(scene.at(aim.t - AIM_S / 2)), at_mm) - resting) > least:
         return None
     t = aim.t
     for moment in scene.since(aim.t):
-        if np.linalg.norm(_face(scene.seen(moment), at_mm) - resting) > least:
+        if lengths(_face(scene.seen(moment), at_mm) - resting) > least:
             return t
         t = moment.t
     return None
@@ -187,13 +198,13 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
         near = any(t.gone_mm and dist(t.piece.disc.at_mm, start_mm) < ARM_MM for t in tracker.tracks[1:])
         return aimed and launch.lined_up is not None and near
     runs_mm = path[1:, 1:] - start_mm
-    speed = float((np.linalg.norm(runs_mm, axis=1) / (path[1:, 0] - launch.t)).max())
-    first_run_mm = runs_mm[np.argmax(np.linalg.norm(runs_mm, axis=1) > 2 * board.disc_radius_mm)]
-    heading = first_run_mm / (np.linalg.norm(first_run_mm) + 1e-6)
+    speed = float((lengths(runs_mm) / (path[1:, 0] - launch.t)).max())
+    first_run_mm = runs_mm[np.argmax(lengths(runs_mm) > 2 * board.disc_radius_mm)]
+    heading = first_run_mm / (lengths(first_run_mm) + 1e-6)
     if speed < SLOWEST_MM_S or (not plainly_seen(launch) and _under_an_arm(launch, heading)):
         return False
     if isinstance(board, CrokinoleBoard):
-        inward = -heading @ start_mm / np.linalg.norm(start_mm)
+        inward = -heading @ start_mm / lengths(start_mm)
         on_line = abs(hypot(*start_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm
         return (aimed + on_line + (launch.lined_up is not None) >= 2) and inward > (-0.1 if aimed and on_line else 0.3)
     set_down = bool(on_base(board, start_mm)) and not launch.unplaced
@@ -209,7 +220,7 @@ def _under_an_arm(launch: Launch, heading: Array) -> bool:
     glancer, start_mm = launch.reading.seen.glancer, launch.piece.disc.at_mm
     seems_ahead_mm = max(0.0, HAND_HEIGHT_MM * float(glancer.fit.camera.lean(start_mm) @ heading))
     inward = heading - np.array(start_mm) / hypot(*start_mm)
-    reach_mm = inward / np.linalg.norm(inward) * (ARM_MM / 2 + seems_ahead_mm)
+    reach_mm = inward / lengths(inward) * (ARM_MM / 2 + seems_ahead_mm)
     ahead_mm = start_mm + np.outer(np.linspace(0.4, 1, 4), reach_mm)
     return bool(launch.reading.hides(ahead_mm, REACH_MM / 2).all())
 
@@ -217,9 +228,9 @@ def _under_an_arm(launch: Launch, heading: Array) -> bool:
 def _aimed(scene: Scene, launch: Launch) -> bool:
     """Whether a hand kept still at the disc before it left."""
     early, late = (scene.seen(scene.at(launch.t - back_s)) for back_s in (AIM_S + PASSING_S, PASSING_S))
-    near = np.linalg.norm(late.glancer.grid.grid_mm - launch.piece.disc.at_mm, axis=-1) < REACH_MM
+    near = lengths(late.glancer.grid.grid_mm - launch.piece.disc.at_mm) < REACH_MM
     hand = near & (early.hands | late.hands | launch.reading.hidden) & ~scene.resting
-    change, size = (np.linalg.norm(of[hand], axis=-1).sum() for of in (late.smooth - early.smooth, late.smooth))
+    change, size = (lengths(of[hand]).sum() for of in (late.smooth - early.smooth, late.smooth))
     return bool(change < FIDGET_SHARE * size and hand.sum() * CELL_MM**2 > FINGER_MM2)
 
 

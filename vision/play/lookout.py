@@ -14,6 +14,7 @@ from calibration.plane import apart_mm
 from referee.board import Game
 from referee.observed import Calibrated, Gap, Observation
 from vision.frame import Frame
+from vision.play.pairing import lengths
 from vision.play.table import Table
 from vision.play.watcher import Watcher
 from vision.status import Activity, Status
@@ -139,7 +140,7 @@ class Lookout:
 
 def _near(one: Fit, other: Fit) -> bool:
     """Whether two fits may be of one camera, bumped or zoomed, and not of two."""
-    moved_mm = np.linalg.norm(one.camera.position_mm[:2] - other.camera.position_mm[:2])
+    moved_mm = lengths(one.camera.position_mm[:2] - other.camera.position_mm[:2])
     resized = one.camera.size_px != other.camera.size_px
     return bool(moved_mm < OTHER_CAMERA_MM) and (resized or apart_mm(one.camera, other.camera) < REMEMBERED_MM)
 

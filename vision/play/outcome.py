@@ -15,7 +15,7 @@ from vision.play.colours import colour_gaps
 from vision.play.contacts import find_contacts
 from vision.play.exits import Fate, bounce_back, fates
 from vision.play.launch import Launch, plainly_seen
-from vision.play.pairing import distances, pair_up
+from vision.play.pairing import distances, lengths, pair_up
 from vision.play.reading import Reading, is_down
 from vision.play.scene import Moment, Scene
 from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
@@ -166,7 +166,7 @@ def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Readin
 def _arrived(launch: Launch, tracks: list[Track], sightings: list[Sighting], reading: Reading) -> Array:
     """Whether each sighting lies where there was no disc before the shot, and where the picture has changed."""
     places, sample = np.reshape([s.at_mm for s in sightings], (-1, 2)), reading.seen.glancer.sample
-    changed = np.linalg.norm(sample(reading.seen.evened - launch.reading.seen.evened, places), axis=1) > FAINTEST
+    changed = lengths(sample(reading.seen.evened - launch.reading.seen.evened, places)) > FAINTEST
     vacant = distances(places, [track.piece.disc.at_mm for track in tracks]).min(axis=1) > SAME_PLACE_MM
     beyond_doubt = np.array([s.score > SURE_SCORE for s in sightings], bool)
     return changed & (vacant | beyond_doubt) & ~reading.hides(places, HELD_MM)
@@ -199,7 +199,10 @@ def _missing_cost(track: Track, reading: Reading) -> float:
 def _shot_disc(scene: Scene, launch: Launch, track: Track, outcome: Outcome) -> tuple[Disc, bool]:
     disc, stopped = track.piece.disc, outcome.after.get(track.piece.disc.id)
     clear = stopped is not None or (launch.lined_up is not None and launch.lined_up.score > LIKELY)
-    lab = stopped.lab if stopped else track.piece.lab if clear or track.clearest[1] is None else track.clearest[1]
+    lab = stopped.lab if stopped else track.piece.lab
+    if not clear and track.clearest:
+        _, seen, at_mm = track.clearest
+        lab = seen.lab(at_mm)
     colour, sure = scene.table.colours.of_shot(lab, clear, launch.bearing_deg)
     return replace(disc, colour=colour), sure
 

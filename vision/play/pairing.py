@@ -7,9 +7,15 @@ from scipy.optimize import linear_sum_assignment
 from calibration.camera import Array
 
 
+def lengths(vectors: ArrayLike) -> Array:
+    """Along the last axis. On small arrays this is several times as fast as NumPy's norm."""
+    vectors = np.asarray(vectors)
+    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+
+
 def distances(these: ArrayLike, those: ArrayLike) -> Array:
     """From each of these points (rows) to each of those (columns)."""
-    return np.linalg.norm(np.reshape(these, (-1, 1, 2)) - np.reshape(those, (1, -1, 2)), axis=-1)
+    return lengths(np.asarray(these).reshape(-1, 1, 2) - np.asarray(those).reshape(1, -1, 2))
 
 
 def pair_up(costs: Array, apart: ArrayLike) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard
 from referee.observed import Way
 from vision.discs.inputs import beyond_edge_mm
-from vision.play.pairing import distances
+from vision.play.pairing import distances, lengths
 
 BASE_MARGIN_MM = 35.0  # a striker this far off the base lines was still meant to be on them
 UNSEEN_S = 0.09  # how far a disc's last speed is carried on beyond its last sighting
@@ -24,7 +24,7 @@ def on_base(board: CarromBoard, points_mm: ArrayLike, margin_mm: float = BASE_MA
 def on_starting_line(board: Board, points_mm: Array) -> Array:
     if isinstance(board, CarromBoard):
         return on_base(board, points_mm, 0)
-    return np.abs(np.linalg.norm(points_mm, axis=-1) - board.rings_mm[2]) < board.disc_radius_mm
+    return np.abs(lengths(points_mm) - board.rings_mm[2]) < board.disc_radius_mm
 
 
 def way_out(board: Board, at_mm: Array, velocity: Array) -> Way | None:
@@ -35,8 +35,8 @@ def way_out(board: Board, at_mm: Array, velocity: Array) -> Way | None:
         rebounding = 2 * onward.clip(-cushion_mm, cushion_mm) - onward
         if distances(rebounding, board.pockets_mm).min() < board.pocket_radius_mm + NEAR_MM:
             return Way.POCKET
-        flying = np.linalg.norm(velocity) > JUMP_MM_S and beyond_edge_mm(board, onward).max() > -NEAR_MM
+        flying = lengths(velocity) > JUMP_MM_S and beyond_edge_mm(board, onward).max() > -NEAR_MM
         return Way.JUMPED if flying else None
     if beyond_edge_mm(board, onward).max() > -NEAR_MM:
         return Way.DITCH
-    return Way.HOLE if np.linalg.norm(onward, axis=1).min() < board.hole_radius_mm + NEAR_MM else None
+    return Way.HOLE if lengths(onward).min() < board.hole_radius_mm + NEAR_MM else None

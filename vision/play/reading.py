@@ -15,6 +15,7 @@ from vision.discs.found import Place, Sighting
 from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
 from vision.play.background import FAINTEST, Background, Difference, grown
+from vision.play.pairing import lengths
 
 HOLE_DEPTH_MM = 6.0
 SMALLEST, ODDS_IF_SMALL = 0.84, 0.15  # of the measured discs: a smaller circle is mostly print
@@ -49,14 +50,14 @@ def read(finder: DiscFinder, background: Background, frame: Frame, seen: Differe
     fit = seen.glancer.fit
     standing = [s for s in found if s.place is not Place.OUT and not is_down(fit, s)]
     places = np.reshape([s.at_mm for s in standing], (-1, 2))
-    stands_out = np.linalg.norm(seen.contrast(places), axis=1) > FAINTEST
+    stands_out = lengths(seen.contrast(places)) > FAINTEST
     telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
     odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0)
     small = np.array([s.radius_mm < SMALLEST * fit.board.disc_radius_mm for s in standing], bool)
     odds[small & (not background.blank)] *= ODDS_IF_SMALL
     if isinstance(fit.board, CrokinoleBoard):  # from low down, the hole's mouth passes for a disc just in front of it
         mouth_mm = -fit.board.disc_height_mm * fit.camera.lean((0, 0))
-        odds[(np.linalg.norm(places - mouth_mm, axis=1) < MOUTH_MM) & ~(telling & stands_out)] = 1e-4
+        odds[(lengths(places - mouth_mm) < MOUTH_MM) & ~(telling & stands_out)] = 1e-4
     scored = (
         replace(s, score=_weigh(min(s.score, MOST_IF_SAME) if by < 1 else s.score, by))
         for s, by in zip(standing, odds.tolist(), strict=True)

@@ -13,6 +13,7 @@ from vision.discs.found import Candidate, Place, Sighting
 from vision.frame import Frame
 from vision.play.background import Background, Difference
 from vision.play.glance import Glancer
+from vision.play.pairing import lengths
 from vision.play.reading import Reading, in_hole_mm, read
 from vision.play.table import Piece, Table
 
@@ -44,6 +45,7 @@ class Moment:
     lens: Lens
     look: Array | None = None
     seen: Difference | None = None
+    reading: Reading | None = None
 
     @property
     def t(self) -> float:
@@ -115,10 +117,13 @@ class Scene:
         return moment.seen
 
     def read(self, moment: Moment) -> Reading:
+        if moment.reading and moment.reading.seen is moment.seen:
+            return moment.reading
         seen = self.seen(moment)
         earlier = next((look for t, look in reversed(self._snapshots) if t < moment.t - STANDING_S), None)
-        restless = np.linalg.norm(seen.evened - (np.inf if earlier is None else earlier), axis=-1) > RESTLESS
-        return read(moment.lens.finder, self.background, moment.frame, seen, restless & seen.solid_hands)
+        restless = lengths(seen.evened - (np.inf if earlier is None else earlier)) > RESTLESS
+        moment.reading = read(moment.lens.finder, self.background, moment.frame, seen, restless & seen.solid_hands)
+        return moment.reading
 
     def sight(self, moment: Moment, at_mm: Array, radius_mm: float, score: float) -> Sighting:
         """Fit a disc where only a blob shows one."""

@@ -13,7 +13,7 @@ from referee.observed import Observation, Palette, Settled, Shot
 from vision.discs.found import LIKELY, Sighting
 from vision.play.background import FAINTEST, Difference
 from vision.play.colours import Colours, colour_gaps, colours_for
-from vision.play.pairing import distances, pair_up
+from vision.play.pairing import distances, lengths, pair_up
 from vision.play.reading import Reading
 
 SAME_PLACE_MM = 9.0
@@ -39,10 +39,12 @@ class Piece:
 
 def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
     """Whether each piece's place is in view, and no longer looks as it did."""
-    places = [piece.disc.at_mm for piece in pieces]
+    if not pieces:
+        return np.zeros(0, bool)
+    places = np.array([piece.disc.at_mm for piece in pieces])
     was = np.reshape([np.zeros(3) if piece.contrast is None else piece.contrast for piece in pieces], (-1, 3))
-    change = np.linalg.norm(seen.contrast(places) - was, axis=1)
-    least = np.maximum(CHANGED_SHARE * np.linalg.norm(was, axis=1), FAINTEST)
+    change = lengths(seen.contrast(places) - was)
+    least = np.maximum(CHANGED_SHARE * lengths(was), FAINTEST)
     return (change > least) & (seen.from_hands_mm(places) > np.array([piece.radius_mm for piece in pieces]) + 6)
 
 
@@ -141,7 +143,7 @@ class Table:
 
 def _stands_out(piece: Piece) -> bool:
     """Whether a piece that the finder overlooks may be vouched for by its contrast."""
-    plain = piece.contrast is not None and np.linalg.norm(piece.contrast) > 2 * FAINTEST
+    plain = piece.contrast is not None and lengths(piece.contrast) > 2 * FAINTEST
     return bool(plain) and piece.disc.seen and piece.overlooked < MOST_OVERLOOKED * (1 if piece.placed else 3)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import dist
+from math import dist, hypot
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard
 from referee.observed import Way
 from vision.play.background import Difference
-from vision.play.pairing import distances, pair_up
+from vision.play.pairing import distances, lengths, pair_up
 from vision.play.places import on_base, way_out
 from vision.play.table import Piece, disturbed
 
@@ -22,6 +22,7 @@ LOST_S = 0.14  # unseen for longer, a disc's last speed no longer says where it 
 CLEAR_OF_HANDS_MM = 6.0
 BOUNCE_MM = 110.0  # a disc that comes back from the ditch or a pocket is seen again within this
 COLOUR_COST = 4.0  # of a blob whose contrast is at right angles to the disc's, against 1 for a stride's error
+FAINT_COST = 0.4  # of one that is e times fainter
 UNSEEN_COST = 2.5
 ALIKE = 0.85  # a lost disc is known again by a contrast with this cosine to its own
 FADED = 1.0  # and no fainter than this, as a logarithm
@@ -36,7 +37,7 @@ class Track:
     velocity: Array = field(default_factory=lambda: np.zeros(2))
     free_run_mm: float = 0.0  # how far it was seen to travel clear of any hand
     faded: bool = False  # its last blob was much fainter than the disc
-    clearest: tuple[float, Array | None] = (0.0, None)  # its greatest contrast on the move, and its colour then
+    clearest: tuple[float, Difference, Array] | None = None  # its greatest contrast on the move, when and where
 
     @property
     def at_mm(self) -> Array:
@@ -54,6 +55,19 @@ class Track:
     def way_out(self, board: Board) -> Way | None:
         return way_out(board, self.at_mm, self.velocity)
 
+    def rest_until(self, t: float) -> None:
+        self.points[0] = (t, *self.piece.disc.at_mm)
+
+    def extend(self, t: float, at_mm: Array, contrast: Array, free: bool) -> None:
+        if not self.loose:
+            self.loose = True
+            self.rest_until(t - LOST_S / 2)
+        run_mm = at_mm - self.points[-1][1:]
+        self.free_run_mm += hypot(*run_mm) * free
+        self.faded = self.contrast is not None and hypot(*contrast) < hypot(*self.contrast) / 2
+        self.velocity = run_mm / (t - self.seen_t)
+        self.points.append((t, float(at_mm[0]), float(at_mm[1])))
+
 
 class Tracker:
     """The first track is the shot disc's."""
@@ -63,12 +77,12 @@ class Tracker:
         self.tracks = [Track(shot, shot.contrast, [(t, *shot.disc.at_mm)], loose=True)]
         self.tracks += [Track(piece, piece.contrast, [(t, *piece.disc.at_mm)]) for piece in resting]
         self.moved_t = t  # when anything was last seen to move
-        self._anchors = [track.at_mm for track in self.tracks]
-        self._last_blobs = aim.blobs_mm
-        others = distances(aim.blobs_mm, [track.at_mm for track in self.tracks]).min(axis=1) > JITTER_MM
-        self._marks_mm, self._mark_contrasts = aim.blobs_mm[others], aim.blob_contrasts[others]
         self.strays_mm: list[Array] = []  # where something moved that no track claimed
         self._strayed = False
+        self._anchors_mm = self._places_mm()
+        self._last_blobs_mm = aim.blobs_mm
+        others = distances(aim.blobs_mm, self._anchors_mm).min(axis=1) > JITTER_MM
+        self._marks_mm, self._mark_contrasts = aim.blobs_mm[others], aim.blob_contrasts[others]
 
     @property
     def under_way(self) -> bool:
@@ -78,113 +92,114 @@ class Tracker:
         along_base = isinstance(self._board, CarromBoard) and on_base(self._board, np.array(shot.points)[:, 1:]).all()
         return struck or (shot.free_run_mm > 2 * JITTER_MM and not along_base)
 
+    @property
+    def fastest_mm_s(self) -> float:
+        if len(self.tracks[0].points) < 3 and self.t - self._began_t < 3 * LOST_S:
+            return FASTEST_MM_S / 2  # the flick's speed is not known yet
+        return max(hypot(*track.velocity) * (self.t - track.seen_t < LOST_S) for track in self.tracks if track.loose)
+
     def step(self, seen: Difference) -> None:
         resting = [track for track in self.tracks if not track.loose]
-        for track, has_left in zip(resting, disturbed([track.piece for track in resting], seen), strict=True):
-            track.loose = bool(has_left)
+        for track, has_left in zip(resting, disturbed([track.piece for track in resting], seen).tolist(), strict=True):
+            track.loose = has_left
             if not has_left:
-                track.points[0] = (seen.t, *track.piece.disc.at_mm)
-        staying = [track.at_mm for track in resting if not track.loose]
-        covered = seen.from_hands_mm([track.at_mm for track in resting]) == 0
-        under_hands = [track for track, is_covered in zip(resting, covered, strict=True) if is_covered]
-        spare = distances(seen.blobs_mm, staying).min(axis=1, initial=np.inf) > JITTER_MM
-        spare &= ~self._marks(seen)
-        blobs, contrasts, clear_mm = seen.blobs_mm[spare], seen.blob_contrasts[spare], seen.blobs_clear_mm[spare]
-        loose = [track for track in self.tracks if track.loose]
+                track.rest_until(seen.t)
+        staying = [track for track in resting if not track.loose]
+        staying_mm = [track.piece.disc.at_mm for track in staying]
+        spare = np.flatnonzero((distances(seen.blobs_mm, staying_mm) > JITTER_MM).all(axis=1) & ~self._marks(seen))
+        moving = [track for track in self.tracks if track.loose]
+        covered = (seen.from_hands_mm(staying_mm) == 0).tolist()
         # A disc that is struck under a hand shows only when it comes out.
-        loose += [track for track in under_hands if self._just_passed(track, loose)]
-        moved_mm = distances(blobs, self._last_blobs).min(axis=1, initial=np.inf)
-        stray = (moved_mm > 2 * STILL_MM) & seen.blobs_alone[spare] & (clear_mm > CLEAR_OF_HANDS_MM)
-        costs = self._costs(loose, seen, spare, standing=moved_mm < STILL_MM)
-        for row, column in pair_up(costs, UNSEEN_COST):
+        moving += [t for t, hidden in zip(staying, covered, strict=True) if hidden and self._just_passed(t, moving)]
+
+        moved_mm = distances(seen.blobs_mm[spare], self._last_blobs_mm).min(axis=1, initial=np.inf)
+        stray = (moved_mm > 2 * STILL_MM) & seen.blobs_alone[spare]
+        for row, column in pair_up(self._costs(moving, seen, spare, moved_mm < STILL_MM), UNSEEN_COST):
             stray[column] = False
-            self._extend(loose[row], seen, blobs[column], contrasts[column], clear_mm[column] > 2 * CLEAR_OF_HANDS_MM)
-        self.strays_mm += list(blobs[stray])
-        if stray.any() and self._strayed:  # once is noise
+            self._extend(moving[row], seen, int(spare[column]))
+        self.strays_mm += list(seen.blobs_mm[spare[stray]])
+        places_mm = self._places_mm()
+        shifted = lengths(places_mm - self._anchors_mm) > STILL_MM
+        if shifted.any() or (stray.any() and self._strayed):  # one stray alone is noise
             self.moved_t = seen.t
-        self._strayed = bool(stray.any())
-        for index, track in enumerate(self.tracks):
-            if np.linalg.norm(track.at_mm - self._anchors[index]) > STILL_MM:
-                self._anchors[index], self.moved_t = track.at_mm, seen.t
-        self.t, self._last_blobs = seen.t, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
+        self._anchors_mm[shifted], self._strayed = places_mm[shifted], bool(stray.any())
+        self.t, self._last_blobs_mm = seen.t, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
+
+    def _places_mm(self) -> Array:
+        return np.array([track.points[-1][1:] for track in self.tracks])
+
+    def _extend(self, track: Track, seen: Difference, blob: int) -> None:
+        at_mm, contrast = seen.blobs_mm[blob], seen.blob_contrasts[blob]
+        free, size = bool(seen.blobs_clear_mm[blob] > 2 * CLEAR_OF_HANDS_MM), hypot(*contrast)
+        track.extend(seen.t, at_mm, contrast, free)
+        if track is self.tracks[0] and free and size > (track.clearest[0] if track.clearest else 0):
+            track.clearest = size, seen, at_mm
+            if not track.faded:  # fingers spoiled its look at the start
+                track.contrast = contrast
 
     def _marks(self, seen: Difference) -> Array:
         """Which blobs were there before the flick, and are no disc: print that the background lacks, or a shadow."""
-        change = np.linalg.norm(seen.blob_contrasts[:, None] - self._mark_contrasts, axis=-1)
-        alike = change < np.linalg.norm(self._mark_contrasts, axis=-1) / 2
+        alike = lengths(seen.blob_contrasts[:, None] - self._mark_contrasts) < lengths(self._mark_contrasts) / 2
         return (alike & (distances(seen.blobs_mm, self._marks_mm) < 2 * STILL_MM)).any(axis=1)
 
-    def _just_passed(self, track: Track, loose: list[Track]) -> bool:
+    def _just_passed(self, track: Track, moving: list[Track]) -> bool:
         """Whether a moving disc has just gone out of sight, heading for this one."""
-        lost = [other for other in loose if 0 < self.t - other.seen_t < 3 * LOST_S and other.free_run_mm]
-        ahead_mm = [
-            other.at_mm + other.velocity * after_s for other in lost for after_s in np.linspace(0, 3 * LOST_S, 20)
-        ]
-        return bool(distances(track.at_mm, ahead_mm).min(initial=np.inf) < 3 * track.piece.radius_mm)
+        lost = [other for other in moving if 0 < self.t - other.seen_t < 3 * LOST_S and other.free_run_mm]
+        ahead_mm = [other.at_mm + np.outer(np.linspace(0, 3 * LOST_S, 20), other.velocity) for other in lost]
+        return bool(lost) and bool(distances(track.at_mm, np.array(ahead_mm)).min() < 3 * track.piece.radius_mm)
 
-    def _costs(self, loose: list[Track], seen: Difference, spare: Array, standing: Array) -> Array:
-        blobs, contrasts = seen.blobs_mm[spare], seen.blob_contrasts[spare]
-        step_s = seen.t - self.t
-        fastest = max(np.linalg.norm(track.velocity) * (self.t - track.seen_t < LOST_S) for track in loose)
-        if len(self.tracks[0].points) < 3 and self.t - self._began_t < 3 * LOST_S:
-            fastest = max(fastest, FASTEST_MM_S / 2)  # the flick's speed is not known yet
-        handled = seen.blobs_clear_mm[spare] < CLEAR_OF_HANDS_MM
-        directions = contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)
-        costs = np.empty((len(loose), len(blobs)))
-        for row, track in enumerate(loose):
-            unseen_s = max(seen.t - track.seen_t, step_s)
-            stride_mm = JITTER_MM + fastest * SPEED_MARGIN * min(unseen_s, 2 * step_s + LOST_S)
-            off_mm = np.linalg.norm(blobs - self._expected_mm(track, min(unseen_s, LOST_S)), axis=1)
-            gone_mm = np.linalg.norm(blobs - track.at_mm, axis=1)
-            cost = (off_mm / stride_mm) ** 2 + (unseen_s > LOST_S + step_s)
-            cost += standing * (gone_mm > 2 * STILL_MM)
-            alike, agreement = np.full(len(blobs), True), np.ones(len(blobs))
-            if track.contrast is not None:
-                size = np.linalg.norm(track.contrast) + 1e-6
-                faintness = np.log(size / np.linalg.norm(contrasts, axis=1)).clip(0)
-                agreement = directions @ track.contrast / size
-                cost += COLOUR_COST * (1 - agreement) + 0.4 * faintness**2
-                alike = (agreement > ALIKE) & (faintness < FADED)
-            # A finger passes for a disc only just where one is due; a mark on the surface, only where one stopped.
-            doubtful = handled & ((off_mm > JITTER_MM) | (unseen_s > LOST_S) | (len(track.points) < 2))
-            doubtful |= (standing & (gone_mm > 2 * JITTER_MM)) | (
-                ~alike & (unseen_s > LOST_S) & (track.free_run_mm > 0)
+    def _costs(self, moving: list[Track], seen: Difference, spare: Array, standing: Array) -> Array:
+        """Of each track (rows) having made each spare blob (columns). `standing` blobs were in the last frame too."""
+        blobs_mm, step_s = seen.blobs_mm[spare], seen.t - self.t
+        last = np.array([track.points[-1] for track in moving])
+        unseen_s = np.maximum(seen.t - last[:, :1], step_s)
+        lost = unseen_s > LOST_S
+        stride_mm = JITTER_MM + self.fastest_mm_s * SPEED_MARGIN * np.minimum(unseen_s, 2 * step_s + LOST_S)
+        off_mm = distances(self._expected_mm(moving, last[:, 1:], np.minimum(unseen_s, LOST_S)), blobs_mm)
+        gone_mm = distances(last[:, 1:], blobs_mm)
+        colour_cost, alike = _likeness(moving, seen.blob_contrasts[spare])
+        costs = (off_mm / stride_mm) ** 2 + colour_cost + (unseen_s > LOST_S + step_s)
+        costs += standing & (gone_mm > 2 * STILL_MM)
+
+        traits = [
+            (
+                len(t.points) < 2,
+                t.free_run_mm > 0,
+                t.loose,
+                is_lost and t.way_out(self._board) in (Way.POCKET, Way.DITCH),
             )
-            if not track.loose:
-                cost = COLOUR_COST * (1 - agreement) + (gone_mm / BOUNCE_MM) ** 2 / 4
-                doubtful = handled | standing | ~alike
-            elif unseen_s > LOST_S and track.way_out(self._board) in (Way.POCKET, Way.DITCH):
-                doubtful |= gone_mm > BOUNCE_MM
-            costs[row] = np.where(doubtful, np.inf, cost)
-        return costs
+            for t, is_lost in zip(moving, lost[:, 0].tolist(), strict=True)
+        ]
+        unstarted, known, loose, down = np.array(traits).T[..., None]
+        handled = seen.blobs_clear_mm[spare] < CLEAR_OF_HANDS_MM
+        # A finger passes for a disc only just where one is due; a mark on the surface, only where one stopped.
+        barred = handled & ((off_mm > JITTER_MM) | lost | unstarted)
+        barred |= standing & (gone_mm > 2 * JITTER_MM)
+        barred |= (lost & known & ~alike) | (down & (gone_mm > BOUNCE_MM))
+        emerging = np.where(handled | standing | ~alike, np.inf, colour_cost + (gone_mm / BOUNCE_MM / 2) ** 2)
+        return np.where(loose, np.where(barred, np.inf, costs), emerging)
 
-    def _expected_mm(self, track: Track, after_s: float) -> Array:
-        """Onward at its speed, but only as far as the first thing in its way: discs don't pass through each other."""
-        reach_mm = np.linalg.norm(track.velocity) * after_s
-        if reach_mm < STILL_MM:
-            return track.at_mm
-        heading = track.velocity * after_s / reach_mm
-        others = np.array([other.at_mm for other in self.tracks if other is not track]).reshape(-1, 2) - track.at_mm
-        ahead = others @ heading
-        room = (track.piece.radius_mm + self._board.disc_radius_mm) ** 2 - (others**2).sum(axis=1) + ahead**2
-        in_the_way = (ahead > 0) & (room > 0)
-        free_mm = (ahead - np.sqrt(room.clip(0)))[in_the_way].min(initial=reach_mm)
-        onward = track.at_mm + heading * max(free_mm, 0)
+    def _expected_mm(self, moving: list[Track], from_mm: Array, after_s: Array) -> Array:
+        """Onward at their speeds, but only to the first thing in the way: discs don't pass through each other."""
+        runs_mm = np.array([track.velocity for track in moving]) * after_s
+        radii_mm = np.array([[track.piece.radius_mm] for track in moving])
+        reach_mm = lengths(runs_mm)[:, None]
+        headings = runs_mm / (reach_mm + 1e-9)
+        others_mm = self._places_mm() - from_mm[:, None]
+        ahead_mm = (others_mm * headings[:, None]).sum(axis=-1)
+        room = (radii_mm + self._board.disc_radius_mm) ** 2 - lengths(others_mm) ** 2 + ahead_mm**2
+        free_mm = np.where((ahead_mm > 0) & (room > 0), ahead_mm - np.sqrt(np.maximum(room, 0)), reach_mm)
+        onward_mm = from_mm + headings * np.maximum(np.minimum(free_mm.min(axis=1, keepdims=True), reach_mm), 0)
         if isinstance(self._board, CarromBoard):
-            cushion_mm = self._board.edge_mm - track.piece.radius_mm
-            return 2 * onward.clip(-cushion_mm, cushion_mm) - onward
-        return onward
+            cushion_mm = self._board.edge_mm - radii_mm
+            return 2 * onward_mm.clip(-cushion_mm, cushion_mm) - onward_mm
+        return onward_mm
 
-    @staticmethod
-    def _extend(track: Track, seen: Difference, at_mm: Array, contrast: Array, free: bool) -> None:
-        size = float(np.linalg.norm(contrast))
-        track.free_run_mm += float(np.linalg.norm(at_mm - track.at_mm)) * free
-        track.faded = track.contrast is not None and size < np.linalg.norm(track.contrast) / 2
-        if not track.loose:
-            track.loose, track.points[0] = True, (seen.t - LOST_S / 2, *track.piece.disc.at_mm)
-        track.velocity = (at_mm - track.at_mm) / (seen.t - track.seen_t)
-        track.points.append((seen.t, float(at_mm[0]), float(at_mm[1])))
-        if free and size > track.clearest[0]:
-            track.clearest = size, seen.lab(at_mm)
-            if track.contrast is None or (track.piece.placed and size > np.linalg.norm(track.contrast) / 2):
-                track.contrast = contrast
+
+def _likeness(tracks: list[Track], contrasts: Array) -> tuple[Array, Array]:
+    """What it costs for each track to look like each blob, and whether it does."""
+    own = np.array([np.full(3, np.nan) if track.contrast is None else track.contrast for track in tracks])
+    sizes, blob_sizes = lengths(own)[:, None] + 1e-6, lengths(contrasts)
+    agreement = np.nan_to_num(own @ contrasts.T / (sizes * blob_sizes), nan=1)
+    faintness = np.fmax(np.log(sizes / blob_sizes), 0)
+    return COLOUR_COST * (1 - agreement) + FAINT_COST * faintness**2, (agreement > ALIKE) & (faintness < FADED)

@@ -25,6 +25,7 @@ from vision.status import Activity
 GLANCE_S = 0.06  # between looks while no shot is in play; the hardest shot takes twice this to cross the board
 GATHER_S = 0.15  # of motion, before asking whether it began with a flick
 FALSE_START_S = 0.7  # by when a real flick has sent something on its way
+STRIDE_MM = 20.0  # frames are skipped while no disc goes this far
 REST_S = 0.24  # of stillness, which ends a shot
 RETRY_S = 0.3  # between looks at a board that doesn't add up
 PATIENCE_S = 1.5  # after which it is taken as it is
@@ -185,8 +186,8 @@ class Watcher:
         tracker.step(self._scene.seen(moment))
 
     def _follow(self, flight: _Flight, moment: Moment) -> Iterator[Observation]:
-        self.stirred_t = moment.t
-        if self._shaken(moment):
+        self.stirred_t, since_s = moment.t, moment.t - flight.tracker.t
+        if (since_s < GLANCE_S and since_s * flight.tracker.fastest_mm_s < STRIDE_MM) or self._shaken(moment):
             return
         self._step(flight, moment)
         if moment.t - flight.launch.t > FALSE_START_S and not flight.tracker.under_way:
