@@ -12,7 +12,7 @@ from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode_correction
 from referee.board import CarromBoard, CrokinoleBoard, Game
 from referee.checks import check
-from referee.colours import colour_name
+from referee.colours import set_names
 from referee.history import history
 from referee.log import Entry, Setup
 from referee.observed import Calibrated
@@ -62,6 +62,7 @@ def setup_of(stored: StoredMatch) -> Setup:
 def match_view(stored: StoredMatch) -> Json:
     """All of `Match`. Only the last shot comes with its discs and paths, as `last`."""
     match = stored.result
+    palette = dict(match.palette)
     rounds = [
         {**plain(round_, but=("shots",)), "shots": [plain(shot, but=("observed", "discs")) for shot in round_.shots]}
         for round_ in match.rounds
@@ -71,8 +72,8 @@ def match_view(stored: StoredMatch) -> Json:
         "id": stored.id,
         "length": len(stored.log),
         "board": plain(match.board or (match.game and STANDARD_BOARDS[match.game])),
-        "palette": dict(match.palette),
-        "colour_names": {discs: colour_name(look) for discs, look in match.palette if match.game is Game.CROKINOLE},
+        "palette": palette,
+        "colour_names": set_names(palette, palette),
         "discs_given": setup_of(stored).discs,
         "named": match.named,
         "rounds": rounds,

@@ -9,7 +9,7 @@ from flickref.live.apart import apart
 from flickref.live.pictures import CLIP_SIDE_PX, jpeg
 from flickref.view import mesh, plain
 from referee.board import CrokinoleBoard, Game, Point
-from referee.colours import colour_name
+from referee.colours import set_names
 from referee.crokinole.zones import TWENTY, zone
 from referee.observed import Calibrated
 from vision.discs.photo import PhotoReading, read_board, read_photo
@@ -39,9 +39,7 @@ def _score(file: bytes, by_hand: tuple[Game, Sequence[Point]] | None) -> Json:
 def _view(reading: PhotoReading) -> Json:
     board = reading.fit.board
     discs = [{**plain(disc), "id": number} for number, disc in enumerate(reading.discs)]
-    names = {}
     if isinstance(board, CrokinoleBoard):
-        names = {colour: colour_name(look) for colour, look in reading.palette.items()}
         for disc in discs:
             disc["gap_mm"] = None if disc["points"] == TWENTY else zone(board, disc["at_mm"]).gap_mm
     return {
@@ -50,7 +48,7 @@ def _view(reading: PhotoReading) -> Json:
         "mesh": mesh(Calibrated(0.0, board, reading.fit.camera.numbers())),
         "handles_px": handles_px(reading.fit).tolist(),
         "palette": reading.palette,
-        "colour_names": names,
+        "colour_names": set_names(reading.palette, reading.palette),
         "discs": discs,
         "warnings": reading.warnings,
     }

@@ -72,10 +72,10 @@ export function sidePanel(match, side, send) {
   const thisRound =
     match.game === "crokinole"
       ? [
-          figure("Round", total),
+          figure("This round", total),
           figure("20s", send && openRound(match) ? twenties(side, count, null, send) : el("b", {}, count)),
         ]
-      : match.rules.style === "points" && figure("Board", total);
+      : match.rules.style === "points" && figure("This board", total);
   return el(
     "div",
     { class: match.now.side === side.id ? "side turn" : "side", style: tint(side.colour) },
@@ -102,7 +102,7 @@ export const briefScore = (match) =>
         el("span", { class: "arrow" }, match.now.side === side.id ? "▶" : match.winner === side.id ? "★" : ""),
         el("span", { class: "who" }, side.name),
         !match.finished && match.game === "crokinole" && figure("20s", match.now.twenties[side.id] ?? 0),
-        !match.finished && match.game === "crokinole" && figure("Round", openRound(match)?.totals[side.id] ?? 0),
+        !match.finished && match.game === "crokinole" && figure("This round", openRound(match)?.totals[side.id] ?? 0),
         !match.finished && match.now.left.length > 0 && figure("Left", match.now.left[side.id]),
         el("b", {}, match.score[side.id]),
       ),

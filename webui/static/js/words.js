@@ -37,7 +37,8 @@ export function shotColour(match, shot) {
   return white == null ? match.sides[shot.side].colour : colourOf(match, white === shot.side ? "white" : "black");
 }
 
-export const setName = (match, colour) => capital(match.colour_names[colour] ?? ownerOf(match, colour)?.name ?? colour);
+export const setName = (match, colour) =>
+  capital(match.game === "carrom" ? colour : (match.colour_names[colour] ?? ownerOf(match, colour)?.name ?? colour));
 
 /** The sets that a disc on this board can belong to. */
 export const setsOf = (match) =>
