@@ -24,6 +24,7 @@ from calibration.plane import Plane, apart_mm, px_per_mm, turned
 from referee.board import CARROM_HALF_MM, SHOOTING_LINE_MM, Game
 
 NO_ROOM = 0.21  # a board of this radius, over the picture's length, leaves no room for a larger one
+LONGEST = 12  # times its breadth: a longer picture is a mere strip
 REACHES = (1.12, 1.8, 3.6)  # how far a board may reach beyond an ellipse: if that is its rim, its 10 or its 15 line
 
 
@@ -33,7 +34,9 @@ Guess = tuple[Plane, Test]  # the plane maps a unit circle or square onto the pi
 
 def find_board(picture_bgr: Array, game: Game | None = None) -> Fit:
     """The nearest board in the picture, of either game unless one is named. Raises `BoardNotFound`."""
-    best = _search(Picture(picture_bgr), game) if min(picture_bgr.shape[:2]) > SMALLEST_PX else None
+    short_px, long_px = sorted(picture_bgr.shape[:2])
+    has_room = short_px > max(SMALLEST_PX, long_px / LONGEST)
+    best = _search(Picture(picture_bgr), game) if has_room else None
     if best is None:
         raise BoardNotFound(
             f"No {game or 'crokinole or carrom'} board was found in the picture. "

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.adjust import camera_through
 from calibration.camera import Array
 from calibration.carrom.quads import CORNERS, square_at
 from calibration.find import find_near
 from calibration.fit import BoardNotFound, Fit
+from calibration.lens import camera_for
 from calibration.plane import across, px_per_mm
 from calibration.quality import advice_on
 from referee.board import SHOOTING_LINE_MM, Board, CarromBoard, CrokinoleBoard, Game
@@ -29,7 +29,7 @@ def fit_from_handles(picture_bgr: Array, game: Game, handles_px: ArrayLike) -> F
     plane = square_at(_clockwise(np.asarray(handles_px, float), size_px)).scaled(_handle_mm(board))
     if snapped := find_near(picture_bgr, game, plane, SNAP_MM):
         return snapped
-    camera = camera_through(plane, size_px, _handle_mm(board))
+    camera = camera_for(plane, size_px)
     return Fit(board, camera, HANDLE_ERROR_PX / px_per_mm(camera)[0], advice_on(board, camera))
 
 

@@ -137,6 +137,11 @@ class Profiles:
     def ridges(self, ink: Array) -> Array:
         return ridges(self.colours @ ink.astype(np.float32), 2 * self.margin + 1)
 
+    def widths_px(self, strength: Array) -> Array:
+        """How wide the peak in the middle of each row is, at half of its height."""
+        middle = strength[:, len(self.offsets) // 2 + np.arange(-self.margin, self.margin + 1)]
+        return np.clip(2 * middle / (middle.max(axis=1, keepdims=True) + 1e-6) - 0.5, 0, 1).sum(axis=1)
+
     def _peaks(self, index: int, strength: Array) -> Sightings:
         smooth = cv2.GaussianBlur(strength.astype(np.float32), (5, 1), 0.8)
         best = np.where(self.in_reach, smooth, -1).argmax(axis=1)
@@ -184,7 +189,7 @@ def likeliest_step(
     before = np.maximum.accumulate(np.append(0, steps[peaks]))[:-1]
     likelihood = (
         steps[peaks] ** 2
-        / (steps[peaks] + 3 * before)
+        / (steps[peaks] + 1.5 * before)
         * np.exp(-(((far_mm[peaks] - expected_mm) / spread_mm) ** 2) / 2)
     )
     return float(far_mm[peaks[likelihood.argmax()]])

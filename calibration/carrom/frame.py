@@ -6,9 +6,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.adjust import camera_for
 from calibration.camera import Array, Camera
 from calibration.carrom.quads import CORNERS, square_at
+from calibration.lens import camera_for
 from calibration.picture import Picture
 from calibration.plane import Plane, View, across
 from calibration.trace import SIDES, Curve, Profiles, Sightings, likeliest_step

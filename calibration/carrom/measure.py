@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.adjust import adjust_camera, camera_for
+from calibration.adjust import adjust_camera
 from calibration.camera import Array, Camera
 from calibration.carrom.base import Base, sight_print
 from calibration.carrom.circles import with_circles
 from calibration.carrom.frame import frame_distances, hidden_mm, sight_frame
 from calibration.carrom.pockets import QUARTER_MIDDLE, Pockets
 from calibration.fit import Fit
+from calibration.lens import camera_for
 from calibration.picture import Picture
 from calibration.plane import Plane, upright
 from calibration.quality import judged
@@ -46,7 +47,10 @@ def measure(picture: Picture, plane: Plane, base: Base | None, pockets: Pockets)
         seen = Sightings.joined([marks, frame])
         camera, sizes_mm = adjust_camera(camera, seen, sizes_mm, free, 3)
     if true.any():
-        half_mm = float(np.median(sizes_mm[FRAME:POCKETS][true]))
+        # A shadow can pass for a side, so the pockets have a casting vote.
+        votes_mm = sizes_mm[FRAME:POCKETS][true]
+        split = plain and np.ptp(votes_mm) > 2 * POCKET_GAP_MM
+        half_mm = float(np.median(np.append(votes_mm, [half_mm] * int(split))))
     scale = CARROM_HALF_MM / half_mm
     x, y, z = (scale * far_mm for far_mm in camera.translation_mm)
     camera, sizes_mm = replace(camera, translation_mm=(x, y, z)), scale * sizes_mm

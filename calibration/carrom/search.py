@@ -57,9 +57,9 @@ def _with_base(picture: Picture, base: Base) -> Candidate:
     pockets = find_pockets(picture, base.plane, POCKETS_MM, 6)
     middle_mm = base.lines_mm.mean()
     spots = _beyond_chance(find_spots(picture, base.plane, (middle_mm - 2, middle_mm + 2), 4).proof.mean(), SPOTS)
-    # A picture frame has its lines and mitres too, so no one thing is enough.
-    score = 0.25 * _lines_proof(base) + 0.2 * _beyond_chance(base.proof[2], ARROWS) + 0.35 * spots
-    score += 0.45 * _pockets_proof(pockets)
+    lines, holes = _lines_proof(base), _pockets_proof(pockets)
+    # A picture frame has its lines and a crokinole board its diagonals, so no one thing is enough.
+    score = 0.25 * lines + 0.35 * spots + 0.45 * holes + 0.2 * _beyond_chance(base.proof[2], ARROWS) * max(lines, holes)
     return Candidate(score, base.plane, partial(measure, picture, base.plane, base, pockets))
 
 

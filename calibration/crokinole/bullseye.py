@@ -20,7 +20,7 @@ def find_bullseyes(sketch: Array) -> list[Plane]:
     sign = np.sign(xx + yy)
     strength, twice = cv2.cartToPolar(*(cv2.GaussianBlur(sign * part, (0, 0), 2.5) for part in (xx - yy, 2 * xy)))
     standing = (strength / (cv2.blur(strength, (25, 25)) + 2)).ravel()
-    voters = np.argpartition(-standing, VOTERS)[:VOTERS]
+    voters = np.argpartition(-standing, min(VOTERS, len(standing) - 1))[:VOTERS]
     if standing[voters].max() < 1:
         return []
     shrink = max(sketch.shape) / SIZE_PX

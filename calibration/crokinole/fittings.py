@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.adjust import camera_for
 from calibration.camera import Array, Camera
 from calibration.crokinole.rings import Rings
+from calibration.lens import camera_for
 from calibration.picture import Picture
 from calibration.plane import View, directions, px_per_mm
 from calibration.trace import Curve, likeliest_step, ridges

@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from calibration import marks
+from calibration.find import find_board
+from calibration.fit import BoardNotFound
+from calibration.plane import apart_mm
+from referee.board import Game
+from tools.render.stage import Stage
+from tools.render.stills import random_still
+
+
+def furthest(found, true):
+    return np.linalg.norm(np.array(true)[:, None] - found, axis=-1).min(axis=1).max()
+
+
+@pytest.mark.parametrize(("seed", "tilt_deg"), [(1, 0), (2, 25), (3, 50), (4, 70)])
+def test_a_crokinole_board_in_play_is_measured(seed, tilt_deg, off_mm):
+    still = random_still(seed, Game.CROKINOLE, tilt_deg, plain=True)
+    fit, true = find_board(still.picture), still.fit
+    assert off_mm(fit.camera, true.camera) < 1
+    assert fit.board.rings_mm == pytest.approx(true.board.rings_mm, abs=1)
+    assert fit.board.edge_mm == pytest.approx(true.board.edge_mm, abs=2)
+    assert fit.board.line_width_mm == pytest.approx(true.board.line_width_mm, abs=1)
+    assert furthest(marks.pegs_px(fit), marks.pegs_px(true)) < 2
+    assert fit.camera.tilt_deg == pytest.approx(true.camera.tilt_deg, abs=2)
+    assert fit.advice == ()
+
+
+@pytest.mark.parametrize(("seed", "tilt_deg"), [(1, 0), (2, 30), (3, 55)])
+def test_a_carrom_board_in_play_is_measured(seed, tilt_deg, off_mm):
+    still = random_still(seed, Game.CARROM, tilt_deg, plain=True)
+    fit, true = find_board(still.picture), still.fit
+    assert off_mm(fit.camera, true.camera) < 1.5
+    assert fit.board.base_lines_mm == pytest.approx(true.board.base_lines_mm, abs=1.5)
+    assert furthest(fit.board.pockets_mm, true.board.pockets_mm) < 6
+
+
+def test_a_carrom_board_with_no_print_is_found_by_its_frame_and_pockets(filmed, off_mm):
+    stage, true = filmed(Game.CARROM)
+    picture = stage.picture([])
+    on_board = true.camera.to_mm(np.dstack(np.meshgrid(np.arange(800), np.arange(600))))
+    printed = np.abs(on_board).max(axis=-1) < 315
+    picture[printed] = cv2.medianBlur(picture, 61)[printed]
+    fit = find_board(picture)
+    assert not fit.board.base_seen
+    assert off_mm(fit.camera, true.camera) < 3
+
+
+def test_the_lens_is_measured(filmed, off_mm):
+    stage, true = filmed(Game.CROKINOLE, 45, focal_px=600, distance_mm=850, distortion=-0.12, at_mm=(120, 0))
+    camera = find_board(stage.picture([])).camera
+    assert camera.distortion == pytest.approx(-0.12, abs=0.02)
+    assert camera.focal_px == pytest.approx(600, rel=0.03)
+    assert off_mm(camera, true.camera) < 0.7
+
+
+def test_a_stretched_picture_is_not_taken_for_a_tilted_one(filmed):
+    stage, _ = filmed(Game.CROKINOLE, 0)
+    assert find_board(cv2.resize(stage.picture([]), (830, 600))).camera.tilt_deg < 3
+
+
+@pytest.mark.parametrize("game", Game)
+@pytest.mark.parametrize("bearing_deg", [60, 120])
+def test_the_axes_are_those_nearest_the_pictures(filmed, game, bearing_deg):
+    stage, true = filmed(game, bearing_deg=bearing_deg)
+    assert apart_mm(true.camera, find_board(stage.picture([])).camera) < 1.5
+
+
+def test_of_two_boards_the_nearer_is_taken(filmed):
+    far, _ = filmed(Game.CROKINOLE, distance_mm=1900)
+    near, true = filmed(Game.CARROM)
+    fit = find_board(np.hstack([near.picture([]), far.picture([])]))
+    assert marks.centre_px(fit) == pytest.approx(marks.centre_px(true), abs=2)
+
+
+def test_a_board_partly_outside_the_picture_is_found_with_advice(filmed):
+    stage, true = filmed(Game.CROKINOLE)
+    fit = find_board(stage.picture([])[:, :480])
+    assert marks.centre_px(fit) == pytest.approx(marks.centre_px(true), abs=1)
+    assert "outside the picture" in " ".join(fit.advice)
+
+
+def test_a_very_low_view_gets_advice(filmed):
+    stage, true = filmed(Game.CROKINOLE, 75, focal_px=1500, distance_mm=1600)
+    low_rail = replace(stage.scene, body=replace(stage.scene.body, rail_height_mm=5))
+    assert "Raise the camera" in " ".join(find_board(Stage(low_rail, true.camera).picture([])).advice)
+
+
+def test_naming_the_other_game_is_refused(filmed):
+    with pytest.raises(BoardNotFound, match="No carrom board"):
+        find_board(filmed(Game.CROKINOLE)[0].picture([]), Game.CARROM)
+
+
+def target():
+    picture = np.full((480, 640, 3), 230, np.uint8)
+    for radius in range(25, 230, 25):
+        cv2.circle(picture, (320, 240), radius, (20, 20, 20), 2, cv2.LINE_AA)
+    return picture
+
+
+def picture_frame():
+    picture = np.full((480, 640, 3), 60, np.uint8)
+    cv2.rectangle(picture, (100, 20), (540, 460), (150, 190, 220), -1)
+    for half in (140, 158):
+        cv2.rectangle(picture, (320 - half, 240 - half), (320 + half, 240 + half), (20, 20, 20), 2)
+    return picture
+
+
+NO_BOARD = {
+    "blank": lambda: np.zeros((720, 1280, 3), np.uint8),
+    "noise": lambda: np.random.default_rng(0).integers(0, 256, (360, 640, 3), np.uint8),
+    "title": lambda: cv2.putText(np.zeros((360, 640, 3), np.uint8), "ROUND ONE", (40, 200), 0, 3, (255,) * 3, 6),
+    "one pixel": lambda: np.zeros((1, 1, 3), np.uint8),
+    "strip": lambda: np.random.default_rng(0).integers(0, 256, (75, 20_000, 3), np.uint8),
+    "target": target,
+    "picture frame": picture_frame,
+}
+
+
+@pytest.mark.parametrize("name", NO_BOARD)
+def test_a_picture_with_no_board_is_refused(name):
+    with pytest.raises(BoardNotFound, match="No crokinole or carrom board"):
+        find_board(NO_BOARD[name]())
