@@ -8,7 +8,7 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Box, Straightener
-from vision.discs.colours import to_lab
+from vision.discs.colours import gaps, to_lab
 from vision.discs.found import Candidate, Place, Proposal, Sighting
 from vision.discs.inputs import CELL_MM, REACH_MM
 from vision.discs.outline import fit_outlines
@@ -72,15 +72,19 @@ class DiscFinder:
         if standing.any():
             fitted = fit_outlines(sample, self.fit.camera, shapes[standing], errors_mm[standing])
             shapes[standing], errors_mm[standing] = fitted
-        faces = np.median(sample(_rings(shapes, FACE_RINGS), shapes[:, 3:]), axis=1)
+        rings = sample(_rings(shapes, FACE_RINGS), shapes[:, 3:])
+        faces, middles, borders = (
+            np.median(of, axis=1) for of in (rings, rings[:, : len(TURN)], rings[:, -len(TURN) :])
+        )
+        patterns = gaps(to_lab(middles), to_lab(borders)).diagonal()
         levels = np.percentile(sample(_rings(shapes, AROUND_RINGS)).mean(axis=-1), 60, axis=1)
         gains = np.clip(((self.surface_level or levels) / np.maximum(levels, 1)) ** EVENING, 1 / MOST_GAIN, MOST_GAIN)
         gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
         labs = to_lab(np.stack([faces, faces * gains[:, None]], axis=1)).tolist()
         return [
-            Sighting((x, y), radius, height, error, each.score, each.place, tuple(lab), tuple(even))
-            for each, (x, y, radius, height), error, (lab, even) in zip(
-                candidates, shapes.tolist(), errors_mm.tolist(), labs, strict=True
+            Sighting((x, y), radius, height, error, each.score, each.place, tuple(lab), tuple(even), pattern)
+            for each, (x, y, radius, height), error, (lab, even), pattern in zip(
+                candidates, shapes.tolist(), errors_mm.tolist(), labs, patterns.tolist(), strict=True
             )
         ]
 

@@ -35,6 +35,7 @@ class Sighting(Candidate):
 
     lab: Lab  # the top face as the picture shows it
     even_lab: Lab  # and as it would look in the light that most of the board had when first seen
+    pattern: float = 0.0  # the colour gap between the face's middle and its border
 
 
 @dataclass(frozen=True)

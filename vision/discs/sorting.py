@@ -20,6 +20,7 @@ LONE_COIN_MM = 16.5  # the radius to go by when there is no other piece to compa
 QUEEN_REDNESS = 0.16
 TWO_WOODS = 15.0  # brown and black coins can be this alike
 ODD_HUE = 22.0  # no coin is this green or this blue
+PATTERNED = 22.0  # nor has so unlike a middle and border
 BLACK_SHARE = 0.56  # of the surface's lightness: coins of one colour are black if darker than this
 
 
@@ -46,8 +47,8 @@ def sort_sides(discs: Sequence[Sighting], spare: Sequence[Sighting] = ()) -> Sor
 
 def sort_kinds(discs: Sequence[Sighting], surface_lab: Array) -> Sorted:
     """Carrom's striker by its size, the queen by her redness, and white as the lighter or browner of the rest."""
-    labs, radii = _labs(discs), np.array([disc.radius_mm for disc in discs])
-    named = dict.fromkeys(_strikers(radii, labs), Colour.STRIKER)
+    labs = _labs(discs)
+    named = dict.fromkeys(_strikers(discs), Colour.STRIKER)
     coins = [index for index in range(len(discs)) if index not in named]
     if coins:
         redness = (labs[coins, 1] - 0.8 * np.maximum(labs[coins, 2], 0)) / (labs[coins, 0] + 30)
@@ -82,15 +83,17 @@ def _nearest(labs: Array, looks: dict[Colour, Array]) -> Sorted:
     return Sorted(colours, (ranked[:, 0] > np.minimum(TORN * ranked[:, 1], UNMISTAKABLE)).tolist(), looks)
 
 
-def _strikers(radii: Array, labs: Array) -> list[int]:
-    """The one that is larger than the rest, or failing that the one whose colour no coin has."""
-    if not len(radii):
+def _strikers(discs: Sequence[Sighting]) -> list[int]:
+    """The one that is larger than the rest, or failing that the one that looks as no coin does."""
+    if not discs:
         return []
+    labs, radii = _labs(discs), np.array([disc.radius_mm for disc in discs])
     others = np.sort(radii)[:-1]
     size = radii / (np.median(others) if len(others) else LONE_COIN_MM)
     large = (size > STRIKER_SIZE) & (radii > SAME_SIZE * radii.max())  # each player may have brought one
     nearest_gap = (gaps(labs, labs) + np.diag(np.full(len(labs), np.inf))).min(axis=1)
     odd = np.maximum(-labs[:, 1], -labs[:, 2]) > ODD_HUE
+    odd |= np.array([disc.pattern for disc in discs]) > PATTERNED
     odd |= (size > (1 + STRIKER_SIZE) / 2) & (radii == radii.max()) & (len(others) > 3)
     return np.flatnonzero(large if large.any() else odd & (nearest_gap > TWO_WOODS))[:2].tolist()
 
