@@ -26,7 +26,12 @@ def camera_for(plane: Plane, size_px: tuple[int, int]) -> Camera:
     noise_px = PLANE_ERROR * np.ptp(points_px, axis=0).max()
 
     def posed(lens: Camera) -> tuple[float, Camera]:
-        _, rotation, translation = cv2.solvePnP(solid, lens.to_mm(points_px), np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP)
+        try:
+            _, rotation, translation = cv2.solvePnP(
+                solid, lens.to_mm(points_px), np.eye(3), None, flags=cv2.SOLVEPNP_SQPNP
+            )
+        except cv2.error:  # through so long a lens, the board is too near to a point to have a pose
+            return np.inf, lens
         camera = replace(lens, rotation=_triple(rotation), translation_mm=_triple(translation))
         return (((camera.to_px(points_mm) - points_px) / noise_px) ** 2).sum() + (oddness(camera) ** 2).sum(), camera
 
