@@ -137,7 +137,14 @@ def _shade(part: Canvas, scene: Scene, piece: Piece, hit: _Hit) -> Array:
         strength = look.gloss * (40 + 220 * lamp.share) * (1 - 0.6 * face)
         shine += strength * np.exp(np.minimum(facing - 1, 0) * (12 + 20 / (lamp.softness + 0.2)))
     diffuse *= part.light * (look.wall_shade + (1 - look.wall_shade) * np.maximum(upward, 0))
-    return _face_colours(look, hit.point_mm, share, pixel_mm) * diffuse[..., None] + shine[..., None]
+    colours = _face_colours(look, hit.point_mm, share, pixel_mm) * diffuse[..., None] + shine[..., None]
+    # Seen from low down, varnish mirrors the board in the wall and the room in the face, over a dark crack at the foot.
+    mirror = look.gloss**0.5 * min(abs(lean) / 3, 1) * 0.5 * part.light
+    for share_mirrored, colour in ((hit.turn > 1.2, scene.body.surface.bgr), (face, (scene.seed % 256,) * 3)):
+        colours += (np.array(colour, np.float32) - colours) * (mirror * share_mirrored * np.mean(look.bgr) / 200)[
+            ..., None
+        ]
+    return colours * (1 - np.clip(hit.turn - 1.7, 0, 0.8) * (scene.seed % 5 / 4))[..., None]
 
 
 def _face_colours(look: DiscLook, points_mm: Array, share: Array, pixel_mm: float) -> Array:

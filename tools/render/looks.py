@@ -43,12 +43,12 @@ def random_looks(rng: Generator, board: Board, surface: Bgr, plain: bool, held_o
         ),
         board.disc_radius_mm,
         board.disc_height_mm,
-        rounding_mm=min(rng.uniform(0.3, 4.2), board.disc_height_mm * 0.45),
+        rounding_mm=min(pick(rng, rng.uniform(0.3, 3), rng.uniform(2, 4.6)), board.disc_height_mm * 0.45),
         gloss=rng.uniform(0, 1) ** 2,
         dish=pick(rng, 0, rng.uniform(-0.35, 0.35)),
         grooves=rng.uniform(0.8, 4) * turned,
         groove_depth=rng.uniform(0.15, 0.9) * turned,
-        wall_shade=rng.uniform(0.7, 1.4),
+        wall_shade=rng.uniform(0.7, 1.3),
     )
     colours = _carrom_colours(rng, surface) if carrom else _crokinole_colours(rng, surface)
     while not _distinct([*colours.values(), *[surface] * plain], PLAIN_DIFFERENCE if plain else PLAIN_DIFFERENCE * 0.6):

@@ -134,7 +134,7 @@ def _tile(pattern: Pattern, seed: int) -> Array:
         for x, y in rng.random((pick(rng, 0, 2, 6, 20), 2)):
             away = np.hypot(across - x, (across[:, None] - y) * rng.uniform(0.6, 1)) / rng.uniform(0.005, 0.02)
             growth += rng.uniform(1, 6) * np.exp(-away / 2.5)  # the grain rings a knot
-            knots += rng.uniform(-1, 5) * np.exp(-np.minimum(away, 6) ** 2)
+            knots += rng.uniform(-1, 5) * np.exp(-(np.minimum(away, 6) ** 2))
         figure = -((growth % 1) ** 2) * rng.uniform(0.5, 4) + noise(rng, shape, 300, 24) * rng.uniform(0.3, 1) - knots
         figure += noise(rng, shape, 40, 4) * rng.uniform(0.2, 1) + noise(rng, shape, 14, 50) * rng.uniform(0, 0.5)
         figure += (across > rng.random()) * rng.normal(0, 2)  # a joint between two veneers

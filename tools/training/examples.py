@@ -58,8 +58,8 @@ def write_shard(folder: Path, shard: int) -> None:
 
 def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
     scene = random_scene(rng, pick(rng, Game.CROKINOLE, Game.CARROM, weights=(3, 2)), plain=rng.random() < 0.08)
-    odds = (5, 2.5, 3) if scene.board.game is Game.CROKINOLE else (6, 3, 1)
-    tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.uniform(55, 77), weights=odds)
+    odds = (3.5, 2, 4.5) if scene.board.game is Game.CROKINOLE else (6, 3, 1)
+    tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(55, 73, 78), weights=odds)
     side_px = int(pick(rng, rng.uniform(400, 700), rng.uniform(600, 950)) * (1 + (tilt_deg / 77) ** 3 * 0.7))
     reach_mm = CLOSE_UP_MM if close_up else inputs.REACH_MM
     camera = _cropped(rng, random_camera(rng, (side_px, side_px), tilt_deg), reach_mm, cut=not close_up)

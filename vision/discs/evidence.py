@@ -15,7 +15,7 @@ from referee.board import CarromBoard, Colour
 from vision.discs.colours import gaps, to_lab
 from vision.discs.finder import TURN, DiscFinder
 from vision.discs.found import Place, Sighting
-from vision.discs.sorting import sort_kinds, sort_sides
+from vision.discs.sorting import QUEEN_REDNESS, redness, sort_kinds, sort_sides
 
 SURE = 0.9  # the score of a disc that others are judged by
 SAME_SET, OTHER_SET = 13.0, 24.0  # colour gaps
@@ -85,13 +85,13 @@ def _as_carrom_piece(
     finder: DiscFinder, disc: Sighting, sure: Sequence[Sighting], looks: dict[Colour, Array], queen: Sighting | None
 ) -> float:
     others = [each for each in sure if each is not disc]
-    if len(others) > 2 and disc.radius_mm < (1 - ODD_SIZE) * np.median([each.radius_mm for each in others]):
-        return AGAINST
     if _gap(disc, [looks[kind] for kind in (Colour.WHITE, Colour.BLACK) if kind in looks]) < SAME_SET:
         return FOR
+    if len(others) > 2 and disc.radius_mm < (1 - ODD_SIZE) * np.median([each.radius_mm for each in others]):
+        return AGAINST
     if min(hypot(*disc.at_mm), np.linalg.norm(_on_surface(finder, disc))) > SPOT_MM:
         return AGAINST if len(looks) == 4 and disc.score < SURE else 1  # every kind of piece is accounted for
-    if queen and queen is not disc:
+    if queen and queen is not disc and redness(np.array(disc.even_lab)) > QUEEN_REDNESS:
         return AGAINST**2
     ringed = sum(dist(each.at_mm, disc.at_mm) < 2.5 * each.radius_mm for each in others) > 4
     return 1 / AGAINST if ringed else BARE_CENTRE

@@ -16,7 +16,6 @@ from vision.discs.colours import to_code
 from vision.discs.evidence import spare, weighed
 from vision.discs.finder import DiscFinder
 from vision.discs.found import LIKELY, Place, Sighting
-from vision.discs.inputs import beyond_edge_mm
 from vision.discs.sorting import sort_kinds, sort_sides
 
 RADIUS_ERROR_MM = 0.5  # of one disc's measured radius
@@ -53,7 +52,7 @@ def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
     found, cover = finder.find(picture_bgr, thorough=True)
     view = finder.view(picture_bgr)
     out_of_play, found = spare(found), weighed(finder, view, found)
-    found = [each for each in found if each.place is not Place.OUT and beyond_edge_mm(fit.board, each.at_mm) < 0]
+    found = [each for each in found if each.place is not Place.OUT]
     seen = [each for each in found if each.score > LIKELY]
     crokinole = isinstance(fit.board, CrokinoleBoard)
     sets = sort_sides(seen, out_of_play) if crokinole else sort_kinds(seen, finder.surface_lab)

@@ -78,11 +78,11 @@ class Proposer:
         """As the net says, unless no disc could stand there."""
         board, at_mm = self._board, vote[[Output.X, Output.Y]]
         if isinstance(board, CarromBoard):
-            over_pocket = np.linalg.norm(at_mm - board.pockets_mm, axis=1).min() < board.pocket_radius_mm * TIPS_IN
-            return Place.OUT if over_pocket or vote[Output.OUT] > 0 else Place.SURFACE
-        if np.linalg.norm(at_mm) < board.hole_radius_mm:
+            if np.linalg.norm(at_mm - board.pockets_mm, axis=1).min() < board.pocket_radius_mm * TIPS_IN:
+                return Place.OUT
+        elif np.linalg.norm(at_mm) < board.hole_radius_mm:
             return Place.HOLE if vote[Output.HOLE] > 0 else Place.SURFACE
-        return Place.OUT if vote[Output.OUT] > 0 else Place.SURFACE
+        return Place.OUT if vote[Output.OUT] > 0 or inputs.beyond_edge_mm(board, at_mm) > 0 else Place.SURFACE
 
 
 def _radius_mm(vote: Array) -> float:

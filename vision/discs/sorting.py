@@ -51,18 +51,21 @@ def sort_kinds(discs: Sequence[Sighting], surface_lab: Array) -> Sorted:
     named = dict.fromkeys(_strikers(discs), Colour.STRIKER)
     coins = [index for index in range(len(discs)) if index not in named]
     if coins:
-        redness = (labs[coins, 1] - 0.8 * np.maximum(labs[coins, 2], 0)) / (labs[coins, 0] + 30)
-        usual = (
-            np.median(np.maximum(redness, -0.05)) if len(coins) > 2 else 0
-        )  # a pink light makes every coin a little red
-        if redness.max() - usual > QUEEN_REDNESS:
-            named[coins.pop(int(redness.argmax()))] = Colour.QUEEN
+        reds = redness(labs[coins])
+        tint = np.median(np.maximum(reds, -0.05)) if len(coins) > 2 else 0  # a pink light reddens every coin
+        if reds.max() - tint > QUEEN_REDNESS:
+            named[coins.pop(int(reds.argmax()))] = Colour.QUEEN
     rest = _nearest(labs[coins], _white_and_black(labs[coins], surface_lab))
     colours = dict(zip(coins, rest.colours, strict=True)) | named
     doubtful = dict(zip(coins, rest.doubtful, strict=True))
     looks = rest.looks | {colour: labs[index] for index, colour in named.items()}
     everyone = range(len(discs))
     return Sorted([colours[index] for index in everyone], [doubtful.get(index, False) for index in everyone], looks)
+
+
+def redness(lab: Array) -> Array:
+    """About the same for a red in any light, and near zero for brown."""
+    return (lab[..., 1] - 0.8 * np.maximum(lab[..., 2], 0)) / (lab[..., 0] + 30)
 
 
 def _labs(discs: Sequence[Sighting]) -> Array:
