@@ -12,7 +12,7 @@ from tools.simulator.scenery import Style
 from tools.simulator.truth import truth
 
 SCRIPTS = {
-    "nca": Script("nca", steps="stays void_twenty bounce_back", rounds=2, untidy=0.3),
+    "nca": Script("nca", steps="stays void_twenty bounce_back bad_start", rounds=2, untidy=0.3),
     "nca doubles": Script("nca", rounds=2, players=4),
     "classic": Script("classic", rounds=3, discs=5),
     "three-player": Script("three-player", rounds=2, players=3, discs=4),

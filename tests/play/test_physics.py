@@ -50,6 +50,16 @@ def test_a_seed_always_plays_the_same():
     assert first == again != other
 
 
-def test_a_step_that_cannot_be_played_is_named():
-    with pytest.raises(Unplayable, match="own_only"):
-        play(Script(steps="own_only"))
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (Script(steps="own_only"), 'No flick was found for the step "own_only"'),
+        (Script(steps="break"), 'no step "break"'),
+        (Script(steps="wax"), "no shot"),
+        (Script("three-player", rounds=1), "not played by 2"),
+        (Script("chess", rounds=1), 'not "chess"'),
+    ],
+)
+def test_a_script_that_cannot_be_played_says_why(script, message):
+    with pytest.raises((Unplayable, ValueError), match=message):
+        play(script)

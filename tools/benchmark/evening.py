@@ -60,15 +60,15 @@ class EveningSource:
                 yield (last := replace(last, t=last.t + IDLE_STEP_S))
 
 
-def _work(laps: int, pipe: Connection, address: str, start_t: float) -> None:
+def _work(laps: int, address: str, start_t: float, pipe: Connection) -> None:
     with patch.object(worker, "open_live", lambda *_: nullcontext(EveningSource(address, laps))):
-        worker.work(pipe, address, start_t)
+        worker.work(address, start_t, pipe)
 
 
 def evening(scratch: Path, laps: int = LAPS) -> Iterator[Row]:
     hours: list[list[tuple[float, int, int]]] = [[] for _ in range(HOURS)]
     with (
-        patch.object(link, "observe_source", partial(_work, laps)),
+        patch.object(link, "work", partial(_work, laps)),
         Store(scratch) as store,
         closing(Server(ANY_PORT, Access())) as server,
         closing(Room(store, Wishes())) as room,

@@ -35,6 +35,11 @@ class Stroke:
 
 
 class CarromPlayers(Players):
+    PLOTS = (
+        "break pocket queen opposing hit nothing striker "
+        "striker_with_own jump bad_start weak_break backward from_circle"
+    )
+
     def __init__(self, script: Script, board: CarromBoard, rng: Random) -> None:
         super().__init__(script, board, rng)
         self.board, self.is_vortex = board, script.rules == "vortex"

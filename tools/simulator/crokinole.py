@@ -32,6 +32,10 @@ class Ruling:
 
 
 class CrokinolePlayers(Players):
+    PLOTS = (
+        "twenty stays short takeout hit_and_stay miss own_only combination void_twenty on_line bounce_back bad_start"
+    )
+
     def __init__(self, script: Script, board: CrokinoleBoard, rng: Random) -> None:
         super().__init__(script, board, rng)
         self.board, self.is_nca = board, script.rules == "nca"
@@ -159,7 +163,8 @@ class CrokinolePlayers(Players):
         else:
             valid = bool(central & (moved if self.is_nca else {shot}))
         valid = valid and not self._bad_start(outcome.flick.disc)
-        out = bounced | (set() if valid else moved if self.is_nca else {shot})
+        void = moved - set(opposing) if self.is_nca else {shot}
+        out = bounced | (set() if valid else void)
         if self.is_nca:
             out |= {i for i, disc in outcome.after.items() if points(self.board, disc) == 0}
         restored = [] if valid or self.is_nca else [disc for i, disc in opposing.items() if i in moved]

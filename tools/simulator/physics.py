@@ -9,6 +9,7 @@ from referee.observed import Contact, Exit, Way
 
 SLOWING_MM_S2 = {Game.CROKINOLE: 1200.0, Game.CARROM: 800.0}  # waxed and powdered wood
 DISC_BOUNCE, PEG_BOUNCE, FRAME_BOUNCE, RAIL_BOUNCE = 0.88, 0.7, 0.75, 0.4  # the share of closing speed returned
+PEG_RADIUS_MM = 4.5
 STRIKER_MASS = 2.6  # in coins
 MOST_STEP_MM, MOST_STEP_S = 8.0, 0.02  # so that nothing steps over the hole, and slow paths stay smooth
 DROP_REACH_MM, DROP_SPEED_MM_S = 7.0, 420.0  # a disc further off the hole's centre, or faster, skims over it
@@ -33,8 +34,9 @@ def dot(a: complex, b: complex) -> float:
 
 
 def radius_mm(board: Board, colour: Colour) -> float:
-    is_striker = isinstance(board, CarromBoard) and colour is Colour.STRIKER
-    return board.striker_radius_mm if is_striker else board.disc_radius_mm  # type: ignore[union-attr]
+    if isinstance(board, CarromBoard) and colour is Colour.STRIKER:
+        return board.striker_radius_mm
+    return board.disc_radius_mm
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,6 @@ def slide(board: Board, discs: Iterable[Disc], flick: Flick) -> Outcome:
 
 
 class _Slide:
-    PEG_RADIUS_MM = 4.5
-
     def __init__(self, board: Board, discs: Iterable[Disc], flick: Flick) -> None:
         self.board, self.outcome, self.lively = board, Outcome(flick), flick.lively
         self.bodies = [
@@ -85,7 +85,7 @@ class _Slide:
         ]
         self.bodies[0].velocity = flick.velocity
         if isinstance(board, CrokinoleBoard):
-            self.bodies += [_Body(None, complex(*peg), self.PEG_RADIUS_MM, 0) for peg in board.pegs_mm]
+            self.bodies += [_Body(None, complex(*peg), PEG_RADIUS_MM, 0) for peg in board.pegs_mm]
 
     def to_rest(self) -> Outcome:
         while moving := [body for body in self.bodies if body.velocity]:

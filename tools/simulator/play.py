@@ -19,6 +19,8 @@ PALETTES = {
 def game_of(script: Script) -> Game:
     if script.rules not in crokinole.RULES + carrom.RULES:
         raise ValueError(f'The players know {", ".join(crokinole.RULES + carrom.RULES)}; not "{script.rules}".')
+    if script.players not in ((3,) if script.rules == "three-player" else (2, 4)):
+        raise ValueError(f"{script.rules} is not played by {script.players}.")
     return Game.CARROM if script.rules in carrom.RULES else Game.CROKINOLE
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from random import Random
+from typing import ClassVar
 
 from referee.board import Board, Colour, Disc, Game
 from tools.simulator import gestures
@@ -16,6 +17,7 @@ from tools.simulator.table import Table
 
 SCRIPTED_TRIES, FREE_TRIES = 500, 60  # flicks tried for a shot that a script needs, and for one that is only hoped for
 LEAST_NUDGE_MM = 3.0  # a struck disc that moves less leaves the truth in doubt, so such flicks are not played
+CLUSTER_CONTACTS = 5  # in a cluster some coin always barely stirs, so there only the first one struck must move
 REPLAY_S = 2.5
 
 
@@ -73,6 +75,8 @@ class Round:
 
 
 class Players(ABC):
+    PLOTS: ClassVar[str]  # their names, separated by spaces
+
     def __init__(self, script: Script, board: Board, rng: Random) -> None:
         self.script, self.rng = script, rng
         first_deg = 90 * rng.randrange(4)
@@ -132,10 +136,14 @@ class Players(ABC):
                 self.table.wait(1.2 + REPLAY_S * (step == Cue.REPLAY))
             elif step in self.habits():
                 self.habits()[step]()
-            else:
+            elif step == "any" or step in self.PLOTS.split():
                 self._shoot(step)
+            else:
+                raise ValueError(f'There is no step "{step}". The shots are: {self.PLOTS}.')
         self.table.wait(1.0)
         self.rounds = [round_ for round_ in self.rounds if round_.calls]
+        if not self.rounds:
+            raise ValueError("The script has no shot.")
 
     def _steps(self) -> Iterator[str]:
         yield from self.script.steps.split()
@@ -174,9 +182,9 @@ class Players(ABC):
         raise Unplayable(f'No flick was found for the step "{plot}" under {self.script.rules}.')
 
     def _is_plain(self, outcome: Outcome) -> bool:
-        """Whether the first disc struck moves far enough for anyone watching to know."""
+        """Whether each disc struck moves far enough for anyone watching to know."""
         struck = [contact.on for contact in outcome.contacts if contact.on in self.table.discs]
-        stayed = [
-            i for i in (struck[:1] if len(struck) > 5 else struck) if i in outcome.after and i != outcome.flick.disc.id
-        ]
+        if len(struck) > CLUSTER_CONTACTS:
+            del struck[1:]
+        stayed = set(struck) & set(outcome.after) - {outcome.flick.disc.id}
         return all(abs(place(outcome.after[i]) - place(self.table.discs[i])) > LEAST_NUDGE_MM for i in stayed)
