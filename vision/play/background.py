@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
+from referee.board import Game
 from vision.discs.colours import to_lab
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.glance import CELL_MM, Glancer, to_bgr
@@ -23,6 +24,8 @@ EVEN_SHARE = 0.4  # of a blob's contrast: the most that its surroundings vary if
 ALONE_MM = 30.0
 FAR_CELLS = 20  # from a hand, beyond which the distance doesn't matter
 HAND_AREA_MM2 = 4500.0  # of one that reaches in from outside
+# Of one that seems to end at the edge, as over a ditch of its own colour. Coins gather at carrom's frame.
+RIM_HAND_MM2 = {Game.CROKINOLE: 4500.0, Game.CARROM: 8000.0}
 HEAP_AREA_MM2 = 22_000.0  # of anything else that is too large to be discs
 OUTSIDE_MM = 30.0  # beyond the edge
 OVERHANG_MM = 6.0  # how far beyond the edge a disc's middle may seem, and the disc still stand
@@ -102,6 +105,7 @@ class Background:
         self.surface = (beyond_mm < 0) & in_picture
         self._standing = (beyond_mm < OVERHANG_MM) & in_picture
         self._outside = ((beyond_mm > OUTSIDE_MM) | grown(~in_picture, CELL_MM)).ravel()
+        self._rim = (beyond_mm > -OVERHANG_MM).ravel()
         self._probes = np.flatnonzero(self.surface)[::53]
 
     @property
@@ -114,7 +118,7 @@ class Background:
 
     def compare(self, t: float, look: Array, resting: Array) -> Difference:
         """`resting` masks the discs that are known, so that a cluster of them is not taken for a hand."""
-        evened = cv2.subtract(look, (*self._exposure(look), 0))
+        evened = cv2.subtract(look, self._exposure(look))
         raw = evened - self._empty
         sigma = SMOOTHING * self._glancer.fit.board.disc_radius_mm / CELL_MM
         smooth = cv2.GaussianBlur(raw, (9, 9), sigma)
@@ -141,9 +145,15 @@ class Background:
         self._empty = np.where(bare[..., None], difference.evened, np.where(self._learned[..., None], relit, guessed))
         self._learned |= bare
 
-    def _exposure(self, look: Array) -> list[float]:
+    def surroundings_changed(self, seen: Difference) -> float:
+        """The share of what lies round the board that no longer looks as it did."""
+        around = self._outside & (self._learned & self._glancer.grid.in_picture).ravel()
+        return float(_beyond(seen.smooth**2, UNEVEN_LIGHT).ravel()[around].sum() / max(around.sum(), 1))
+
+    def _exposure(self, look: Array) -> Array:
+        """How much brighter and how differently tinted the surface is, as a scalar that OpenCV subtracts quickly."""
         probes = look.reshape(-1, 3)[self._probes] - self._empty.reshape(-1, 3)[self._probes]
-        return np.sort(probes, axis=0)[len(probes) // 2].tolist()
+        return np.append(np.sort(probes, axis=0)[len(probes) // 2], 0.0).astype(float)
 
     def _peaks_mm(self, energy: Array) -> Array:
         peaks = (energy >= cv2.dilate(energy, np.ones((5, 5), np.uint8))) & (energy > FAINTEST**2) & self._standing
@@ -156,11 +166,13 @@ class Background:
     def _hands(self, unlike: Array) -> Array:
         count, labels = cv2.connectedComponents(unlike.view(np.uint8), ltype=cv2.CV_16U)
         cells = np.flatnonzero(unlike)
-        parts = labels.ravel()[cells]
+        parts = labels.ravel()[cells].astype(int)
         areas_mm2 = np.bincount(parts, minlength=count) * CELL_MM**2
-        reaches_in = np.bincount(parts[self._outside[cells]], minlength=count) > 0
+        least_mm2 = np.full(count, HEAP_AREA_MM2)
+        least_mm2[parts[self._rim[cells]]] = RIM_HAND_MM2[self._glancer.fit.board.game]
+        least_mm2[parts[self._outside[cells]]] = HAND_AREA_MM2
         hands = np.zeros_like(unlike)
-        hands.ravel()[cells] = (areas_mm2 > np.where(reaches_in, HAND_AREA_MM2, HEAP_AREA_MM2))[parts]
+        hands.ravel()[cells] = (areas_mm2 > least_mm2)[parts]
         return hands
 
 

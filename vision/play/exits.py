@@ -64,7 +64,7 @@ def _under_a_hand(track: Track, reading: Reading) -> bool:
 def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_down: bool) -> Fate:
     way = track.way_out(board)
     if way is Way.POCKET or (stray_went_down and not _under_a_hand(track, reading)):
-        return Fate(_exit(track, way, Certainty.SEEN))
+        return Fate(_exit(track, Way.POCKET, Certainty.SEEN))
     if _under_a_hand(track, reading):
         return Fate(None)
     if way is Way.JUMPED:

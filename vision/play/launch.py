@@ -105,13 +105,15 @@ def _in_motion(scene: Scene, moment: Moment) -> bool:
 
 def _from_lined_up(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> Launch | None:
     """A disc that the finder saw at rest, and that left just before the motion."""
-    board, passing = scene.fit.board, movers(scene, onset)
     launches = []
     for sighting in reading.sightings:
         if not _may_be_shot(scene, sighting, aim.t) or (t := _departure_t(scene, aim, sighting.at_mm)) is None:
             continue
-        reach_mm = FASTEST_MM_S * (onset.t - t) + 2 * board.disc_radius_mm
-        if t <= onset.t and distances(sighting.at_mm, passing).min() < reach_mm:
+        soon = (moment for moment in scene.since(max(t, onset.t - 0.001)) if len(movers(scene, moment)))
+        if (first := next(soon, None)) is None:
+            continue
+        reach_mm = FASTEST_MM_S * (first.t - t) + 2 * sighting.radius_mm
+        if distances(sighting.at_mm, movers(scene, first)).min() < reach_mm:
             piece = replace(
                 piece_at(-1, Colour.STRIKER, sighting, reading), contrast=_face(reading.seen, sighting.at_mm)
             )
@@ -151,11 +153,8 @@ def _from_path(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> La
 def _may_be_shot(scene: Scene, sighting: Sighting, t: float) -> bool:
     board, colours = scene.fit.board, scene.table.colours
     if isinstance(board, CrokinoleBoard):
-        if hypot(*sighting.at_mm) > board.rings_mm[1]:
-            return not _left_by_a_shot(scene, sighting.at_mm, t)
-        known_mm = [piece.disc.at_mm for piece in scene.pieces_at(t)]
-        brought_in = distances(sighting.at_mm, known_mm).min(initial=np.inf) > ARM_MM / 4
-        return bool(brought_in) and sighting.score > SURE_SCORE and hypot(*sighting.at_mm) > board.rings_mm[0]
+        innermost_mm = board.rings_mm[0 if sighting.score > SURE_SCORE else 1]
+        return hypot(*sighting.at_mm) > innermost_mm and not _left_by_a_shot(scene, sighting.at_mm, t)
     coins = [p.disc.at_mm for p in scene.table.pieces if p.disc.colour is not Colour.STRIKER]
     is_coin = distances(sighting.at_mm, coins).min(initial=np.inf) < SAME_PLACE_MM
     assert isinstance(colours, CarromColours)
@@ -201,7 +200,7 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
     speed = float((lengths(runs_mm) / (path[1:, 0] - launch.t)).max())
     first_run_mm = runs_mm[np.argmax(lengths(runs_mm) > 2 * board.disc_radius_mm)]
     heading = first_run_mm / (lengths(first_run_mm) + 1e-6)
-    if speed < SLOWEST_MM_S or (not plainly_seen(launch) and _under_an_arm(launch, heading)):
+    if speed < SLOWEST_MM_S or (not plainly_seen(launch) and _under_an_arm(launch)):
         return False
     if isinstance(board, CrokinoleBoard):
         inward = -heading @ start_mm / lengths(start_mm)
@@ -215,13 +214,12 @@ def plainly_seen(launch: Launch) -> bool:
     return launch.lined_up is not None and launch.lined_up.score > SURE_SCORE
 
 
-def _under_an_arm(launch: Launch, heading: Array) -> bool:
+def _under_an_arm(launch: Launch) -> bool:
     """Whether the start lies along an arm that reaches further in, and not at the fingertips."""
     glancer, start_mm = launch.reading.seen.glancer, launch.piece.disc.at_mm
-    seems_ahead_mm = max(0.0, HAND_HEIGHT_MM * float(glancer.fit.camera.lean(start_mm) @ heading))
-    inward = heading - np.array(start_mm) / hypot(*start_mm)
-    reach_mm = inward / lengths(inward) * (ARM_MM / 2 + seems_ahead_mm)
-    ahead_mm = start_mm + np.outer(np.linspace(0.4, 1, 4), reach_mm)
+    inward = -np.array(start_mm) / hypot(*start_mm)
+    seems_ahead_mm = max(0.0, HAND_HEIGHT_MM * float(glancer.fit.camera.lean(start_mm) @ inward))
+    ahead_mm = start_mm + np.outer(np.linspace(0.4, 1, 4) * (ARM_MM / 2 + seems_ahead_mm), inward)
     return bool(launch.reading.hides(ahead_mm, REACH_MM / 2).all())
 
 

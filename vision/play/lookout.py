@@ -87,11 +87,8 @@ class Lookout:
             return
         if motion is not Motion.LOST:
             yield from self._found(t)
-            if motion is Motion.MOVED and _near(self._watcher.fit, self._follower.fit):
-                yield from self._watcher.aim(self._follower.fit, t)
-            elif motion is Motion.MOVED:
-                yield from self._watcher.interrupt(t - NOTICE_S)
-                yield self._watch(self._follower.fit, frame, same_axes=False)
+            if motion is Motion.MOVED:
+                yield from self._take(self._follower.fit, frame, _near(self._watcher.fit, self._follower.fit))
         elif not self._lost:
             self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
             self._good_t = max(self._good_t, t - NOTICE_S)
@@ -124,18 +121,19 @@ class Lookout:
         same_axes = last is not None and (fit is same or fit is self._given) and _near(last, fit)
         self._given, self._follower, self._checked_t = None, Follower(fit, picture), frame.t
         yield from self._found(frame.t)
-        if self._watcher and same_axes:
-            yield from self._watcher.aim(fit, frame.t)
-        else:
-            yield self._watch(fit, frame, same_axes)
+        yield from self._take(fit, frame, same_axes)
 
-    def _watch(self, fit: Fit, frame: Frame, same_axes: bool) -> Calibrated:
-        new_view = not same_axes and bool(self._watcher or self._remembered)
-        table = self._watcher.table if self._watcher else Table.resumed(fit.board, self._earlier)
-        if not same_axes:
-            table.forget_places()
-        self._watcher = Watcher(fit, frame, table, self._steady)
-        return Calibrated(round(frame.t, 3), fit.board, fit.camera.numbers(), new_view)
+    def _take(self, fit: Fit, frame: Frame, same_axes: bool) -> Iterator[Observation]:
+        """Go on through a new fit: with the same watcher if the seats are where they were."""
+        watcher = self._watcher
+        if not (watcher and same_axes and watcher.aim(fit, frame)):
+            yield from watcher.interrupt(frame.t - NOTICE_S) if watcher else ()
+            table = watcher.table if watcher else Table.resumed(fit.board, self._earlier)
+            same_axes = not watcher and (same_axes or not self._remembered)
+            if not same_axes:
+                table.forget_places()
+            self._watcher = watcher = Watcher(fit, frame, table, self._steady)
+        yield Calibrated(round(frame.t, 3), watcher.fit.board, fit.camera.numbers(), new_view=not same_axes)
 
 
 def _near(one: Fit, other: Fit) -> bool:

@@ -1,25 +1,23 @@
 """Reconciles the paths of a shot with the board that it left. Where they disagree, the board is believed."""
 
 from dataclasses import dataclass, replace
-from math import dist
 
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CarromBoard, Colour, Disc
-from referee.observed import Path, Shot
+from referee.board import CarromBoard, Colour, CrokinoleBoard
 from vision.discs.found import LIKELY, Sighting
 from vision.discs.sorting import STRIKER_SIZE
 from vision.play.background import FAINTEST
 from vision.play.colours import colour_gaps
-from vision.play.contacts import find_contacts
-from vision.play.exits import Fate, bounce_back, fates
+from vision.play.exits import Fate, fates
 from vision.play.launch import Launch, plainly_seen
 from vision.play.pairing import distances, lengths, pair_up
+from vision.play.places import on_starting_line
 from vision.play.reading import Reading, is_down
 from vision.play.scene import Moment, Scene
 from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
-from vision.play.tracks import JITTER_MM, LOST_S, STILL_MM, Track, Tracker
+from vision.play.tracks import JITTER_MM, LOST_S, Track, Tracker
 
 # Costs, roughly the logarithm of the odds against:
 LOST_TRACK_COST = 3.0  # a disc lies far from the end of its track
@@ -36,7 +34,6 @@ ARRIVED_COST = 7.0  # and it came during the shot
 TRACK_ONLY_SCORE = 0.4  # of a disc that was followed to a stop, and that the finder overlooks
 FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
 LEAST_RUN_MM = 60.0
-HIDDEN_ERROR_MM = 25.0
 
 
 @dataclass(frozen=True)
@@ -49,9 +46,14 @@ class Outcome:
     marks: list[Sighting]  # and what only looks like one
 
     @property
-    def open(self) -> bool:
-        """Whether a later look may tell more."""
-        return bool(self.extra) or any(fate.exit is None or fate.doubt for fate in self.fates.values())
+    def hidden(self) -> set[int]:
+        """The discs that went under a hand, and have not come out."""
+        return {disc for disc, fate in self.fates.items() if fate.exit is None}
+
+    @property
+    def riddles(self) -> int:
+        """How many discs are not accounted for."""
+        return len(self.extra) + len(self.hidden) + sum(bool(fate.doubt) for fate in self.fates.values())
 
 
 def came_to_nothing(launch: Launch, tracks: list[Track], outcome: Outcome) -> bool:
@@ -98,61 +100,13 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
     return Outcome(after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks)
 
 
-def record(scene: Scene, launch: Launch, tracks: list[Track], outcome: Outcome, reading: Reading) -> Shot:
-    """Write the shot down, and leave the table as the shot left it."""
-    table, after = scene.table, dict(outcome.after)
-    doubts = [fate.doubt for fate in outcome.fates.values() if fate.doubt]
-    for track in tracks:
-        disc = track.piece.disc
-        if disc.id in outcome.fates and outcome.fates[disc.id].exit is None:
-            hidden = Disc(disc.id, disc.colour, (track.points[-1][1], track.points[-1][2]), HIDDEN_ERROR_MM, seen=False)
-            after[disc.id] = replace(track.piece, disc=hidden, placed=False)
-            doubts += ["A hand hid the place where a disc stopped."] * (disc.colour is not Colour.STRIKER)
-
-    shot, sure = _shot_disc(scene, launch, tracks[0], outcome)
-    doubts += ["The shot disc's colour was hard to see."] * (not sure)
-    if shot.id in after:
-        after[shot.id] = replace(after[shot.id], disc=replace(after[shot.id].disc, colour=shot.colour))
-    contacts = find_contacts(tracks, after)
-    struck = {shot.id, *(contact.on for contact in contacts)}
-    for piece in (track.piece for track in tracks if track.piece.disc.id in after.keys() - struck):
-        after[piece.disc.id] = replace(piece, disc=replace(piece.disc, seen=after[piece.disc.id].disc.seen))
-    for sighting in outcome.extra:
-        piece = piece_at(next(table.ids), table.colours.nearest(sighting), sighting, reading)
-        after[piece.disc.id] = replace(piece, placed=False)
-        doubts.append("A disc was found that had not been seen before the shot.")
-
-    moved = [track for track in tracks if track.piece.disc.id in struck]
-    exits = [fate.exit for fate in outcome.fates.values()]
-    for track in (track for track in moved if track.piece.disc.id in outcome.after):
-        others_mm = [point[1:] for other in tracks if other is not track for point in other.points[:1]]
-        exits.append(bounce_back(scene.fit.board, track, np.reshape(others_mm, (-1, 2))))
-    table.pieces = sorted(after.values(), key=lambda piece: piece.disc.id)
-    for piece in (piece for piece in table.pieces if piece.disc.id in struck and piece.disc.seen):
-        if piece.lab is not None and piece.disc.id != shot.id:
-            table.colours.learn(piece.disc.colour, piece.lab)
-    paths = tuple(_path(track, after.get(track.piece.disc.id)) for track in moved)
-    return Shot(
-        round(launch.t, 3),
-        max(path.points[-1][0] for path in paths),
-        shot,
-        launch.bearing_deg,
-        before=tuple(track.piece.disc for track in tracks[1:]),
-        after=tuple(piece.disc for piece in table.pieces),
-        contacts=contacts,
-        exits=tuple(sorted((each for each in exits if each), key=lambda each: each.t)),
-        paths=paths,
-        doubts=tuple(dict.fromkeys(doubts)),
-    )
-
-
 def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> list[Sighting]:
     """The discs that may be on the surface: those that the finder sees, and those that were followed to a stop."""
     ends_mm = np.array([track.at_mm for track in tracks])
     sightings = [
         s
         for s in reading.sightings
-        if not reading.hides(s.at_mm, HELD_MM)[0] or distances(s.at_mm, ends_mm).min() < 2 * JITTER_MM
+        if not _may_be_in_hand(s, reading) or distances(s.at_mm, ends_mm).min() < 2 * JITTER_MM
     ]
     for track in tracks:
         seen_mm = [s.at_mm for s in (*sightings, reading.in_hole) if s]
@@ -161,6 +115,13 @@ def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Readin
         if track.loose and overlooked and in_sight and not reading.hides(track.at_mm)[0]:
             sightings.append(scene.sight(moment, track.at_mm, track.piece.radius_mm, TRACK_ONLY_SCORE))
     return [s for s in sightings if not is_down(scene.fit, s)]
+
+
+def _may_be_in_hand(sighting: Sighting, reading: Reading) -> bool:
+    """The next player may already be lining up."""
+    board = reading.seen.glancer.fit.board
+    on_line = isinstance(board, CrokinoleBoard) and on_starting_line(board, np.array(sighting.at_mm))
+    return bool(on_line or reading.hides(sighting.at_mm, HELD_MM)[0])
 
 
 def _arrived(launch: Launch, tracks: list[Track], sightings: list[Sighting], reading: Reading) -> Array:
@@ -194,23 +155,3 @@ def _missing_cost(track: Track, reading: Reading) -> float:
     if track.loose and track.way_out(reading.seen.glancer.fit.board):
         return LEFT_COST
     return VANISHED_COST if track.loose and not reading.hides(track.at_mm, HELD_MM)[0] else OVERLOOKED_COST
-
-
-def _shot_disc(scene: Scene, launch: Launch, track: Track, outcome: Outcome) -> tuple[Disc, bool]:
-    disc, stopped = track.piece.disc, outcome.after.get(track.piece.disc.id)
-    clear = stopped is not None or (launch.lined_up is not None and launch.lined_up.score > LIKELY)
-    lab = stopped.lab if stopped else track.piece.lab
-    if not clear and track.clearest:
-        _, seen, at_mm = track.clearest
-        lab = seen.lab(at_mm)
-    colour, sure = scene.table.colours.of_shot(lab, clear, launch.bearing_deg)
-    return replace(disc, colour=colour), sure
-
-
-def _path(track: Track, stopped: Piece | None) -> Path:
-    points = list(track.points)
-    while len(points) > 1 and dist(points[-2][1:], track.points[-1][1:]) < STILL_MM:
-        points.pop()
-    if stopped and dist(points[-1][1:], stopped.disc.at_mm) > STILL_MM:
-        points.append((points[-1][0] + 0.001, *stopped.disc.at_mm))
-    return Path(track.piece.disc.id, tuple((round(t, 3), round(x, 1), round(y, 1)) for t, x, y in points))

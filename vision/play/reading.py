@@ -1,8 +1,10 @@
 """The close look that is taken at a board at rest: the disc finder, checked against the learned background."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import dist, hypot
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,10 +17,12 @@ from vision.discs.found import Place, Sighting
 from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
 from vision.play.background import FAINTEST, Background, Difference, grown
+from vision.play.glance import CELL_MM
 from vision.play.pairing import lengths
 
 HOLE_DEPTH_MM = 6.0
 SMALLEST, ODDS_IF_SMALL = 0.84, 0.15  # of the measured discs: a smaller circle is mostly print
+ODDS_IF_UNKNOWN = 0.1  # and where it has never been seen: discs hid it, and what they uncover is mostly print
 MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder alone never decides
 MOUTH_MM = 6.0
 LEAST_SCORE = 0.1
@@ -37,8 +41,11 @@ class Reading:
     surface_lab: Array
 
     def hides(self, points_mm: ArrayLike, within_mm: float = 0.0) -> Array:
-        mask = grown(self.hidden, within_mm) if within_mm else self.hidden
-        return self.seen.glancer.sample(mask, np.reshape(points_mm, (-1, 2)))
+        return self.seen.glancer.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) <= within_mm / CELL_MM
+
+    @cached_property
+    def _clear_cells(self) -> Array:
+        return cv2.distanceTransform((~self.hidden).view(np.uint8), cv2.DIST_L2, 3)
 
 
 def read(finder: DiscFinder, background: Background, frame: Frame, seen: Difference, restless: Array) -> Reading:
@@ -53,13 +60,14 @@ def read(finder: DiscFinder, background: Background, frame: Frame, seen: Differe
     stands_out = lengths(seen.contrast(places)) > FAINTEST
     telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
     odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0)
+    odds[~background.learned(places) & (not background.blank)] = ODDS_IF_UNKNOWN
     small = np.array([s.radius_mm < SMALLEST * fit.board.disc_radius_mm for s in standing], bool)
     odds[small & (not background.blank)] *= ODDS_IF_SMALL
     if isinstance(fit.board, CrokinoleBoard):  # from low down, the hole's mouth passes for a disc just in front of it
         mouth_mm = -fit.board.disc_height_mm * fit.camera.lean((0, 0))
         odds[(lengths(places - mouth_mm) < MOUTH_MM) & ~(telling & stands_out)] = 1e-4
     scored = (
-        replace(s, score=_weigh(min(s.score, MOST_IF_SAME) if by < 1 else s.score, by))
+        replace(s, score=_weigh(min(s.score, MOST_IF_SAME) if by == ODDS_IF_SAME else s.score, by))
         for s, by in zip(standing, odds.tolist(), strict=True)
     )
     in_hole = next((s for s in found if s.place is Place.HOLE and s not in standing), None)

@@ -104,6 +104,9 @@ class Scene:
         changed_t, former = self._former
         return former if t < changed_t else self.table.pieces
 
+    def glance_at(self, frame: Frame) -> Difference:
+        return self.seen(Moment(frame, self._lens))
+
     def look(self, moment: Moment) -> Array:
         if moment.look is None:
             moment.look = moment.lens.glancer.look(moment.frame)

@@ -17,10 +17,16 @@ LEAST_CHANGE = 7.0  # grey levels: above a webcam's noise once averaged, below n
 
 class Stillness:
     def __init__(self, fit: Fit) -> None:
+        self._camera = fit.camera
         self._grid = Straightener(fit.camera, fit.board.edge_mm, CELL_MM, fit.board.disc_height_mm)
         watched = (beyond_edge_mm(fit.board, self._grid.grid_mm) < -RIM_MM) & self._grid.in_picture
         self._watched = (self._blocks(watched.astype(np.uint8) * 255) == 255).astype(np.uint8)
         self._last: Array | None = None
+
+    def through(self, fit: Fit) -> "Stillness":
+        """The test for this fit, with no memory of earlier frames."""
+        self._last = None
+        return self if fit.camera == self._camera else Stillness(fit)
 
     def stirred(self, frame: Frame) -> bool:
         """Whether the frame differs from the last one that did, by more than a change of exposure."""

@@ -95,7 +95,7 @@ class Table:
         found |= {lost[row]: fresh[column] for row, column in slid}
 
         owners: dict[int, Piece | None] = dict.fromkeys(fresh) | {column: pieces[row] for row, column in found.items()}
-        known = [piece and piece.disc.colour for piece in owners.values()]
+        known = [piece.disc.colour if piece else None for piece in owners.values()]
         colours = self.colours.sort([sightings[column] for column in owners], known, reading.surface_lab)
         self.pieces = [_unfound(pieces[row], bool(covered[row])) for row in kept]
         for (column, piece), colour in zip(owners.items(), colours, strict=True):
@@ -119,7 +119,7 @@ class Table:
     @staticmethod
     def _fresh(reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: set[int]) -> list[int]:
         places = [s.at_mm for s in sightings]
-        held = reading.hides(places, HELD_MM)
+        held = reading.hides(places, 2 * HELD_MM)
         room_mm = distances(places, [p.disc.at_mm for p in kept if p.disc.seen]).min(axis=1, initial=np.inf)
         return [
             index

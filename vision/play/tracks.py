@@ -85,12 +85,16 @@ class Tracker:
         self._marks_mm, self._mark_contrasts = aim.blobs_mm[others], aim.blob_contrasts[others]
 
     @property
+    def struck(self) -> bool:
+        """Whether any resting disc has been seen to move away."""
+        return any(track.gone_mm > JITTER_MM and track.free_run_mm for track in self.tracks[1:])
+
+    @property
     def under_way(self) -> bool:
         """Whether the shot disc has got away or moved another. One carried, or slid along a base, does neither."""
         shot = self.tracks[0]
-        struck = any(track.gone_mm > JITTER_MM and track.free_run_mm for track in self.tracks[1:])
         along_base = isinstance(self._board, CarromBoard) and on_base(self._board, np.array(shot.points)[:, 1:]).all()
-        return struck or (shot.free_run_mm > 2 * JITTER_MM and not along_base)
+        return self.struck or (shot.free_run_mm > 2 * JITTER_MM and not along_base)
 
     @property
     def fastest_mm_s(self) -> float:
@@ -140,7 +144,9 @@ class Tracker:
     def _marks(self, seen: Difference) -> Array:
         """Which blobs were there before the flick, and are no disc: print that the background lacks, or a shadow."""
         alike = lengths(seen.blob_contrasts[:, None] - self._mark_contrasts) < lengths(self._mark_contrasts) / 2
-        return (alike & (distances(seen.blobs_mm, self._marks_mm) < 2 * STILL_MM)).any(axis=1)
+        return (
+            np.where(alike, distances(seen.blobs_mm, self._marks_mm), np.inf).min(axis=1, initial=np.inf) < 2 * STILL_MM
+        )
 
     def _just_passed(self, track: Track, moving: list[Track]) -> bool:
         """Whether a moving disc has just gone out of sight, heading for this one."""
