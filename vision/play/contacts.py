@@ -16,6 +16,7 @@ GRAZING_MM = 16.0  # and within which a tiny shift may be a graze
 PLAIN_SHIFT_MM = 6.0  # needs no path to explain it
 SURE_SHIFT_MM = 1.5  # two readings of an unmoved disc differ by less; more in a poor view
 FAINT_SHARE = 0.55  # of that: a possible graze
+EARLY_MM_PER_S = 5.0  # of two passes as near, the first made the contact
 LATE_MM_PER_S = 600.0  # the gap that is as bad as a second's mismatch between a pass and a departure
 
 
@@ -84,6 +85,7 @@ def _nearest_pass(by: Track, on: Track) -> _Pass:
     gaps_mm = gaps_mm.clip(0) + TOUCHING_MM / 2 * (np.arange(len(gaps_mm)) >= len(path) - 1)
     times = starts[:, 0] + shares * (ends[:, 0] - starts[:, 0])
     if on.loose:
-        gaps_mm += LATE_MM_PER_S * (np.abs(times - on.points[0][0]) - LOST_S).clip(0)
-    best = int(np.argmin(gaps_mm))
+        rested_t, left_t = on.points[0][0], on.points[1][0] if len(on.points) > 1 else np.inf
+        gaps_mm += LATE_MM_PER_S * np.maximum(rested_t - LOST_S - times, times - left_t - LOST_S / 2).clip(0)
+    best = int(np.argmin(gaps_mm + EARLY_MM_PER_S * times))
     return _Pass(float(gaps_mm[best]), float(times[best]), by, on)

@@ -1,6 +1,5 @@
 """One shot, from its flick until the board that it left has been read."""
 
-from copy import copy
 from dataclasses import dataclass, replace
 from math import hypot, inf
 
@@ -15,7 +14,7 @@ from vision.play.pairing import distances
 from vision.play.reading import Reading
 from vision.play.record import record
 from vision.play.scene import Moment, Scene
-from vision.play.tracks import JITTER_MM, Track, Tracker
+from vision.play.tracks import JITTER_MM, Tracker
 
 FALSE_START_S = 0.7  # by when a real flick has sent something on its way
 STRIDE_MM = 20.0  # frames are skipped while no disc goes this far
@@ -32,7 +31,6 @@ CREEPING_MM_S = 100.0
 class Landing:
     moment: Moment
     reading: Reading
-    tracks: list[Track]  # as they were then
     outcome: Outcome
 
 
@@ -70,17 +68,14 @@ class Flight:
         reading = self._scene.read(moment)
         outcome = reconcile(self._scene, self._launch, self._tracker, moment, reading)
         if self._landing is None or outcome.riddles < self._landing.outcome.riddles:
-            tracks = [copy(track) for track in self._tracker.tracks]
-            for track in tracks:
-                track.points = list(track.points)
-            self._landing = Landing(moment, reading, tracks, outcome)
+            self._landing = Landing(moment, reading, outcome)
 
     def is_over(self, t: float) -> bool:
         if self._landing is None:
             begun = self._tracker.struck if self._launch.unplaced else self._tracker.under_way
             return t - self._launch.t > FALSE_START_S and not begun
         outcome = self._landing.outcome
-        if came_to_nothing(self._launch, self._landing.tracks, outcome):
+        if came_to_nothing(self._launch, outcome):
             return True
         patience_s = PATIENCE_S if outcome.hidden else RETRY_S if outcome.riddles else 0
         return self._read_t - self._first_read_t >= patience_s or t - self._first_read_t > 2 * PATIENCE_S
@@ -107,11 +102,11 @@ class Flight:
     def land(self) -> tuple[Shot, Landing] | None:
         """The shot, if it was one. The scene is left as the shot left it."""
         landing = self._landing
-        if landing is None or came_to_nothing(self._launch, landing.tracks, landing.outcome):
+        if landing is None or came_to_nothing(self._launch, landing.outcome):
             return None
         if landing.moment.t - self._launch.t > LONGEST_S:
             self.doubts.append("The discs were not seen to stop.")
-        shot = record(self._scene, self._launch, landing.tracks, landing.outcome, landing.reading)
+        shot = record(self._scene, self._launch, landing.outcome, landing.reading)
         discs = tuple(each for each in landing.reading.sightings if each not in landing.outcome.marks)
         self._scene.learn(landing.moment, replace(landing.reading, sightings=discs))
         return replace(shot, doubts=tuple(dict.fromkeys([*shot.doubts, *self.doubts]))), landing

@@ -27,10 +27,11 @@ FREE_MM = 24.0  # from any hand: further than a disc at a fingertip
 SLIDING_MM = 56.0  # on a base, where a finger that the background hides may be sliding the striker
 PLAIN = 0.055  # the contrast of a blob that is worth a closer look; a key frame makes fainter ones
 PASSING_S = 0.06  # a blob in motion is somewhere else this long before and after
+STEP_S = 0.025  # the least between two frames that give a speed
 PASSING_MM = 5.0
 LOOK_BACK_S = (0.16, 0.4)  # from the first free motion to the aim; a slow disc takes long to get clear of the hand
 AIM_S = 0.2  # the shortest rest before a flick
-LEFT_SHARE = 0.5  # of its contrast, by which a lined-up disc's place changes as it leaves
+LEFT_SHARE = 0.25  # of its contrast, by which a lined-up disc's place changes even if a finger takes it
 FIDGET_SHARE = 0.45  # of a hand's difference from the background, which may change while it aims
 FINGER_MM2 = 500.0
 REACH_MM = 70.0  # from a disc to the middle of the fingers that flick it
@@ -126,8 +127,9 @@ def _from_lined_up(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -
 def _from_path(scene: Scene, aim: Moment, reading: Reading, onset: Moment) -> Launch | None:
     """Fingers hid the disc: follow a straight run of blobs back to a hand at a shooting position."""
     board = scene.fit.board
-    second, third = scene.at(onset.t + PASSING_S / 2), scene.at(onset.t + PASSING_S)
-    if not onset.t < second.t < third.t:
+    second = next(iter(scene.since(onset.t + STEP_S)), onset)
+    third = next(iter(scene.since(second.t + STEP_S)), second)
+    if third is second:
         return None
     for first_mm in movers(scene, onset):
         for second_mm in strangers(scene.seen(second), scene.table.places_mm()):
@@ -172,15 +174,12 @@ def _face(seen: Difference, at_mm: Point) -> Array:
 def _departure_t(scene: Scene, aim: Moment, at_mm: Point) -> float | None:
     """The last time that a disc lay at this place, if it had come to rest there and has now left."""
     resting = _face(scene.seen(aim), at_mm)
-    least = LEFT_SHARE * lengths(resting)
-    if lengths(_face(scene.seen(scene.at(aim.t - AIM_S / 2)), at_mm) - resting) > least:
+    moments = [aim, *scene.since(aim.t)]
+    changes = lengths([_face(scene.seen(moment), at_mm) - resting for moment in moments])
+    fidget = lengths(_face(scene.seen(scene.at(aim.t - AIM_S / 2)), at_mm) - resting)
+    if changes.max() <= LEFT_SHARE * lengths(resting) or fidget > changes.max() / 2:
         return None
-    t = aim.t
-    for moment in scene.since(aim.t):
-        if lengths(_face(scene.seen(moment), at_mm) - resting) > least:
-            return t
-        t = moment.t
-    return None
+    return moments[int(np.argmax(changes > changes.max() / 2)) - 1].t
 
 
 def _is_flick(scene: Scene, launch: Launch) -> bool:

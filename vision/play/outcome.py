@@ -40,6 +40,7 @@ LEAST_RUN_MM = 60.0
 class Outcome:
     """What lies where after a shot."""
 
+    tracks: list[Track]  # up to the reading, and put right by it
     after: dict[int, Piece]  # by id
     fates: dict[int, Fate]
     extra: list[Sighting]  # discs that came from nowhere
@@ -56,8 +57,9 @@ class Outcome:
         return len(self.extra) + len(self.hidden) + sum(bool(fate.doubt) for fate in self.fates.values())
 
 
-def came_to_nothing(launch: Launch, tracks: list[Track], outcome: Outcome) -> bool:
+def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     """Whether the supposed shot was only a disc being shifted into place, or a finger."""
+    tracks = outcome.tracks
     shot = tracks[0]
     stopped = outcome.after.get(shot.piece.disc.id)
     places = [point[1:] for point in shot.points] + ([stopped.disc.at_mm] if stopped else [])
@@ -71,13 +73,17 @@ def came_to_nothing(launch: Launch, tracks: list[Track], outcome: Outcome) -> bo
 
 
 def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, reading: Reading) -> Outcome:
-    tracks = tracker.tracks
+    tracks = [track.copy() for track in tracker.tracks]
     sightings = _standing(scene, tracks, moment, reading)
     spare = np.array([np.log(s.score / (1.001 - s.score)) for s in sightings]).clip(-2, MOST_SPARE_COST)
     arrived = _arrived(launch, tracks, sightings, reading)
     spare += ARRIVED_COST * (arrived & (spare > 0))
     missing = np.array([_missing_cost(track, reading) for track in tracks])
     found = dict(pair_up(_costs(scene, tracks, sightings), missing[:, None] + spare))
+    for row, column in found.items():
+        gaps_mm = distances(sightings[column].at_mm, [track.at_mm for track in tracks])[0]
+        if gaps_mm[row] > 2 * JITTER_MM and gaps_mm.min() < JITTER_MM:
+            tracks[row].swap_ends(tracks[int(gaps_mm.argmin())])
     after, gone = {}, []
     for row, track in enumerate(tracks):
         was = track.piece
@@ -97,7 +103,7 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
     extra = [s for s, _ in spares if s.score > LIKELY and s not in marks and not reading.hides(s.at_mm, HELD_MM)[0]]
     standing_mm = np.reshape([*(p.disc.at_mm for p in after.values()), *(s.at_mm for s in extra)], (-1, 2))
     ends = zip(gone, fates(gone, reading, standing_mm, tracker.strays_mm), strict=True)
-    return Outcome(after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks)
+    return Outcome(tracks, after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks)
 
 
 def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> list[Sighting]:

@@ -20,9 +20,9 @@ from vision.play.tracks import STILL_MM, Track
 HIDDEN_ERROR_MM = 25.0  # of a disc that was last seen going under a hand
 
 
-def record(scene: Scene, launch: Launch, tracks: list[Track], outcome: Outcome, reading: Reading) -> Shot:
+def record(scene: Scene, launch: Launch, outcome: Outcome, reading: Reading) -> Shot:
     """The shot. The table is left as the shot left it."""
-    table = scene.table
+    table, tracks = scene.table, outcome.tracks
     shot, sure = _shot_disc(scene, launch, tracks[0], outcome)
     after = outcome.after | {t.piece.disc.id: _lost_sight_of(t) for t in tracks if t.piece.disc.id in outcome.hidden}
     if shot.id in after:

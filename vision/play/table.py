@@ -22,6 +22,7 @@ SLID_MM = 60.0  # a disc that a hand moved this little keeps its id
 ALIKE = 22.0  # the most that one disc's colour changes between two readings
 HELD_MM = 20.0  # a new disc this near to a hand may still be in it
 MOST_OVERLOOKED = 2  # readings, after which a disc that was never seen to move was only a mark
+FRINGE_MM = 6.0  # a hand this near to a disc changes its look
 CHANGED_SHARE = 0.55  # of a disc's contrast, by which its place must change before it has left
 
 
@@ -37,6 +38,10 @@ class Piece:
     overlooked: int = 0  # readings in a row that had it in view and didn't find it
 
 
+def in_view(pieces: Sequence[Piece], seen: Difference) -> Array:
+    return seen.from_hands_mm([piece.disc.at_mm for piece in pieces]) > [p.radius_mm + FRINGE_MM for p in pieces]
+
+
 def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
     """Whether each piece's place is in view, and no longer looks as it did."""
     if not pieces:
@@ -45,7 +50,7 @@ def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
     was = np.reshape([np.zeros(3) if piece.contrast is None else piece.contrast for piece in pieces], (-1, 3))
     change = lengths(seen.contrast(places) - was)
     least = np.maximum(CHANGED_SHARE * lengths(was), FAINTEST)
-    return (change > least) & (seen.from_hands_mm(places) > np.array([piece.radius_mm for piece in pieces]) + 6)
+    return (change > least) & in_view(pieces, seen)
 
 
 class Table:

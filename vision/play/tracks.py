@@ -1,8 +1,8 @@
 """Follows every disc through a shot, from the blobs of each frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from math import dist, hypot
+from dataclasses import dataclass, field, replace
+from math import dist, exp, hypot
 
 import numpy as np
 
@@ -12,13 +12,14 @@ from referee.observed import Way
 from vision.play.background import Difference
 from vision.play.pairing import distances, lengths, pair_up
 from vision.play.places import on_base, way_out
-from vision.play.table import Piece, disturbed
+from vision.play.table import Piece, disturbed, in_view
 
 FASTEST_MM_S = 8000.0  # a hard carrom break
 SPEED_MARGIN = 1.4  # a striker can send a lighter coin off faster than it came
 JITTER_MM = 14.0  # how far a blob may lie from a disc that it shows
 STILL_MM = 2.5  # a blob that moves less has not moved
 LOST_S = 0.14  # unseen for longer, a disc's last speed no longer says where it is
+LOST_MM_S = 400.0  # and it may have been knocked on at this
 CLEAR_OF_HANDS_MM = 6.0
 BOUNCE_MM = 110.0  # a disc that comes back from the ditch or a pocket is seen again within this
 COLOUR_COST = 4.0  # of a blob whose contrast is at right angles to the disc's, against 1 for a stride's error
@@ -55,13 +56,22 @@ class Track:
     def way_out(self, board: Board) -> Way | None:
         return way_out(board, self.at_mm, self.velocity)
 
-    def rest_until(self, t: float) -> None:
-        self.points[0] = (t, *self.piece.disc.at_mm)
+    def copy(self) -> "Track":
+        return replace(self, points=list(self.points))
+
+    def swap_ends(self, other: "Track") -> None:
+        """The two were mistaken for each other where they came nearest."""
+        paths = np.array(self.points), np.array(other.points)
+        times = np.union1d(paths[0][:, 0], paths[1][:, 0])
+        own_mm, others_mm = (np.column_stack([np.interp(times, p[:, 0], p[:, axis]) for axis in (1, 2)]) for p in paths)
+        t = times[np.argmin(lengths(own_mm - others_mm))]
+        cut, other_cut = (max(1, int(np.searchsorted(path[:, 0], t, "right"))) for path in paths)
+        if cut < len(self.points) and other_cut < len(other.points):
+            self.points[cut:], other.points[other_cut:] = other.points[other_cut:], self.points[cut:]
+            self.velocity, other.velocity = other.velocity, self.velocity
 
     def extend(self, t: float, at_mm: Array, contrast: Array, free: bool) -> None:
-        if not self.loose:
-            self.loose = True
-            self.rest_until(t - LOST_S / 2)
+        self.loose = True
         run_mm = at_mm - self.points[-1][1:]
         self.free_run_mm += hypot(*run_mm) * free
         self.faded = self.contrast is not None and hypot(*contrast) < hypot(*self.contrast) / 2
@@ -78,7 +88,7 @@ class Tracker:
         self.tracks += [Track(piece, piece.contrast, [(t, *piece.disc.at_mm)]) for piece in resting]
         self.moved_t = t  # when anything was last seen to move
         self.strays_mm: list[Array] = []  # where something moved that no track claimed
-        self._strayed = False
+        self._strayed, self._pace_mm_s = False, 0.0
         self._anchors_mm = self._places_mm()
         self._last_blobs_mm = aim.blobs_mm
         others = distances(aim.blobs_mm, self._anchors_mm).min(axis=1) > JITTER_MM
@@ -98,23 +108,22 @@ class Tracker:
 
     @property
     def fastest_mm_s(self) -> float:
-        if len(self.tracks[0].points) < 3 and self.t - self._began_t < 3 * LOST_S:
-            return FASTEST_MM_S / 2  # the flick's speed is not known yet
-        return max(hypot(*track.velocity) * (self.t - track.seen_t < LOST_S) for track in self.tracks if track.loose)
+        unknown = len(self.tracks[0].points) < 3 and self.t - self._began_t < 3 * LOST_S
+        return FASTEST_MM_S / 2 if unknown else self._pace_mm_s
 
     def step(self, seen: Difference) -> None:
         resting = [track for track in self.tracks if not track.loose]
-        for track, has_left in zip(resting, disturbed([track.piece for track in resting], seen).tolist(), strict=True):
-            track.loose = has_left
-            if not has_left:
-                track.rest_until(seen.t)
+        pieces = [track.piece for track in resting]
+        for track, has_left, shows in zip(resting, disturbed(pieces, seen), in_view(pieces, seen), strict=True):
+            track.loose = bool(has_left)
+            if shows and not has_left:
+                track.points[0] = (seen.t, *track.piece.disc.at_mm)
         staying = [track for track in resting if not track.loose]
         staying_mm = [track.piece.disc.at_mm for track in staying]
         spare = np.flatnonzero((distances(seen.blobs_mm, staying_mm) > JITTER_MM).all(axis=1) & ~self._marks(seen))
         moving = [track for track in self.tracks if track.loose]
-        covered = (seen.from_hands_mm(staying_mm) == 0).tolist()
         # A disc that is struck under a hand shows only when it comes out.
-        moving += [t for t, hidden in zip(staying, covered, strict=True) if hidden and self._just_passed(t, moving)]
+        moving += [track for track in staying if track.seen_t < seen.t and self._just_passed(track, moving)]
 
         moved_mm = distances(seen.blobs_mm[spare], self._last_blobs_mm).min(axis=1, initial=np.inf)
         stray = (moved_mm > 2 * STILL_MM) & seen.blobs_alone[spare]
@@ -127,6 +136,9 @@ class Tracker:
         if shifted.any() or (stray.any() and self._strayed):  # one stray alone is noise
             self.moved_t = seen.t
         self._anchors_mm[shifted], self._strayed = places_mm[shifted], bool(stray.any())
+        # The pace dies away slowly, since recordings repeat a frame now and then.
+        speeds = (hypot(*track.velocity) for track in moving if seen.t - track.seen_t < LOST_S)
+        self._pace_mm_s = max([self._pace_mm_s * exp((self.t - seen.t) / LOST_S), *speeds])
         self.t, self._last_blobs_mm = seen.t, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
 
     def _places_mm(self) -> Array:
@@ -160,7 +172,8 @@ class Tracker:
         last = np.array([track.points[-1] for track in moving])
         unseen_s = np.maximum(seen.t - last[:, :1], step_s)
         lost = unseen_s > LOST_S
-        stride_mm = JITTER_MM + self.fastest_mm_s * SPEED_MARGIN * np.minimum(unseen_s, 2 * step_s + LOST_S)
+        pace_mm_s = np.maximum(self.fastest_mm_s, lost * LOST_MM_S)
+        stride_mm = JITTER_MM + pace_mm_s * SPEED_MARGIN * np.minimum(unseen_s, 2 * step_s + LOST_S)
         off_mm = distances(self._expected_mm(moving, last[:, 1:], np.minimum(unseen_s, LOST_S)), blobs_mm)
         gone_mm = distances(last[:, 1:], blobs_mm)
         colour_cost, alike = _likeness(moving, seen.blob_contrasts[spare])
