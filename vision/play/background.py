@@ -17,6 +17,7 @@ from vision.play.pairing import lengths
 SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
 FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
 OVER_NOISE = 7.0  # a blob stands this many times above the usual difference, which is what a grainy camera makes
+BLURRED_SHARE = 0.22  # of its contrast, which even the fastest disc keeps
 AROUND = 1.9  # radii from a blob, where its surroundings are sampled
 UNEVEN_LIGHT = (0.14, 0.05, 0.05)  # changes of brightness and hues beyond which something is there, if only a shadow
 SHADOW = (0.33, 0.075, 0.075)  # and beyond which it is no soft shadow
@@ -116,15 +117,16 @@ class Background:
         """Whether the bare surface has been seen at each point, and not just guessed."""
         return self._glancer.sample(self._learned, np.reshape(points_mm, (-1, 2)))
 
-    def compare(self, t: float, look: Array, resting: Array) -> Difference:
-        """`resting` masks the discs that are known, so that a cluster of them is not taken for a hand."""
+    def compare(self, t: float, look: Array, resting: Array, disc_contrast: float) -> Difference:
+        """`resting` masks the known discs, lest a cluster pass for a hand. `disc_contrast` is the fainter set's."""
         evened = cv2.subtract(look, self._exposure(look))
         raw = evened - self._empty
         sigma = SMOOTHING * self._glancer.fit.board.disc_radius_mm / CELL_MM
         smooth = cv2.GaussianBlur(raw, (9, 9), sigma)
         squares = smooth * smooth
         energy = cv2.transform(squares, _SUM)
-        faintest = max(FAINTEST, OVER_NOISE * np.sort(energy.ravel()[self._probes])[len(self._probes) // 4] ** 0.5)
+        noise = np.sort(energy.ravel()[self._probes])[len(self._probes) // 4] ** 0.5
+        faintest = max(FAINTEST, OVER_NOISE * noise, BLURRED_SHARE * disc_contrast)
         blobs_mm = self._peaks_mm(energy)
         contrasts, alone = _spots(self._glancer, smooth, blobs_mm)
         clear = lengths(contrasts) > faintest

@@ -9,14 +9,15 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour
 from vision.discs.colours import gaps as lab_gaps
-from vision.discs.colours import to_code, to_lab
+from vision.discs.colours import middles, split, to_code, to_lab
 from vision.discs.found import Sighting
-from vision.discs.sorting import STRIKER_SIZE, sort_kinds, sort_sides
+from vision.discs.sorting import STRIKER_SIZE, sort_kinds
 
 MEMORY = 0.2  # the weight of each new sample
 OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set
 OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
 THIRD_SET = 22.0
+WELL_LIT, MOST_DIMNESS = 65.0, 2.0  # under this L* all colours draw together, so their gaps count for more
 SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
 FULL_SET = 19  # carrom coins
@@ -35,6 +36,7 @@ class Colours(ABC):
         self._board = board
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
+        self._dimness = 1.0
         self._played = set(self.looks)
 
     def forget_seats(self) -> None:
@@ -48,7 +50,9 @@ class Colours(ABC):
         self.looks[colour] = look + MEMORY * (np.array(lab) - look)
 
     def gaps(self, lab: ArrayLike | None) -> dict[Colour, float]:
-        return dict(zip(self.looks, colour_gaps([lab], list(self.looks.values()))[0].tolist(), strict=True))
+        return dict(
+            zip(self.looks, (self._dimness * colour_gaps([lab], list(self.looks.values()))[0]).tolist(), strict=True)
+        )
 
     @abstractmethod
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
@@ -67,8 +71,13 @@ class CrokinoleColours(Colours):
     SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
 
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
-        if not self.looks:
-            self.looks = dict(zip(self.SETS, sort_sides(sightings).looks.values(), strict=False))
+        lightest = max(
+            [surface_lab[0], *(each.even_lab[0] for each in sightings), *(lab[0] for lab in self.looks.values())]
+        )
+        self._dimness = float(np.clip(WELL_LIT / lightest, 1, MOST_DIMNESS))
+        if sightings and not self.looks:
+            sets = split(np.array([each.even_lab for each in sightings]), OTHER_SET / self._dimness)
+            self.looks = dict(zip(self.SETS, middles(sets), strict=False))
         return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
 
     def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:

@@ -33,7 +33,9 @@ def fates(gone: Sequence[Track], reading: Reading, standing_mm: Array, strays_mm
         stray_went_down = distances(np.array(strays_mm), board.pockets_mm).min(initial=np.inf) < LAST_SEEN_MM
         return [_carrom_fate(board, track, reading, bool(stray_went_down)) for track in gone]
     filled = _hole_filled(board, reading, standing_mm)
-    nearest = min(gone, key=lambda t: (t.way_out(board) is not Way.HOLE, lengths(t.at_mm)), default=None)
+    nearest = min(
+        gone, key=lambda t: ((Way.HOLE, None, Way.DITCH).index(t.way_out(board)), lengths(t.at_mm)), default=None
+    )
     return [_crokinole_fate(board, track, reading, filled if track is nearest else False) for track in gone]
 
 
@@ -75,7 +77,8 @@ def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_
 def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, filled: bool | None) -> Fate:
     way = track.way_out(board)
     if filled:
-        return Fate(_exit(track, Way.HOLE, Certainty.SEEN if way is Way.HOLE else Certainty.POSSIBLE))
+        certainty = Certainty.SEEN if way is Way.HOLE else Certainty.POSSIBLE if way else Certainty.INFERRED
+        return Fate(_exit(track, Way.HOLE, certainty))
     if way is Way.HOLE and filled is None:
         dropped = lengths(track.at_mm) < board.hole_radius_mm + NEAR_MM
         return Fate(_exit(track, way, Certainty.INFERRED if dropped else Certainty.POSSIBLE))

@@ -20,7 +20,9 @@ from vision.play.watcher import Watcher
 from vision.status import Activity, Status
 
 CHECK_S = 0.8  # between checks of the fit; the watcher asks for more when a frame looks wrong, and before it reads one
-LOST_CHECK_S = 0.2
+ADRIFT_CHECK_S = 0.2  # while the view is lost, or on the move
+WOBBLE_MM = 5.0  # a smaller shift neither moves a disc nor misleads the tracker
+DRIFT_MM = 2.0  # wobbles are logged once they add up to this
 NOTICE_S = 0.15  # a lost view is noticed within this
 IDLE_CHECK_S = 2.0  # a slow drift stirs nothing
 SEARCH_S = (0.3, 5.0)  # between searches: at first, and after many have failed
@@ -37,7 +39,8 @@ class Lookout:
         self._remembered = Fit(last.board, Camera.from_numbers(last.camera)) if last else None
         self._watcher: Watcher | None = None
         self._follower: Follower | None = None
-        self._checked_t = self._good_t = self._searched_t = -inf
+        self._checked_t = self._good_t = self._searched_t = self._wobbled_t = -inf
+        self._logged: Camera | None = None
         self._lost = True
         self._motion: Motion | None = None
         self._search_s, self._thumbnail = SEARCH_S[0], np.zeros(0)
@@ -52,7 +55,8 @@ class Lookout:
     def see(self, frame: Frame) -> Iterator[Observation]:
         if self._watcher and self._follower:
             busy = self._watcher.stirred_t > self._checked_t
-            due_s = LOST_CHECK_S if self._lost else CHECK_S if busy else IDLE_CHECK_S
+            adrift = self._lost or frame.t - self._wobbled_t < CHECK_S
+            due_s = ADRIFT_CHECK_S if adrift else CHECK_S if busy else IDLE_CHECK_S
             if frame.t - self._checked_t >= due_s or frame.size_px != self._watcher.fit.camera.size_px:
                 self._steady(frame)
                 yield from self._heed(frame)
@@ -78,6 +82,10 @@ class Lookout:
         if self._follower and frame.t > self._checked_t:
             resized = frame.size_px != self._follower.fit.camera.size_px
             self._checked_t, self._motion = frame.t, Motion.LOST if resized else self._follower.check(frame.grey())
+            fit, watcher = self._follower.fit, self._watcher
+            if self._motion is Motion.MOVED and watcher and apart_mm(watcher.fit.camera, fit.camera) < WOBBLE_MM:
+                self._motion, self._wobbled_t = Motion.STEADY, frame.t
+                watcher.nudge(fit)
         return self._motion in (Motion.STEADY, None)
 
     def _heed(self, frame: Frame) -> Iterator[Observation]:
@@ -87,6 +95,8 @@ class Lookout:
             return
         if motion is not Motion.LOST:
             yield from self._found(t)
+            if motion is Motion.STEADY and self._logged and apart_mm(self._logged, self._watcher.fit.camera) > DRIFT_MM:
+                yield self._calibrated(self._watcher, t)
             if motion is Motion.MOVED:
                 yield from self._take(self._follower.fit, frame, _near(self._watcher.fit, self._follower.fit))
         elif not self._lost:
@@ -133,7 +143,11 @@ class Lookout:
             if not same_axes:
                 table.forget_places()
             self._watcher = watcher = Watcher(fit, frame, table, self._steady)
-        yield Calibrated(round(frame.t, 3), watcher.fit.board, fit.camera.numbers(), new_view=not same_axes)
+        yield self._calibrated(watcher, frame.t, new_view=not same_axes)
+
+    def _calibrated(self, watcher: Watcher, t: float, new_view: bool = False) -> Calibrated:
+        self._logged = watcher.fit.camera
+        return Calibrated(round(t, 3), watcher.fit.board, self._logged.numbers(), new_view)
 
 
 def _near(one: Fit, other: Fit) -> bool:

@@ -23,10 +23,16 @@ HIDDEN_ERROR_MM = 25.0  # of a disc that was last seen going under a hand
 def record(scene: Scene, launch: Launch, outcome: Outcome, reading: Reading) -> Shot:
     """The shot. The table is left as the shot left it."""
     table, tracks = scene.table, outcome.tracks
+    sets = len(table.colours.looks)
     shot, sure = _shot_disc(scene, launch, tracks[0], outcome)
+    if len(table.colours.looks) > sets and shot.colour is not Colour.STRIKER:
+        for track in (track for track in tracks[1:] if track.piece.placed):  # they were sorted without this set
+            gaps = table.colours.gaps(track.piece.lab)
+            track.piece = _coloured(track.piece, min(gaps, key=gaps.__getitem__))
     after = outcome.after | {t.piece.disc.id: _lost_sight_of(t) for t in tracks if t.piece.disc.id in outcome.hidden}
-    if shot.id in after:
-        after[shot.id] = replace(after[shot.id], disc=replace(after[shot.id].disc, colour=shot.colour))
+    for disc in (shot, *(track.piece.disc for track in tracks[1:])):
+        if disc.id in after:
+            after[disc.id] = _coloured(after[disc.id], disc.colour)
     contacts = find_contacts(tracks, after)
     struck = {shot.id, *(contact.on for contact in contacts)}
     moved = [track for track in tracks if track.piece.disc.id in struck]
@@ -69,6 +75,10 @@ def _doubts(board: Board, shot: Disc, colour_is_sure: bool, outcome: Outcome) ->
     }
     lost = (fate.doubt for fate in outcome.fates.values() if fate.doubt)
     return *lost, *(doubt for doubt, holds in reasons.items() if holds)
+
+
+def _coloured(piece: Piece, colour: Colour) -> Piece:
+    return replace(piece, disc=replace(piece.disc, colour=colour))
 
 
 def _lost_sight_of(track: Track) -> Piece:

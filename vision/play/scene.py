@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -30,11 +31,10 @@ class Lens:
     """The two ways of looking through one calibration."""
 
     glancer: Glancer
-    finder: DiscFinder
 
-    @classmethod
-    def of(cls, fit: Fit) -> "Lens":
-        return cls(Glancer.of(fit), DiscFinder(fit))
+    @cached_property
+    def finder(self) -> DiscFinder:
+        return DiscFinder(self.glancer.fit)
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Scene:
     def __init__(self, fit: Fit, frame: Frame, table: Table) -> None:
         self.table = table
         self.recent: deque[Moment] = deque()
-        self._lens = Lens.of(fit)
+        self._lens = Lens(Glancer.of(fit))
         self._glancer = self._lens.glancer
         self.background = Background(self._glancer, self._glancer.look(frame))
         self.resting = self._glancer.footprints([], 0)
@@ -73,7 +73,7 @@ class Scene:
 
     def aim(self, fit: Fit) -> None:
         """The board has moved in the picture, at some time in the last few frames: those since get the new fit."""
-        self._lens = Lens.of(fit)
+        self._lens = Lens(Glancer.of(fit))
         self._glancer = self._lens.glancer
         self.background.aim(self._glancer)
         for moment in reversed(self.recent):
@@ -114,7 +114,9 @@ class Scene:
 
     def seen(self, moment: Moment) -> Difference:
         if moment.seen is None:
-            moment.seen = self.background.compare(moment.t, self.look(moment), self.resting)
+            moment.seen = self.background.compare(
+                moment.t, self.look(moment), self.resting, self.table.faintest_contrast
+            )
             if not self._snapshots or moment.t > self._snapshots[-1][0] + STANDING_S / 3:
                 self._snapshots.append((moment.t, moment.seen.evened))
         return moment.seen

@@ -1,6 +1,7 @@
 """The discs that lie on the board between shots."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import dist, hypot
@@ -56,6 +57,7 @@ def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
 class Table:
     def __init__(self, colours: Colours, pieces: Sequence[Piece], first_id: int) -> None:
         self.colours, self.pieces = colours, list(pieces)
+        self._contrasts: dict[Colour, float] = {}
         self.ids = itertools.count(first_id)
 
     @classmethod
@@ -75,6 +77,11 @@ class Table:
         """The view has changed, and the board may have turned in it."""
         self.pieces = []
         self.colours.forget_seats()
+
+    @property
+    def faintest_contrast(self) -> float:
+        """Of any set against this board; none until two sets are known."""
+        return min(self._contrasts.values()) if len(self._contrasts) > 1 else 0.0
 
     def places_mm(self) -> Array:
         return np.reshape([piece.disc.at_mm for piece in self.pieces], (-1, 2))
@@ -120,6 +127,11 @@ class Table:
                 self.pieces, seen.contrast(places), seen.from_hands_mm(places), strict=True
             )
         ]
+
+        sizes = defaultdict(list)
+        for piece in self.pieces:
+            sizes[piece.disc.colour] += [] if piece.contrast is None else [float(lengths(piece.contrast))]
+        self._contrasts |= {colour: min(each) for colour, each in sizes.items() if each}
 
     @staticmethod
     def _fresh(reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: set[int]) -> list[int]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from math import inf
 
 from calibration.fit import Fit
-from calibration.plane import apart_mm
 from referee.board import Colour
 from referee.observed import Observation
 from vision.frame import Frame
@@ -18,7 +17,6 @@ from vision.play.vigil import BLOCKED_SHARE, GLANCE_S, Vigil
 from vision.status import Activity
 
 GATHER_S = 0.15  # of motion, before asking whether it began with a flick
-JOLT_MM = 4.0  # a smaller bump neither shifts a disc nor misleads the tracker
 OTHER_VIEW_SHARE = 0.6  # of the discs, or of the surroundings, that must jump for a new fit to be another camera's
 CROWD = 25  # blobs that are no disc: a board that has moved makes more
 
@@ -53,15 +51,19 @@ class Watcher:
 
         A board looks the same from each seat, but its discs and its surroundings don't.
         """
-        scene, jolt_mm = self._scene, apart_mm(self.fit.camera, fit.camera)
-        scene.aim(replace(fit, board=self.fit.board))
+        scene = self._scene
+        self.nudge(fit)
         self._vigil.start_again(frame.t)
         seen = scene.glance_at(frame)
         jumped = self._flight.jumped(seen) if self._flight else disturbed(self.table.pieces, seen)
         same_view = (jumped.mean() if len(jumped) else scene.background.surroundings_changed(seen)) < OTHER_VIEW_SHARE
-        if self._flight and same_view and jolt_mm > JOLT_MM:
+        if self._flight and same_view:
             self._flight.doubts.append("The board or the camera was bumped during this shot.")
         return bool(same_view)
+
+    def nudge(self, fit: Fit) -> None:
+        """The picture has shifted by too little to be anything but a wobble."""
+        self._scene.aim(replace(fit, board=self.fit.board))
 
     def see(self, frame: Frame) -> Iterator[Observation]:
         moment, vigil = self._scene.add(frame), self._vigil
