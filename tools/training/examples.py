@@ -100,8 +100,8 @@ def _miscalibrated(rng: Generator, camera: Camera) -> Camera:
     start = np.array(camera.rotation), np.multiply(camera.translation_mm, (1, 1, focal_px / camera.focal_px))
     marks = np.column_stack([marks_mm, np.zeros(len(marks_mm))])
     _, rotation, translation = cv2.solvePnP(marks, seen_px, np.diag([focal_px, focal_px, 1]), np.zeros(4), *start, True)
-    pose = tuple(rotation.ravel().tolist()), tuple(translation.ravel().tolist())
-    return replace(camera, focal_px=focal_px, rotation=pose[0], translation_mm=pose[1])
+    (rx, ry, rz), (x, y, z) = rotation.ravel(), translation.ravel()
+    return replace(camera, focal_px=focal_px, rotation=(rx, ry, rz), translation_mm=(x, y, z))
 
 
 def _targets(still: Still, straightener: Straightener) -> Array:

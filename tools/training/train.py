@@ -20,7 +20,7 @@ from tools.training.net import DiscNet
 from vision.discs.inputs import BLOCK_MM, CELL_MM, HINTS, REACH_MM, STRIDE, Output
 
 SEED = 0
-STEPS = 30_000
+STEPS = 18_000
 HALF_BATCH = 16
 RATE = 4e-3
 WARM_UP = 150
@@ -57,7 +57,7 @@ class Trainer:
 
     def __init__(self) -> None:
         torch.manual_seed(SEED)
-        self.net, self.step = DiscNet().to(memory_format=torch.channels_last), 0  # type: ignore[call-overload]
+        self.net, self.step = DiscNet().to(memory_format=torch.channels_last), 0
         # A thread for each half of a batch waits far less on a busy machine than PyTorch's own threads do.
         torch.set_num_threads(1)
         self._twin, self._threads = deepcopy(self.net), ThreadPoolExecutor(2)
@@ -72,11 +72,11 @@ class Trainer:
 
     def learn(self, batches: Batches, steps: int) -> dict[str, float]:
         """One step, of `steps` in all."""
-        halves = zip((self.net, self._twin), np.random.default_rng([SEED, self.step]).spawn(2), strict=True)
+        rngs = np.random.default_rng([SEED, self.step]).spawn(2)
         with torch.no_grad():
             for theirs, ours in zip(self._twin.parameters(), self.net.parameters(), strict=True):
                 theirs.copy_(ours)
-        parts, _ = self._threads.map(lambda half: _gradients(*half, batches), halves)
+        parts, _ = self._threads.map(_gradients, (self.net, self._twin), rngs, (batches, batches))
         for theirs, ours in zip(self._twin.parameters(), self.net.parameters(), strict=True):
             ours.grad += theirs.grad
         for matrix, weight in zip(self._matrices, self._hidden, strict=True):

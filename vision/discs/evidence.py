@@ -89,7 +89,7 @@ def _as_carrom_piece(
         return FOR
     if len(others) > 2 and disc.radius_mm < (1 - ODD_SIZE) * np.median([each.radius_mm for each in others]):
         return AGAINST
-    if min(hypot(*disc.at_mm), np.linalg.norm(_on_surface(finder, disc))) > SPOT_MM:
+    if min(hypot(*disc.at_mm), hypot(*_on_surface(finder, disc))) > SPOT_MM:
         return AGAINST if len(looks) == 4 and disc.score < SURE else 1  # every kind of piece is accounted for
     if queen and queen is not disc and redness(np.array(disc.even_lab)) > QUEEN_REDNESS:
         return AGAINST**2
