@@ -22,7 +22,7 @@ STEP_DOUBT = 0.25
 class Unrolled:
     """How much each sector and distance looks like a line of one ink, from 0 to 1."""
 
-    def __init__(self, colours: Array, ink: Array) -> None:
+    def __init__(self, colours: Array, in_view: Array, ink: Array) -> None:
         self.ink = ink
         inked = colours if ink.sum() > 0 else -colours
         raised = ridges(inked, WIDEST_CELLS)
@@ -31,7 +31,7 @@ class Unrolled:
         lines = np.maximum(reduce(np.maximum, cv2.split(raised)) - STEP_DOUBT * reduce(np.maximum, cv2.split(step)), 0)
         lines = cv2.GaussianBlur(lines, (3, 1), 0.7)
         clutter = cv2.blur(np.minimum(lines, 12), (31, 1))  # a line counts for less in grain that is full of them
-        self.lines = np.clip((lines - clutter) / (2 * clutter + 2), 0, 1)
+        self.lines = np.clip((lines - clutter) / (2 * clutter + 2), 0, 1) * in_view
 
     def shifted(self, shifts: Array) -> Array:
         """For each row of whole `shifts`, the sectors moved inwards by those, in 255ths and a cell either way."""
@@ -49,7 +49,7 @@ class Unrolled:
 
 def unrolled(picture: Picture, plane: Plane, rays: Array, cell: float) -> Iterator[Unrolled]:
     """The board along these rays, `SPOKES` to a sector: read for dark ink, and then for light."""
-    colours, _ = picture.on_board(plane, rays[:, None] * (np.arange(CELLS) * cell)[:, None], cell)
+    colours, in_view = picture.on_board(plane, rays[:, None] * (np.arange(CELLS) * cell)[:, None], cell)
     colours = cv2.resize(colours, (CELLS, len(rays) // SPOKES), interpolation=cv2.INTER_AREA)
     for sign in (-1, 1):
-        yield Unrolled(colours, unit(np.full(3, sign)))
+        yield Unrolled(colours, in_view[SPOKES // 2 :: SPOKES], unit(np.full(3, sign)))

@@ -21,6 +21,8 @@ SLANTS = np.arange(-10, 11)  # cells from a side's middle to its end, by which t
 GAPS = np.linspace(0.085, 0.17, 12)  # between the two lines, as shares of the outer one's distance
 REACH = 1.3  # of the guessed square, which is the inner base line at the least
 LEAST_STRENGTH = 0.75  # of a pair of lines, where two plain ones are 1.7
+MISSING_SHARE = 0.5  # of the other sides' strength
+LENGTHENINGS = sorted(np.arange(-0.2, 0.21, 0.01), key=abs)
 STATIONS = 24
 
 
@@ -42,6 +44,10 @@ def find_bases(picture: Picture, guess: Plane) -> Iterator[Base]:
     ]
     for _, lines, pair in sorted(options, key=lambda option: -option[0])[:2]:
         cells, weights = (np.array(part) for part in zip(*map(lines.near, pair), strict=True))
+        # A side may be outside the picture or under a caption, and then the arrows must say how long the board is.
+        sides = weights.reshape(2, 4, SECTORS).mean(axis=(0, 2))
+        missing = sides < MISSING_SHARE * np.median(sides)
+        weights *= ~np.repeat(missing, SECTORS)
         to_mm = OUTER_MM / cells[1].mean()
         seen = Sightings(
             guess.to_px(cells[..., None] * _rays(SECTORS) * cell).reshape(-1, 2),
@@ -51,6 +57,8 @@ def find_bases(picture: Picture, guess: Plane) -> Iterator[Base]:
             weights.ravel(),
         )
         plane, lines_mm = adjust_plane(guess.scaled(to_mm / cell), seen, cells.mean(axis=1) * to_mm, (0,), 20)
+        if missing.any():
+            plane = _by_arrows(picture, plane, lines_mm, lines.ink, SIDES[missing.argmax()])
         yield traced_base(picture, plane, lines_mm, lines.ink, (7, 4))
 
 
@@ -70,10 +78,24 @@ def sight_print(picture: Picture, view: View, lines_mm: Array, ink: Array, reach
     return Sightings.joined([each.line(index, ink) for index, each in enumerate(profiles)])
 
 
+def _by_arrows(picture: Picture, plane: Plane, lines_mm: Array, ink: Array, open_side: Array) -> Plane:
+    """The plane, lengthened or shortened toward its open side until the arrows lie on its diagonals."""
+    options: list[tuple[float, Plane]] = []
+    for more in LENGTHENINGS:
+        matrix = np.eye(3)
+        matrix[:2] += more * np.outer(open_side, (*open_side, lines_mm[1]))
+        longer = Plane(plane.matrix @ matrix)
+        options.append((Profiles(picture, longer, _arrows(lines_mm), PROOF_REACH_MM).proof(ink), longer))
+    return max(options, key=lambda option: option[0])[1]
+
+
+def _arrows(lines_mm: Array) -> Curve:
+    return Curve.diagonals(0.8 * lines_mm[1], 1.5 * lines_mm[1], STATIONS // 2)
+
+
 def _profiles(picture: Picture, view: View, lines_mm: Array, reach_mm: float) -> list[Profiles]:
     curves = [Curve.square(far_mm, CLEAR_SHARE * lines_mm[1], STATIONS) for far_mm in lines_mm[:2]]
-    arrows = Curve.diagonals(0.8 * lines_mm[1], 1.5 * lines_mm[1], STATIONS // 2)
-    return [Profiles(picture, view, curve, reach_mm) for curve in (*curves, arrows)]
+    return [Profiles(picture, view, curve, reach_mm) for curve in (*curves, _arrows(lines_mm))]
 
 
 def _along(count: int) -> Array:

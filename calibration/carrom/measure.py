@@ -19,7 +19,7 @@ from calibration.trace import DIAGONALS, Sightings
 from referee.board import CARROM_HALF_MM, CarromBoard
 
 INNER, OUTER, ARROWS, FRAME, POCKETS = 0, 1, 2, 3, 7  # the curves; the frame has one for each side
-POCKET_GAP_MM = 1.5  # usual, between a pocket and the frame
+POCKET_GAP_MM = 2.0  # usual, between a pocket and the frame
 PLAIN_POCKET = 0.3
 POCKET_WEIGHT = 2.0
 

@@ -12,7 +12,7 @@ from calibration.plane import View, directions
 
 ROUND_MM = (19.0, 21.5, 24.0, 27.0, 30.0, 34.0, 38.0)
 QUARTER_MM = (49.0, 54.0, 59.0, 64.0, 70.0)
-ROUND_ARC, QUARTER_ARC = np.radians(100), np.radians(37)  # each way from the diagonal: the rim that faces the board
+ROUND_ARC, QUARTER_ARC = np.radians(85), np.radians(37)  # each way from the diagonal: the rim that faces the board
 QUARTER_DOUBT = 0.78  # so short an arc fits other things too
 QUARTER_MIDDLE = 0.42  # of its radius: from each side to the middle of a quarter circle
 RIM_POINTS = 13

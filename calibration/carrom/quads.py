@@ -5,6 +5,7 @@ import numpy as np
 
 from calibration.arcs import Arc
 from calibration.camera import Array
+from calibration.lens import USUAL_FOCAL
 from calibration.plane import Plane, across
 
 STRAIGHT_PX = 2.0
@@ -15,6 +16,8 @@ WIDEST_SPLAY = np.cos(np.radians(65))  # between opposite sides, as from a low c
 SHARPEST_CORNER = np.cos(np.radians(25))
 BORDER_COVER = 0.45  # the picture's own borders stand in for a cropped frame, and count as this well covered
 FOCALS = (0.4, 0.5, 0.62, 0.78, 1.0, 1.25, 1.6, 2.0)  # in picture diagonals
+COMPLETED_DOUBT, CROPPED_DOUBT = 0.9, 0.85
+SIZE_FAVOUR = 0.2  # the crossings of a board's own lines make many small shapes
 TESTED = 200  # the best covered shapes are tested for symmetry
 ANY_SYMMETRY = 0.06  # a worn board under many coins shows none, and then cover decides
 MOST_QUADS = 8
@@ -77,7 +80,7 @@ def _lines(arcs: list[Arc], size_px: tuple[int, ...]) -> tuple[Array, Array, Arr
 
 
 def _enclosed(points: Array, ways: Array, covers: Array, size_px: tuple[int, ...]) -> tuple[Array, Array]:
-    """The corners, clockwise, of the convex shapes whose sides are best covered by edges, and that share."""
+    """The corners, clockwise, of the convex shapes whose sides are best covered by edges, and their merit."""
     span = covers.shape[1] // 2
     normals = across(ways)
     meets = (((points * normals).sum(axis=1) - points @ normals.T) / (ways @ normals.T + 1e-9)).clip(-span, span - 1)
@@ -98,14 +101,49 @@ def _enclosed(points: Array, ways: Array, covers: Array, size_px: tuple[int, ...
     quads = np.where(turns[:, :1, None] > 0, quads, quads[:, ::-1])
     # A corner's area goes with the cube of its nearness, which differs only so much across one board.
     sound = (np.abs(np.sign(turns).sum(axis=1)) == 4) & (np.abs(turns).min(axis=1) > 0.3 * np.abs(turns).max(axis=1))
-    cover = cover[one, other] * _squareness(quads, size_px)
-    best = np.argsort(-cover * np.abs(turns).sum(axis=1) ** 0.1 * sound)[: min(TESTED, sound.sum())]
+    quads, cover, round_it = quads[sound], cover[one, other][sound], round_it[sound]
+    # Where the picture's border cuts the board short, its other three sides say where the fourth must be.
+    borders = round_it >= len(points) - 4
+    cut_short = borders.sum(axis=1) == 1
+    completed = _completed(quads[cut_short], size_px)
+    grown = np.abs(np.log(_areas(completed) / _areas(quads[cut_short])) - 0.3) < 0.4  # by nothing, up to double
+    quads = np.concatenate([quads, completed[grown]])
+    cover = np.concatenate([cover, COMPLETED_DOUBT * cover[cut_short][grown]])
+    axes_px = (np.array(size_px) / 2, quads.mean(axis=1, keepdims=True))  # the second, for a cropped picture
+    whole, cropped = (_squareness((quads - axis_px) / np.linalg.norm(size_px)) for axis_px in axes_px)
+    cover *= np.maximum(whole, CROPPED_DOUBT * cropped)
+    cover *= _areas(quads) ** SIZE_FAVOUR
+    best = np.argsort(-cover)[:TESTED]
     return quads[best], cover[best]
 
 
-def _squareness(quads: Array, size_px: tuple[int, ...]) -> Array:
-    """From 0 to 1: how nearly some ordinary lens would see a square as each of these shapes."""
-    rays = np.dstack([(quads - np.array(size_px) / 2) / np.linalg.norm(size_px), np.ones(quads.shape[:2])])
+def _areas(quads: Array) -> Array:
+    return np.abs((across(quads[:, 2] - quads[:, 0]) * (quads[:, 3] - quads[:, 1])).sum(axis=1)) / 2 + 1
+
+
+def _completed(quads: Array, size_px: tuple[int, ...]) -> Array:
+    """Each shape with its side on the picture's border moved to where the usual lens would see a square end."""
+    middles = (quads + np.roll(quads, -1, axis=1)) / 2
+    border = np.abs(np.dstack([middles, middles - size_px + 1])).min(axis=2).argmin(axis=1)
+    order = (border[:, None] + np.arange(4)) % 4
+    focal_px, axis_px = USUAL_FOCAL * np.linalg.norm(size_px), np.array(size_px) / 2
+    rays = np.dstack([(np.take_along_axis(quads, order[..., None], axis=1) - axis_px) / focal_px, np.ones(order.shape)])
+    a, b, c, d = rays.transpose(1, 0, 2)  # a to b is the border, and c to d the side opposite
+    away = np.cross(np.cross(c, b), np.cross(d, a))
+    away /= np.linalg.norm(away, axis=1, keepdims=True)
+    away *= np.sign(((away - c * away[:, 2:]) * (b - c)).sum(axis=1, keepdims=True))
+    along = np.cross(away, np.cross(c, d))  # square to that, and in line with the opposite side
+    normal = np.cross(away, along)
+    d = d * (c * normal).sum(axis=1, keepdims=True) / ((d * normal).sum(axis=1, keepdims=True) + 1e-12)
+    side = np.linalg.norm(d - c, axis=1, keepdims=True)
+    square = np.stack([d + side * away, c + side * away, c, d], axis=1)
+    in_front = square[..., 2].min(axis=1) > 0.5 * square[..., 2].max(axis=1)
+    return np.where(in_front[:, None, None], square[..., :2] / square[..., 2:] * focal_px + axis_px, quads)
+
+
+def _squareness(quads: Array) -> Array:
+    """From 0 to 1: how nearly some ordinary lens would see a square as each shape, given in diagonals from its axis."""
+    rays = np.dstack([quads, np.ones(quads.shape[:2])])
     a, b, c, d = rays.transpose(1, 0, 2)
     # The depths at which the rays' ends make a parallelogram.
     whole = (np.cross(b, d) * c).sum(axis=1, keepdims=True) + 1e-12
