@@ -35,7 +35,7 @@ ARM_SHADOW_MM = 130.0
 FILL_MM = 50.0  # what has never been seen is guessed from the surface this near
 LIGHT_MM = 120.0  # the light is taken to be even over this distance
 
-_RING = np.stack([f(np.arange(12) * np.pi / 6) for f in (np.cos, np.sin)], axis=-1)
+RING = np.stack([f(np.arange(12) * np.pi / 6) for f in (np.cos, np.sin)], axis=-1)
 _OVER_A_DISC = np.ones((11, 11), np.uint8)
 _SUM = np.ones((1, 3), np.float32)
 
@@ -72,7 +72,7 @@ class Difference:
         """The colour of a disc's top face."""
         fit = self.glancer.fit
         top_mm = np.asarray(at_mm) + fit.camera.lean(at_mm) * fit.board.disc_height_mm / 2
-        looks = self.glancer.sample(self.evened, top_mm + 0.4 * fit.board.disc_radius_mm * _RING)
+        looks = self.glancer.sample(self.evened, top_mm + 0.4 * fit.board.disc_radius_mm * RING)
         return to_lab(to_bgr(np.median(looks, axis=0)))
 
     def from_hands_mm(self, points_mm: ArrayLike) -> Array:
@@ -189,9 +189,9 @@ def _beyond(squares: Array, limits: tuple[float, float, float]) -> Array:
 
 def _spots(glancer: Glancer, smooth: Array, points_mm: Array) -> tuple[Array, Array]:
     """The contrast of a disc-sized spot at each point, and whether it is alone on the surface."""
-    ring_mm = points_mm[:, None] + AROUND * glancer.fit.board.disc_radius_mm * _RING
+    ring_mm = points_mm[:, None] + AROUND * glancer.fit.board.disc_radius_mm * RING
     ring, here = glancer.sample(smooth, ring_mm), glancer.sample(smooth, points_mm)
-    around = np.sort(ring, axis=1)[:, len(_RING) // 2 - 1 : len(_RING) // 2 + 1].mean(axis=1)
+    around = np.sort(ring, axis=1)[:, len(RING) // 2 - 1 : len(RING) // 2 + 1].mean(axis=1)
     against_around = here - around
     size = lengths(against_around)
     even = lengths(ring - around[:, None]).max(axis=1) < EVEN_SHARE * size

@@ -32,6 +32,8 @@ def colour_gaps(these: Sequence[ArrayLike | None], those: Sequence[ArrayLike]) -
 
 
 class Colours(ABC):
+    USUAL_SETS: int
+
     def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
         self._board = board
         self.looks = {colour: _lab_of(code) for colour, code in palette}
@@ -54,6 +56,14 @@ class Colours(ABC):
             zip(self.looks, (self._dimness * colour_gaps([lab], list(self.looks.values()))[0]).tolist(), strict=True)
         )
 
+    def may_be_a_disc(self, sighting: Sighting) -> bool:
+        """Whether something new on the board has the colour of a set, the striker's size, or a set still to be met."""
+        met_all = len(self.looks.keys() - {Colour.STRIKER}) >= self.USUAL_SETS
+        return not met_all or self._is_striker(sighting) or min(self.gaps(sighting.even_lab).values()) < OTHER_SET
+
+    def _is_striker(self, sighting: Sighting) -> bool:
+        return sighting.radius_mm > STRIKER_SIZE * self._board.disc_radius_mm
+
     @abstractmethod
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
         """The set of each disc on a board at rest, given those that are known already."""
@@ -68,6 +78,7 @@ class Colours(ABC):
 
 
 class CrokinoleColours(Colours):
+    USUAL_SETS = 2
     SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
 
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
@@ -117,12 +128,14 @@ class CrokinoleColours(Colours):
 
 
 class CarromColours(Colours):
+    USUAL_SETS = 3
+
     def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
         super().__init__(board, palette)
         self._learned_from = FULL_SET if palette else 0  # the more coins there are to compare, the surer their kinds
 
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
-        coins = sum(not self.is_striker(sighting) for sighting in sightings)
+        coins = sum(not self._is_striker(sighting) for sighting in sightings)
         if self._learned_from < min(coins, FULL_SET):
             kinds = sort_kinds(sightings, surface_lab)
             self.looks, self._learned_from = self.looks | kinds.looks, coins
@@ -134,11 +147,8 @@ class CarromColours(Colours):
             self.learn(Colour.STRIKER, lab)
         return Colour.STRIKER, True
 
-    def is_striker(self, sighting: Sighting) -> bool:
-        return sighting.radius_mm > STRIKER_SIZE * self._board.disc_radius_mm
-
     def nearest(self, sighting: Sighting) -> Colour:
-        if self.is_striker(sighting):
+        if self._is_striker(sighting):
             return Colour.STRIKER
         gaps = self.gaps(sighting.even_lab)
         return min(gaps, key=lambda colour: gaps[colour] + NO_STRIKER * (colour is Colour.STRIKER))

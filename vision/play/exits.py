@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Board, CarromBoard, CrokinoleBoard
+from referee.board import Board, CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Certainty, Exit, Way
 from vision.discs.found import LIKELY
 from vision.play.pairing import distances, lengths
@@ -64,8 +64,8 @@ def _under_a_hand(track: Track, reading: Reading) -> bool:
 
 
 def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_down: bool) -> Fate:
-    way = track.way_out(board)
-    if way is Way.POCKET or (stray_went_down and not _under_a_hand(track, reading)):
+    way, is_coin = track.way_out(board), track.piece.disc.colour is not Colour.STRIKER
+    if way is Way.POCKET or (stray_went_down and is_coin and not _under_a_hand(track, reading)):
         return Fate(_exit(track, Way.POCKET, Certainty.SEEN))
     if _under_a_hand(track, reading):
         return Fate(None)

@@ -8,12 +8,13 @@ import numpy as np
 from calibration.camera import Array
 from referee.observed import Shot
 from vision.play.background import Difference
-from vision.play.launch import PASSING_S, Launch
+from vision.play.movers import PASSING_S
 from vision.play.outcome import Outcome, came_to_nothing, reconcile
 from vision.play.pairing import distances
 from vision.play.reading import Reading
 from vision.play.record import record
 from vision.play.scene import Moment, Scene
+from vision.play.starts import Launch
 from vision.play.tracks import JITTER_MM, Tracker
 
 FALSE_START_S = 0.7  # by when a real flick has sent something on its way

@@ -6,16 +6,17 @@ import numpy as np
 
 from calibration.camera import Array
 from referee.board import CarromBoard, Colour, CrokinoleBoard
+from referee.observed import Way
 from vision.discs.found import LIKELY, Sighting
 from vision.discs.sorting import STRIKER_SIZE
 from vision.play.background import FAINTEST
 from vision.play.colours import colour_gaps
 from vision.play.exits import Fate, fates
-from vision.play.launch import Launch, plainly_seen
 from vision.play.pairing import distances, lengths, pair_up
 from vision.play.places import on_starting_line
 from vision.play.reading import Reading, is_down
 from vision.play.scene import Moment, Scene
+from vision.play.starts import Guess, Launch
 from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
 from vision.play.tracks import JITTER_MM, LOST_S, Track, Tracker
 
@@ -59,17 +60,22 @@ class Outcome:
 
 def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     """Whether the supposed shot was only a disc being shifted into place, or a finger."""
-    tracks = outcome.tracks
-    shot = tracks[0]
+    shot, *others = outcome.tracks
+    struck = any(track.gone_mm > JITTER_MM for track in others)
+    if launch.plainly_seen and struck:
+        return False
+    sunk = sum(bool(fate.exit and fate.exit.way is Way.HOLE) for fate in outcome.fates.values())
+    one_more = len(outcome.after) + len(outcome.extra) + sunk > len(others)
+    if launch.guess is Guess.BY_HAND and not (
+        struck if isinstance(launch.reading.seen.glancer.fit.board, CarromBoard) else one_more
+    ):
+        return True
+    if launch.unplaced or (launch.guess and not struck and len(shot.points) <= FEWEST_SIGHTINGS):
+        return True
     stopped = outcome.after.get(shot.piece.disc.id)
     places = [point[1:] for point in shot.points] + ([stopped.disc.at_mm] if stopped else [])
-    if plainly_seen(launch) and any(track.gone_mm > JITTER_MM for track in tracks[1:]):
-        return False
-    struck = any(track.gone_mm > JITTER_MM for track in tracks[1:])
-    if launch.unplaced or (launch.lined_up is None and not struck and len(shot.points) <= FEWEST_SIGHTINGS):
-        return True
-    borne_out = shot.free_run_mm > LEAST_RUN_MM or len(outcome.after) + len(outcome.extra) >= len(tracks)
-    return not borne_out or distances(places, shot.piece.disc.at_mm).max() < LEAST_RUN_MM
+    went_mm = distances(places, shot.piece.disc.at_mm).max()
+    return bool(went_mm < LEAST_RUN_MM or (shot.free_run_mm < LEAST_RUN_MM and not one_more))
 
 
 def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, reading: Reading) -> Outcome:
@@ -100,7 +106,8 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
     spares = [(s, arrived[column]) for column, s in enumerate(sightings) if column not in found.values()]
     # Where the bare surface has never been seen, a disc too many is print that the shot has uncovered.
     marks = [s for s, is_new in spares if not is_new and not scene.background.learned(s.at_mm)[0]]
-    extra = [s for s, _ in spares if s.score > LIKELY and s not in marks and not reading.hides(s.at_mm, HELD_MM)[0]]
+    likely = (s for s, _ in spares if s.score > LIKELY and scene.table.colours.may_be_a_disc(s))
+    extra = [s for s in likely if s not in marks and not reading.hides(s.at_mm, HELD_MM)[0]]
     standing_mm = np.reshape([*(p.disc.at_mm for p in after.values()), *(s.at_mm for s in extra)], (-1, 2))
     ends = zip(gone, fates(gone, reading, standing_mm, tracker.strays_mm), strict=True)
     return Outcome(tracks, after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks)
@@ -151,7 +158,12 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
     unlike[0] /= 2  # fingers shade a disc that is lined up
     if isinstance(board, CarromBoard):
         large = np.array([s.radius_mm > STRIKER_SIZE * board.disc_radius_mm for s in sightings], bool)
-        costs += WRONG_SIZE_COST * (np.array([t.piece.disc.colour is Colour.STRIKER for t in tracks])[:, None] != large)
+        measured = np.array([s.score != TRACK_ONLY_SCORE for s in sightings], bool)
+        costs += (
+            WRONG_SIZE_COST
+            * measured
+            * (np.array([t.piece.disc.colour is Colour.STRIKER for t in tracks])[:, None] != large)
+        )
     return costs + np.minimum(unlike, MOST_COLOUR_COST)
 
 

@@ -10,10 +10,10 @@ from referee.observed import Path, Shot
 from vision.discs.found import LIKELY
 from vision.play.contacts import find_contacts
 from vision.play.exits import bounce_back
-from vision.play.launch import Launch
 from vision.play.outcome import Outcome
 from vision.play.reading import Reading
 from vision.play.scene import Scene
+from vision.play.starts import Launch
 from vision.play.table import Piece, piece_at
 from vision.play.tracks import STILL_MM, Track
 

@@ -128,20 +128,20 @@ class Table:
             )
         ]
 
-        sizes = defaultdict(list)
+        sizes: dict[Colour, list[float]] = defaultdict(list)
         for piece in self.pieces:
             sizes[piece.disc.colour] += [] if piece.contrast is None else [float(lengths(piece.contrast))]
         self._contrasts |= {colour: min(each) for colour, each in sizes.items() if each}
 
-    @staticmethod
-    def _fresh(reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: set[int]) -> list[int]:
+    def _fresh(self, reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: set[int]) -> list[int]:
         places = [s.at_mm for s in sightings]
         held = reading.hides(places, 2 * HELD_MM)
         room_mm = distances(places, [p.disc.at_mm for p in kept if p.disc.seen]).min(axis=1, initial=np.inf)
+        likely = [s.score > LIKELY and self.colours.may_be_a_disc(s) for s in sightings]
         return [
             index
             for index, s in enumerate(sightings)
-            if index not in taken and s.score > LIKELY and not held[index] and room_mm[index] > 1.5 * s.radius_mm
+            if index not in taken and likely[index] and not held[index] and room_mm[index] > 1.5 * s.radius_mm
         ]
 
     def _placed(self, piece: Piece | None, sighting: Sighting, colour: Colour, reading: Reading) -> Piece:

@@ -9,7 +9,7 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Board, CarromBoard
 from referee.observed import Way
-from vision.play.background import Difference
+from vision.play.background import RING, Difference
 from vision.play.pairing import distances, lengths, pair_up
 from vision.play.places import on_base, way_out
 from vision.play.table import Piece, disturbed, in_view
@@ -18,6 +18,7 @@ FASTEST_MM_S = 8000.0  # a hard carrom break
 SPEED_MARGIN = 1.4  # a striker can send a lighter coin off faster than it came
 JITTER_MM = 14.0  # how far a blob may lie from a disc that it shows
 STILL_MM = 2.5  # a blob that moves less has not moved
+STIR = 0.02  # the change at its rim that even a creeping disc makes
 LOST_S = 0.14  # unseen for longer, a disc's last speed no longer says where it is
 LOST_MM_S = 400.0  # and it may have been knocked on at this
 CLEAR_OF_HANDS_MM = 6.0
@@ -90,7 +91,7 @@ class Tracker:
         self.strays_mm: list[Array] = []  # where something moved that no track claimed
         self._strayed, self._pace_mm_s = False, 0.0
         self._anchors_mm = self._places_mm()
-        self._last_blobs_mm = aim.blobs_mm
+        self._last, self._last_blobs_mm = aim, aim.blobs_mm
         others = distances(aim.blobs_mm, self._anchors_mm).min(axis=1) > JITTER_MM
         self._marks_mm, self._mark_contrasts = aim.blobs_mm[others], aim.blob_contrasts[others]
 
@@ -133,13 +134,19 @@ class Tracker:
         self.strays_mm += list(seen.blobs_mm[spare[stray]])
         places_mm = self._places_mm()
         shifted = lengths(places_mm - self._anchors_mm) > STILL_MM
-        if shifted.any() or (stray.any() and self._strayed):  # one stray alone is noise
+        if self._stirs(seen, places_mm[shifted]) or (stray.any() and self._strayed):  # one stray alone is noise
             self.moved_t = seen.t
         self._anchors_mm[shifted], self._strayed = places_mm[shifted], bool(stray.any())
         # The pace dies away slowly, since recordings repeat a frame now and then.
         speeds = (hypot(*track.velocity) for track in moving if seen.t - track.seen_t < LOST_S)
         self._pace_mm_s = max([self._pace_mm_s * exp((self.t - seen.t) / LOST_S), *speeds])
-        self.t, self._last_blobs_mm = seen.t, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
+        self.t, self._last, self._last_blobs_mm = seen.t, seen, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
+
+    def _stirs(self, seen: Difference, places_mm: Array) -> bool:
+        """Whether the picture has changed round any of these places: blobs wander in a cluster that is quite still."""
+        rims_mm = places_mm[:, None] + self._board.disc_radius_mm * RING
+        now, then = (seen.glancer.sample(each.smooth, rims_mm) for each in (seen, self._last))
+        return bool(lengths(now - then).max(initial=0) > STIR)
 
     def _places_mm(self) -> Array:
         return np.array([track.points[-1][1:] for track in self.tracks])
@@ -185,9 +192,9 @@ class Tracker:
                 len(t.points) < 2,
                 t.free_run_mm > 0,
                 t.loose,
-                is_lost and t.way_out(self._board) in (Way.POCKET, Way.DITCH),
+                missed and t.way_out(self._board) in (Way.POCKET, Way.DITCH),
             )
-            for t, is_lost in zip(moving, lost[:, 0].tolist(), strict=True)
+            for t, missed in zip(moving, (unseen_s[:, 0] > step_s).tolist(), strict=True)
         ]
         unstarted, known, loose, down = np.array(traits).T[..., None]
         handled = seen.blobs_clear_mm[spare] < CLEAR_OF_HANDS_MM

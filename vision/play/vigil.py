@@ -4,7 +4,7 @@ from math import inf
 
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.background import Difference
-from vision.play.launch import PASSING_MM, strangers
+from vision.play.movers import PASSING_MM, strangers
 from vision.play.pairing import distances
 from vision.play.reading import Reading
 from vision.play.scene import STANDING_S, Moment, Scene

@@ -10,7 +10,8 @@ from referee.observed import Observation
 from vision.frame import Frame
 from vision.play.bulletin import Bulletin
 from vision.play.flight import Flight
-from vision.play.launch import PASSING_S, find_launch
+from vision.play.launch import find_launch
+from vision.play.movers import PASSING_S
 from vision.play.scene import Moment, Scene
 from vision.play.table import Table, disturbed
 from vision.play.vigil import BLOCKED_SHARE, GLANCE_S, Vigil
