@@ -23,6 +23,7 @@ REACH = 1.3  # of the guessed square, which is the inner base line at the least
 LEAST_STRENGTH = 0.75  # of a pair of lines, where two plain ones are 1.7
 MISSING_SHARE = 0.5  # of the other sides' strength
 LENGTHENINGS = sorted(np.arange(-0.2, 0.21, 0.01), key=abs)
+PLAIN_PROOF = 0.78
 STATIONS = 24
 
 
@@ -58,8 +59,11 @@ def find_bases(picture: Picture, guess: Plane) -> Iterator[Base]:
         )
         plane, lines_mm = adjust_plane(guess.scaled(to_mm / cell), seen, cells.mean(axis=1) * to_mm, (0,), 20)
         if missing.any():
-            plane = _by_arrows(picture, plane, lines_mm, lines.ink, SIDES[missing.argmax()])
-        yield traced_base(picture, plane, lines_mm, lines.ink, (7, 4))
+            longer = [_lengthened(plane, SIDES[missing.argmax()], more) for more in LENGTHENINGS]
+            plane = max(
+                longer, key=lambda each: Profiles(picture, each, _arrows(lines_mm), PROOF_REACH_MM).proof(lines.ink)
+            )
+        yield _mended(picture, traced_base(picture, plane, lines_mm, lines.ink, (7, 4)))
 
 
 def traced_base(picture: Picture, plane: Plane, lines_mm: Array, ink: Array, reaches_mm: tuple[float, ...]) -> Base:
@@ -78,15 +82,25 @@ def sight_print(picture: Picture, view: View, lines_mm: Array, ink: Array, reach
     return Sightings.joined([each.line(index, ink) for index, each in enumerate(profiles)])
 
 
-def _by_arrows(picture: Picture, plane: Plane, lines_mm: Array, ink: Array, open_side: Array) -> Plane:
-    """The plane, lengthened or shortened toward its open side until the arrows lie on its diagonals."""
-    options: list[tuple[float, Plane]] = []
-    for more in LENGTHENINGS:
-        matrix = np.eye(3)
-        matrix[:2] += more * np.outer(open_side, (*open_side, lines_mm[1]))
-        longer = Plane(plane.matrix @ matrix)
-        options.append((Profiles(picture, longer, _arrows(lines_mm), PROOF_REACH_MM).proof(ink), longer))
-    return max(options, key=lambda option: option[0])[1]
+def _mended(picture: Picture, base: Base) -> Base:
+    """On one side, the outer line may have been taken for the inner, or the other way round."""
+    if base.proof[:2].max() < PLAIN_PROOF or base.proof.min() > PLAIN_PROOF:
+        return base
+
+    def proof(plane: Plane) -> float:
+        return sum(each.proof(base.ink) for each in _profiles(picture, plane, base.lines_mm, PROOF_REACH_MM))
+
+    gap = np.ptp(base.lines_mm) / (2 * OUTER_MM)
+    plane = max((_lengthened(base.plane, side, more) for side in SIDES for more in (-gap, gap)), key=proof)
+    other = traced_base(picture, plane, base.lines_mm, base.ink, (7, 4))
+    return other if other.proof.sum() > base.proof.sum() + 0.2 else base
+
+
+def _lengthened(plane: Plane, side: Array, more: float) -> Plane:
+    """The plane with one side moved outwards by this share of the board's length, and the opposite one held."""
+    matrix = np.eye(3)
+    matrix[:2] += more * np.outer(side, (*side, OUTER_MM))
+    return Plane(plane.matrix @ matrix)
 
 
 def _arrows(lines_mm: Array) -> Curve:

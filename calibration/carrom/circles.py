@@ -41,7 +41,9 @@ def _outer_circle_mm(inked: Array) -> float | None:
     """The largest plain circle about the centre."""
     radii_mm = np.arange(55, 125, 0.5)
     lines = np.quantile(_at(inked, radii_mm[:, None, None] * directions(np.linspace(0, np.pi / 4, 20))), 0.25, axis=1)
-    plain = np.flatnonzero((lines > max(PLAIN_LINE, lines.max() / 2)) & (lines >= np.roll(lines, 1)))
+    plain = np.flatnonzero(
+        (lines > max(PLAIN_LINE + 3 * np.median(lines), lines.max() / 2)) & (lines >= np.roll(lines, 1))
+    )
     return float(radii_mm[plain[-1]]) if len(plain) else None
 
 

@@ -125,3 +125,9 @@ NO_BOARD = {
 def test_a_picture_with_no_board_is_refused(name):
     with pytest.raises(BoardNotFound, match="No crokinole or carrom board"):
         find_board(NO_BOARD[name]())
+
+
+def test_a_carrom_board_with_one_side_outside_the_picture_is_found(filmed):
+    stage, true = filmed(Game.CARROM)
+    fit = find_board(stage.picture([])[:, :500])
+    assert marks.centre_px(fit) == pytest.approx(marks.centre_px(true), abs=2)
