@@ -18,6 +18,8 @@ def print_board(scene: Scene, rng: Generator) -> Ink:
     ink = Ink()
     if not scene.plain:
         _marks(ink, scene, rng)
+        for _ in range(pick(rng, 0, 0, 3, 8)):  # stickers and inlays
+            _logo(ink, rng.uniform(110, 330) * np.exp(1j * rng.uniform(0, 7)), scene.body.lines, rng)
     if isinstance(scene.board, CrokinoleBoard):
         _crokinole(ink, scene.board, scene.body.lines, rng)
     else:

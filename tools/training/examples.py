@@ -100,7 +100,7 @@ def _miscalibrated(rng: Generator, camera: Camera) -> Camera:
     start = np.array(camera.rotation), np.multiply(camera.translation_mm, (1, 1, focal_px / camera.focal_px))
     marks = np.column_stack([marks_mm, np.zeros(len(marks_mm))])
     _, rotation, translation = cv2.solvePnP(marks, seen_px, np.diag([focal_px, focal_px, 1]), np.zeros(4), *start, True)
-    (rx, ry, rz), (x, y, z) = rotation.ravel(), translation.ravel()
+    (rx, ry, rz), (x, y, z) = map(float, rotation.ravel()), map(float, translation.ravel())
     return replace(camera, focal_px=focal_px, rotation=(rx, ry, rz), translation_mm=(x, y, z))
 
 

@@ -20,7 +20,7 @@ from vision.discs.sorting import QUEEN_REDNESS, redness, sort_kinds, sort_sides
 SURE = 0.9  # the score of a disc that others are judged by
 SAME_SET, OTHER_SET = 13.0, 24.0  # colour gaps
 ODD_SIZE = 0.18  # as a share of the others' radius
-FOR, AGAINST = 2.0, 0.1
+FOR, AGAINST, PRINTED = 2.0, 0.1, 0.03
 # Training fills the hole far more often than play does, so the net's odds there are cut: a little if it sees a set's
 # colour, and otherwise by how many sets are in view.
 HOLE_OF_A_SET = 0.7
@@ -30,7 +30,8 @@ SPOT_MM = 6.0  # how near to a printed spot a candidate is taken to be on it
 CLUSTER_MM = 100.0  # carrom's opening cluster is symmetric too
 FROM_ABOVE_DEG = 25.0
 SIZES = np.linspace(0.4, 1.5, 45)  # in discs' radii; the first ten are well inside a face
-DISC_TO_HOLE = (1.02, 1.07)  # the sizes between which a circle turns from a disc into the hole
+FAINT_EDGE = 0.25  # against the plainest
+HOLE_BY_SIZE = ((1.02, 1.07, 1.2), (FOR, 0.7, AGAINST))  # a dark disc merges with the gap round it, and looks wider
 PATCH_CELLS = (5, 5)
 
 
@@ -43,8 +44,8 @@ def weighed(finder: DiscFinder, view: Array, found: Sequence[Sighting]) -> list[
         odds = [_as_carrom_piece(finder, each, sure, kinds.looks, queen) for each in found]
     else:
         looks = list(sort_sides(sure, spare(found)).looks.values())
-        odds = [_as_crokinole_disc(each, sure, looks) * _fills_hole(finder, view, each, sure) for each in found]
-    odds = [by * (AGAINST if _printed(finder, view, each) else 1) for each, by in zip(found, odds, strict=True)]
+        odds = [_as_crokinole_disc(finder, each, sure, looks) * _fills_hole(finder, view, each, sure) for each in found]
+    odds = [by * (PRINTED if _printed(finder, view, each) else 1) for each, by in zip(found, odds, strict=True)]
     return [
         replace(it, score=it.score * by / (it.score * by + 1 - it.score)) for it, by in zip(found, odds, strict=True)
     ]
@@ -59,13 +60,18 @@ def _gap(disc: Sighting, looks: list[Array]) -> float:
     return float(gaps(disc.even_lab, looks).min(initial=np.inf))
 
 
-def _as_crokinole_disc(disc: Sighting, sure: Sequence[Sighting], looks: list[Array]) -> float:
+def _like_a_set(finder: DiscFinder, disc: Sighting) -> float:
+    """A set's colour is no evidence where it is the board's too."""
+    return FOR if _gap(disc, [finder.surface_lab]) > SAME_SET else 1
+
+
+def _as_crokinole_disc(finder: DiscFinder, disc: Sighting, sure: Sequence[Sighting], looks: list[Array]) -> float:
     gap = _gap(disc, looks)
     if disc.place is Place.HOLE or hypot(*disc.at_mm) < SPOT_MM:
         return HOLE_OF_A_SET if gap < SAME_SET else HOLE_OF_NO_SET[len(looks)]
     if len(sure) > 2 and abs(disc.radius_mm / np.median([each.radius_mm for each in sure]) - 1) > ODD_SIZE:
         return AGAINST
-    return FOR if gap < SAME_SET else AGAINST if gap > OTHER_SET and len(looks) > 1 else 1
+    return _like_a_set(finder, disc) if gap < SAME_SET else AGAINST if gap > OTHER_SET and len(looks) > 1 else 1
 
 
 def _fills_hole(finder: DiscFinder, view: Array, disc: Sighting, sure: Sequence[Sighting]) -> float:
@@ -77,8 +83,10 @@ def _fills_hole(finder: DiscFinder, view: Array, disc: Sighting, sure: Sequence[
     x, y = finder.straightener.to_cells(face + radii_mm[:, None, None] * TURN).astype(np.float32).T
     rays = cv2.remap(view, x, y, cv2.INTER_LINEAR).astype(float)
     change = np.median(np.linalg.norm(rays - np.median(rays[:, :10], axis=(0, 1)), axis=-1), axis=0)
-    size = np.interp(change.max() / 2, np.maximum.accumulate(change), SIZES)
-    return float(np.interp(size, DISC_TO_HOLE, (FOR, FOR * AGAINST)))
+    slope = np.convolve(np.gradient(change), (1, 2, 3, 2, 1), "same")
+    edges = (slope >= np.roll(slope, 1)) & (slope >= np.roll(slope, -1)) & (slope > FAINT_EDGE * slope.max())
+    size = SIZES[edges & (SIZES > 1 - ODD_SIZE / 2)].min(initial=SIZES[-1])
+    return float(np.interp(size, *HOLE_BY_SIZE))
 
 
 def _as_carrom_piece(
@@ -86,12 +94,15 @@ def _as_carrom_piece(
 ) -> float:
     others = [each for each in sure if each is not disc]
     if _gap(disc, [looks[kind] for kind in (Colour.WHITE, Colour.BLACK) if kind in looks]) < SAME_SET:
-        return FOR
+        return _like_a_set(finder, disc)
     if len(others) > 2 and disc.radius_mm < (1 - ODD_SIZE) * np.median([each.radius_mm for each in others]):
         return AGAINST
+    red = redness(np.array(disc.even_lab)) > QUEEN_REDNESS
     if min(hypot(*disc.at_mm), hypot(*_on_surface(finder, disc))) > SPOT_MM:
+        if red and not queen:
+            return FOR**2  # the net is shy of red near the base circles, but symmetry will catch a real one
         return AGAINST if len(looks) == 4 and disc.score < SURE else 1  # every kind of piece is accounted for
-    if queen and queen is not disc and redness(np.array(disc.even_lab)) > QUEEN_REDNESS:
+    if red and queen and queen is not disc:
         return AGAINST**2
     ringed = sum(dist(each.at_mm, disc.at_mm) < 2.5 * each.radius_mm for each in others) > 4
     return 1 / AGAINST if ringed else BARE_CENTRE

@@ -10,18 +10,20 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
-from vision.discs.inputs import USUAL_RADIUS_MM
+from vision.discs.inputs import DARK, USUAL_RADIUS_MM
 
 Sampler = Callable[[Array], Array]  # the picture's colours at points on the surface, in any shape
 
 RAYS = 40
 ACROSS = np.linspace(-1, 1, 25)  # where each ray is sampled, as shares of its reach either side of the outline
-ROUNDING_MM = 1.8  # of a usual rim
+ROUNDING_MM = 1.5  # of a usual rim
 ROUNDS = 4
+FIRST_WINDOW = 2.0  # how far from the guess an edge is believed, in its errors; this narrows with each round
+MID_GREY_GAIN = 80.0  # makes a step in cube roots about a step in grey levels, at mid grey
 LEAST_SLOPE = 5.0  # grey levels a pixel; an edge this faint counts half
-RADIUS_ERROR_MM, HEIGHT_ERROR_MM = 0.5, 1.2  # of a usual candidate's
-UNUSUAL_ERROR = 0.15  # the radius's further error, for each millimetre that it is from the usual
-INDEPENDENT_RAYS = 8  # neighbouring rays meet the same shadow or blur, so they count as fewer
+RADIUS_ERROR_MM, HEIGHT_ERROR_MM = 0.3, 1.2  # of a usual candidate's
+UNUSUAL_ERROR = 0.12  # the radius's further error, for each millimetre that it is from the usual
+INDEPENDENT_RAYS = 13  # neighbouring rays meet the same shadow or blur, so they count as fewer
 LEAST_ERROR_MM = 0.15
 
 _NORMALS = np.stack([f(np.arange(RAYS) * 2 * np.pi / RAYS) for f in (np.cos, np.sin)], axis=-1)
@@ -47,12 +49,12 @@ def fit_outlines(sample: Sampler, camera: Camera, guesses: Array, errors_mm: Arr
     )
     prior = np.eye(4) / spreads[:, None] ** 2
     # On the side that faces the lens the outline is the foot of the wall, which its shadow and its rounding blur.
-    noise_mm = 0.25 + 0.3 * pixel_mm + 0.6 * np.sqrt(np.maximum(-along, 0))
+    noise_mm = 0.4 + 0.3 * pixel_mm + 0.45 * np.sqrt(np.maximum(-along, 0))
     change = np.zeros_like(guesses)
     for done in range(ROUNDS):
         expected_mm = (design @ change[..., None])[..., 0]
-        window_mm = noise_mm + unsure_mm * 1.5 / (1 + done)
-        appeal = strengths * np.exp(-0.5 * ((edges_mm - expected_mm[..., None]) / window_mm[..., None]) ** 2)
+        window_mm = noise_mm + unsure_mm * FIRST_WINDOW / (1 + done)
+        appeal = strengths**2 * np.exp(-0.5 * ((edges_mm - expected_mm[..., None]) / window_mm[..., None]) ** 2)
         best = appeal.argmax(axis=-1)[..., None]
         found_mm, strength = (np.take_along_axis(of, best, -1)[..., 0] for of in (edges_mm, strengths))
         trust = strength / (strength + LEAST_SLOPE) / (1 + ((found_mm - expected_mm) / window_mm) ** 2) ** 2
@@ -87,6 +89,7 @@ def _pixel_mm(camera: Camera, at_mm: Array) -> Array:
 
 def _slopes(colours: Array) -> Array:
     """How fast the colour changes from one sample to the next. Brightness counts most, as cameras blur the hue."""
+    colours = np.cbrt(colours + DARK) * MID_GREY_GAIN  # a dark disc against its shadow outweighs the shadow's own edge
     rays = cv2.cvtColor(colours.reshape(-1, len(ACROSS), 3), cv2.COLOR_BGR2YCrCb)
     change = cv2.sepFilter2D(rays, -1, np.array([-1, -2, 0, 2, 1]) / 8, np.ones(1), borderType=cv2.BORDER_REPLICATE)
     return np.sqrt(cv2.transform(change * change, np.ones((1, 3)))).reshape(colours.shape[:-1])

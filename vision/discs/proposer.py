@@ -1,6 +1,8 @@
 """Proposes discs, and marks what hides the board, with a small net that was trained on renders."""
 
+from functools import cache
 from importlib.resources import files
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -19,13 +21,20 @@ TIPS_IN = 0.8  # a coin whose middle is within this share of a pocket's radius h
 MIRRORS = ((), (0,), (1,), (0, 1))  # the axes to flip, x first
 
 
+_NET_IN_USE = Lock()  # a net keeps its inputs, so threads take turns
+
+
+@cache
+def _net() -> cv2.dnn.Net:
+    weights = files(__package__).joinpath("discs.onnx").read_bytes()  # OpenCV can't open every path on Windows
+    return cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
+
+
 class Proposer:
     def __init__(self, board: Board, straightener: Straightener) -> None:
         self._straightener, self._hints = straightener, inputs.hints(board, straightener)
         self._board, self._blocks_mm = board, inputs.blocks_mm(straightener)
         self._in_picture = straightener.in_picture.astype(np.uint8)
-        weights = files(__package__).joinpath("discs.onnx").read_bytes()  # OpenCV can't open every path on Windows
-        self._net = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
 
     def surface_bgr(self, view: Array) -> Array:
         return inputs.surface_bgr(view, self._hints)
@@ -42,9 +51,10 @@ class Proposer:
         flipped = tuple(2 - axis for axis in axes)
         hints = np.flip(self._hints, flipped).copy()
         hints[list(axes)] *= -1
-        self._net.setInput(np.ascontiguousarray(np.flip(seen, flipped))[None], "view")
-        self._net.setInput(hints[None], "hints")
-        said = np.flip(self._net.forward()[0], flipped).copy()
+        with _NET_IN_USE:
+            _net().setInput(np.ascontiguousarray(np.flip(seen, flipped))[None], "view")
+            _net().setInput(hints[None], "hints")
+            said = np.flip(_net().forward()[0], flipped).copy()
         said[[Output.X + axis for axis in axes]] *= -1
         return said
 

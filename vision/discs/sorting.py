@@ -16,11 +16,11 @@ TORN = 0.7  # a disc is in doubt if its set's colour is no nearer than this shar
 DARK_SET = 45.0  # the L* under which the only set in view is taken for the darker of the two
 STRIKER_SIZE = 1.14  # in coins: the smallest striker
 SAME_SIZE = 0.95
-LONE_COIN_MM = 16.5  # the radius to go by when there is no other piece to compare
+LONE_COIN_MM = 16.5  # the radius to go by when there are few other pieces to compare
 QUEEN_REDNESS = 0.16
 TWO_WOODS = 15.0  # brown and black coins can be this alike
 ODD_HUE = 22.0  # no coin is this green or this blue
-PATTERNED = 22.0  # nor has so unlike a middle and border
+PATTERNED = 16.0  # nor has so unlike a middle and border
 BLACK_SHARE = 0.56  # of the surface's lightness: coins of one colour are black if darker than this
 
 
@@ -92,7 +92,7 @@ def _strikers(discs: Sequence[Sighting]) -> list[int]:
         return []
     labs, radii = _labs(discs), np.array([disc.radius_mm for disc in discs])
     others = np.sort(radii)[:-1]
-    size = radii / (np.median(others) if len(others) else LONE_COIN_MM)
+    size = radii / np.median(others if len(others) > 2 else [*others, max(others.max(initial=0), LONE_COIN_MM)])
     large = (size > STRIKER_SIZE) & (radii > SAME_SIZE * radii.max())  # each player may have brought one
     nearest_gap = (gaps(labs, labs) + np.diag(np.full(len(labs), np.inf))).min(axis=1)
     odd = np.maximum(-labs[:, 1], -labs[:, 2]) > ODD_HUE
