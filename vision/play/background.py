@@ -68,6 +68,11 @@ class Difference:
         """How a disc-sized spot at each point stands out from its surroundings, in brightness and two hues."""
         return _spots(self.glancer, self.smooth, np.asarray(points_mm).reshape(-1, 2))[0]
 
+    def roughness(self, points_mm: Array) -> Array:
+        """How unevenly each disc-sized spot differs. A coin of the board's own colour still has a rim and a shadow."""
+        rings_mm = self.glancer.fit.board.disc_radius_mm * np.concatenate([0.5 * RING, 0.9 * RING, 1.15 * RING])
+        return self.glancer.sample(self.raw, points_mm[:, None] + rings_mm)[..., 0].std(axis=1)
+
     def lab(self, at_mm: ArrayLike) -> Array:
         """The colour of a disc's top face."""
         fit = self.glancer.fit

@@ -9,6 +9,7 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Certainty, Exit, Way
 from vision.discs.found import LIKELY
+from vision.discs.inputs import beyond_edge_mm
 from vision.play.pairing import distances, lengths
 from vision.play.places import NEAR_MM, UNSEEN_S
 from vision.play.reading import Reading, in_hole_mm
@@ -65,7 +66,8 @@ def _under_a_hand(track: Track, reading: Reading) -> bool:
 
 def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_down: bool) -> Fate:
     way, is_coin = track.way_out(board), track.piece.disc.colour is not Colour.STRIKER
-    if way is Way.POCKET or (stray_went_down and is_coin and not _under_a_hand(track, reading)):
+    over_the_frame = way is Way.JUMPED and beyond_edge_mm(board, track.at_mm) > -track.piece.radius_mm / 2
+    if way is Way.POCKET or (stray_went_down and is_coin and not over_the_frame and not _under_a_hand(track, reading)):
         return Fate(_exit(track, Way.POCKET, Certainty.SEEN))
     if _under_a_hand(track, reading):
         return Fate(None)

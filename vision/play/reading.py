@@ -57,7 +57,7 @@ def read(finder: DiscFinder, background: Background, frame: Frame, seen: Differe
     fit = seen.glancer.fit
     standing = [s for s in found if s.place is not Place.OUT and not is_down(fit, s)]
     places = np.reshape([s.at_mm for s in standing], (-1, 2))
-    stands_out = lengths(seen.contrast(places)) > FAINTEST
+    stands_out = (lengths(seen.contrast(places)) > FAINTEST) | (seen.roughness(places) > FAINTEST)
     telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
     odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0)
     odds[~background.learned(places) & (not background.blank)] = ODDS_IF_UNKNOWN

@@ -22,6 +22,7 @@ NUDGE_MM = 2.0  # a smaller shift between two readings is noise, and the disc ke
 SLID_MM = 60.0  # a disc that a hand moved this little keeps its id
 ALIKE = 22.0  # the most that one disc's colour changes between two readings
 HELD_MM = 20.0  # a new disc this near to a hand may still be in it
+CONFIRMS = 0.4  # the score that vouches for a disc that is known to lie there
 MOST_OVERLOOKED = 2  # readings, after which a disc that was never seen to move was only a mark
 FRINGE_MM = 6.0  # a hand this near to a disc changes its look
 CHANGED_SHARE = 0.55  # of a disc's contrast, by which its place must change before it has left
@@ -98,7 +99,7 @@ class Table:
 
         unmoved = [_stands_out(p) and not c for p, c in zip(pieces, changed, strict=True)]
         # A faint sighting of something that doesn't stand out confirms nothing.
-        found = {row: at for row, at in found.items() if sightings[at].score > LIKELY or covered[row] or unmoved[row]}
+        found = {row: at for row, at in found.items() if sightings[at].score > CONFIRMS or covered[row] or unmoved[row]}
         kept = [row for row in range(len(pieces)) if row not in found and (covered[row] or unmoved[row])]
         fresh = self._fresh(reading, sightings, [pieces[row] for row in kept], set(found.values()))
         lost = [row for row in range(len(pieces)) if row not in found and row not in kept]
@@ -149,7 +150,7 @@ class Table:
         if piece is None:
             return now
         overlooked = (
-            0 if sighting.score > LIKELY else piece.overlooked + (not reading.hides(sighting.at_mm, HELD_MM)[0])
+            0 if sighting.score > CONFIRMS else piece.overlooked + (not reading.hides(sighting.at_mm, HELD_MM)[0])
         )
         noise_mm = NUDGE_MM + 2 * hypot(sighting.error_mm, piece.disc.error_mm)
         if reading.hides(sighting.at_mm, HELD_MM)[0] or dist(piece.disc.at_mm, sighting.at_mm) < noise_mm:
