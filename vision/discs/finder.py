@@ -19,6 +19,8 @@ FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii
 AROUND_RINGS = (1.6, 2.2, 2.8)  # and the surface round it
 EVENING = 0.6  # how much of a patch's brightness is put down to the light; the rest may be veneer or glare
 MOST_GAIN = 1.8
+WELL_EXPOSED = 185.0  # the brightest parts of a picture reach this
+MOST_BRIGHTENING = 2.5
 
 TURN = np.stack([f(np.arange(16) * np.pi / 8) for f in (np.cos, np.sin)], axis=-1)
 
@@ -32,6 +34,7 @@ class DiscFinder:
         self._proposer = Proposer(fit.board, self.straightener)
         self.surface_level = 0.0  # the usual grey level of the surface in the first view
         self.surface_lab = np.zeros(3)  # and its colour
+        self._brightening = 1.0  # colours are compared as a well-exposed picture would show them
 
     def find(self, picture: Frame | Array, thorough: bool = False) -> tuple[list[Sighting], Array]:
         """Everything that may be a disc, best first, and the cover."""
@@ -51,7 +54,9 @@ class DiscFinder:
         """The candidates in a view, doubtful ones too. `thorough` is steadier, and takes several times as long."""
         if not self.surface_level:
             colour = self._proposer.surface_bgr(view)
-            self.surface_level, self.surface_lab = float(colour.mean()), to_lab(colour)
+            brightest = np.percentile(view[::4, ::4].max(axis=-1), 98)
+            self._brightening = float(np.clip(WELL_EXPOSED / max(brightest, 1), 1, MOST_BRIGHTENING))
+            self.surface_level, self.surface_lab = float(colour.mean()), to_lab(colour * self._brightening)
         return self._proposer.propose(view, thorough)
 
     def refine(self, part: Array, box: Box, candidates: Sequence[Candidate]) -> list[Sighting]:
@@ -76,11 +81,11 @@ class DiscFinder:
         faces, middles, borders = (
             np.median(of, axis=1) for of in (rings, rings[:, : len(TURN)], rings[:, -len(TURN) :])
         )
-        patterns = gaps(to_lab(middles), to_lab(borders)).diagonal()
+        patterns = gaps(*to_lab(self._brightening * np.stack([middles, borders]))).diagonal()
         levels = np.percentile(sample(_rings(shapes, AROUND_RINGS)).mean(axis=-1), 60, axis=1)
         gains = np.clip(((self.surface_level or levels) / np.maximum(levels, 1)) ** EVENING, 1 / MOST_GAIN, MOST_GAIN)
         gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
-        labs = to_lab(np.stack([faces, faces * gains[:, None]], axis=1)).tolist()
+        labs = to_lab(np.stack([faces, faces * self._brightening * gains[:, None]], axis=1)).tolist()
         return [
             Sighting((x, y), radius, height, error, each.score, each.place, tuple(lab), tuple(even), pattern)
             for each, (x, y, radius, height), error, (lab, even), pattern in zip(

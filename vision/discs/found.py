@@ -34,7 +34,7 @@ class Sighting(Candidate):
     """A candidate that has been fitted to the full-size pixels."""
 
     lab: Lab  # the top face as the picture shows it
-    even_lab: Lab  # and as it would look in the light that most of the board had when first seen
+    even_lab: Lab  # and as it would look in the light that most of the board had when first seen, well exposed
     pattern: float = 0.0  # the colour gap between the face's middle and its border
 
 

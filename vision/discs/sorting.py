@@ -18,7 +18,8 @@ STRIKER_SIZE = 1.14  # in coins: the smallest striker
 SAME_SIZE = 0.95
 LONE_COIN_MM = 16.5  # the radius to go by when there are few other pieces to compare
 QUEEN_REDNESS = 0.16
-TWO_WOODS = 15.0  # brown and black coins can be this alike
+TWO_WOODS = 13.0  # brown and black coins can be this alike
+LIGHTNESS_STEP = 40.0  # makes a ratio of lightness count like a difference in hue
 ODD_HUE = 22.0  # no coin is this green or this blue
 PATTERNED = 16.0  # nor has so unlike a middle and border
 BLACK_SHARE = 0.56  # of the surface's lightness: coins of one colour are black if darker than this
@@ -102,10 +103,17 @@ def _strikers(discs: Sequence[Sighting]) -> list[int]:
 
 
 def _white_and_black(labs: Array, surface_lab: Array) -> dict[Colour, Array]:
+    """Dirt and glare spread each set widely, so they are parted where the step from coin to coin is largest."""
     if not len(labs):
         return {}
-    looks = sorted(middles(split(labs, TWO_WOODS)), key=lambda lab: -(lab[0] + lab[2]))
-    dark = [lab[0] < BLACK_SHARE * surface_lab[0] for lab in looks]
-    if len(looks) == 1:
-        return {Colour.BLACK if dark[0] else Colour.WHITE: looks[0]}
-    return {Colour.WHITE: looks[0], Colour.BLACK: looks[1]}
+    fairness = LIGHTNESS_STEP * np.log(labs[:, 0] + 16) + labs[:, 2]  # light, or at least warm
+    order = np.argsort(fairness)
+    steps = np.diff(fairness[order])
+    if steps.max(initial=0) > TWO_WOODS:
+        darker = np.arange(1, len(labs))
+        evenness = np.minimum(darker, darker[::-1]) ** 0.25  # one odd piece doesn't make a set while there are two
+        black, white = middles(np.split(labs[order], [np.argmax(steps * evenness) + 1]))
+        if white[0] > BLACK_SHARE * surface_lab[0] or white[2] - black[2] > TWO_WOODS / 2:
+            return {Colour.WHITE: white, Colour.BLACK: black}
+    look = np.median(labs, axis=0)
+    return {Colour.BLACK if look[0] < BLACK_SHARE * surface_lab[0] else Colour.WHITE: look}
