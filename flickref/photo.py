@@ -53,7 +53,7 @@ def draw_reading(picture_bgr: Array, reading: PhotoReading) -> Array:
     turn = np.stack([along(np.linspace(0, 2 * np.pi, 40)) for along in (np.cos, np.sin)], axis=-1)
     for disc in reading.discs:
         rim = camera.to_px(disc.at_mm + disc.radius_mm * turn, disc.height_mm)
-        trace(rim, HALO, 2 * pen + 2)
+        trace(rim, INK, 2 * pen + 2)
         trace(rim, CLOSE if disc.close else _bgr(reading.palette[disc.colour]), 2 * pen)
     for disc in reading.discs:
         size_px = scale * reading.fit.board.disc_radius_mm / camera.mm_per_px(disc.at_mm)[0]

@@ -19,6 +19,7 @@ from vision.discs.found import LIKELY, Place, Sighting
 from vision.discs.sorting import sort_kinds, sort_sides
 
 RADIUS_ERROR_MM = 0.5  # of one disc's measured radius
+RIM_ERROR_MM = 0.5  # a line call goes by the bottom edge, which a rounded rim hides
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,12 @@ def _measured(board: Board, discs: Sequence[Sighting], colours: Sequence[Colour]
 
 
 def _scored(fit: Fit, disc: Sighting, colour: Colour, measured_on: int) -> PhotoDisc:
-    error_mm = hypot(disc.error_mm, fit.error_mm, RADIUS_ERROR_MM / measured_on**0.5)
+    error_mm = hypot(disc.error_mm, fit.error_mm)
     points, close = 0, False
     if disc.place is Place.HOLE:
         points = TWENTY
     elif isinstance(fit.board, CrokinoleBoard):
-        call = zone(fit.board, disc.at_mm, error_mm)
+        call = zone(fit.board, disc.at_mm, hypot(error_mm, RIM_ERROR_MM, RADIUS_ERROR_MM / measured_on**0.5))
         points, close = call.points, call.close
     x, y = fit.camera.to_px(disc.at_mm, disc.height_mm).tolist()
     return PhotoDisc(disc.at_mm, (x, y), disc.radius_mm, disc.height_mm, colour, points, close, error_mm)
