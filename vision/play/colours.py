@@ -17,7 +17,6 @@ MEMORY = 0.2  # the weight of each new sample
 OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set
 OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
 THIRD_SET = 22.0
-WELL_LIT, MOST_DIMNESS = 65.0, 2.0  # under this L* all colours draw together, so their gaps count for more
 SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
 FULL_SET = 19  # carrom coins
@@ -38,7 +37,6 @@ class Colours(ABC):
         self._board = board
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
-        self._dimness = 1.0
         self._played = set(self.looks)
 
     def forget_seats(self) -> None:
@@ -52,9 +50,7 @@ class Colours(ABC):
         self.looks[colour] = look + MEMORY * (np.array(lab) - look)
 
     def gaps(self, lab: ArrayLike | None) -> dict[Colour, float]:
-        return dict(
-            zip(self.looks, (self._dimness * colour_gaps([lab], list(self.looks.values()))[0]).tolist(), strict=True)
-        )
+        return dict(zip(self.looks, colour_gaps([lab], list(self.looks.values()))[0].tolist(), strict=True))
 
     def may_be_a_disc(self, sighting: Sighting) -> bool:
         """Whether something new on the board has the colour of a set, the striker's size, or a set still to be met."""
@@ -82,12 +78,8 @@ class CrokinoleColours(Colours):
     SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
 
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
-        lightest = max(
-            [surface_lab[0], *(each.even_lab[0] for each in sightings), *(lab[0] for lab in self.looks.values())]
-        )
-        self._dimness = float(np.clip(WELL_LIT / lightest, 1, MOST_DIMNESS))
         if sightings and not self.looks:
-            sets = split(np.array([each.even_lab for each in sightings]), OTHER_SET / self._dimness)
+            sets = split(np.array([each.even_lab for each in sightings]), OTHER_SET)
             self.looks = dict(zip(self.SETS, middles(sets), strict=False))
         return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
 

@@ -78,9 +78,10 @@ def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_
 
 def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, filled: bool | None) -> Fate:
     way = track.way_out(board)
+    if filled and way is Way.DITCH:
+        return Fate(_exit(track, way, Certainty.INFERRED), "No disc was seen to drop, but the hole looks different.")
     if filled:
-        certainty = Certainty.SEEN if way is Way.HOLE else Certainty.POSSIBLE if way else Certainty.INFERRED
-        return Fate(_exit(track, Way.HOLE, certainty))
+        return Fate(_exit(track, Way.HOLE, Certainty.SEEN if way else Certainty.INFERRED))
     if way is Way.HOLE and filled is None:
         dropped = lengths(track.at_mm) < board.hole_radius_mm + NEAR_MM
         return Fate(_exit(track, way, Certainty.INFERRED if dropped else Certainty.POSSIBLE))

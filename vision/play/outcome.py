@@ -32,7 +32,8 @@ VANISHED_COST = 5.0
 MOST_SPARE_COST = 3.5  # a sure disc belongs to no track
 SURE_SCORE = 0.97
 ARRIVED_COST = 7.0  # and it came during the shot
-TRACK_ONLY_SCORE = 0.4  # of a disc that was followed to a stop, and that the finder overlooks
+BLOB_SCORE = 0.4  # of a blob that may be a disc which the finder overlooks
+MOST_BLOBS = 4  # that are tried in its place
 FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
 LEAST_RUN_MM = 60.0
 
@@ -114,19 +115,29 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
 
 
 def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> list[Sighting]:
-    """The discs that may be on the surface: those that the finder sees, and those that were followed to a stop."""
+    """The discs that may be on the surface: those that the finder sees and, if they are too few, blobs."""
     ends_mm = np.array([track.at_mm for track in tracks])
     sightings = [
         s
         for s in reading.sightings
         if not _may_be_in_hand(s, reading) or distances(s.at_mm, ends_mm).min() < 2 * JITTER_MM
     ]
-    for track in tracks:
-        seen_mm = [s.at_mm for s in (*sightings, reading.in_hole) if s]
-        overlooked = distances(track.at_mm, seen_mm).min(initial=np.inf) > 1.5 * track.piece.radius_mm
-        in_sight = moment.t - track.seen_t < LOST_S and not track.faded and scene.background.learned(track.at_mm)[0]
-        if track.loose and overlooked and in_sight and not reading.hides(track.at_mm)[0]:
-            sightings.append(scene.sight(moment, track.at_mm, track.piece.radius_mm, TRACK_ONLY_SCORE))
+    seen_mm = [s.at_mm for s in (*sightings, reading.in_hole) if s]
+    staying = [
+        track for track in tracks if not (track.loose and track.way_out(scene.fit.board) and track.seen_t < moment.t)
+    ]
+    overlooked = [
+        t for t in staying if t.loose and distances(t.at_mm, seen_mm).min(initial=np.inf) > 1.5 * t.piece.radius_mm
+    ]
+    followed = [t.at_mm for t in overlooked if moment.t - t.seen_t < LOST_S and not t.faded]
+    too_few = sum(s.score > LIKELY for s in sightings) < len(staying) and bool(overlooked)
+    strongest = reading.seen.blobs_mm[np.argsort(-lengths(reading.seen.blob_contrasts))]
+    spare = MOST_BLOBS
+    for at_mm in (*followed, *(strongest if too_few else ())):
+        bare = distances(at_mm, seen_mm).min(initial=np.inf) > 1.5 * scene.fit.board.disc_radius_mm
+        if spare and bare and scene.background.learned(at_mm)[0] and not reading.hides(at_mm, HELD_MM)[0]:
+            sightings.append(scene.sight(moment, at_mm, BLOB_SCORE))
+            seen_mm, spare = [*seen_mm, sightings[-1].at_mm], spare - 1
     return [s for s in sightings if not is_down(scene.fit, s)]
 
 
@@ -158,7 +169,7 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
     unlike[0] /= 2  # fingers shade a disc that is lined up
     if isinstance(board, CarromBoard):
         large = np.array([s.radius_mm > STRIKER_SIZE * board.disc_radius_mm for s in sightings], bool)
-        measured = np.array([s.score != TRACK_ONLY_SCORE for s in sightings], bool)
+        measured = np.array([s.score != BLOB_SCORE for s in sightings], bool)
         costs += (
             WRONG_SIZE_COST
             * measured

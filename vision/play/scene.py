@@ -130,9 +130,9 @@ class Scene:
         moment.reading = read(moment.lens.finder, self.background, moment.frame, seen, restless & seen.solid_hands)
         return moment.reading
 
-    def sight(self, moment: Moment, at_mm: Array, radius_mm: float, score: float) -> Sighting:
+    def sight(self, moment: Moment, at_mm: Array, score: float) -> Sighting:
         """Fit a disc where only a blob shows one."""
-        x, y = at_mm.tolist()
+        (x, y), radius_mm = at_mm.tolist(), self.fit.board.disc_radius_mm
         guess = Candidate((x, y), radius_mm, self.fit.board.disc_height_mm, BLOB_ERROR_MM, score, Place.SURFACE)
         box = moment.lens.finder.straightener.box
         return moment.lens.finder.refine(moment.frame.colour(box), box, [guess])[0]
