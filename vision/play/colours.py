@@ -19,6 +19,7 @@ OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
 THIRD_SET = 22.0
 SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
+FEWEST_TO_MEASURE = 4  # pieces, of which most must be coins
 FULL_SET = 19  # carrom coins
 NO_STRIKER = 8.0  # the colour gap that a coin-sized disc has to overcome to be the striker
 
@@ -34,7 +35,7 @@ class Colours(ABC):
     USUAL_SETS: int
 
     def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
-        self._board = board
+        self._radius_mm = board.disc_radius_mm
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
         self._played = set(self.looks)
@@ -58,7 +59,7 @@ class Colours(ABC):
         return not met_all or self._is_striker(sighting) or min(self.gaps(sighting.even_lab).values()) < OTHER_SET
 
     def _is_striker(self, sighting: Sighting) -> bool:
-        return sighting.radius_mm > STRIKER_SIZE * self._board.disc_radius_mm
+        return sighting.radius_mm > STRIKER_SIZE * self._radius_mm
 
     @abstractmethod
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
@@ -127,6 +128,8 @@ class CarromColours(Colours):
         self._learned_from = FULL_SET if palette else 0  # the more coins there are to compare, the surer their kinds
 
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
+        if len(sightings) >= FEWEST_TO_MEASURE:
+            self._radius_mm = float(np.median([each.radius_mm for each in sightings]))
         coins = sum(not self._is_striker(sighting) for sighting in sightings)
         if self._learned_from < min(coins, FULL_SET):
             kinds = sort_kinds(sightings, surface_lab)

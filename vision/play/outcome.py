@@ -36,6 +36,7 @@ BLOB_SCORE = 0.4  # of a blob that may be a disc which the finder overlooks
 MOST_BLOBS = 4  # that are tried in its place
 FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
 LEAST_RUN_MM = 60.0
+ACROSS_MM = 350.0
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,9 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
         return False
     sunk = sum(bool(fate.exit and fate.exit.way is Way.HOLE) for fate in outcome.fates.values())
     one_more = len(outcome.after) + len(outcome.extra) + sunk > len(others)
-    if launch.guess is Guess.BY_HAND and not (
-        struck if isinstance(launch.reading.seen.glancer.fit.board, CarromBoard) else one_more
-    ):
+    carrom = isinstance(launch.reading.seen.glancer.fit.board, CarromBoard)
+    crossed = shot.free_run_mm > (LEAST_RUN_MM if struck else ACROSS_MM)
+    if launch.guess is Guess.BY_HAND and not (struck if carrom else one_more or crossed):
         return True
     if launch.unplaced or (launch.guess and not struck and len(shot.points) <= FEWEST_SIGHTINGS):
         return True

@@ -18,7 +18,7 @@ from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
 from vision.play.background import FAINTEST, Background, Difference, grown
 from vision.play.glance import CELL_MM
-from vision.play.pairing import lengths
+from vision.play.pairing import distances, lengths
 
 HOLE_DEPTH_MM = 6.0
 SMALLEST, ODDS_IF_SMALL = 0.84, 0.15  # of the measured discs: a smaller circle is mostly print
@@ -86,7 +86,8 @@ def is_down(fit: Fit, sighting: Sighting) -> bool:
         pocketed = any(dist(at_mm, pocket) < board.pocket_radius_mm for pocket in board.pockets_mm)
         return pocketed or bool(beyond_edge_mm(board, at_mm) > 0)
     play_mm = max(board.hole_radius_mm - board.disc_radius_mm, 1) + 2 * fit.camera.mm_per_px((0, 0))[1]
-    in_hole = hypot(*at_mm) < play_mm if sighting.place is Place.HOLE else dist(at_mm, in_hole_mm(fit)) < play_mm
+    # The finder may take a sunken disc for one of any height, and so place it anywhere along the line of sight.
+    in_hole = bool(distances(at_mm, np.outer(np.linspace(0, 1.2, 13), in_hole_mm(fit))).min() < play_mm)
     return in_hole or hypot(*at_mm) > min(board.edge_mm, board.rings_mm[2] + 1.2 * board.disc_radius_mm)
 
 

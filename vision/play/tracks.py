@@ -109,7 +109,7 @@ class Tracker:
 
     @property
     def fastest_mm_s(self) -> float:
-        unknown = len(self.tracks[0].points) < 3 and self.t - self._began_t < 3 * LOST_S
+        unknown = len(self.tracks[0].points) < 3 and self.t - self._began_t < 5 * LOST_S
         return FASTEST_MM_S / 2 if unknown else self._pace_mm_s
 
     def step(self, seen: Difference) -> None:
@@ -184,6 +184,8 @@ class Tracker:
         off_mm = distances(self._expected_mm(moving, last[:, 1:], np.minimum(unseen_s, LOST_S)), blobs_mm)
         gone_mm = distances(last[:, 1:], blobs_mm)
         colour_cost, alike = _likeness(moving, seen.blob_contrasts[spare])
+        if len(moving[0].points) < 2:
+            colour_cost[0] /= 4  # fingers and their shadow spoiled the shot disc's look
         costs = (off_mm / stride_mm) ** 2 + colour_cost + (unseen_s > LOST_S + step_s)
         costs += standing & (gone_mm > 2 * STILL_MM)
 
