@@ -33,6 +33,7 @@ MOST_SPARE_COST = 3.5  # a sure disc belongs to no track
 SURE_SCORE = 0.97
 ARRIVED_COST = 7.0  # and it came during the shot
 BLOB_SCORE = 0.4  # of a blob that may be a disc which the finder overlooks
+NUDGED_MM = 24.0  # a disc can move this far and still cover much of its old place
 MOST_BLOBS = 4  # that are tried in its place
 FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
 LEAST_RUN_MM = 60.0
@@ -162,7 +163,7 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
     board, colours = scene.fit.board, scene.table.colours
     gaps_mm = distances([track.at_mm for track in tracks], [s.at_mm for s in sightings])
     costs = np.minimum((gaps_mm / JITTER_MM) ** 2 / 2, 1) + (LOST_TRACK_COST - 1) * np.tanh(gaps_mm / 150)
-    costs += UNNOTICED_MOVE_COST * (~np.array([track.loose for track in tracks])[:, None] & (gaps_mm > JITTER_MM))
+    costs += UNNOTICED_MOVE_COST * (~np.array([track.loose for track in tracks])[:, None] & (gaps_mm > NUDGED_MM))
     labs = [s.even_lab for s in sightings]
     own = colour_gaps([track.piece.lab for track in tracks], labs)
     usual = colour_gaps([colours.looks.get(t.piece.disc.colour, t.piece.lab) for t in tracks], labs)
@@ -180,7 +181,7 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
 
 
 def _missing_cost(track: Track, reading: Reading) -> float:
-    if not track.loose and distances(track.at_mm, [s.at_mm for s in reading.sightings]).min(initial=np.inf) < JITTER_MM:
+    if not track.loose and distances(track.at_mm, [s.at_mm for s in reading.sightings]).min(initial=np.inf) < NUDGED_MM:
         return VANISHED_COST + LOST_TRACK_COST
     if track.loose and track.way_out(reading.seen.glancer.fit.board):
         return LEFT_COST

@@ -37,6 +37,6 @@ def way_out(board: Board, at_mm: Array, velocity: Array) -> Way | None:
             return Way.POCKET
         flying = lengths(velocity) > JUMP_MM_S and beyond_edge_mm(board, onward).max() > -NEAR_MM
         return Way.JUMPED if flying else None
-    if beyond_edge_mm(board, onward).max() > -NEAR_MM:
+    if beyond_edge_mm(board, onward[-1]) > -NEAR_MM:
         return Way.DITCH
     return Way.HOLE if lengths(onward).min() < board.hole_radius_mm + NEAR_MM else None

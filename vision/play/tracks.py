@@ -203,7 +203,7 @@ class Tracker:
         # A finger passes for a disc only just where one is due; a mark on the surface, only where one stopped.
         barred = handled & ((off_mm > JITTER_MM) | lost | unstarted)
         barred |= standing & (gone_mm > 2 * JITTER_MM)
-        barred |= (lost & known & ~alike) | (down & (gone_mm > BOUNCE_MM))
+        barred |= (lost & known & ~alike) | (down & known & (gone_mm > BOUNCE_MM))
         emerging = np.where(handled | standing | ~alike, np.inf, colour_cost + (gone_mm / BOUNCE_MM / 2) ** 2)
         return np.where(loose, np.where(barred, np.inf, costs), emerging)
 
