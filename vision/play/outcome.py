@@ -28,10 +28,11 @@ MOST_COLOUR_COST = 9.0
 COLOUR_STEP = 11.0  # the gap in colour that costs 1
 LEFT_COST = 0.5  # it is missing, and its track ends at an exit
 OVERLOOKED_COST = 2.0  # it is missing, and is hidden or still seems to lie where it did
-VANISHED_COST = 5.0
+VANISHED_COST = 7.0
 MOST_SPARE_COST = 3.5  # a sure disc belongs to no track
 SURE_SCORE = 0.97
 ARRIVED_COST = 7.0  # and it came during the shot
+MERE_MARK = 0.2  # the score under which a sighting counts only where a track leads to it
 BLOB_SCORE = 0.4  # of a blob that may be a disc which the finder overlooks
 NUDGED_MM = 24.0  # a disc can move this far and still cover much of its old place
 MOST_BLOBS = 4  # that are tried in its place
@@ -177,6 +178,7 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
             * measured
             * (np.array([t.piece.disc.colour is Colour.STRIKER for t in tracks])[:, None] != large)
         )
+    costs[(gaps_mm > NUDGED_MM) & np.array([s.score < MERE_MARK for s in sightings], bool)] = np.inf
     return costs + np.minimum(unlike, MOST_COLOUR_COST)
 
 

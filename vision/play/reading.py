@@ -27,7 +27,7 @@ MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so the
 MOUTH_MM = 6.0
 LEAST_SCORE = 0.1
 ODDS_IF_NEW = 5.0  # how much likelier a candidate is to be a disc where the bare surface looked otherwise
-ODDS_IF_SAME = 0.08  # and where it looked just the same
+ODDS_IF_SAME = 0.02  # and where it looked just the same
 RELIT_SHARE = 0.3  # of the surface: more than an arm hides
 FRINGE_MM = 28.0  # of fingers and shadow, round what looks like a hand
 
