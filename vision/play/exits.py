@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import dist
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from vision.play.places import NEAR_MM, UNSEEN_S
 from vision.play.reading import Reading, in_hole_mm
 from vision.play.tracks import Track
 
-LAST_SEEN_MM = 110.0  # from a pocket: a fast coin covers this between two frames
+LAST_SEEN_MM = 110.0  # from an exit: a fast disc covers this between two frames
 FILLED = 0.07  # the change in the hole's look that shows a disc; and below half of it, that there is none
 BLURRED_MM_S = 600.0  # a disc that is lost at this speed, and is nowhere on the board, has run on into the ditch
 
@@ -48,11 +49,13 @@ def bounce_back(board: Board, track: Track, others_mm: Array) -> Exit | None:
     radii = lengths(path[:, 1:])
     turn = int(np.argmin(radii[: np.flatnonzero(radii > board.rings_mm[1]).max(initial=0) + 1]))
     turn += int(np.argmax(radii[turn:]))
-    came_back = turn > 0 and radii[turn] - radii[turn:].min() > board.disc_radius_mm
+    came_back = (
+        dist(path[turn, 1:], path[0, 1:]) > LAST_SEEN_MM and radii[turn] - radii[turn:].min() > board.disc_radius_mm
+    )
     alone = distances(path[turn, 1:], others_mm).min(initial=np.inf) > 5 * board.disc_radius_mm
     if not came_back or not alone or radii[turn] < board.rings_mm[2] - NEAR_MM:
         return None
-    certainty = Certainty.SEEN if radii[turn] > board.rings_mm[2] else Certainty.POSSIBLE
+    certainty = Certainty.SEEN if radii[turn] > board.edge_mm - board.disc_radius_mm / 2 else Certainty.POSSIBLE
     return Exit(float(path[turn, 0]), track.piece.disc.id, Way.DITCH, certainty)
 
 

@@ -6,6 +6,7 @@ from math import hypot, inf
 import numpy as np
 
 from calibration.camera import Array
+from referee.board import CarromBoard
 from referee.observed import Shot
 from vision.play.background import Difference
 from vision.play.movers import PASSING_S
@@ -42,6 +43,7 @@ class Flight:
         self._tracker = Tracker(launch.t, shot, scene.table.pieces, scene.seen(launch.aim))
         self._landing: Landing | None = None
         self._first_read_t, self._read_t, self._cut_t = inf, -inf, inf
+        self._needs_a_hit = isinstance(scene.fit.board, CarromBoard) and (launch.unplaced or not launch.aimed)
         self.doubts: list[str] = []
         for moment in scene.since(launch.t):
             self.step(moment)
@@ -66,14 +68,14 @@ class Flight:
     def read(self, moment: Moment) -> None:
         """A later reading is believed only if it explains more: by then hands may be at work."""
         self._first_read_t, self._read_t = min(self._first_read_t, moment.t), moment.t
-        reading = self._scene.read(moment)
+        reading = self._scene.read(moment, thorough=self._landing is not None)
         outcome = reconcile(self._scene, self._launch, self._tracker, moment, reading)
         if self._landing is None or outcome.riddles < self._landing.outcome.riddles:
             self._landing = Landing(moment, reading, outcome)
 
     def is_over(self, t: float) -> bool:
         if self._landing is None:
-            begun = self._tracker.struck if self._launch.unplaced else self._tracker.under_way
+            begun = self._tracker.struck if self._needs_a_hit else self._tracker.under_way
             return t - self._launch.t > FALSE_START_S and not begun
         outcome = self._landing.outcome
         if came_to_nothing(self._launch, outcome):

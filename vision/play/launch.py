@@ -5,6 +5,7 @@ off, slid across or carried has no such rest, or starts from where the last shot
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import dist, hypot
 
 import numpy as np
@@ -34,7 +35,8 @@ def find_launch(scene: Scene, since_t: float) -> Launch | None:
     """The flick, if any, that explains the motion in the recent frames after `since_t`."""
     onset = first_motion(scene, since_t)
     tried = zip(range(MOST_TRIED), _starts(scene, onset) if onset else (), strict=False)
-    return next((launch for _, launch in tried if _is_flick(scene, launch)), None)
+    launches = (replace(launch, aimed=_aimed(scene, launch)) for _, launch in tried)
+    return next((launch for launch in launches if _is_flick(scene, launch)), None)
 
 
 def _starts(scene: Scene, onset: Moment) -> Iterator[Launch]:
@@ -51,7 +53,7 @@ def _starts(scene: Scene, onset: Moment) -> Iterator[Launch]:
 
 
 def _is_flick(scene: Scene, launch: Launch) -> bool:
-    board, start_mm, aimed = scene.fit.board, launch.piece.disc.at_mm, _aimed(scene, launch)
+    board, start_mm, aimed = scene.fit.board, launch.piece.disc.at_mm, launch.aimed
     if not launch.plainly_seen and (_under_an_arm(launch) or (launch.guess and not aimed)):
         return False
     others = [piece for piece in scene.table.pieces if dist(piece.disc.at_mm, start_mm) > SAME_PLACE_MM]

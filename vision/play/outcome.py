@@ -1,6 +1,7 @@
 """Reconciles the paths of a shot with the board that it left. Where they disagree, the board is believed."""
 
 from dataclasses import dataclass, replace
+from math import dist
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class Outcome:
     fates: dict[int, Fate]
     extra: list[Sighting]  # discs that came from nowhere
     marks: list[Sighting]  # and what only looks like one
+    guessed: int  # discs that were neither followed to their places nor plainly seen there
 
     @property
     def hidden(self) -> set[int]:
@@ -58,8 +60,9 @@ class Outcome:
 
     @property
     def riddles(self) -> int:
-        """How many discs are not accounted for."""
-        return len(self.extra) + len(self.hidden) + sum(bool(fate.doubt) for fate in self.fates.values())
+        """How much is not accounted for. A disc that is found only faintly counts half."""
+        lost = sum(bool(fate.doubt) for fate in self.fates.values())
+        return 2 * (len(self.extra) + len(self.hidden) + lost) + self.guessed
 
 
 def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
@@ -72,7 +75,7 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     one_more = len(outcome.after) + len(outcome.extra) + sunk > len(others)
     carrom = isinstance(launch.reading.seen.glancer.fit.board, CarromBoard)
     crossed = shot.free_run_mm > (LEAST_RUN_MM if struck else ACROSS_MM)
-    if launch.guess is Guess.BY_HAND and not (struck if carrom else one_more or crossed):
+    if (launch.guess is Guess.BY_HAND or not launch.aimed) and not (struck if carrom else one_more or crossed):
         return True
     if launch.unplaced or (launch.guess and not struck and len(shot.points) <= FEWEST_SIGHTINGS):
         return True
@@ -90,6 +93,10 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
     spare += ARRIVED_COST * (arrived & (spare > 0))
     missing = np.array([_missing_cost(track, reading) for track in tracks])
     found = dict(pair_up(_costs(scene, tracks, sightings), missing[:, None] + spare))
+    guessed = sum(
+        sightings[column].score < LIKELY and dist(tracks[row].at_mm, sightings[column].at_mm) > NUDGED_MM
+        for row, column in found.items()
+    )
     for row, column in found.items():
         gaps_mm = distances(sightings[column].at_mm, [track.at_mm for track in tracks])[0]
         if gaps_mm[row] > 2 * JITTER_MM and gaps_mm.min() < JITTER_MM:
@@ -114,7 +121,7 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
     extra = [s for s in likely if s not in marks and not reading.hides(s.at_mm, HELD_MM)[0]]
     standing_mm = np.reshape([*(p.disc.at_mm for p in after.values()), *(s.at_mm for s in extra)], (-1, 2))
     ends = zip(gone, fates(gone, reading, standing_mm, tracker.strays_mm), strict=True)
-    return Outcome(tracks, after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks)
+    return Outcome(tracks, after, {track.piece.disc.id: fate for track, fate in ends}, extra, marks, guessed)
 
 
 def _standing(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading) -> list[Sighting]:

@@ -22,7 +22,7 @@ from vision.play.pairing import distances, lengths
 
 HOLE_DEPTH_MM = 6.0
 SMALLEST, ODDS_IF_SMALL = 0.84, 0.15  # of the measured discs: a smaller circle is mostly print
-ODDS_IF_UNKNOWN = 0.1  # and where it has never been seen: discs hid it, and what they uncover is mostly print
+ODDS_IF_UNKNOWN = 0.25  # and where it has never been seen: discs hid it, and what they uncover is mostly print
 MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder alone never decides
 MOUTH_MM = 6.0
 LEAST_SCORE = 0.1
@@ -48,9 +48,11 @@ class Reading:
         return cv2.distanceTransform((~self.hidden).view(np.uint8), cv2.DIST_L2, 3)
 
 
-def read(finder: DiscFinder, background: Background, frame: Frame, seen: Difference, restless: Array) -> Reading:
+def read(
+    finder: DiscFinder, background: Background, frame: Frame, seen: Difference, restless: Array, thorough: bool
+) -> Reading:
     """`restless` masks the cells that have changed lately."""
-    found, cover = finder.find(frame, thorough=background.blank)
+    found, cover = finder.find(frame, thorough or background.blank)
     if background.blank:
         found = weighed(finder, finder.view(frame), found)
     hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.solid_hands, restless, background.surface)

@@ -71,6 +71,7 @@ def _doubts(board: Board, shot: Disc, colour_is_sure: bool, outcome: Outcome) ->
         "A hand hid the place where a disc stopped.": bool(outcome.hidden - striker),
         "The disc started so far in that this may have been no shot.": far_in,
         "The shot disc's colour was hard to see.": not colour_is_sure,
+        "A disc was hard to make out where it stopped.": bool(outcome.guessed),
         "A disc was found that had not been seen before the shot.": bool(outcome.extra),
     }
     lost = (fate.doubt for fate in outcome.fates.values() if fate.doubt)

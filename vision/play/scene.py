@@ -121,13 +121,15 @@ class Scene:
                 self._snapshots.append((moment.t, moment.seen.evened))
         return moment.seen
 
-    def read(self, moment: Moment) -> Reading:
+    def read(self, moment: Moment, thorough: bool = False) -> Reading:
         if moment.reading and moment.reading.seen is moment.seen:
             return moment.reading
         seen = self.seen(moment)
         earlier = next((look for t, look in reversed(self._snapshots) if t < moment.t - STANDING_S), None)
         restless = lengths(seen.evened - (np.inf if earlier is None else earlier)) > RESTLESS
-        moment.reading = read(moment.lens.finder, self.background, moment.frame, seen, restless & seen.solid_hands)
+        moment.reading = read(
+            moment.lens.finder, self.background, moment.frame, seen, restless & seen.solid_hands, thorough
+        )
         return moment.reading
 
     def sight(self, moment: Moment, at_mm: Array, score: float) -> Sighting:

@@ -46,6 +46,7 @@ class Launch:
     reading: Reading  # of the aim
     lined_up: Sighting | None = None
     guess: Guess | None = None
+    aimed: bool = True  # a hand kept still at it first
     unplaced: bool = False  # the striker lay where the last stroke left it: unless it moves a piece, it was passed on
 
     @property

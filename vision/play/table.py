@@ -162,7 +162,7 @@ class Table:
 def _stands_out(piece: Piece) -> bool:
     """Whether a piece that the finder overlooks may be vouched for by its contrast."""
     plain = piece.contrast is not None and lengths(piece.contrast) > 2 * FAINTEST
-    return bool(plain) and piece.disc.seen and piece.overlooked < MOST_OVERLOOKED * (1 if piece.placed else 3)
+    return bool(plain) and piece.disc.seen and not (piece.placed and piece.overlooked >= MOST_OVERLOOKED)
 
 
 def _unfound(piece: Piece, covered: bool) -> Piece:
