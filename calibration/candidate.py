@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.fit import Fit
 from calibration.plane import BOARD_MM, Plane, px_per_mm
-from calibration.quality import DOUBT
+from calibration.quality import DOUBT, GUESSED_ERROR_MM
 
 LEAST_SCORE = 0.38
 DOUBTFUL_SCORE = 0.45  # under this, a person is asked to look at the fit
@@ -35,11 +35,9 @@ class Candidate:
 
     def fit(self) -> Fit:
         fit = self.measure()
-        return (
-            replace(fit, advice=(*fit.advice, DOUBT))
-            if self.score < DOUBTFUL_SCORE and DOUBT not in fit.advice
-            else fit
-        )
+        if self.score >= DOUBTFUL_SCORE or DOUBT in fit.advice:
+            return fit
+        return replace(fit, error_mm=max(fit.error_mm, GUESSED_ERROR_MM), advice=(*fit.advice, DOUBT))
 
     def covers(self, plane: Plane) -> bool:
         return bool(np.linalg.norm(self.plane.to_mm(plane.to_px((0, 0)))) < 1.3 * BOARD_MM)

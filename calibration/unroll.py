@@ -23,7 +23,7 @@ class Unrolled:
     """How much each sector and distance looks like a line of one ink, from 0 to 1."""
 
     def __init__(self, colours: Array, in_view: Array, ink: Array) -> None:
-        self.ink = ink
+        self.ink, self._colours = ink, colours
         inked = colours if ink.sum() > 0 else -colours
         raised = ridges(inked, WIDEST_CELLS)
         # A printed line has the same ground on both sides, where the shadow along an edge has not.
@@ -39,6 +39,11 @@ class Unrolled:
         lenient = cv2.GaussianBlur(cv2.dilate(self.lines, np.ones((1, 3))), (5, 1), 0.9)
         lenient = np.pad((255 * lenient).astype(np.uint8), ((0, 0), (pad, pad)))
         return sliding_window_view(lenient, CELLS, axis=1)[np.arange(len(lenient)), shifts + pad]
+
+    def ground_changes(self) -> Array:
+        """At each distance, how much the colour differs from just inside it to just outside, in most sectors."""
+        inside, outside = (np.roll(self._colours, side * WIDEST_CELLS // 2, axis=1) for side in (1, -1))
+        return np.linalg.norm(np.median(outside - inside, axis=0), axis=-1)
 
     def near(self, cells: Array) -> tuple[Array, Array]:
         """Just where the line is in each sector, given the cell that it is near, and how plain it is."""

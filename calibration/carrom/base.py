@@ -76,6 +76,13 @@ def traced_base(picture: Picture, plane: Plane, lines_mm: Array, ink: Array, rea
     return Base(plane, sizes_mm[:2], ink, np.array(proofs))
 
 
+def in_a_grid(picture: Picture, base: Base) -> bool:
+    """Whether more lines follow at the same spacing on both sides, as on tiles or a checked cloth."""
+    further_mm = base.lines_mm + np.ptp(base.lines_mm) * np.array([-1, 1])
+    profiles = _profiles(picture, base.plane, further_mm, PROOF_REACH_MM)[:2]
+    return all(each.proof(base.ink) > 0.7 * base.proof[:2].mean() for each in profiles)
+
+
 def sight_print(picture: Picture, view: View, lines_mm: Array, ink: Array, reach_mm: float) -> Sightings:
     """The base lines as curves 0 and 1, and the arrows on the diagonals as curve 2."""
     profiles = _profiles(picture, view, lines_mm, reach_mm)

@@ -69,11 +69,11 @@ def frame_proof(picture: Picture, view: View) -> float:
     colours, in_view = picture.on_board(view, grid * CARROM_HALF_MM, 8.0)
     inside = np.abs(grid).max(axis=-1) < 0.92
     rough = np.median(np.linalg.norm(colours - cv2.medianBlur(colours, 5), axis=-1)[inside])
-    # A frame's colour starts somewhere in the five outermost cells, and a surface's has not by the fifth.
+    # A frame fills at least two of the four outermost cells, where a line fills one; the fifth is still surface.
     sides = []
     for turns in range(4):
         strip, shown = np.rot90(colours, turns)[:5, 6:-6], np.rot90(in_view, turns)[1, 6:-6]
-        change = np.linalg.norm(strip[:4] - strip[4], axis=-1).max(axis=0)
+        change = np.sort(np.linalg.norm(strip[:4] - strip[4], axis=-1), axis=0)[-2]
         sides.append(np.mean(np.where(shown, np.minimum(change / PLAIN_FRAME, 1), UNSEEN_SIDE)))
     return float(
         np.interp(rough, ROUGHNESS, (1, 0)) * (np.mean(sides) + min(sides)) / 2 * in_view[inside].mean() ** 0.5

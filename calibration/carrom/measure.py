@@ -20,7 +20,8 @@ from referee.board import CARROM_HALF_MM, CarromBoard
 
 INNER, OUTER, ARROWS, FRAME, POCKETS = 0, 1, 2, 3, 7  # the curves; the frame has one for each side
 POCKET_GAP_MM = 2.0  # usual, between a pocket and the frame
-PLAIN_POCKET = 0.3
+PLAIN_POCKET = 0.45
+LEAST_PRINT = 0.3
 POCKET_WEIGHT = 2.0
 
 
@@ -62,7 +63,8 @@ def measure(picture: Picture, plane: Plane, base: Base | None, pockets: Pockets)
     if base:
         board = replace(board, base_lines_mm=(float(sizes_mm[INNER]), float(sizes_mm[OUTER])))
         board = with_circles(board, picture, camera, base.ink)
-    return judged(picture, board, camera, seen, sizes_mm, guessed=not (plain or true.any()))
+    guessed = not (plain or true.any()) or bool(base and base.proof.max() < LEAST_PRINT)
+    return judged(picture, board, camera, seen, sizes_mm, guessed)
 
 
 def _as_sightings(pockets: Pockets, camera: Camera) -> Sightings:

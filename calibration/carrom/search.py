@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from calibration.candidate import Candidate
-from calibration.carrom.base import OUTER_MM, Base, find_bases, traced_base
+from calibration.carrom.base import OUTER_MM, Base, find_bases, in_a_grid, traced_base
 from calibration.carrom.frame import frame_proof, surfaces_within
 from calibration.carrom.measure import measure
 from calibration.carrom.pockets import Pockets, find_pockets
@@ -29,7 +29,7 @@ LINES, ARROWS, SPOTS, POCKETS = (0.4, 0.85), (0.1, 0.7), (0.12, 0.5), (0.4, 0.78
 def by_print(picture: Picture, guess: Plane) -> Iterator[Candidate]:
     """Boards whose base lines are near the guessed square or inside it."""
     for base in find_bases(picture, guess):
-        if _lines_proof(base) > 0.2:
+        if _lines_proof(base) > 0.2 and not in_a_grid(picture, base):
             yield _with_base(picture, base)
 
 

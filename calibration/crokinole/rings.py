@@ -19,6 +19,7 @@ RAYS, SECTOR_RAYS = (Curve.ring(1, count).normals for count in (SECTORS * SPOKES
 DRIFT_CELLS = 16  # how far off the guessed centre a ring may be
 LEAST_SEEN = 0.15  # a ring with less proof than this is put where it usually is
 LEAST_TOGETHER = 0.7  # of all the rings, for a guess to be worth tracing
+AT_AN_EDGE = (15, 50), (1, 0.55)  # grey levels across a ring, and its worth: the ditch casts a line of shadow too
 MOST_PEAKS = 9
 STATIONS = (72, 120, 160)
 USUAL_MM = np.array([102.0, 205.0, SHOOTING_LINE_MM])  # on real boards, with their spreads
@@ -108,6 +109,7 @@ def _concentric_rings(picture: Picture, plane: Plane, ink: Array) -> Rings | Non
     cell_mm = 1.25 * SHOOTING_LINE_MM / CELLS
     lines = next(each for each in unrolled(picture, plane, RAYS, cell_mm) if each.ink @ ink > 0)
     strength = lines.shifted(np.zeros((1, SECTORS), int))[0].mean(axis=0) / 255
+    strength *= np.interp(lines.ground_changes(), *AT_AN_EDGE)
     _, chosen = _choose(strength + LEAST_STRENGTH / 2)
     if not chosen:
         return None

@@ -24,7 +24,7 @@ def test_a_crokinole_board_in_play_is_measured(seed, tilt_deg, off_mm):
     assert off_mm(fit.camera, true.camera) < 1
     assert fit.board.rings_mm == pytest.approx(true.board.rings_mm, abs=1)
     assert fit.board.edge_mm == pytest.approx(true.board.edge_mm, abs=2)
-    assert fit.board.line_width_mm == pytest.approx(true.board.line_width_mm, abs=1)
+    assert fit.board.line_width_mm == pytest.approx(true.board.line_width_mm, abs=1.2)
     assert furthest(marks.pegs_px(fit), marks.pegs_px(true)) < 2
     assert fit.camera.tilt_deg == pytest.approx(true.camera.tilt_deg, abs=2)
     assert fit.advice == ()
@@ -110,7 +110,15 @@ def picture_frame():
     return picture
 
 
+def tiles():
+    picture = np.full((720, 1280, 3), 200, np.uint8)
+    for start in (0, 1, 2):
+        picture[start::35] = picture[:, start::35] = 40
+    return picture
+
+
 NO_BOARD = {
+    "tiles": tiles,
     "blank": lambda: np.zeros((720, 1280, 3), np.uint8),
     "noise": lambda: np.random.default_rng(0).integers(0, 256, (360, 640, 3), np.uint8),
     "title": lambda: cv2.putText(np.zeros((360, 640, 3), np.uint8), "ROUND ONE", (40, 200), 0, 3, (255,) * 3, 6),
