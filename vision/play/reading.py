@@ -20,14 +20,15 @@ from vision.play.background import FAINTEST, Background, Difference, grown
 from vision.play.glance import CELL_MM
 from vision.play.pairing import distances, lengths
 
-HOLE_DEPTH_MM = 6.0
-SMALLEST, ODDS_IF_SMALL = 0.84, 0.15  # of the measured discs: a smaller circle is mostly print
-ODDS_IF_UNKNOWN = 0.25  # and where it has never been seen: discs hid it, and what they uncover is mostly print
+# By how much the odds of a candidate being a disc change, where the bare surface:
+ODDS_IF_NEW = 5.0  # looked otherwise
+ODDS_IF_SAME = 0.02  # looked just the same
+ODDS_IF_UNKNOWN = 0.25  # has never been seen: discs hid it, and what they uncover is mostly print
+ODDS_IF_SMALL, SMALLEST = 0.15, 0.84  # and if it is this much smaller than the measured discs
 MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder alone never decides
-MOUTH_MM = 6.0
 LEAST_SCORE = 0.1
-ODDS_IF_NEW = 5.0  # how much likelier a candidate is to be a disc where the bare surface looked otherwise
-ODDS_IF_SAME = 0.02  # and where it looked just the same
+HOLE_DEPTH_MM = 6.0
+MOUTH_MM = 6.0
 RELIT_SHARE = 0.3  # of the surface: more than an arm hides
 FRINGE_MM = 28.0  # of fingers and shadow, round what looks like a hand
 
@@ -56,24 +57,11 @@ def read(
     if background.blank:
         found = weighed(finder, finder.view(frame), found)
     hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.solid_hands, restless, background.surface)
-    fit = seen.glancer.fit
-    standing = [s for s in found if s.place is not Place.OUT and not is_down(fit, s)]
-    places = np.reshape([s.at_mm for s in standing], (-1, 2))
-    stands_out = (lengths(seen.contrast(places)) > FAINTEST) | (seen.roughness(places) > FAINTEST)
-    telling = background.learned(places) & ~seen.glancer.sample(hidden, places)
-    odds = np.where(telling, np.where(stands_out, ODDS_IF_NEW, ODDS_IF_SAME), 1.0)
-    odds[~background.learned(places) & (not background.blank)] = ODDS_IF_UNKNOWN
-    small = np.array([s.radius_mm < SMALLEST * fit.board.disc_radius_mm for s in standing], bool)
-    odds[small & (not background.blank)] *= ODDS_IF_SMALL
-    if isinstance(fit.board, CrokinoleBoard):  # from low down, the hole's mouth passes for a disc just in front of it
-        mouth_mm = -fit.board.disc_height_mm * fit.camera.lean((0, 0))
-        odds[(lengths(places - mouth_mm) < MOUTH_MM) & ~(telling & stands_out)] = 1e-4
-    scored = (
-        replace(s, score=_weigh(min(s.score, MOST_IF_SAME) if by == ODDS_IF_SAME else s.score, by))
-        for s, by in zip(standing, odds.tolist(), strict=True)
-    )
-    in_hole = next((s for s in found if s.place is Place.HOLE and s not in standing), None)
-    return Reading(seen, tuple(s for s in scored if s.score > LEAST_SCORE), in_hole, hidden, finder.surface_lab)
+    standing = [each for each in found if each.place is not Place.OUT and not is_down(seen.glancer.fit, each)]
+    in_hole = next((each for each in found if each.place is Place.HOLE and each not in standing), None)
+    scores = _scores(standing, background, seen, hidden).tolist()
+    scored = (replace(each, score=score) for each, score in zip(standing, scores, strict=True) if score > LEAST_SCORE)
+    return Reading(seen, tuple(scored), in_hole, hidden, finder.surface_lab)
 
 
 def in_hole_mm(fit: Fit) -> Array:
@@ -93,8 +81,20 @@ def is_down(fit: Fit, sighting: Sighting) -> bool:
     return in_hole or hypot(*at_mm) > min(board.edge_mm, board.rings_mm[2] + 1.2 * board.disc_radius_mm)
 
 
-def _weigh(score: float, odds: float) -> float:
-    return score * odds / (score * odds + 1.001 - score)
+def _scores(sightings: list[Sighting], background: Background, seen: Difference, hidden: Array) -> Array:
+    fit, places = seen.glancer.fit, np.reshape([each.at_mm for each in sightings], (-1, 2))
+    scores, radii_mm = np.reshape([(each.score, each.radius_mm) for each in sightings], (-1, 2)).T
+    learned = background.learned(places)
+    telling = learned & ~seen.glancer.sample(hidden, places)
+    new = telling & ((lengths(seen.contrast(places)) > FAINTEST) | (seen.roughness(places) > FAINTEST))
+    scores = np.where(telling & ~new, np.minimum(scores, MOST_IF_SAME), scores)
+    odds = np.ones(len(scores))
+    if not background.blank:
+        odds = np.select([new, telling, ~learned], [ODDS_IF_NEW, ODDS_IF_SAME, ODDS_IF_UNKNOWN], 1.0)
+        odds[radii_mm < SMALLEST * fit.board.disc_radius_mm] *= ODDS_IF_SMALL
+    if isinstance(fit.board, CrokinoleBoard):  # from low down, the hole's mouth passes for a disc just in front of it
+        odds[(lengths(places + fit.board.disc_height_mm * fit.camera.lean((0, 0))) < MOUTH_MM) & ~new] = 0
+    return scores * odds / (scores * odds + 1.001 - scores)
 
 
 def _on_glance_grid(mask: Array, finder: DiscFinder, seen: Difference) -> Array:

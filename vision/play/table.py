@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from math import dist, hypot
 
@@ -91,33 +91,33 @@ class Table:
         """Bring the pieces into line with a reading between shots. `lined_up` is a disc about to be shot."""
         sightings = [s for s in reading.sightings if s is not lined_up]
         pieces = [p for p in self.pieces if not lined_up or dist(p.disc.at_mm, lined_up.at_mm) > SAME_PLACE_MM]
-        gaps_mm = distances([p.disc.at_mm for p in pieces], [s.at_mm for s in sightings])
-        unlike = colour_gaps([p.lab for p in pieces], [s.even_lab for s in sightings]) > ALIKE
-        changed = disturbed(pieces, reading.seen)
-        found = dict(pair_up(np.where(unlike & changed[:, None], np.inf, gaps_mm), SAME_PLACE_MM))
-        covered = reading.hides([p.disc.at_mm for p in pieces], SAME_PLACE_MM)
+        owners, unfound = self._recognise(pieces, sightings, reading)
+        known = [piece.disc.colour if piece else None for piece in owners.values()]
+        colours = self.colours.sort([sightings[column] for column in owners], known, reading.surface_lab)
+        found = [
+            self._placed(piece, sightings[column], colour, reading)
+            for (column, piece), colour in zip(owners.items(), colours, strict=True)
+        ]
+        self.pieces = _with_one_queen(sorted(found + unfound, key=lambda piece: piece.disc.id))
 
-        unmoved = [_stands_out(p) and not c for p, c in zip(pieces, changed, strict=True)]
-        # A faint sighting of something that doesn't stand out confirms nothing.
-        found = {row: at for row, at in found.items() if sightings[at].score > CONFIRMS or covered[row] or unmoved[row]}
-        kept = [row for row in range(len(pieces)) if row not in found and (covered[row] or unmoved[row])]
-        fresh = self._fresh(reading, sightings, [pieces[row] for row in kept], set(found.values()))
-        lost = [row for row in range(len(pieces)) if row not in found and row not in kept]
+    def _recognise(
+        self, pieces: list[Piece], sightings: list[Sighting], reading: Reading
+    ) -> tuple[dict[int, Piece | None], list[Piece]]:
+        """The piece, if it is no new one, of each sighting that is believed; and the pieces that stay without one."""
+        places = [piece.disc.at_mm for piece in pieces]
+        gaps_mm = distances(places, [each.at_mm for each in sightings])
+        unlike = colour_gaps([piece.lab for piece in pieces], [each.even_lab for each in sightings]) > ALIKE
+        changed, covered = disturbed(pieces, reading.seen), reading.hides(places, SAME_PLACE_MM)
+        stays = covered | (np.array([_stands_out(piece) for piece in pieces], bool) & ~changed)
+        pairs = pair_up(np.where(unlike & changed[:, None], np.inf, gaps_mm), SAME_PLACE_MM)
+        found = {row: column for row, column in pairs if stays[row] or sightings[column].score > CONFIRMS}
+        rest = [row for row in range(len(pieces)) if row not in found]
+        unfound = [_unfound(pieces[row], bool(covered[row])) for row in rest if stays[row]]
+        lost, fresh = [row for row in rest if not stays[row]], self._fresh(reading, sightings, unfound, found.values())
         reach_mm = np.array([SLID_MM if pieces[row].disc.seen else 4 * SLID_MM for row in lost])[:, None]
         slid = pair_up(np.where(unlike, np.inf, gaps_mm)[np.ix_(lost, fresh)], reach_mm)
         found |= {lost[row]: fresh[column] for row, column in slid}
-
-        owners: dict[int, Piece | None] = dict.fromkeys(fresh) | {column: pieces[row] for row, column in found.items()}
-        known = [piece.disc.colour if piece else None for piece in owners.values()]
-        colours = self.colours.sort([sightings[column] for column in owners], known, reading.surface_lab)
-        self.pieces = [_unfound(pieces[row], bool(covered[row])) for row in kept]
-        for (column, piece), colour in zip(owners.items(), colours, strict=True):
-            self.pieces.append(self._placed(piece, sightings[column], colour, reading))
-        self.pieces.sort(key=lambda piece: piece.disc.id)
-        queens = [piece for piece in self.pieces if piece.disc.colour is Colour.QUEEN and piece.disc.seen]
-        # There is one queen, and the others are red print. She is the one that a stroke moved, or the best seen.
-        for mark in sorted(queens, key=lambda piece: (piece.overlooked, piece.placed))[1:]:
-            self.pieces = [piece for piece in self.pieces if piece is not mark]
+        return dict.fromkeys(fresh) | {column: pieces[row] for row, column in found.items()}, unfound
 
     def remember_looks(self, seen: Difference) -> None:
         """Note how each piece in view stands out from the background as it now is."""
@@ -134,7 +134,9 @@ class Table:
             sizes[piece.disc.colour] += [] if piece.contrast is None else [float(lengths(piece.contrast))]
         self._contrasts |= {colour: min(each) for colour, each in sizes.items() if each}
 
-    def _fresh(self, reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: set[int]) -> list[int]:
+    def _fresh(
+        self, reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: Collection[int]
+    ) -> list[int]:
         places = [s.at_mm for s in sightings]
         held = reading.hides(places, 2 * HELD_MM)
         room_mm = distances(places, [p.disc.at_mm for p in kept if p.disc.seen]).min(axis=1, initial=np.inf)
@@ -157,6 +159,13 @@ class Table:
             disc = now.disc if not piece.disc.seen and piece.disc.error_mm > NUDGE_MM else piece.disc
             return replace(piece, disc=replace(disc, colour=colour, seen=True), overlooked=overlooked)
         return replace(now, placed=piece.disc.seen or piece.placed)
+
+
+def _with_one_queen(pieces: list[Piece]) -> list[Piece]:
+    """Any other is red print. She is the one that is best seen, or that a stroke moved."""
+    queens = [piece for piece in pieces if piece.disc.colour is Colour.QUEEN and piece.disc.seen]
+    marks = {piece.disc.id for piece in sorted(queens, key=lambda piece: (piece.overlooked, piece.placed))[1:]}
+    return [piece for piece in pieces if piece.disc.id not in marks]
 
 
 def _stands_out(piece: Piece) -> bool:
