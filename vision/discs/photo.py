@@ -19,6 +19,7 @@ from vision.discs.found import LIKELY, Place, Sighting
 from vision.discs.sorting import sort_kinds, sort_sides
 
 RADIUS_ERROR_MM = 0.5  # of one disc's measured radius
+LEANING_MM = 7.0  # a disc this near to the centre leans into the hole, and may really lie flat
 RIM_ERROR_MM = 0.5  # a line call goes by the bottom edge, which a rounded rim hides
 
 
@@ -30,7 +31,7 @@ class PhotoDisc:
     height_mm: float
     colour: Colour  # in crokinole FIRST is the lightest set, side 0
     points: int  # 0 in carrom
-    close: bool  # nearer to a line than this picture can resolve
+    close: bool  # nearer to a line, or to lying flat in the hole, than this picture can resolve
     error_mm: float
 
 
@@ -81,6 +82,6 @@ def _scored(fit: Fit, disc: Sighting, colour: Colour, measured_on: int) -> Photo
         points = TWENTY
     elif isinstance(fit.board, CrokinoleBoard):
         call = zone(fit.board, disc.at_mm, hypot(error_mm, RIM_ERROR_MM, RADIUS_ERROR_MM / measured_on**0.5))
-        points, close = call.points, call.close
+        points, close = call.points, call.close or hypot(*disc.at_mm) < LEANING_MM
     x, y = fit.camera.to_px(disc.at_mm, disc.height_mm).tolist()
     return PhotoDisc(disc.at_mm, (x, y), disc.radius_mm, disc.height_mm, colour, points, close, error_mm)

@@ -106,12 +106,14 @@ def _white_and_black(labs: Array, surface_lab: Array) -> dict[Colour, Array]:
     """Dirt and glare spread each set widely, so they are parted where the step from coin to coin is largest."""
     if not len(labs):
         return {}
-    fairness = LIGHTNESS_STEP * np.log(labs[:, 0] + 16) + labs[:, 2]  # light, or at least warm
-    order = np.argsort(fairness)
-    steps = np.diff(fairness[order])
+    warmth = labs[:, 2]
+    fairness = LIGHTNESS_STEP * np.log(labs[:, 0] + 16) + warmth
+    darker = np.arange(1, len(labs))
+    evenness = np.minimum(darker, darker[::-1]) ** 0.25  # one odd piece doesn't make a set while there are two
+    # Brown and grey sets can be equally light, and then only warmth parts them.
+    key = max(fairness, warmth, key=lambda each: (np.diff(np.sort(each)) * evenness).max(initial=0))
+    order, steps = np.argsort(key), np.diff(np.sort(key))
     if steps.max(initial=0) > TWO_WOODS:
-        darker = np.arange(1, len(labs))
-        evenness = np.minimum(darker, darker[::-1]) ** 0.25  # one odd piece doesn't make a set while there are two
         black, white = middles(np.split(labs[order], [np.argmax(steps * evenness) + 1]))
         if white[0] > BLACK_SHARE * surface_lab[0] or white[2] - black[2] > TWO_WOODS / 2:
             return {Colour.WHITE: white, Colour.BLACK: black}
