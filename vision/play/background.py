@@ -18,6 +18,7 @@ SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts
 FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
 OVER_NOISE = 7.0  # a blob stands this many times above the usual difference, which is what a grainy camera makes
 BLURRED_SHARE = 0.22  # of its contrast, which even the fastest disc keeps
+CHANGED_SHARE = 0.2
 AROUND = 1.9  # radii from a blob, where its surroundings are sampled
 UNEVEN_LIGHT = (0.14, 0.05, 0.05)  # changes of brightness and hues beyond which something is there, if only a shadow
 SHADOW = (0.33, 0.075, 0.075)  # and beyond which it is no soft shadow
@@ -67,6 +68,11 @@ class Difference:
     def contrast(self, points_mm: ArrayLike) -> Array:
         """How a disc-sized spot at each point stands out from its surroundings, in brightness and two hues."""
         return _spots(self.glancer, self.smooth, np.asarray(points_mm).reshape(-1, 2))[0]
+
+    def changed_since(self, other: "Difference", points_mm: Array) -> Array:
+        """Whether what lies at each point has come or gone. A faint mark can be a blob in only one frame."""
+        now, then = (self.glancer.sample(each.smooth, points_mm) for each in (self, other))
+        return lengths(now - then) > CHANGED_SHARE * lengths(now)
 
     def roughness(self, points_mm: Array) -> Array:
         """How unevenly each disc-sized spot differs. A coin of the board's own colour still has a rim and a shadow."""

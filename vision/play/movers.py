@@ -30,13 +30,18 @@ def strangers(seen: Difference, known_mm: Array) -> Array:
     return blobs_mm[wanted]
 
 
+def newcomers(seen: Difference, other: Difference, blobs_mm: Array) -> Array:
+    """Those of a frame's blobs that are not in another frame."""
+    elsewhere = (distances(blobs_mm, other.blobs_mm) > PASSING_MM).all(axis=1)
+    return blobs_mm[elsewhere & seen.changed_since(other, blobs_mm)]
+
+
 def movers(scene: Scene, moment: Moment) -> Array:
     """The strangers that are only passing."""
     blobs_mm = strangers(scene.seen(moment), scene.table.places_mm())
     for offset_s in (-PASSING_S, PASSING_S):
         if len(blobs_mm):
-            others_mm = scene.seen(scene.at(moment.t + offset_s)).blobs_mm
-            blobs_mm = blobs_mm[(distances(blobs_mm, others_mm) > PASSING_MM).all(axis=1)]
+            blobs_mm = newcomers(scene.seen(moment), scene.seen(scene.at(moment.t + offset_s)), blobs_mm)
     return blobs_mm
 
 

@@ -91,9 +91,7 @@ class Tracker:
         self.strays_mm: list[Array] = []  # where something moved that no track claimed
         self._strayed, self._pace_mm_s = False, 0.0
         self._anchors_mm = self._places_mm()
-        self._last, self._last_blobs_mm = aim, aim.blobs_mm
-        others = distances(aim.blobs_mm, self._anchors_mm).min(axis=1) > JITTER_MM
-        self._marks_mm, self._mark_contrasts = aim.blobs_mm[others], aim.blob_contrasts[others]
+        self._aim, self._last, self._last_blobs_mm = aim, aim, aim.blobs_mm
 
     @property
     def struck(self) -> bool:
@@ -105,7 +103,7 @@ class Tracker:
         """Whether the shot disc has got away or moved another. One carried, or slid along a base, does neither."""
         shot = self.tracks[0]
         along_base = isinstance(self._board, CarromBoard) and on_base(self._board, np.array(shot.points)[:, 1:]).all()
-        return self.struck or (shot.free_run_mm > 2 * JITTER_MM and not along_base)
+        return self.struck or (shot.free_run_mm > 2 * JITTER_MM and len(shot.points) > 2 and not along_base)
 
     @property
     def fastest_mm_s(self) -> float:
@@ -162,10 +160,8 @@ class Tracker:
 
     def _marks(self, seen: Difference) -> Array:
         """Which blobs were there before the flick, and are no disc: print that the background lacks, or a shadow."""
-        alike = lengths(seen.blob_contrasts[:, None] - self._mark_contrasts) < lengths(self._mark_contrasts) / 2
-        return (
-            np.where(alike, distances(seen.blobs_mm, self._marks_mm), np.inf).min(axis=1, initial=np.inf) < 2 * STILL_MM
-        )
+        from_discs_mm = distances(seen.blobs_mm, [track.piece.disc.at_mm for track in self.tracks]).min(axis=1)
+        return (from_discs_mm > JITTER_MM) & ~seen.changed_since(self._aim, seen.blobs_mm)
 
     def _just_passed(self, track: Track, moving: list[Track]) -> bool:
         """Whether a moving disc has just gone out of sight, heading for this one."""

@@ -4,8 +4,7 @@ from math import inf
 
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.background import Difference
-from vision.play.movers import PASSING_MM, strangers
-from vision.play.pairing import distances
+from vision.play.movers import newcomers, strangers
 from vision.play.reading import Reading
 from vision.play.scene import STANDING_S, Moment, Scene
 from vision.play.stillness import Stillness
@@ -43,9 +42,9 @@ class Vigil:
         return stirred
 
     def glance(self, seen: Difference) -> None:
-        table, earlier_mm = self._scene.table, self._last.blobs_mm if self._last else ()
+        table, earlier = self._scene.table, self._last or seen
         self._last, blobs_mm = seen, strangers(seen, table.places_mm())
-        if (distances(blobs_mm, earlier_mm) > PASSING_MM).all(axis=1).any():
+        if len(newcomers(seen, earlier, blobs_mm)):
             self.onset_t = self._moving_t = seen.t
         uncovered = (seen.from_hands_mm(table.places_mm()) > 2 * self._scene.fit.board.disc_radius_mm).tolist()
         revealed = any(free and not piece.disc.seen for piece, free in zip(table.pieces, uncovered, strict=True))
