@@ -9,9 +9,9 @@ from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Box, Straightener
 from vision.discs.colours import gaps, to_lab
-from vision.discs.found import Candidate, Place, Proposal, Sighting
+from vision.discs.found import LIKELY, Candidate, Place, Proposal, Sighting
 from vision.discs.inputs import CELL_MM, REACH_MM
-from vision.discs.outline import fit_outlines
+from vision.discs.outline import Sampler, fit_outlines
 from vision.discs.proposer import Proposer
 from vision.frame import Frame
 
@@ -19,6 +19,7 @@ FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii
 AROUND_RINGS = (1.6, 2.2, 2.8)  # and the surface round it
 EVENING = 0.6  # how much of a patch's brightness is put down to the light; the rest may be veneer or glare
 MOST_GAIN = 1.8
+CLEAR, LEAST_BARE = 1.25, 0.2  # radii from a disc at which the surface is bare, and the share that must be
 WELL_EXPOSED = 185.0  # the brightest parts of a picture reach this
 MOST_BRIGHTENING = 2.5
 
@@ -82,8 +83,7 @@ class DiscFinder:
             np.median(of, axis=1) for of in (rings, rings[:, : len(TURN)], rings[:, -len(TURN) :])
         )
         patterns = gaps(*to_lab(self._brightening * np.stack([middles, borders]))).diagonal()
-        levels = np.percentile(sample(_rings(shapes, AROUND_RINGS)).mean(axis=-1), 60, axis=1)
-        gains = np.clip(((self.surface_level or levels) / np.maximum(levels, 1)) ** EVENING, 1 / MOST_GAIN, MOST_GAIN)
+        gains = self._evening(sample, shapes, shapes[[each.score > LIKELY for each in candidates]])
         gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
         labs = to_lab(np.stack([faces, faces * self._brightening * gains[:, None]], axis=1)).tolist()
         return [
@@ -92,6 +92,17 @@ class DiscFinder:
                 candidates, shapes.tolist(), errors_mm.tolist(), labs, patterns.tolist(), strict=True
             )
         ]
+
+    def _evening(self, sample: Sampler, shapes: Array, discs: Array) -> Array:
+        """What evens out the light on each shape, going by the bare surface round it. In a cluster there is none."""
+        around_mm = _rings(shapes, AROUND_RINGS)
+        bare = (np.linalg.norm(around_mm[:, :, None] - discs[:, :2], axis=-1) > CLEAR * discs[:, 2]).all(axis=-1)
+        levels = [
+            np.percentile(ring[seen], 60) if seen.mean() > LEAST_BARE else self.surface_level
+            for ring, seen in zip(sample(around_mm).mean(axis=-1), bare, strict=True)
+        ]
+        gains = (self.surface_level / np.maximum(levels, 1)) ** EVENING if self.surface_level else np.ones(len(shapes))
+        return np.clip(gains, 1 / MOST_GAIN, MOST_GAIN)
 
 
 def _rings(shapes: Array, radii: tuple[float, ...]) -> Array:

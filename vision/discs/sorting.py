@@ -19,6 +19,8 @@ SAME_SIZE = 0.95
 LONE_COIN_MM = 16.5  # the radius to go by when there are few other pieces to compare
 QUEEN_REDNESS = 0.16
 TWO_WOODS = 13.0  # brown and black coins can be this alike
+ONE_SET = 11  # coins, with a spare and a misread; more are of two colours, however alike
+CLEAN = 0.9  # the share of the variance that a split into two tight sets explains
 LIGHTNESS_STEP = 40.0  # makes a ratio of lightness count like a difference in hue
 ODD_HUE = 22.0  # no coin is this green or this blue
 PATTERNED = 16.0  # nor has so unlike a middle and border
@@ -102,12 +104,26 @@ def _strikers(discs: Sequence[Sighting]) -> list[int]:
     return np.flatnonzero(large if large.any() else odd & (nearest_gap > TWO_WOODS))[:2].tolist()
 
 
+def _parted(values: Array) -> tuple[float, Array]:
+    """Otsu's split into low and high: the share of the variance that it explains, and which values are high."""
+    splits = [values > value for value in np.unique(values)[:-1]]
+    between = [high.var() * (values[high].mean() - values[~high].mean()) ** 2 for high in splits]
+    if not splits:
+        return 0.0, np.ones(len(values), bool)
+    return float(max(between) / values.var()), splits[int(np.argmax(between))]
+
+
 def _white_and_black(labs: Array, surface_lab: Array) -> dict[Colour, Array]:
     """Dirt and glare spread each set widely, so they are parted where the step from coin to coin is largest."""
     if not len(labs):
         return {}
     warmth = labs[:, 2]
     fairness = LIGHTNESS_STEP * np.log(labs[:, 0] + 16) + warmth
+    cleanness, lighter = max((_parted(key) for key in (fairness, warmth + labs[:, 1] / 2)), key=lambda each: each[0])
+    if (len(labs) > ONE_SET and not lighter.all()) or (cleanness > CLEAN and 2 < lighter.sum() < len(labs) - 2):
+        white, black = middles([labs[lighter], labs[~lighter]])
+        if len(labs) > ONE_SET or gaps(white, black).item() > TWO_WOODS:
+            return {Colour.WHITE: white, Colour.BLACK: black}
     darker = np.arange(1, len(labs))
     evenness = np.minimum(darker, darker[::-1]) ** 0.25  # one odd piece doesn't make a set while there are two
     # Brown and grey sets can be equally light, and then only warmth parts them.

@@ -131,7 +131,8 @@ class CarromColours(Colours):
         if len(sightings) >= FEWEST_TO_MEASURE:
             self._radius_mm = float(np.median([each.radius_mm for each in sightings]))
         coins = sum(not self._is_striker(sighting) for sighting in sightings)
-        if self._learned_from < min(coins, FULL_SET):
+        one_colour = coins > 1 and not {Colour.WHITE, Colour.BLACK} <= self.looks.keys()
+        if self._learned_from < min(coins, FULL_SET) or one_colour:
             kinds = sort_kinds(sightings, surface_lab)
             self.looks, self._learned_from = self.looks | kinds.looks, coins
             return kinds.colours

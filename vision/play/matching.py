@@ -21,8 +21,9 @@ from vision.play.tracks import JITTER_MM, LOST_S, Track
 FAR_COST, FAR_MM = 2.0, 150.0  # it lies far from the end of its track
 UNNOTICED_MOVE_COST = 4.0  # it moved, though its place never seemed to change
 WRONG_SIZE_COST = 4.0
-MOST_COLOUR_COST = 9.0
+MOST_COLOUR_COST = 12.0
 COLOUR_STEP = 11.0  # the gap in colour that costs 1
+OTHER_SET_STEP = 8.0  # and the same beyond the gap to the nearest set
 # For a disc that is not found:
 LEFT_COST = 0.5  # its track ends at an exit
 OVERLOOKED_COST = 2.0  # it is hidden, or still seems to lie where it did
@@ -115,7 +116,11 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
     labs = [each.even_lab for each in sightings]
     own = colour_gaps([track.piece.lab for track in tracks], labs)
     usual = colour_gaps([looks.get(track.piece.disc.colour, track.piece.lab) for track in tracks], labs)
-    unlike = (np.minimum(own, usual) / COLOUR_STEP) ** 2
+    gaps = np.minimum(own, usual)
+    unlike = (gaps / COLOUR_STEP) ** 2
+    sets = colour_gaps([lab for colour, lab in looks.items() if colour is not Colour.STRIKER], labs)
+    # Sets can be alike, and then what tells is that another set's colour is nearer still.
+    unlike[1:] += np.maximum(gaps[1:] ** 2 - sets.min(axis=0, initial=np.inf) ** 2, 0) / OTHER_SET_STEP**2
     unlike[0] /= 2  # fingers shade a disc that is lined up
     return costs + np.minimum(unlike, MOST_COLOUR_COST)
 

@@ -70,7 +70,7 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
 def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     """Whether the supposed shot was only a disc being handled, or a finger. The poorer its start, the more it needs."""
     shot, *others = outcome.tracks
-    struck = any(track.gone_mm > JITTER_MM for track in others)
+    struck = any(_was_struck(track.piece, outcome) for track in others)
     if launch.plainly_seen and struck:
         return False
     sunk = sum(bool(fate.exit and fate.exit.way is Way.HOLE) for fate in outcome.fates.values())
@@ -79,12 +79,18 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     crossed = shot.free_run_mm > (LEAST_RUN_MM if struck else ACROSS_MM)
     if (launch.guess is Guess.BY_HAND or not launch.aimed) and not (struck if carrom else one_more or crossed):
         return True
-    if launch.unplaced or (launch.guess and not struck and len(shot.points) <= FEWEST_SIGHTINGS):
+    faintly = len(shot.points) <= FEWEST_SIGHTINGS or (carrom and not crossed)
+    if (launch.unplaced and not struck) or (not launch.plainly_seen and not struck and faintly):
         return True
     stopped = outcome.after.get(shot.piece.disc.id)
     places = [point[1:] for point in shot.points] + ([stopped.disc.at_mm] if stopped else [])
     went_mm = distances(places, shot.piece.disc.at_mm).max()
     return bool(went_mm < LEAST_RUN_MM or (shot.free_run_mm < LEAST_RUN_MM and not one_more))
+
+
+def _was_struck(piece: Piece, outcome: Outcome) -> bool:
+    now = outcome.after.get(piece.disc.id)
+    return dist(now.disc.at_mm, piece.disc.at_mm) > SAME_PLACE_MM if now else piece.disc.id not in outcome.hidden
 
 
 def _stopped(track: Track, sighting: Sighting | None, reading: Reading) -> Piece | None:

@@ -124,7 +124,9 @@ def _guessed(scene: Scene, t: float, at_mm: Array, aim: Moment, guess: Guess) ->
     board, (x, y) = scene.fit.board, at_mm.round(1).tolist()
     radius_mm = board.striker_radius_mm if isinstance(board, CarromBoard) else board.disc_radius_mm
     piece = Piece(Disc(-1, Colour.STRIKER, (x, y), guess.value, seen=False), None, radius_mm)
-    return Launch(t, piece, aim, scene.read(aim), guess=guess)
+    left = (p for p in scene.pieces_at(aim.t) if p.disc.colour is Colour.STRIKER and not p.placed)
+    unplaced = any(dist(striker.disc.at_mm, (x, y)) < FINGERS_MM for striker in left)
+    return Launch(t, piece, aim, scene.read(aim), guess=guess, unplaced=unplaced)
 
 
 def _may_be_shot(scene: Scene, sighting: Sighting, t: float) -> bool:
