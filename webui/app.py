@@ -52,7 +52,7 @@ def create_app(
 
     app.register_error_handler(Refused, lambda error: _refusal(str(error), error.status))
     app.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
-    for kind, status in {Refusal: 400, **(refusals or {})}.items():
+    for kind, status in [(Refusal, 400), *(refusals or {}).items()]:
         app.register_error_handler(kind, lambda error, status=status: _refusal(str(error), status))
     return app
 
