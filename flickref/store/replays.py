@@ -11,7 +11,7 @@ from typing import IO
 
 from flickref.store.errors import explained
 
-CAP_BYTES = 2 * 10**9  # about a thousand shots: an evening on two boards
+CAP_BYTES = 2 * 10**9  # about 700 shots: an evening on two boards
 CLIP_FOLDER = "clip-1/"  # the format's version
 
 Clip = list[tuple[float, bytes]]  # each frame's time on the log's clock, and its JPEG

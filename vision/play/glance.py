@@ -19,8 +19,6 @@ HUE_WEIGHT = 1.5  # more would let in the noise that compression adds to strong 
 # A look holds the logarithm of the luma, and the two chromas over the luma. A shadow changes only the first.
 _LEVELS = np.arange(256, dtype=np.float32)
 _LOG, _PER_LUMA = np.log(_LEVELS + BLACK_LEVEL), HUE_WEIGHT / (_LEVELS + BLACK_LEVEL)
-_TOP = np.dstack([_LOG, _LEVELS - 128, _LEVELS - 128])
-_SCALE = np.dstack([np.ones_like(_LEVELS), _PER_LUMA, _PER_LUMA])
 
 
 def to_bgr(look: Array) -> Array:
@@ -44,8 +42,9 @@ class Glancer:
 
     def look(self, frame: Frame) -> Array:
         view = self.grid.view_of_part(frame.colour(self.grid.box, self.grid.shrink), self.grid.box)
-        ycc = cv2.cvtColor(view, cv2.COLOR_BGR2YCrCb)
-        return cv2.LUT(ycc, _TOP) * cv2.LUT(cv2.cvtColor(cv2.extractChannel(ycc, 0), cv2.COLOR_GRAY2BGR), _SCALE)
+        luma, *chromas = cv2.split(cv2.cvtColor(view, cv2.COLOR_BGR2YCrCb))
+        per_luma = cv2.LUT(luma, _PER_LUMA)
+        return cv2.merge([cv2.LUT(luma, _LOG), *((each.astype(np.float32) - 128) * per_luma for each in chromas)])
 
     def sample(self, picture: Array, points_mm: ArrayLike) -> Array:
         """The cells of a picture on this grid that lie under some points."""
