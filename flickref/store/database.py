@@ -118,7 +118,7 @@ class Database:
                 self._claim.close()
 
     def _connect(self, name: str, patience_s: float = PATIENCE_S) -> sqlite3.Connection:
-        return sqlite3.connect(self.folder / name, patience_s, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(self.folder / name, timeout=patience_s, isolation_level=None, check_same_thread=False)
 
     def _prepare(self) -> None:
         version = self._version()  # before anything is written, so that a file we don't understand is left alone

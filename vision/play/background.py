@@ -34,6 +34,7 @@ OVERHANG_MM = 6.0  # how far beyond the edge a disc's middle may seem, and the d
 SHADOW_MM = 10.0  # round a disc, kept out of the background
 ARM_SHADOW_MM = 130.0
 FILL_MM = 50.0  # what has never been seen is guessed from the surface this near
+COARSE = 4  # cells to a side of the blocks in which these are worked out
 LIGHT_MM = 120.0  # the light is taken to be even over this distance
 
 RING = np.stack([f(np.arange(12) * np.pi / 6) for f in (np.cos, np.sin)], axis=-1)
@@ -153,10 +154,12 @@ class Background:
         near_arm = cv2.distanceTransform((~cover).view(np.uint8), cv2.DIST_L2, 3) < ARM_SHADOW_MM / CELL_MM
         shaded = grown(near_arm & (np.abs(difference.smooth[..., 0]) > FAINTEST), CELL_MM)
         bare = ~(hidden | (shaded & self._learned))
-        guessed = _spread(difference.evened, bare & self.surface, FILL_MM)
-        relit = self._empty + _spread(difference.raw, bare & self.surface, LIGHT_MM)
-        self._empty = np.where(bare[..., None], difference.evened, np.where(self._learned[..., None], relit, guessed))
+        empty = cv2.add(self._empty, _spread(difference.raw, bare & self.surface, LIGHT_MM))
         self._learned |= bare
+        if not self._learned.all():
+            guessed = _spread(difference.evened, bare & self.surface, FILL_MM)
+            cv2.copyTo(guessed, (~self._learned).view(np.uint8), empty)
+        self._empty = cv2.copyTo(difference.evened, bare.view(np.uint8), empty)
 
     def surroundings_changed(self, seen: Difference) -> float:
         """The share of what lies round the board that no longer looks as it did."""
@@ -218,7 +221,10 @@ def _between(before: Array, here: Array, after: Array) -> Array:
 
 def _spread(picture: Array, known: Array, over_mm: float) -> Array:
     """The mean of the known cells near each cell; of all of them, where none is near."""
-    size = (round(over_mm / CELL_MM) | 1,) * 2
-    weights = known.astype(np.float32)[..., None] + np.zeros(3, np.float32)
-    overall = np.array(cv2.mean(picture, known.view(np.uint8))[:3], np.float32)
-    return (cv2.blur(picture * weights, size) + 0.01 * overall) / (cv2.blur(weights, size) + 0.01)
+    size, mask = (round(over_mm / CELL_MM / COARSE) | 1,) * 2, known.view(np.uint8)
+    sums, weights = (
+        cv2.blur(cv2.resize(each, None, fx=1 / COARSE, fy=1 / COARSE, interpolation=cv2.INTER_AREA), size)
+        for each in (cv2.copyTo(picture, mask, np.zeros_like(picture)), known.astype(np.float32))
+    )
+    overall = np.array(cv2.mean(picture, mask)[:3], np.float32)
+    return cv2.resize((sums + 0.01 * overall) / (weights[..., None] + 0.01), known.shape[::-1])

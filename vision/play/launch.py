@@ -25,6 +25,7 @@ MOST_TRIED = 8  # starts; a frame that offers more is noise
 AIM_S = 0.2  # the shortest aim
 FIDGET_SHARE = 0.45  # of a hand's difference from the background, which may change while it aims
 FINGER_MM2 = 500.0
+HAND_LOOK = 0.1  # the least by which a hand differs from the background
 HAND_HEIGHT_MM = 80.0
 BRISK_MM_S = 1000.0  # faster than a striker is slid to the next player
 # The least cosine between a crokinole shot and the way to the centre: when all else says it is one, and otherwise.
@@ -94,4 +95,5 @@ def _aimed(scene: Scene, launch: Launch) -> bool:
     near = lengths(scene.grid_mm - launch.piece.disc.at_mm) < FINGERS_MM
     hand = near & (early.hands | late.hands | launch.reading.hidden) & ~scene.resting
     change, size = lengths(late.smooth[hand] - early.smooth[hand]).sum(), lengths(late.smooth[hand]).sum()
-    return bool(change < FIDGET_SHARE * size and hand.sum() * CELL_MM**2 > FINGER_MM2)
+    was_there = hand.sum() * CELL_MM**2 > FINGER_MM2 and size > HAND_LOOK * hand.sum()
+    return bool(was_there and change < FIDGET_SHARE * size)

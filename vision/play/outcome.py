@@ -70,7 +70,7 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
 def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     """Whether the supposed shot was only a disc being handled, or a finger. The poorer its start, the more it needs."""
     shot, *others = outcome.tracks
-    struck = any(_was_struck(track.piece, outcome) for track in others)
+    struck = any(_was_struck(track, outcome) for track in others)
     if launch.plainly_seen and struck:
         return False
     sunk = sum(bool(fate.exit and fate.exit.way is Way.HOLE) for fate in outcome.fates.values())
@@ -88,9 +88,10 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     return bool(went_mm < LEAST_RUN_MM or (shot.free_run_mm < LEAST_RUN_MM and not one_more))
 
 
-def _was_struck(piece: Piece, outcome: Outcome) -> bool:
-    now = outcome.after.get(piece.disc.id)
-    return dist(now.disc.at_mm, piece.disc.at_mm) > SAME_PLACE_MM if now else piece.disc.id not in outcome.hidden
+def _was_struck(track: Track, outcome: Outcome) -> bool:
+    """One that is gone must have been seen to go: a hand may have taken it."""
+    now = outcome.after.get(track.piece.disc.id)
+    return dist(now.disc.at_mm, track.piece.disc.at_mm) > SAME_PLACE_MM if now else track.free_run_mm > 0
 
 
 def _stopped(track: Track, sighting: Sighting | None, reading: Reading) -> Piece | None:

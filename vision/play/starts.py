@@ -101,7 +101,8 @@ def from_hand(scene: Scene, aim: Moment, onset: Moment) -> Iterator[Launch]:
     gaps_mm = distances(places, movers(scene, onset)).min(axis=1, initial=np.inf)
     if gaps_mm.min(initial=np.inf) < ARM_MM:
         x, y = at_mm = places[gaps_mm < gaps_mm.min() + FINGERS_MM / 4].mean(axis=0)
-        yield _guessed(scene, min(_departure_t(scene, aim, (x, y)) or aim.t, onset.t), at_mm, aim, Guess.BY_HAND)
+        if (t := _departure_t(scene, aim, (x, y))) is not None and t <= onset.t:
+            yield _guessed(scene, t, at_mm, aim, Guess.BY_HAND)
 
 
 def _runs(scene: Scene, onset: Moment) -> Iterator[tuple[Array, Array]]:

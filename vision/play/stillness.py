@@ -9,8 +9,8 @@ from calibration.straighten import Straightener
 from vision.discs.inputs import beyond_edge_mm
 from vision.frame import Frame
 
-CELL_MM = 5.0
-BLOCK_CELLS = 3  # averaged to quieten the noise; a disc still covers several blocks
+CELL_MM = 7.0
+BLOCK_CELLS = 2  # averaged to quieten the noise; a disc still covers several blocks
 RIM_MM = 25.0  # hands fidget at the very edge, and nothing that matters happens only there
 LEAST_CHANGE = 7.0  # grey levels: above a webcam's noise once averaged, below natural wood on wood
 
