@@ -16,7 +16,8 @@ from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, Thread
 from vision.sources.files import head_of, is_photo, refuse_if_tiny
 from vision.sources.frames import HOLE_S, PlanarFrame
 
-AHEAD_FRAMES = 16  # lets decoding go on while a shot is examined; 50 MB at 1080p
+AHEAD_PIXELS = 70_000_000  # about 100 MB, which lets decoding go on for as long as a shot takes to examine
+MOST_AHEAD = 120  # frames
 HOLE_FRAMES = 5  # so that a time-lapse is not one long row of holes
 SHORT_S = 2.0  # the sound often outlasts the picture by a moment
 TS_PACKET_BYTES = (188, 192)  # a transport stream states no length, so only a broken last packet shows a cut
@@ -60,7 +61,7 @@ class Recording:
         return None if end_s == math.inf else min(1.0, (t - self.from_s) / (end_s - self.from_s))
 
     def __iter__(self) -> Iterator[Frame | Gap]:
-        return read_ahead(self.read("AUTO"), AHEAD_FRAMES)
+        return read_ahead(self.read("AUTO"), min(MOST_AHEAD, 1 + AHEAD_PIXELS // math.prod(self.size_px)))
 
     def read(self, threads: Threads) -> Generator[PlanarFrame | Gap, None, None]:
         """The same as iterating, with no thread reading ahead."""
