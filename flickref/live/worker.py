@@ -1,5 +1,6 @@
 """A board's own process. It runs the pipeline over one source, and reports through a pipe."""
 
+import gc
 import math
 import os
 import queue
@@ -25,6 +26,8 @@ from vision.status import Activity, Status
 PREVIEW_EVERY_S = 0.1
 HEALTH_EVERY_S = 0.5
 WATCHED_S = 3.0  # previews stop this long after the last viewer asked for one
+# A closed decoder and a finished match are few objects that hold many frames, in cycles that Python is slow to free.
+COLLECT_EVERY_S = 300.0
 STUCK_S = 60.0  # on one frame; finding the board on a busy old laptop takes a tenth of this
 
 
@@ -40,6 +43,7 @@ class Worker:
         self._recent = RecentFrames()
         self._watched_until_s = 0.0
         self._busy_since_s = math.inf
+        self._collected_t = 0.0
         self._over = False
 
     def run(self, address: str, start_t: float) -> None:
@@ -78,6 +82,9 @@ class Worker:
             if not self._briefs.empty():
                 return
             self._recent.add(item)
+            if item.t > self._collected_t + COLLECT_EVERY_S and not self._recent.in_shot:
+                self._collected_t = item.t
+                gc.collect()
             self._busy_since_s = time.monotonic()
             yield item
             self._busy_since_s = math.inf
