@@ -8,6 +8,7 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Box, Straightener
+from vision.discs.circle import unit_circle
 from vision.discs.colours import gaps, to_lab
 from vision.discs.found import LIKELY, Candidate, Place, Proposal, Sighting
 from vision.discs.inputs import CELL_MM, REACH_MM
@@ -23,7 +24,7 @@ CLEAR, LEAST_BARE = 1.25, 0.2  # radii from a disc at which the surface is bare,
 WELL_EXPOSED = 185.0  # the brightest parts of a picture reach this
 MOST_BRIGHTENING = 2.5
 
-TURN = np.stack([f(np.arange(16) * np.pi / 8) for f in (np.cos, np.sin)], axis=-1)
+TURN = unit_circle(16)
 
 
 class DiscFinder:

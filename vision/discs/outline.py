@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
+from vision.discs.circle import unit_circle
 from vision.discs.inputs import DARK, USUAL_RADIUS_MM
 
 Sampler = Callable[[Array], Array]  # the picture's colours at points on the surface, in any shape
@@ -26,7 +27,7 @@ UNUSUAL_ERROR = 0.12  # the radius's further error, for each millimetre that it 
 INDEPENDENT_RAYS = 13  # neighbouring rays meet the same shadow or blur, so they count as fewer
 LEAST_ERROR_MM = 0.15
 
-_NORMALS = np.stack([f(np.arange(RAYS) * 2 * np.pi / RAYS) for f in (np.cos, np.sin)], axis=-1)
+_NORMALS = unit_circle(RAYS)
 
 
 def fit_outlines(sample: Sampler, camera: Camera, guesses: Array, errors_mm: Array) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Game
+from vision.discs.circle import unit_circle
 from vision.discs.colours import to_lab
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.glance import CELL_MM, Glancer, to_bgr
@@ -37,7 +38,7 @@ FILL_MM = 50.0  # what has never been seen is guessed from the surface this near
 COARSE = 4  # cells to a side of the blocks in which these are worked out
 LIGHT_MM = 120.0  # the light is taken to be even over this distance
 
-RING = np.stack([f(np.arange(12) * np.pi / 6) for f in (np.cos, np.sin)], axis=-1)
+RING = unit_circle(12)
 _OVER_A_DISC = np.ones((11, 11), np.uint8)
 _SUM = np.ones((1, 3), np.float32)
 
