@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from calibration.camera import Array
-from calibration.straighten import Box
+from calibration.straighten import Box, Straightener
 
 
 class Frame(Protocol):
@@ -22,3 +22,6 @@ class Frame(Protocol):
 
     def colour(self, box: Box | None = None, shrink: int = 1) -> Array:
         """The picture, or a box of it with even corners, as 8-bit BGR, averaged down by a power of two."""
+
+    def straightened(self, grid: Straightener) -> Array:
+        """The picture on a grid, as 8-bit BGR."""

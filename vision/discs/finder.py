@@ -21,6 +21,7 @@ AROUND_RINGS = (1.6, 2.2, 2.8)  # and the surface round it
 EVENING = 0.6  # how much of a patch's brightness is put down to the light; the rest may be veneer or glare
 MOST_GAIN = 1.8
 CLEAR, LEAST_BARE = 1.25, 0.2  # radii from a disc at which the surface is bare, and the share that must be
+BARE_QUANTILE = 0.6  # of that surface's brightness: above the discs' shadows
 WELL_EXPOSED = 185.0  # the brightest parts of a picture reach this
 MOST_BRIGHTENING = 2.5
 
@@ -40,17 +41,16 @@ class DiscFinder:
 
     def find(self, picture: Frame | Array, thorough: bool = False) -> tuple[list[Sighting], Array]:
         """Everything that may be a disc, best first, and the cover."""
-        proposal = self.propose(self.view(picture), thorough)
         box = self.straightener.box
         part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
+        view = self.straightener.view_of_part(part, box) if self.straightener.shrink == 1 else self.view(picture)
+        proposal = self.propose(view, thorough)
         return self.refine(part, box, proposal.candidates), proposal.cover
 
     def view(self, picture: Frame | Array) -> Array:
         """The board from straight above, at the height of the discs' top faces."""
-        if isinstance(picture, np.ndarray):
-            return self.straightener.view(picture)
-        box = self.straightener.box
-        return self.straightener.view_of_part(picture.colour(box, self.straightener.shrink), box)
+        grid = self.straightener
+        return grid.view(picture) if isinstance(picture, np.ndarray) else picture.straightened(grid)
 
     def propose(self, view: Array, thorough: bool = False) -> Proposal:
         """The candidates in a view, doubtful ones too. `thorough` is steadier, and takes several times as long."""
@@ -97,11 +97,11 @@ class DiscFinder:
     def _evening(self, sample: Sampler, shapes: Array, discs: Array) -> Array:
         """What evens out the light on each shape, going by the bare surface round it. In a cluster there is none."""
         around_mm = _rings(shapes, AROUND_RINGS)
-        bare = (np.linalg.norm(around_mm[:, :, None] - discs[:, :2], axis=-1) > CLEAR * discs[:, 2]).all(axis=-1)
-        levels = [
-            np.percentile(ring[seen], 60) if seen.mean() > LEAST_BARE else self.surface_level
-            for ring, seen in zip(sample(around_mm).mean(axis=-1), bare, strict=True)
-        ]
+        apart_mm = np.hypot(around_mm[..., :1] - discs[:, 0], around_mm[..., 1:] - discs[:, 1])
+        bare = (apart_mm > CLEAR * discs[:, 2]).all(axis=-1)
+        ranked = np.sort(np.where(bare, sample(around_mm).mean(axis=-1), np.inf), axis=1)
+        levels = ranked[np.arange(len(ranked)), (BARE_QUANTILE * bare.sum(axis=1)).astype(int)]
+        levels = np.where(bare.mean(axis=1) > LEAST_BARE, levels, self.surface_level)
         gains = (self.surface_level / np.maximum(levels, 1)) ** EVENING if self.surface_level else np.ones(len(shapes))
         return np.clip(gains, 1 / MOST_GAIN, MOST_GAIN)
 

@@ -40,9 +40,9 @@ def blocks_mm(straightener: Straightener) -> Array:
 
 def beyond_edge_mm(board: Board, points_mm: ArrayLike) -> Array:
     """How far outside the playing surface these points are."""
-    return (
-        np.linalg.norm(np.asarray(points_mm), np.inf if isinstance(board, CarromBoard) else 2, axis=-1) - board.edge_mm
-    )
+    sizes_mm = np.abs(points_mm)
+    x, y = sizes_mm[..., 0], sizes_mm[..., 1]
+    return (np.maximum(x, y) if isinstance(board, CarromBoard) else np.sqrt(x * x + y * y)) - board.edge_mm
 
 
 def hints(board: Board, straightener: Straightener) -> Array:

@@ -42,7 +42,8 @@ class Proposer:
     def propose(self, view: Array, thorough: bool) -> Proposal:
         """`thorough` takes the mean of what the net says of the view's mirror images."""
         table = inputs.contrast_table(self.surface_bgr(view))
-        seen = cv2.LUT(cv2.copyTo(view, self._in_picture), table).transpose(2, 0, 1)
+        seen = cv2.LUT(np.array(cv2.split(cv2.copyTo(view, self._in_picture))).reshape(3, -1), table)
+        seen = seen.reshape(3, *view.shape[:2])
         said = np.mean([self._ask(seen, axes) for axes in MIRRORS[: None if thorough else 1]], axis=0)
         cover = (cv2.resize(said[Output.COVER], view.shape[:2]) > 0) & self._straightener.in_picture
         return Proposal(self._candidates(said), cover)
@@ -70,7 +71,9 @@ class Proposer:
             if left[best]:
                 apart = np.linalg.norm(places - places[best], axis=1) / _radius_mm(votes[best])
                 agreeing = left & (apart < SAME_DISC / 3)
-                candidates.append(self._candidate(np.average(votes[agreeing], 0, weights[agreeing]), scores[best]))
+                candidates.append(
+                    self._candidate(weights[agreeing] @ votes[agreeing] / weights[agreeing].sum(), scores[best])
+                )
                 left &= apart > SAME_DISC
         return tuple(candidates)
 

@@ -39,7 +39,7 @@ COARSE = 4  # cells to a side of the blocks in which these are worked out
 LIGHT_MM = 120.0  # the light is taken to be even over this distance
 
 RING = unit_circle(12)
-_OVER_A_DISC = np.ones((11, 11), np.uint8)
+_OVER_A_DISC, _OVER_A_PEAK = np.ones((11, 11), np.uint8), np.ones((5, 5), np.uint8)
 _SUM = np.ones((1, 3), np.float32)
 
 
@@ -49,13 +49,24 @@ class Difference:
 
     t: float
     glancer: Glancer
-    evened: Array  # the look, at the background's exposure
-    raw: Array  # less the background
-    smooth: Array
+    look: Array
+    empty: Array  # the background that it was compared with
+    exposure: Array  # how much brighter and how differently tinted than that the surface is
+    smooth: Array  # `raw`, blurred
     hands: Array  # a mask of arms, hands, their shadows and what they touch
     blobs_mm: Array  # spots of about a disc's size
     blob_contrasts: Array
     blobs_alone: Array  # whether each is ringed by bare surface, lit or in shadow
+
+    @cached_property
+    def evened(self) -> Array:
+        """The look, at the background's exposure."""
+        return cv2.subtract(self.look, self.exposure)
+
+    @cached_property
+    def raw(self) -> Array:
+        """That, less the background."""
+        return self.evened - self.empty
 
     @cached_property
     def blobs_clear_mm(self) -> Array:
@@ -109,7 +120,7 @@ class Difference:
 class Background:
     def __init__(self, glancer: Glancer, look: Array) -> None:
         self.aim(glancer)
-        self._empty = look
+        self._empty, self._scratch = look, np.empty_like(look)  # a new array for each frame would miss the cache
         self._learned = np.zeros(look.shape[:2], bool)
 
     def aim(self, glancer: Glancer) -> None:
@@ -132,21 +143,23 @@ class Background:
 
     def compare(self, t: float, look: Array, resting: Array, disc_contrast: float) -> Difference:
         """`resting` masks the known discs, lest a cluster pass for a hand. `disc_contrast` is the fainter set's."""
-        evened = cv2.subtract(look, self._exposure(look))
-        raw = evened - self._empty
+        change = np.subtract(look, self._empty, out=self._scratch)
+        exposure = self._exposure(change)
         sigma = SMOOTHING * self._glancer.fit.board.disc_radius_mm / CELL_MM
-        smooth = cv2.GaussianBlur(raw, (9, 9), sigma)
-        squares = smooth * smooth
+        smooth = cv2.GaussianBlur(cv2.subtract(change, exposure, change), (9, 9), sigma)
+        squares = np.square(smooth, out=self._scratch)
         energy = cv2.transform(squares, _SUM)
-        noise = np.sort(energy.ravel()[self._probes])[len(self._probes) // 4] ** 0.5
+        noise = np.sort(energy.take(self._probes))[len(self._probes) // 4] ** 0.5
         faintest = max(FAINTEST, OVER_NOISE * noise, BLURRED_SHARE * disc_contrast)
-        blobs_mm = self._peaks_mm(energy)
+        blobs_mm = self._peaks_mm(energy, faintest)
         contrasts, alone = _spots(self._glancer, smooth, blobs_mm)
         clear = lengths(contrasts) > faintest
         unlike = _beyond(squares, UNEVEN_LIGHT)
         hands = self._hands(unlike & ~resting)
-        hands |= unlike & resting & cv2.dilate(hands.view(np.uint8), _OVER_A_DISC).view(bool)
-        return Difference(t, self._glancer, evened, raw, smooth, hands, blobs_mm[clear], contrasts[clear], alone[clear])
+        if hands.any():
+            hands |= unlike & resting & cv2.dilate(hands.view(np.uint8), _OVER_A_DISC).view(bool)
+        blobs = blobs_mm[clear], contrasts[clear], alone[clear]
+        return Difference(t, self._glancer, look, self._empty, exposure, smooth, hands, *blobs)
 
     def learn(self, difference: Difference, discs_mm: ArrayLike, cover: Array) -> None:
         """Take in all that is bare in a frame at rest. `cover` is where the frame itself looks like a hand."""
@@ -167,28 +180,28 @@ class Background:
         around = self._outside & (self._learned & self._glancer.grid.in_picture).ravel()
         return float(_beyond(seen.smooth**2, UNEVEN_LIGHT).ravel()[around].sum() / max(around.sum(), 1))
 
-    def _exposure(self, look: Array) -> Array:
-        """How much brighter and how differently tinted the surface is, as a scalar that OpenCV subtracts quickly."""
-        probes = look.reshape(-1, 3)[self._probes] - self._empty.reshape(-1, 3)[self._probes]
-        return np.append(np.sort(probes, axis=0)[len(probes) // 2], 0.0).astype(float)
+    def _exposure(self, change: Array) -> Array:
+        """The surface's median change, as a scalar that OpenCV subtracts quickly."""
+        probes = change.reshape(-1, 3).take(self._probes, axis=0).T.copy()
+        probes.sort()
+        return np.array([*probes[:, len(self._probes) // 2].tolist(), 0.0])
 
-    def _peaks_mm(self, energy: Array) -> Array:
-        peaks = (energy >= cv2.dilate(energy, np.ones((5, 5), np.uint8))) & (energy > FAINTEST**2) & self._standing
-        rows, columns = np.divmod(np.flatnonzero(peaks), len(energy))
-        here = energy[rows, columns]
-        across = _between(energy[rows, columns - 1], here, energy[rows, columns + 1])
-        down = _between(energy[rows - 1, columns], here, energy[rows + 1, columns])
-        return self._glancer.grid.to_mm(np.column_stack([columns + across, rows + down]))
+    def _peaks_mm(self, energy: Array, faintest: float) -> Array:
+        peaks = (energy >= cv2.dilate(energy, _OVER_A_PEAK)) & (energy > faintest**2) & self._standing
+        cells, side = np.flatnonzero(peaks)[:, None], len(energy)
+        shifts = _between(*(energy.take(cells + steps) for steps in ((-1, -side), 0, (1, side))))
+        return self._glancer.grid.to_mm(np.hstack(np.divmod(cells, side)[::-1]) + shifts)
 
     def _hands(self, unlike: Array) -> Array:
+        cells, hands = np.flatnonzero(unlike), np.zeros(unlike.shape, bool)
+        if len(cells) * CELL_MM**2 <= HAND_AREA_MM2:
+            return hands
         count, labels = cv2.connectedComponents(unlike.view(np.uint8), ltype=cv2.CV_16U)
-        cells = np.flatnonzero(unlike)
         parts = labels.ravel()[cells].astype(int)
         areas_mm2 = np.bincount(parts, minlength=count) * CELL_MM**2
         least_mm2 = np.full(count, HEAP_AREA_MM2)
         least_mm2[parts[self._rim[cells]]] = RIM_HAND_MM2[self._glancer.fit.board.game]
         least_mm2[parts[self._outside[cells]]] = HAND_AREA_MM2
-        hands = np.zeros_like(unlike)
         hands.ravel()[cells] = (areas_mm2 > least_mm2)[parts]
         return hands
 
@@ -206,7 +219,8 @@ def _spots(glancer: Glancer, smooth: Array, points_mm: Array) -> tuple[Array, Ar
     """The contrast of a disc-sized spot at each point, and whether it is alone on the surface."""
     ring_mm = points_mm[:, None] + AROUND * glancer.fit.board.disc_radius_mm * RING
     ring, here = glancer.sample(smooth, ring_mm), glancer.sample(smooth, points_mm)
-    around = np.sort(ring, axis=1)[:, len(RING) // 2 - 1 : len(RING) // 2 + 1].mean(axis=1)
+    ranked = np.sort(ring, axis=1)
+    around = (ranked[:, len(RING) // 2 - 1] + ranked[:, len(RING) // 2]) / 2
     against_around = here - around
     size = lengths(against_around)
     even = lengths(ring - around[:, None]).max(axis=1) < EVEN_SHARE * size

@@ -19,6 +19,7 @@ HUE_WEIGHT = 1.5  # more would let in the noise that compression adds to strong 
 # A look holds the logarithm of the luma, and the two chromas over the luma. A shadow changes only the first.
 _LEVELS = np.arange(256, dtype=np.float32)
 _LOG, _PER_LUMA = np.log(_LEVELS + BLACK_LEVEL), HUE_WEIGHT / (_LEVELS + BLACK_LEVEL)
+_SIGNED = _LEVELS - 128
 
 
 def to_bgr(look: Array) -> Array:
@@ -41,15 +42,15 @@ class Glancer:
         return cls(fit, Straightener(fit.camera, fit.board.edge_mm + MARGIN_MM, CELL_MM, fit.board.disc_height_mm / 2))
 
     def look(self, frame: Frame) -> Array:
-        view = self.grid.view_of_part(frame.colour(self.grid.box, self.grid.shrink), self.grid.box)
-        luma, *chromas = cv2.split(cv2.cvtColor(view, cv2.COLOR_BGR2YCrCb))
+        luma, *chromas = cv2.split(cv2.cvtColor(frame.straightened(self.grid), cv2.COLOR_BGR2YCrCb))
         per_luma = cv2.LUT(luma, _PER_LUMA)
-        return cv2.merge([cv2.LUT(luma, _LOG), *((each.astype(np.float32) - 128) * per_luma for each in chromas)])
+        return cv2.merge([cv2.LUT(luma, _LOG), *(cv2.LUT(each, _SIGNED) * per_luma for each in chromas)])
 
     def sample(self, picture: Array, points_mm: ArrayLike) -> Array:
         """The cells of a picture on this grid that lie under some points."""
-        cells = np.minimum(np.maximum(self.grid.to_cells(points_mm) + 0.5, 0), self.grid.cells - 1).astype(int)
-        return picture[cells[..., 1], cells[..., 0]]
+        side = self.grid.cells
+        cells = np.minimum(np.maximum(np.divide(points_mm, CELL_MM) + side / 2, 0), side - 1).astype(int)
+        return picture.reshape(-1, *picture.shape[2:]).take(cells[..., 1] * side + cells[..., 0], axis=0)
 
     def footprints(self, points_mm: ArrayLike, margin_mm: float) -> Array:
         """A mask of the cells that discs at these places hide, with a margin round each."""

@@ -8,14 +8,19 @@ from calibration.camera import Array
 
 
 def lengths(vectors: ArrayLike) -> Array:
-    """Along the last axis. On small arrays this is several times as fast as NumPy's norm."""
-    vectors = np.asarray(vectors)
-    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    """Along the last axis. This is several times as fast as NumPy's norm."""
+    squares = np.square(vectors)
+    return np.sqrt(squares @ np.ones(squares.shape[-1], squares.dtype))
 
 
 def distances(these: ArrayLike, those: ArrayLike) -> Array:
     """From each of these points (rows) to each of those (columns)."""
-    return lengths(np.asarray(these).reshape(-1, 1, 2) - np.asarray(those).reshape(1, -1, 2))
+    return np.abs(_as_complex(these) - _as_complex(those).T)
+
+
+def _as_complex(points: ArrayLike) -> Array:
+    """A column of them. NumPy is slow along an axis of two."""
+    return np.ascontiguousarray(points, float).reshape(-1, 2).view(complex)
 
 
 def pair_up(costs: Array, apart: ArrayLike) -> list[tuple[int, int]]:

@@ -16,7 +16,8 @@ JUMP_MM_S = 1000.0  # a slower piece can't clear the frame
 
 
 def on_base(board: CarromBoard, points_mm: ArrayLike, margin_mm: float = BASE_MARGIN_MM) -> Array:
-    along, across = np.moveaxis(np.sort(np.abs(points_mm), axis=-1), -1, 0)
+    sizes_mm = np.abs(points_mm)
+    along, across = (each(sizes_mm[..., 0], sizes_mm[..., 1]) for each in (np.minimum, np.maximum))
     inner, outer = board.base_lines_mm
     return (across > inner - margin_mm) & (across < outer + margin_mm) & (along < board.base_half_length_mm + margin_mm)
 

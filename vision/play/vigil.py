@@ -2,6 +2,8 @@
 
 from math import inf
 
+import numpy as np
+
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.background import Difference
 from vision.play.movers import newcomers, strangers
@@ -71,4 +73,5 @@ class Vigil:
         self._stillness.stirred(moment.frame)
 
     def _hands_share(self) -> float:
-        return float(self._last.hands[self._scene.background.surface].mean()) if self._last else 0.0
+        surface = self._scene.background.surface
+        return np.count_nonzero(self._last.hands & surface) / np.count_nonzero(surface) if self._last else 0.0

@@ -1,13 +1,16 @@
 """Decoding beside the analysis."""
 
+import os
 import queue
 import sys
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 from referee.observed import Gap
 from vision.frame import Frame
+
+NICENESS = 5  # the decoder's threads together then get about as much of a contested core as the analysis
 
 
 def read_ahead(items: Generator[Frame | Gap, None, None], most: int) -> Iterator[Frame | Gap]:
@@ -17,6 +20,7 @@ def read_ahead(items: Generator[Frame | Gap, None, None], most: int) -> Iterator
 
     def fill() -> None:
         last = None
+        _give_way()
         try:
             with closing(items):
                 for item in items:
@@ -40,3 +44,10 @@ def read_ahead(items: Generator[Frame | Gap, None, None], most: int) -> Iterator
             ready.get()
         if not sys.is_finalizing():  # by then the thread can no longer run
             thread.join()
+
+
+def _give_way() -> None:
+    """The analysis has one thread and sets the pace, so decoding should take the time that it leaves."""
+    if sys.platform == "linux":  # elsewhere, this would slow the whole process
+        with suppress(OSError):
+            os.nice(NICENESS)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array
-from calibration.straighten import Box
+from calibration.straighten import Box, Straightener
 
 Size = tuple[int, int]
 
@@ -36,6 +36,9 @@ class PictureFrame:
     def colour(self, box: Box | None = None, shrink: int = 1) -> Array:
         return _cut(self.picture, (1, 1), box or (0, 0, *self.size_px), shrink)
 
+    def straightened(self, grid: Straightener) -> Array:
+        return grid.view_of_part(self.colour(grid.box, grid.shrink), grid.box)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -62,9 +65,14 @@ class PlanarFrame:
         return self.planes[0]
 
     def colour(self, box: Box | None = None, shrink: int = 1) -> Array:
-        box = box or (0, 0, *self.size_px)
-        parts = [_cut(plane, step, box, shrink) for plane, step in zip(self.planes, self.layout.steps_px, strict=True)]
-        return self.layout.to_bgr(cv2.merge(parts))
+        return self.layout.to_bgr(self._yuv(box or (0, 0, *self.size_px), shrink))
+
+    def straightened(self, grid: Straightener) -> Array:
+        return self.layout.to_bgr(grid.view_of_part(self._yuv(grid.box, grid.shrink), grid.box))
+
+    def _yuv(self, box: Box, shrink: int) -> Array:
+        steps = self.layout.steps_px
+        return cv2.merge([_cut(plane, step, box, shrink) for plane, step in zip(self.planes, steps, strict=True)])
 
 
 def _cut(plane: Array, step_px: Size, box: Box, shrink: int) -> Array:
