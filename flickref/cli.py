@@ -8,18 +8,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from flickref import commands, terminal
+from flickref import commands, process, terminal
 from referee.refusal import Refusal
 
 FAULT, REFUSED, INTERRUPTED = 1, 2, 130
-# The libraries read these as they load, here and in each board's process.
-LIBRARY_SETTINGS = {
-    "OPENBLAS_NUM_THREADS": "1",  # our matrices are tiny, and idle threads spin on cores that decoding needs
-    "OPENCV_FOR_THREADS_NUM": "1",  # likewise
-    "OPENCV_LOG_LEVEL": "ERROR",  # or each new try at a lost camera prints warnings
-    "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",  # with them, Windows takes 20 s or more to open many webcams
-    "OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT": "3",  # Linux would wait 10 s for each picture from a hung camera
-}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,8 +41,8 @@ def build_parser(wanted: str = "") -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status."""
     terminal.prepare()
-    for name, value in LIBRARY_SETTINGS.items():
-        os.environ.setdefault(name, value)
+    process.configure_libraries()
+    process.reuse_memory()
     try:
         _run(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

@@ -2,17 +2,18 @@
 
 import math
 from collections import deque
+from weakref import WeakKeyDictionary
 
 import cv2
 
 from referee.observed import Shot
 from vision.frame import Frame
-from vision.sources.change import Change
+from vision.sources.change import IDLE_AFTER_S
 
 QUALITY = 80
 PREVIEW_SIDE_PX = 1280
 CLIP_SIDE_PX = 1920  # a close call is enlarged from these, and a wrong one is read again from them
-IDLE_PREVIEW_S = 1.0
+IDLE_PREVIEW_S = 3.0  # shows slow changes, as of the light
 BEFORE_SHOT_S = 1.0  # a shot is noticed some frames after its flick
 MARGIN_S = 0.15
 MOST_PIXELS = 90 * 1280 * 720  # three seconds of 720p, in 125 MB as decoded or 250 MB from a webcam
@@ -23,18 +24,24 @@ def jpeg(frame: Frame, most_side_px: int = PREVIEW_SIDE_PX) -> bytes:
     return cv2.imencode(".jpg", frame.colour(shrink=shrink), (cv2.IMWRITE_JPEG_QUALITY, QUALITY))[1].tobytes()
 
 
-class Previews:
+class Jpegs:
+    """Encodes a frame once, though it serves as a preview and in a replay."""
+
     def __init__(self) -> None:
-        self._change = Change()
+        self._previews: WeakKeyDictionary[Frame, bytes] = WeakKeyDictionary()
         self._shown_t = -math.inf
 
-    def of(self, frame: Frame) -> bytes | None:
-        """The frame as a preview, unless it would show nothing new."""
-        self._change.see(frame)
-        if frame.t <= self._shown_t + (IDLE_PREVIEW_S if self._change.idle else 0):
+    def preview(self, frame: Frame, moved_t: float) -> bytes | None:
+        """None if it would show nothing new. Something last moved at `moved_t`, and may have crept on a little."""
+        crept = self._shown_t < moved_t + IDLE_AFTER_S <= frame.t
+        if not (self._shown_t < moved_t or crept or frame.t > self._shown_t + IDLE_PREVIEW_S):
             return None
-        self._shown_t = frame.t
-        return jpeg(frame)
+        self._shown_t, self._previews[frame] = frame.t, jpeg(frame)
+        return self._previews[frame]
+
+    def for_replay(self, frame: Frame) -> bytes:
+        whole = max(frame.size_px) <= PREVIEW_SIDE_PX
+        return (whole and self._previews.get(frame)) or jpeg(frame, CLIP_SIDE_PX)
 
 
 class RecentFrames:

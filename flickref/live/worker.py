@@ -11,11 +11,10 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
 
-import cv2
-
 from calibration.fit import BoardNotFound
 from flickref.live.messages import Brief, Clip, Ended, Failed, Handled, Preview, Report, Seen
-from flickref.live.pictures import CLIP_SIDE_PX, Previews, RecentFrames, jpeg
+from flickref.live.pictures import Jpegs, RecentFrames, jpeg
+from flickref.process import reuse_memory
 from referee.observed import Gap, Shot
 from referee.refusal import Refusal
 from vision.frame import Frame
@@ -25,6 +24,7 @@ from vision.status import Activity, Status
 
 PREVIEW_EVERY_S = 0.1
 HEALTH_EVERY_S = 0.5
+HANDLED_EVERY_S = 0.09  # a message for each frame would cost as much as watching an idle board
 WATCHED_S = 3.0  # previews stop this long after the last viewer asked for one
 # A closed decoder and a finished match are few objects that hold many frames, in cycles that Python is slow to free.
 COLLECT_EVERY_S = 300.0
@@ -32,7 +32,7 @@ STUCK_S = 60.0  # on one frame; finding the board on a busy old laptop takes a t
 
 
 def work(address: str, start_t: float, pipe: Connection) -> None:
-    cv2.setNumThreads(1)  # the boards share the cores between them, and OpenCV's idle threads spin
+    reuse_memory()
     Worker(pipe).run(address, start_t)
 
 
@@ -40,7 +40,7 @@ class Worker:
     def __init__(self, pipe: Connection) -> None:
         self._pipe, self._sending = pipe, Lock()
         self._briefs: queue.SimpleQueue[Brief] = queue.SimpleQueue()
-        self._recent = RecentFrames()
+        self._recent, self._jpegs = RecentFrames(), Jpegs()
         self._watched_until_s = 0.0
         self._busy_since_s = math.inf
         self._collected_t = 0.0
@@ -75,6 +75,7 @@ class Worker:
 
     def _frames(self, source: LiveSource) -> Iterator[Frame | Gap]:
         """The source's frames, until it ends or a new brief comes."""
+        handled_t = told_t = -math.inf
         for item in source:
             if isinstance(item, Gap):
                 yield item
@@ -87,21 +88,25 @@ class Worker:
                 gc.collect()
             self._busy_since_s = time.monotonic()
             yield item
-            self._busy_since_s = math.inf
-            self._send(Handled(item.t))
+            self._busy_since_s, handled_t = math.inf, item.t
+            if handled_t >= told_t + HANDLED_EVERY_S:
+                self._send(Handled(told_t := handled_t))
+        if handled_t > told_t:
+            self._send(Handled(handled_t))
         self._over = True
 
     def _send_clip(self, shot_t: float, frames: list[Frame]) -> None:
-        self._send(Clip(shot_t, [(frame.t, jpeg(frame, CLIP_SIDE_PX)) for frame in frames]))
+        self._send(Clip(shot_t, [(frame.t, self._jpegs.for_replay(frame)) for frame in frames]))
 
     def _report(self, source: LiveSource) -> None:
         """Send the source's health and the previews. Falling silent is how a stuck worker gets itself restarted."""
-        previews, health_due_s = Previews(), 0.0
+        health_due_s = 0.0
         while not source.stuck and (now_s := time.monotonic()) < self._busy_since_s + STUCK_S:
             if now_s >= health_due_s:
                 health_due_s = now_s + HEALTH_EVERY_S
                 self._send(source.health)
-            if now_s < self._watched_until_s and source.latest and (preview := previews.of(source.latest)):
+            frame = source.latest if now_s < self._watched_until_s else None
+            if frame and (preview := self._jpegs.preview(frame, source.moved_t)):
                 self._send(Preview(preview))
             time.sleep(PREVIEW_EVERY_S)
 

@@ -1,10 +1,11 @@
 import numpy as np
 
 from flickref.live import pictures
-from flickref.live.pictures import Previews, RecentFrames
+from flickref.live.pictures import Jpegs, RecentFrames
 from referee.board import Colour, Disc
 from referee.observed import Shot
 from vision.sources.frames import PictureFrame
+from vision.sources.photo import decode_photo
 
 STILL = np.zeros((120, 160, 3), np.uint8)
 
@@ -35,8 +36,26 @@ def test_a_long_shot_is_thinned_evenly_to_a_bounded_size(monkeypatch):
     assert np.diff(times[1:]).max() < 0.3
 
 
-def test_a_still_board_is_encoded_once_a_second_and_a_moving_one_every_time():
-    previews = Previews()
-    idle = [previews.of(PictureFrame(step / 10, STILL)) for step in range(50)]
-    moving = [previews.of(PictureFrame(5 + step / 10, STILL + 100 * (1 - step % 2))) for step in range(10)]
-    assert (sum(map(bool, idle[10:])) <= 4, all(moving)) == (True, True)
+def previewed_at(moving):
+    jpegs, moved_t, times = Jpegs(), 0, []
+    for step in range(50):
+        moved_t = step / 10 if moving(step / 10) else moved_t
+        if jpegs.preview(PictureFrame(step / 10, STILL), moved_t):
+            times.append(step / 10)
+    return times
+
+
+def test_a_still_board_is_encoded_once_it_has_stopped_creeping_and_then_seldom():
+    assert previewed_at(lambda t: t < 0.25) == [0, 0.1, 0.2, 0.7, 3.8]
+
+
+def test_a_moving_board_is_encoded_every_time():
+    assert len(previewed_at(lambda t: True)) == 50
+
+
+def test_a_replay_reuses_a_preview_only_if_that_was_not_shrunk():
+    jpegs = Jpegs()
+    small, large = PictureFrame(0, STILL), PictureFrame(1, np.zeros((1080, 1920, 3), np.uint8))
+    assert jpegs.preview(small, 0) is jpegs.for_replay(small)
+    assert decode_photo(jpegs.preview(large, 1)).shape == (540, 960, 3)
+    assert decode_photo(jpegs.for_replay(large)).shape == (1080, 1920, 3)

@@ -57,7 +57,7 @@ def test_a_slow_reader_loses_idle_frames_first_and_is_told(monkeypatch):
     times = [round(frame.t * RATE) for frame in source]
 
     assert set(range(29, 46)) <= set(times)
-    assert len(times) < 60
+    assert len(set(range(62, 74)) & set(times)) < 4
     assert max(np.diff(times)) <= 7
     assert any("keeping up" in advice for advice in source.health.advice)
 
@@ -155,3 +155,10 @@ def test_a_read_that_hangs_is_told_within_three_seconds_and_later_called_stuck(m
 def test_a_fault_of_ours_reaches_the_reader(monkeypatch):
     with pytest.raises(ZeroDivisionError):
         list(LiveSource(Script(monkeypatch, [ZeroDivisionError()])))
+
+
+@pytest.mark.parametrize("first", range(30, 36))
+def test_motion_that_begins_between_two_idle_looks_loses_no_frame(monkeypatch, first):
+    source = Script(monkeypatch, steady(0, 2.8, moving=lambda t: first <= round(t * RATE) < 50)).unread()
+
+    assert set(range(first - 1, 50)) <= {round(frame.t * RATE) for frame in source}

@@ -7,6 +7,7 @@ import platform
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 
+from flickref.process import configure_libraries
 from tools.benchmark.parts import PARTS, SLOW_PARTS, measure, show
 from tools.benchmark.running import Row
 
@@ -21,7 +22,7 @@ def main() -> None:
         parser.error(f"there is no part {unknown.pop()}")
     if not shutil.which("ffmpeg"):
         parser.error("ffmpeg is not on the PATH")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line does, for the parts that bypass it
+    configure_libraries()  # as the command line does, for the parts that bypass it
     os.environ["WAKEPY_FAKE_SUCCESS"] = "1"  # leave the machine's sleep settings alone
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     show(Row("What", "Measured", "Target"))

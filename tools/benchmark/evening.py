@@ -1,10 +1,10 @@
 """Four hours of one live board, through the real worker, store and server, as fast as they will go."""
 
-import time
 from collections.abc import Iterator
 from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from math import inf
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
@@ -39,6 +39,7 @@ class EveningSource:
 
     def __init__(self, path: str, laps: int) -> None:
         self.latest: PlanarFrame | None = None
+        self.moved_t = inf
         self._recording = Recording(path)
         self.health = Health(size_px=self._recording.size_px)
         self._frames = self._evening(laps)
@@ -79,10 +80,9 @@ def evening(scratch: Path, laps: int = LAPS) -> Iterator[Row]:
             while (board := room.board(1).summary())["activity"] != "ended":
                 if board["trouble"]:
                     raise RuntimeError(board["trouble"])
-                dashboard.look_at(1)
                 with suppress(psutil.NoSuchProcess):  # the worker ends with the evening
                     hours[int(room.board(1).match_json()["t"] // HOUR_S)].append(_held())
-                time.sleep(POLL_S)
+                dashboard.look_at(1, POLL_S)
         matches = store.summaries.matches()
     yield Row(f"A {HOURS}-hour evening", f"{sum(match.shots for match in matches)} shots, {len(matches)} matches")
     for what, *by_hour in zip(

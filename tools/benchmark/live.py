@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -68,7 +69,8 @@ def one_board(_scratch: Path) -> Iterator[Row]:
     yield Row("One live 720p board, its page open", f"{cores:.2f} cores", "0.33")
     yield Row("  decoding alone", f"{_decoding_cores(CROKINOLE):.3f} cores")
     still = filmed(Clip(Script("nca", 1, "stays " + "pause " * int(STILL_S / 2)), Style.CLUB))
-    cores, floor = _follow([still], STILL_S, api_every=10)[1], _decoding_cores(still)
+    before, cores, after = _decoding_cores(still), _follow([still], STILL_S, api_every=10)[1], _decoding_cores(still)
+    floor = (before + after) / 2  # a shared machine's speed drifts
     yield Row("  while nothing moves, over decoding", f"{cores - floor:.3f} cores ({cores:.3f} - {floor:.3f})", "0.05")
 
 
@@ -82,7 +84,7 @@ def full_hd(_: Path) -> Iterator[Row]:
 
 
 def _decoding_cores(video: Path, seconds: float = 15.0) -> float:
-    return decode(video, "-threads", "1", "-t", str(seconds)).cpu_s / seconds
+    return median(decode(video, "-threads", "1", "-t", str(seconds)).cpu_s for _ in range(3)) / seconds
 
 
 def _calls(boards: list[Followed]) -> Iterator[Row]:
@@ -104,7 +106,6 @@ def _follow(videos: list[Path], seconds: float, api_every: int = 1) -> tuple[lis
     used: list[tuple[float, float]] = []
     with watching(*videos) as (dashboard, server):
         for poll in range(int(3 * seconds / POLL_S)):
-            dashboard.look_at(1)
             if poll % api_every == 0:
                 for number, board in enumerate(boards, 1):
                     board.see(dashboard.json(f"/api/boards/{number}"))
@@ -114,5 +115,5 @@ def _follow(videos: list[Path], seconds: float, api_every: int = 1) -> tuple[lis
                 if t > seconds:
                     (began_s, cpu_s), (ended_s, later_cpu_s) = used
                     return boards, (later_cpu_s - cpu_s) / (ended_s - began_s)
-            time.sleep(POLL_S)
+            dashboard.look_at(1, POLL_S)
     raise RuntimeError("The boards did not get through their clips.")

@@ -17,6 +17,8 @@ import psutil
 FLICKREF = (sys.executable, "-m", "flickref")
 START_S = 60.0
 MEMORY_EVERY_S = 0.05
+# Between the live page's requests, as in net.js and picture.js: the picture is asked for less once it stops changing.
+STATE_S, PICTURE_S, STILL_PICTURE_S, STILL_AFTER = 0.25, 0.09, 0.3, 1
 
 
 class Row(NamedTuple):
@@ -61,6 +63,8 @@ class Dashboard:
     def __init__(self, port: int) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=START_S)
         self._versions: dict[str, str] = {}
+        self._state_due_s = self._picture_due_s = 0.0
+        self._misses = 0
 
     def close(self) -> None:
         self._connection.close()
@@ -76,12 +80,23 @@ class Dashboard:
     def json(self, path: str) -> Any:  # noqa: ANN401
         return json.loads(self.get(path)[1])
 
-    def look_at(self, board: int) -> None:
-        """One round of the live page's polling."""
-        for path in (f"/boards/{board}/state", f"/boards/{board}/picture"):
-            reply, content = self.get(f"{path}?version={self._versions.get(path, '')}")
-            if content:
-                self._versions[path] = reply.getheader("Picture-Version") or json.loads(content)["version"]
+    def look_at(self, board: int, seconds: float) -> None:
+        """Poll as the live page does, for so long."""
+        end_s = time.monotonic() + seconds
+        while (now_s := time.monotonic()) < end_s:
+            if now_s >= self._state_due_s:
+                self._fetch_news(f"/boards/{board}/state")
+                self._state_due_s = time.monotonic() + STATE_S
+            if now_s >= self._picture_due_s:
+                self._misses = 0 if self._fetch_news(f"/boards/{board}/picture") else self._misses + 1
+                self._picture_due_s = time.monotonic() + (STILL_PICTURE_S if self._misses > STILL_AFTER else PICTURE_S)
+            time.sleep(max(0, min(end_s, self._state_due_s, self._picture_due_s) - time.monotonic()))
+
+    def _fetch_news(self, path: str) -> bool:
+        reply, content = self.get(f"{path}?version={self._versions.get(path, '')}")
+        if content:
+            self._versions[path] = reply.getheader("Picture-Version") or json.loads(content)["version"]
+        return bool(content)
 
 
 @contextmanager

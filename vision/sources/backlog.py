@@ -1,15 +1,18 @@
 """The frames that wait between a live source and an analysis that may be slower."""
 
 import threading
+from bisect import bisect_left
 from collections import deque
 from dataclasses import dataclass
 
 from referee.observed import Gap
 from vision.frame import Frame
+from vision.sources.change import IDLE_LOOK_S
 from vision.sources.frames import HOLE_S
 
 PATIENCE_S = 1.5  # a pause up to this long, as for finding the board, loses nothing
 IDLE_EVERY_S = 0.2  # idle frames are thinned to this, which still shows that the board stayed at rest
+BATCH_S = 0.22  # idle frames are handed over together: waking for one costs more than analysing it
 MOST_BEHIND_S = 3.0  # a later call would come after the next shot
 MOST_FRAMES = 100  # 300 MB at 1080p
 
@@ -40,7 +43,8 @@ class Backlog:
                 self._thin()
             while self._behind_s() > MOST_BEHIND_S or len(self._waiting) > MOST_FRAMES:
                 self._note(self._waiting.popleft().gap)
-            self._changed.notify()
+            if gap or not idle or self._behind_s() >= BATCH_S:
+                self._changed.notify()
             return len(self._waiting) < count
 
     def end(self) -> None:
@@ -77,9 +81,10 @@ class Backlog:
     def _thin(self) -> None:
         first, *rest = self._waiting
         kept = deque([first])
-        for this, following in zip(rest, [*rest[1:], None], strict=True):
-            # The last frame before anything moves shows where a shot started.
-            spare = this.idle and not this.gap and following and following.idle
+        moving_t = [each.frame.t for each in rest if not each.idle] + [rest[-1].frame.t]
+        for this in rest:
+            # The last frames before anything is seen to move may show where a shot started.
+            spare = not this.gap and moving_t[bisect_left(moving_t, this.frame.t)] - this.frame.t > 2 * IDLE_LOOK_S
             if not spare or this.frame.t - kept[-1].frame.t >= IDLE_EVERY_S:
                 kept.append(this)
         self._waiting = kept

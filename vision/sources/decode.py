@@ -24,8 +24,8 @@ CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,wtv,rm,ivf,obu
 _LENIENT = {"max_pixels": str(MOST_VIDEO_PIXELS)}
 _STRICT = _LENIENT | {"err_detect": "explode"}
 
-# A thread for each frame ("AUTO") is fastest, but holds pictures back and costs more in all than threads for slices.
-Threads = Literal["AUTO", "SLICE"]
+# A thread for each frame ("AUTO") is fastest, but holds pictures back and costs more in all. No threads cost least.
+Threads = Literal["AUTO", "SLICE", "NONE"]
 
 
 def video_of(container: InputContainer) -> av.VideoStream | None:

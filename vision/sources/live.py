@@ -89,6 +89,11 @@ class LiveSource:
         return Health(self._trouble or (_SILENT if silent else None), advice, size_px, self._rate)
 
     @property
+    def moved_t(self) -> float:
+        """When anything was last seen to move, anywhere in the picture."""
+        return self._change.moved_t
+
+    @property
     def stuck(self) -> bool:
         """A native call has hung, and only ending the process will free the camera."""
         return self._thread.is_alive() and now_s() - max(self._tried_s, self._arrived_s) > STUCK_S
