@@ -58,3 +58,22 @@ def test_training_resumes_exactly_and_exports_a_net_that_opencv_runs(tmp_path, m
     for name, tensor in zip(("view", "hints"), given, strict=True):
         net.setInput(tensor.numpy(), name)
     assert np.allclose(net.forward(), trainer.net(*given).detach().numpy(), atol=1e-3)
+
+
+def test_the_checker_trains_and_exports_a_net_that_opencv_runs(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    pytest.importorskip("onnx")
+    import cv2
+
+    from tools.training import candidates, train_checker
+
+    monkeypatch.setattr(candidates, "SCENES_A_SHARD", 2)
+    candidates.write_shard(tmp_path / "0000.npz", 0)
+    monkeypatch.setattr("sys.argv", ["", str(tmp_path), "--out", str(tmp_path / "net.onnx"), "--steps", "40"])
+    train_checker.main()
+
+    given = train_checker.Examples(tmp_path)
+    net = cv2.dnn.readNetFromONNX(str(tmp_path / "net.onnx"))
+    for name, tensor in zip(("closeups", "proposed"), given.plain(np.arange(len(given.truths))), strict=True):
+        net.setInput(tensor.numpy(), name)
+    assert ((net.forward().ravel() > 0) == given.truths).mean() > 0.8

@@ -50,10 +50,10 @@ class Batches:
             view, layers = cv2.transpose(view), layers.transpose(0, 2, 1)
             for x in VECTORS:
                 layers[[x, x + 1]] = layers[[x + 1, x]]
-        return cv2.transform(cv2.LUT(view, contrast_table(surface)), _recolouring(rng)), layers
+        return cv2.transform(cv2.LUT(view, contrast_table(surface)), recolouring(rng)), layers
 
 
-def _recolouring(rng: Generator) -> Array:
+def recolouring(rng: Generator) -> Array:
     """An affine map of log colours: other contrast, saturation, hue, tint and exposure."""
     saturation = np.exp(rng.normal(0, 0.25))
     mix = saturation * np.eye(3) + (1 - saturation) / 3

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Array, Camera
+from calibration.fit import Fit
 from calibration.straighten import Straightener
 from referee.board import CarromBoard, CrokinoleBoard, Game
 from tools.render.cameras import random_camera
@@ -56,7 +57,8 @@ def write_shard(folder: Path, shard: int) -> None:
         (folder / f"{shard}.part.npy").replace(folder / f"{shard:04}.{name}.npy")
 
 
-def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
+def random_stage(rng: Generator, close_up: bool) -> tuple[Stage, Fit]:
+    """A board before a camera, and what calibration might make of the two."""
     scene = random_scene(rng, pick(rng, Game.CROKINOLE, Game.CARROM, weights=(3, 2)), plain=rng.random() < 0.08)
     odds = (3.5, 2, 4.5) if scene.board.game is Game.CROKINOLE else (6, 3, 1)
     tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(55, 73, 78), weights=odds)
@@ -66,9 +68,15 @@ def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
     painted = replace(scene, body=replace(scene.body, hole_depth_mm=0.5))  # a hole whose wall doesn't show
     stage, believed = Stage(pick(rng, scene, painted, weights=(6, 1)), camera), _miscalibrated(rng, camera)
     board = replace(scene.board, edge_mm=scene.board.edge_mm + pick(rng, 1, 1, 5) * rng.normal())
+    return stage, Fit(board, believed)
+
+
+def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
+    stage, believed = random_stage(rng, close_up)
+    scene, reach_mm = stage.scene, CLOSE_UP_MM if close_up else inputs.REACH_MM
     usual = CarromBoard if scene.board.game is Game.CARROM else CrokinoleBoard
-    straightener = Straightener(believed, reach_mm, inputs.CELL_MM, usual.disc_height_mm)
-    hints, examples = inputs.hints(board, straightener), []
+    straightener = Straightener(believed.camera, reach_mm, inputs.CELL_MM, usual.disc_height_mm)
+    hints, examples = inputs.hints(believed.board, straightener), []
     for index in range(2 if close_up else 1):
         count = pick(rng, 0, 6, 20) if close_up else pick(rng, 8, 20, 30, 40)
         discs = random_layout(rng, scene, count, hole_odds=0.6 if index else 0.15)

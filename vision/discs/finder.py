@@ -8,6 +8,7 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Box, Straightener
+from vision.discs.checker import checked
 from vision.discs.circle import unit_circle
 from vision.discs.colours import gaps, to_lab
 from vision.discs.found import LIKELY, Candidate, Place, Proposal, Sighting
@@ -45,7 +46,8 @@ class DiscFinder:
         part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
         view = self.straightener.view_of_part(part, box) if self.straightener.shrink == 1 else self.view(picture)
         proposal = self.propose(view, thorough)
-        return self.refine(part, box, proposal.candidates), proposal.cover
+        found = checked(self.sampler(part, box), self.fit, self.refine(part, box, proposal.candidates))
+        return sorted(found, key=lambda each: -each.score), proposal.cover
 
     def view(self, picture: Frame | Array) -> Array:
         """The board from straight above, at the height of the discs' top faces."""
@@ -65,14 +67,7 @@ class DiscFinder:
         """Fit each candidate to `part`, a picture (best at full size) of what lies in `box`, and take its colour."""
         if not candidates:
             return []
-        scale = np.array(part.shape[1::-1]) / (box[2] - box[0], box[3] - box[1])
-
-        def sample(points_mm: Array, height_mm: Array | float = 0.0) -> Array:
-            places = ((self.fit.camera.to_px(points_mm, height_mm) + 0.5 - box[:2]) * scale - 0.5).astype(np.float32)
-            rows = places.reshape(len(places), -1, 2)
-            colours = cv2.remap(part, rows[..., 0], rows[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            return colours.reshape(*places.shape[:-1], 3).astype(np.float32)
-
+        sample = self.sampler(part, box)
         shapes = np.array([(*each.at_mm, each.radius_mm, each.height_mm) for each in candidates])
         errors_mm = np.array([each.error_mm for each in candidates])
         standing = np.array([each.place is Place.SURFACE for each in candidates])
@@ -93,6 +88,17 @@ class DiscFinder:
                 candidates, shapes.tolist(), errors_mm.tolist(), labs, patterns.tolist(), strict=True
             )
         ]
+
+    def sampler(self, part: Array, box: Box) -> Sampler:
+        scale = np.array(part.shape[1::-1]) / (box[2] - box[0], box[3] - box[1])
+
+        def sample(points_mm: Array, height_mm: Array | float = 0.0) -> Array:
+            places = ((self.fit.camera.to_px(points_mm, height_mm) + 0.5 - box[:2]) * scale - 0.5).astype(np.float32)
+            rows = places.reshape(len(places), -1, 2)
+            colours = cv2.remap(part, rows[..., 0], rows[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            return colours.reshape(*places.shape[:-1], 3).astype(np.float32)
+
+        return sample
 
     def _evening(self, sample: Sampler, shapes: Array, discs: Array) -> Array:
         """What evens out the light on each shape, going by the bare surface round it. In a cluster there is none."""

@@ -4,7 +4,7 @@ Seen from the lens, a disc covers a convex patch of the surface. How far that pa
 in the disc's place, radius and height, so each round of the fit is a small least-squares problem.
 """
 
-from collections.abc import Callable
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -13,7 +13,11 @@ from calibration.camera import Array, Camera
 from vision.discs.circle import unit_circle
 from vision.discs.inputs import DARK, USUAL_RADIUS_MM
 
-Sampler = Callable[[Array], Array]  # the picture's colours at points on the surface, in any shape
+
+class Sampler(Protocol):
+    def __call__(self, points_mm: Array, height_mm: Array | float = 0.0) -> Array:
+        """The picture's colours at points on or over the surface, in any shape."""
+
 
 RAYS = 40
 ACROSS = np.linspace(-1, 1, 25)  # where each ray is sampled, as shares of its reach either side of the outline

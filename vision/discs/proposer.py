@@ -1,9 +1,5 @@
 """Proposes discs, and marks what hides the board, with a small net that was trained on renders."""
 
-from functools import cache
-from importlib.resources import files
-from threading import Lock
-
 import cv2
 import numpy as np
 
@@ -13,21 +9,13 @@ from referee.board import Board, CarromBoard
 from vision.discs import inputs
 from vision.discs.found import Candidate, Place, Proposal
 from vision.discs.inputs import BLOCK_MM, Output
+from vision.discs.nets import ask
 
 LEAST_SCORE = 0.12
 SAME_DISC = 1.1  # votes this many radii apart are for one disc; touching discs are two radii apart
 MEAN_TO_DEVIATION = 1.4  # the net gives a mean error along each axis
 TIPS_IN = 0.8  # a coin whose middle is within this share of a pocket's radius has fallen
 MIRRORS = ((), (0,), (1,), (0, 1))  # the axes to flip, x first
-
-
-_NET_IN_USE = Lock()  # a net keeps its inputs, so threads take turns
-
-
-@cache
-def _net() -> cv2.dnn.Net:
-    weights = files(__package__).joinpath("discs.onnx").read_bytes()  # OpenCV can't open every path on Windows
-    return cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
 
 
 class Proposer:
@@ -52,10 +40,7 @@ class Proposer:
         flipped = tuple(2 - axis for axis in axes)
         hints = np.flip(self._hints, flipped).copy()
         hints[list(axes)] *= -1
-        with _NET_IN_USE:
-            _net().setInput(np.ascontiguousarray(np.flip(seen, flipped))[None], "view")
-            _net().setInput(hints[None], "hints")
-            said = np.flip(_net().forward()[0], flipped).copy()
+        said = np.flip(ask("discs.onnx", view=np.flip(seen, flipped)[None], hints=hints[None])[0], flipped)
         said[[Output.X + axis for axis in axes]] *= -1
         return said
 

@@ -1,0 +1,32 @@
+"""A second opinion on each candidate, from a net that sees its rim closely enough to tell it from print or a stain."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.fit import Fit
+from referee.board import Game
+from vision.discs.closeups import contrasts, layers, logits, unrolled
+from vision.discs.found import Place, Sighting
+from vision.discs.nets import ask
+from vision.discs.outline import Sampler
+from vision.discs.sorting import QUEEN_REDNESS, redness
+
+BEYOND_DOUBT = 0.998  # the proposer's score for most discs, and for hardly anything else
+MOST_SWAY = 4.6  # of a logit. It has seen no real disc, so one that the proposer is sure of is only put in doubt
+
+
+def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting]) -> list[Sighting]:
+    """The same sightings, with better scores for those that stand on the surface."""
+    doubted = [each for each in found if each.place is Place.SURFACE and each.score < BEYOND_DOUBT]
+    if fit.board.game is Game.CARROM:  # red circles of print so outnumber queens that it would turn down both
+        doubted = [each for each in doubted if redness(np.array(each.even_lab)) < QUEEN_REDNESS]
+    if not doubted:
+        return list(found)
+    colours, hints = unrolled(sample, fit.camera, doubted)
+    proposed = logits([each.score for each in doubted])
+    said = ask("checker.onnx", closeups=layers(contrasts(colours), hints), proposed=proposed)
+    said = said.reshape(-1, 1).clip(proposed - MOST_SWAY, proposed + MOST_SWAY).ravel()
+    scores = dict(zip(doubted, (0.5 + 0.5 * np.tanh(said / 2)).tolist(), strict=True))
+    return [replace(each, score=scores.get(each, each.score)) for each in found]
