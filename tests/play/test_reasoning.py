@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc
-from referee.observed import Calibrated, Certainty, Settled, Shot, Way
+from referee.observed import Calibrated, Certainty, Contact, Exit, Settled, Shot, Way
 from vision.play.colours import colours_for
-from vision.play.contacts import find_contacts
+from vision.play.contacts import after_its_contacts, find_contacts
 from vision.play.exits import bounce_back
-from vision.play.places import way_out
+from vision.play.places import is_setting_up, way_out
 from vision.play.repeats import Repeats
 from vision.play.table import Piece
 from vision.play.tracks import Track
@@ -91,6 +91,31 @@ def test_a_blur_takes_its_seats_colour():
     colours.of_shot(RED, True, 90)
     colours.of_shot(BLACK, True, 270)
     assert colours.of_shot(0.55 * RED + 0.45 * BLACK, False, 265) == (Colour.SECOND, True)
+
+
+def test_a_disc_that_stops_in_glare_goes_by_how_it_looked_at_the_aim_too():
+    colours = colours_for(CrokinoleBoard(), [(Colour.FIRST, "#b02a2a"), (Colour.SECOND, "#202020")])
+    torn = 0.45 * RED + 0.55 * BLACK
+    assert colours.of_shot(torn, True, 90, aim_lab=RED)[0] is Colour.FIRST
+
+
+@pytest.mark.parametrize(
+    ("board", "path_mm", "set_up"),
+    [
+        (CrokinoleBoard(), [(0, 305), (60, 297), (110, 285)], True),
+        (CrokinoleBoard(), [(0, 305), (0, 0), (0, -300)], False),
+        (CarromBoard(), [(20, 40), (10, 150), (0, 253)], True),
+        (CarromBoard(), [(0, 253), (0, -350), (0, 253)], False),
+    ],
+)
+def test_bringing_a_disc_to_its_start_is_no_shot(board, path_mm, set_up):
+    assert is_setting_up(board, np.array(path_mm)) is set_up
+
+
+def test_a_disc_that_was_lost_before_it_struck_another_leaves_the_board_after_that():
+    exit_ = Exit(1.0, 1, Way.DITCH, Certainty.INFERRED)
+    hit, elsewhere = Contact(1.03, 1, 2, Certainty.SEEN, (0, 0)), Contact(1.5, 2, 3, Certainty.SEEN, (0, 0))
+    assert hit.t < after_its_contacts(exit_, [hit, elsewhere]).t < elsewhere.t
 
 
 def shot_at(t, start, before, after):

@@ -87,6 +87,12 @@ class Difference:
         now, then = (self.glancer.sample(each.smooth, points_mm) for each in (self, other))
         return lengths(now - then) > CHANGED_SHARE * lengths(now)
 
+    def stir_since(self, other: "Difference", points_mm: Array) -> Array:
+        """The greatest change on the rim of a disc at each point."""
+        rims_mm = points_mm[:, None] + self.glancer.fit.board.disc_radius_mm * RING
+        now, then = (self.glancer.sample(each.smooth, rims_mm) for each in (self, other))
+        return lengths(now - then).max(axis=1)
+
     def roughness(self, points_mm: Array) -> Array:
         """How unevenly each disc-sized spot differs. A coin of the board's own colour still has a rim and a shadow."""
         rings_mm = self.glancer.fit.board.disc_radius_mm * np.concatenate([0.5 * RING, 0.9 * RING, 1.15 * RING])

@@ -19,6 +19,7 @@ OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
 THIRD_SET = 22.0
 SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
+AIM_WEIGHT = 0.4  # of a look at the aim, where fingers shade the disc, against one at rest, which may be in glare
 FEWEST_TO_MEASURE = 4  # pieces, of which most must be coins
 FULL_SET = 19  # carrom coins
 NO_STRIKER = 8.0  # the colour gap that a coin-sized disc has to overcome to be the striker
@@ -56,9 +57,9 @@ class Colours(ABC):
     def may_be_a_disc(self, sighting: Sighting) -> bool:
         """Whether something new on the board has the colour of a set, the striker's size, or a set still to be met."""
         met_all = len(self.looks.keys() - {Colour.STRIKER}) >= self.USUAL_SETS
-        return not met_all or self._is_striker(sighting) or min(self.gaps(sighting.even_lab).values()) < OTHER_SET
+        return not met_all or self.is_striker(sighting) or min(self.gaps(sighting.even_lab).values()) < OTHER_SET
 
-    def _is_striker(self, sighting: Sighting) -> bool:
+    def is_striker(self, sighting: Sighting) -> bool:
         return sighting.radius_mm > STRIKER_SIZE * self._radius_mm
 
     @abstractmethod
@@ -70,8 +71,13 @@ class Colours(ABC):
         """The set of one disc at rest."""
 
     @abstractmethod
-    def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
-        """The set of a shot disc, and whether that is sure. `clear`: its colour was taken at rest, and not blurred."""
+    def of_shot(
+        self, lab: Array | None, clear: bool, bearing_deg: float, aim_lab: Array | None = None
+    ) -> tuple[Colour, bool]:
+        """The set of a shot disc, and whether that is sure.
+
+        `clear`: its colour was taken at rest, and not blurred. `aim_lab` is a second look, from before the flick.
+        """
 
 
 class CrokinoleColours(Colours):
@@ -84,7 +90,9 @@ class CrokinoleColours(Colours):
             self.looks = dict(zip(self.SETS, middles(sets), strict=False))
         return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
 
-    def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
+    def of_shot(
+        self, lab: Array | None, clear: bool, bearing_deg: float, aim_lab: Array | None = None
+    ) -> tuple[Colour, bool]:
         near = [seat for seat in self._seats if abs((seat[0] - bearing_deg + 180) % 360 - 180) < SEAT_DEG]
         habit, gaps = near[0][1] if near else None, self.gaps(lab)
         gap, unplayed = min(gaps.values(), default=np.inf), [each for each in gaps if each not in self._played]
@@ -95,7 +103,10 @@ class CrokinoleColours(Colours):
             colour, sure = self.SETS[len(self.looks)], lab is not None
         else:
             bonus = SEAT_HABIT * (1 if clear else 2)
-            colour = min(gaps, key=lambda each: gaps[each] - bonus * (each is habit))
+            earlier = gaps if aim_lab is None else self.gaps(aim_lab)
+            colour = min(
+                gaps, key=lambda each: gaps[each] + AIM_WEIGHT * (earlier[each] - gaps[each]) - bonus * (each is habit)
+            )
             sure = clear or (colour is habit if habit else lab is not None)
         if lab is not None and (clear or colour not in self.looks):
             self.learn(colour, lab)
@@ -130,7 +141,7 @@ class CarromColours(Colours):
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
         if len(sightings) >= FEWEST_TO_MEASURE:
             self._radius_mm = float(np.median([each.radius_mm for each in sightings]))
-        coins = sum(not self._is_striker(sighting) for sighting in sightings)
+        coins = sum(not self.is_striker(sighting) for sighting in sightings)
         one_colour = coins > 1 and not {Colour.WHITE, Colour.BLACK} <= self.looks.keys()
         if self._learned_from < min(coins, FULL_SET) or one_colour:
             kinds = sort_kinds(sightings, surface_lab)
@@ -138,13 +149,15 @@ class CarromColours(Colours):
             return kinds.colours
         return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
 
-    def of_shot(self, lab: Array | None, clear: bool, bearing_deg: float) -> tuple[Colour, bool]:
+    def of_shot(
+        self, lab: Array | None, clear: bool, bearing_deg: float, aim_lab: Array | None = None
+    ) -> tuple[Colour, bool]:
         if lab is not None and clear:
             self.learn(Colour.STRIKER, lab)
         return Colour.STRIKER, True
 
     def nearest(self, sighting: Sighting) -> Colour:
-        if self._is_striker(sighting):
+        if self.is_striker(sighting):
             return Colour.STRIKER
         gaps = self.gaps(sighting.even_lab)
         return min(gaps, key=lambda colour: gaps[colour] + NO_STRIKER * (colour is Colour.STRIKER))

@@ -1,12 +1,12 @@
 """What hit what: every disc that moved was struck by one that moved before it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import dist, hypot
 
 import numpy as np
 
-from referee.observed import Certainty, Contact
+from referee.observed import Certainty, Contact, Exit
 from vision.play.pairing import lengths
 from vision.play.table import Piece
 from vision.play.tracks import LOST_S, Track
@@ -45,6 +45,12 @@ def find_contacts(tracks: Sequence[Track], after: Mapping[int, Piece]) -> tuple[
         contacts.append(Contact(t, best.by.piece.disc.id, disc.id, certainty, disc.at_mm))
         passes += [_nearest_pass(best.on, track) for track in waiting]
     return tuple(sorted(contacts, key=lambda contact: contact.t))
+
+
+def after_its_contacts(exit_: Exit, contacts: Sequence[Contact]) -> Exit:
+    """An exit is timed by the last sight of the disc, which may come before it was known to strike another."""
+    touched = (contact.t + 0.001 for contact in contacts if exit_.disc in (contact.by, contact.on))
+    return replace(exit_, t=round(max([exit_.t, *touched]), 3))
 
 
 def _hidden(track: Track, after: Mapping[int, Piece]) -> bool:

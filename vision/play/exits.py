@@ -75,7 +75,8 @@ def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_
     if _under_a_hand(track, reading):
         return Fate(None)
     if way is Way.JUMPED:
-        return Fate(_exit(track, way, Certainty.INFERRED))
+        unseen = "A piece has gone, and may have jumped off the board."
+        return Fate(_exit(track, way, Certainty.INFERRED), unseen * (not over_the_frame))
     return Fate(_exit(track, Way.POCKET, Certainty.INFERRED), "A piece has gone, but was not seen to reach a pocket.")
 
 

@@ -1,7 +1,7 @@
 """One shot, from its flick until the board that it left has been read."""
 
 from dataclasses import dataclass, replace
-from math import hypot, inf
+from math import dist, hypot, inf
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from vision.play.reading import Reading
 from vision.play.record import record
 from vision.play.scene import Moment, Scene
 from vision.play.starts import Launch
-from vision.play.tracks import JITTER_MM, Tracker
+from vision.play.tracks import FINGERTIP_MM, JITTER_MM, STILL_MM, Tracker
 
 FALSE_START_S = 0.7  # by when a real flick has sent something on its way
 STRIDE_MM = 20.0  # frames are skipped while no disc goes this far
@@ -27,6 +27,10 @@ RETRY_S = 0.3  # between readings of a board that doesn't add up
 PATIENCE_S = 1.3  # for a hand to lift from where a disc stopped
 LONGEST_S = 7.0
 CREEPING_MM_S = 100.0
+SLIDING_S, SLIDING_STIR = (
+    0.12,
+    0.035,
+)  # a rim that changes so much in this time is not just being sharpened by the codec
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Flight:
         shot = replace(launch.piece, disc=replace(launch.piece.disc, id=next(scene.table.ids)))
         self._tracker = Tracker(launch.t, shot, scene.table.pieces, scene.seen(launch.aim))
         self._landing: Landing | None = None
+        self._sliding_mm = np.zeros((0, 2))
         self._first_read_t, self._read_t, self._cut_t = inf, -inf, inf
         self._needs_a_hit = isinstance(scene.fit.board, CarromBoard) and (launch.unplaced or not launch.aimed)
         self.doubts: list[str] = []
@@ -62,21 +67,43 @@ class Flight:
         self._tracker.step(self._scene.seen(moment))
 
     def wants_reading(self, t: float) -> bool:
-        at_rest = t - self._tracker.moved_t >= REST_S or t - self._launch.t > LONGEST_S
+        at_rest = t - self._tracker.moved_t >= REST_S or t - self._launch.t > LONGEST_S or self._sliding
         return at_rest and t - self._read_t >= RETRY_S and self._tracker.under_way
 
     def read(self, moment: Moment) -> None:
-        """A later reading is believed only if it explains more: by then hands may be at work."""
-        self._first_read_t, self._read_t = min(self._first_read_t, moment.t), moment.t
-        reading = self._scene.read(moment, thorough=self._landing is not None)
+        """A later reading is believed only if it explains more, or a disc has slid on: hands may be at work by then."""
+        reading = self._scene.read(moment, thorough=bool(self._landing and self._landing.outcome.riddles))
         outcome = reconcile(self._scene, self._launch, self._tracker, moment, reading)
-        if self._landing is None or outcome.riddles < self._landing.outcome.riddles:
-            self._landing = Landing(moment, reading, outcome)
+        gaps_mm = distances(self._sliding_mm, [each.at_mm for each in reading.sightings])
+        slid = (gaps_mm.min(axis=1, initial=inf) > STILL_MM) & ~reading.hides(self._sliding_mm, FINGERTIP_MM)
+        self._read_t, self._sliding_mm = moment.t, np.zeros((0, 2))
+        if self._landing is None or slid.any():
+            self._first_read_t = moment.t
+        elif outcome.riddles >= self._landing.outcome.riddles:
+            return
+        self._landing = Landing(moment, reading, outcome)
+        if moment.t - self._launch.t < LONGEST_S:
+            self._sliding_mm = self._lost_and_stirring(moment, outcome)
+
+    @property
+    def _sliding(self) -> bool:
+        return bool(len(self._sliding_mm))
+
+    def _lost_and_stirring(self, moment: Moment, outcome: Outcome) -> Array:
+        """The discs that no track has followed here, and that may be on the move yet."""
+        ends = ((track, outcome.after.get(track.piece.disc.id)) for track in self._tracker.tracks)
+        lost = [now.disc.at_mm for track, now in ends if now and dist(now.disc.at_mm, track.at_mm) > JITTER_MM]
+        places_mm = np.reshape(lost + [each.at_mm for each in outcome.extra], (-1, 2))
+        now, then = (self._scene.seen(each) for each in (moment, self._scene.at(moment.t - SLIDING_S)))
+        clear = np.minimum(now.from_hands_mm(places_mm), then.from_hands_mm(places_mm)) > FINGERTIP_MM
+        return places_mm[clear & (now.stir_since(then, places_mm) > SLIDING_STIR)]
 
     def is_over(self, t: float) -> bool:
         if self._landing is None:
             begun = self._tracker.struck if self._needs_a_hit else self._tracker.under_way
             return t - self._launch.t > FALSE_START_S and not begun
+        if self._sliding:
+            return False
         outcome = self._landing.outcome
         if came_to_nothing(self._launch, outcome):
             return True
@@ -96,7 +123,7 @@ class Flight:
         return missing
 
     def break_off(self, good_t: float) -> None:
-        if self._landing is None and self._tracker.under_way:
+        if (self._landing is None or self._sliding) and self._tracker.under_way:
             moment = self._scene.at(min(good_t, self._cut_t, self.t))
             if moment.t - self._tracker.moved_t < PASSING_S:
                 self.doubts.append("The picture ended before the discs were seen to stop.")

@@ -10,7 +10,8 @@ from math import dist, hypot
 
 import numpy as np
 
-from referee.board import CrokinoleBoard
+from referee.board import CarromBoard, CrokinoleBoard
+from vision.discs.found import LIKELY
 from vision.play.glance import CELL_MM
 from vision.play.movers import PASSING_S, first_motion, in_motion
 from vision.play.pairing import lengths
@@ -57,6 +58,8 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
     board, start_mm, aimed = scene.fit.board, launch.piece.disc.at_mm, launch.aimed
     if not launch.plainly_seen and (_under_an_arm(launch) or (launch.guess and not aimed)):
         return False
+    if launch.unplaced and isinstance(board, CarromBoard) and not on_base(board, start_mm):
+        return False  # the striker is being fetched
     others = [piece for piece in scene.table.pieces if dist(piece.disc.at_mm, start_mm) > SAME_PLACE_MM]
     tracker = Tracker(launch.t, launch.piece, others, launch.reading.seen)
     for moment in scene.since(launch.t):
@@ -75,7 +78,8 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
         run_mm = runs_mm[np.argmax(lengths(runs_mm) > 2 * board.disc_radius_mm)]
         inward = float(-run_mm @ start_mm) / (hypot(*run_mm) * hypot(*start_mm) + 1e-6)
         on_line = abs(hypot(*start_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm
-        return (aimed or on_line) and inward > (SIDEWAYS if aimed and on_line else INWARD)
+        likely = launch.lined_up is not None and launch.lined_up.score > LIKELY
+        return (aimed or (on_line and likely)) and inward > (SIDEWAYS if aimed and on_line else INWARD)
     set_down = bool(on_base(board, start_mm)) and not launch.unplaced
     return aimed + set_down + (speed > BRISK_MM_S) >= 2 and (aimed or launch.plainly_seen)
 

@@ -6,26 +6,30 @@ import numpy as np
 
 from calibration.camera import Array
 from referee.board import CarromBoard, Colour, CrokinoleBoard
+from referee.observed import Way
 from vision.discs.found import LIKELY, Sighting
 from vision.discs.sorting import STRIKER_SIZE
 from vision.play.background import FAINTEST, Difference
 from vision.play.colours import colour_gaps
 from vision.play.pairing import distances, lengths, pair_up
 from vision.play.places import on_starting_line
-from vision.play.reading import Reading, is_down
+from vision.play.reading import NEWCOMER, Reading, is_down
 from vision.play.scene import Moment, Scene
-from vision.play.table import HELD_MM, SAME_PLACE_MM
+from vision.play.table import HELD_MM, NUDGE_MM, SAME_PLACE_MM
 from vision.play.tracks import JITTER_MM, LOST_S, Track
 
 # Costs are roughly the logarithm of the odds against. For a disc that is found:
 FAR_COST, FAR_MM = 2.0, 150.0  # it lies far from the end of its track
 UNNOTICED_MOVE_COST = 4.0  # it moved, though its place never seemed to change
+UNMOVED_COST = -2.0  # it lies just where it did, wherever its track went
 WRONG_SIZE_COST = 4.0
 MOST_COLOUR_COST = 12.0
 COLOUR_STEP = 11.0  # the gap in colour that costs 1
 OTHER_SET_STEP = 8.0  # and the same beyond the gap to the nearest set
 # For a disc that is not found:
 LEFT_COST = 0.5  # its track ends at an exit
+SWAPPED_COST = 2.5  # another's does, and the two may have been mistaken for each other
+JUMPED_COST = 3.5  # it was lost at speed near the frame, from which nearly all pieces rebound
 OVERLOOKED_COST = 2.0  # it is hidden, or still seems to lie where it did
 VANISHED_COST = 7.0
 OUSTED_COST = 10.0  # it never seemed to move, and another is said to lie in its place
@@ -38,6 +42,7 @@ MERE_MARK = 0.2  # the score under which a sighting counts only where a track le
 BLOB_SCORE = 0.4  # of a blob that may be a disc which the finder overlooks
 MOST_BLOBS = 4
 NUDGED_MM = 24.0  # a disc can move this far and still cover much of its old place
+MISTAKEN_MM = 90.0  # tracks that come this near may exchange their discs
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,8 @@ def match(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading, b
     sightings += _blobs(scene, tracks, moment, reading, sightings)
     scores = np.array([each.score for each in sightings])
     arrived = _arrived(tracks, sightings, reading, before)
-    spare = np.log(scores / (1.001 - scores)).clip(*SPARE_COSTS) + ARRIVED_COST * (arrived & (scores > LIKELY))
-    missing = np.array([_missing_cost(track, reading) for track in tracks])
+    spare = np.log(scores / (1.001 - scores)).clip(*SPARE_COSTS) + ARRIVED_COST * (arrived & (scores > NEWCOMER))
+    missing = np.array([_missing_cost(track, tracks, reading) for track in tracks])
     found = dict(pair_up(_costs(scene, tracks, sightings), missing[:, None] + spare))
     rest = [column for column in range(len(sightings)) if column not in found.values()]
     return Matching(
@@ -108,11 +113,12 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
     gaps_mm = distances([track.at_mm for track in tracks], [each.at_mm for each in sightings])
     costs = np.minimum((gaps_mm / JITTER_MM) ** 2 / 2, 1) + FAR_COST * np.tanh(gaps_mm / FAR_MM)
     costs += UNNOTICED_MOVE_COST * (np.array([[not track.loose] for track in tracks]) & (gaps_mm > NUDGED_MM))
-    costs[(gaps_mm > NUDGED_MM) & (scores < MERE_MARK)] = np.inf
+    unmoved = distances([track.piece.disc.at_mm for track in tracks], [each.at_mm for each in sightings]) < NUDGE_MM
+    unmoved &= scores > BEYOND_DOUBT  # the queen leaves a red spot behind
+    costs[1:][unmoved[1:]] = UNMOVED_COST
+    costs[~unmoved & (gaps_mm > NUDGED_MM) & (scores < MERE_MARK)] = np.inf
     if isinstance(board, CarromBoard):
-        strikers = np.array([[track.piece.disc.colour is Colour.STRIKER] for track in tracks])
-        measured = scores != BLOB_SCORE
-        costs += WRONG_SIZE_COST * measured * (strikers != (radii_mm > STRIKER_SIZE * board.disc_radius_mm))
+        costs += (scores != BLOB_SCORE) * _size_costs(tracks, radii_mm, board.disc_radius_mm)
     labs = [each.even_lab for each in sightings]
     own = colour_gaps([track.piece.lab for track in tracks], labs)
     usual = colour_gaps([looks.get(track.piece.disc.colour, track.piece.lab) for track in tracks], labs)
@@ -120,15 +126,31 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
     unlike = (gaps / COLOUR_STEP) ** 2
     sets = colour_gaps([lab for colour, lab in looks.items() if colour is not Colour.STRIKER], labs)
     # Sets can be alike, and then what tells is that another set's colour is nearer still.
-    unlike[1:] += np.maximum(gaps[1:] ** 2 - sets.min(axis=0, initial=np.inf) ** 2, 0) / OTHER_SET_STEP**2
+    known = slice(0 if isinstance(board, CarromBoard) else 1, None)  # a crokinole shot's set is yet to be decided
+    unlike[known] += np.maximum(gaps[known] ** 2 - sets.min(axis=0, initial=np.inf) ** 2, 0) / OTHER_SET_STEP**2
     unlike[0] /= 2  # fingers shade a disc that is lined up
     return costs + np.minimum(unlike, MOST_COLOUR_COST)
 
 
-def _missing_cost(track: Track, reading: Reading) -> float:
+def _size_costs(tracks: list[Track], radii_mm: Array, coin_mm: float) -> Array:
+    """A coin is no larger than the others. The striker is larger, or else as large as it was when lined up."""
+    step = STRIKER_SIZE - 1
+    as_coin = np.clip((radii_mm / coin_mm - 1) / step, 0, 1) ** 2
+    as_lined_up = np.minimum(((radii_mm / tracks[0].piece.radius_mm - 1) / step) ** 2, 1)
+    as_striker = np.where(radii_mm > STRIKER_SIZE * coin_mm, 0, as_lined_up)
+    return WRONG_SIZE_COST * np.array([as_striker, *[as_coin] * (len(tracks) - 1)])
+
+
+def _missing_cost(track: Track, tracks: list[Track], reading: Reading) -> float:
     if not track.loose:
         ousted = (distances(track.at_mm, [each.at_mm for each in reading.sightings]) < NUDGED_MM).any()
         return OUSTED_COST if ousted else OVERLOOKED_COST
-    if track.way_out(reading.seen.glancer.fit.board):
+    board = reading.seen.glancer.fit.board
+    if (way := track.way_out(board)) and way is not Way.JUMPED:
         return LEFT_COST
-    return OVERLOOKED_COST if reading.hides(track.at_mm, HELD_MM)[0] else VANISHED_COST
+    if reading.hides(track.at_mm, HELD_MM)[0]:
+        return OVERLOOKED_COST
+    down = (other for other in tracks if other.loose and other.way_out(board) not in (None, Way.JUMPED))
+    if any(track.nearest_to(other)[1] < MISTAKEN_MM for other in down):
+        return SWAPPED_COST
+    return JUMPED_COST if way else VANISHED_COST

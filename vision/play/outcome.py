@@ -5,20 +5,23 @@ from math import dist
 
 import numpy as np
 
+from calibration.camera import Array
 from referee.board import CarromBoard
 from referee.observed import Way
 from vision.discs.found import LIKELY, Sighting
 from vision.play.exits import Fate, fates
 from vision.play.matching import NUDGED_MM, match
 from vision.play.pairing import distances
-from vision.play.reading import Reading
+from vision.play.places import is_setting_up
+from vision.play.reading import NEWCOMER, Reading
 from vision.play.scene import Moment, Scene
-from vision.play.starts import Guess, Launch
+from vision.play.starts import SURE_SCORE, Guess, Launch
 from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
 from vision.play.tracks import JITTER_MM, Track, Tracker
 
 LEAST_RUN_MM = 60.0  # a disc that goes less far was being shifted into place
 ACROSS_MM = 350.0  # no finger or shadow runs this far by itself
+BARE_SHARE = 0.6  # of the roughness that a disc gave its place
 FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
 
 
@@ -47,6 +50,8 @@ class Outcome:
 
 def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, reading: Reading) -> Outcome:
     tracks = [track.copy() for track in tracker.tracks]
+    for track in tracks:
+        track.loose |= _slipped_away(np.array([track.piece.disc.at_mm]), launch.reading, reading)
     matching = match(scene, tracks, moment, reading, launch.reading.seen)
     found = matching.found
     guessed = sum(s.score < LIKELY and dist(tracks[row].at_mm, s.at_mm) > NUDGED_MM for row, s in found.items())
@@ -60,7 +65,9 @@ def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, re
 
     # Where the bare surface has never been seen, a disc too many is print that the shot has uncovered.
     marks = [each for each in matching.left_over if not scene.background.learned(each.at_mm)[0]]
-    spare = (s for s in (*matching.arrived, *matching.left_over) if s.score > LIKELY and s not in marks)
+    carrom = isinstance(scene.fit.board, CarromBoard)  # where a second striker may lie about
+    coins = (s for s in matching.left_over if not (carrom and scene.table.colours.is_striker(s)))
+    spare = (s for s in (*matching.arrived, *coins) if s.score > NEWCOMER and s not in marks)
     extra = [s for s in spare if scene.table.colours.may_be_a_disc(s) and not reading.hides(s.at_mm, HELD_MM)[0]]
     standing_mm = np.reshape([*(p.disc.at_mm for p in after.values()), *(s.at_mm for s in extra)], (-1, 2))
     ends = zip(gone, fates(gone, reading, standing_mm, tracker.strays_mm), strict=True)
@@ -74,8 +81,9 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     if launch.plainly_seen and struck:
         return False
     sunk = sum(bool(fate.exit and fate.exit.way is Way.HOLE) for fate in outcome.fates.values())
-    one_more = len(outcome.after) + len(outcome.extra) + sunk > len(others)
-    carrom = isinstance(launch.reading.seen.glancer.fit.board, CarromBoard)
+    one_more = len(outcome.after) + len(outcome.extra) + sunk - outcome.guessed * (not launch.aimed) > len(others)
+    board = launch.reading.seen.glancer.fit.board
+    carrom = isinstance(board, CarromBoard)
     crossed = shot.free_run_mm > (LEAST_RUN_MM if struck else ACROSS_MM)
     if (launch.guess is Guess.BY_HAND or not launch.aimed) and not (struck if carrom else one_more or crossed):
         return True
@@ -84,8 +92,21 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
         return True
     stopped = outcome.after.get(shot.piece.disc.id)
     places = [point[1:] for point in shot.points] + ([stopped.disc.at_mm] if stopped else [])
+    if stopped and not struck and is_setting_up(board, np.array(places)):
+        return True
     went_mm = distances(places, shot.piece.disc.at_mm).max()
     return bool(went_mm < LEAST_RUN_MM or (shot.free_run_mm < LEAST_RUN_MM and not one_more))
+
+
+def _slipped_away(at_mm: Array, before: Reading, after: Reading) -> bool:
+    """Whether the finder plainly saw a disc here and now sees none. One of the board's own colour leaves no blob."""
+    was, now = (
+        max((s.score for s in each.sightings if dist(s.at_mm, at_mm[0]) < NUDGED_MM), default=0)
+        for each in (before, after)
+    )
+    if was < SURE_SCORE or now or after.hides(at_mm, HELD_MM)[0]:
+        return False
+    return bool(after.seen.roughness(at_mm)[0] < BARE_SHARE * before.seen.roughness(at_mm)[0])
 
 
 def _was_struck(track: Track, outcome: Outcome) -> bool:

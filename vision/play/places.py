@@ -28,6 +28,13 @@ def on_starting_line(board: Board, points_mm: Array) -> Array:
     return np.abs(lengths(points_mm) - board.rings_mm[2]) < board.disc_radius_mm
 
 
+def is_setting_up(board: Board, path_mm: Array) -> bool:
+    """Whether a path only brings the striker to a base, or slides a disc along the shooting line."""
+    if isinstance(board, CarromBoard):
+        return bool(on_base(board, path_mm[-1]) and not on_base(board, path_mm[0]))
+    return bool((np.abs(lengths(path_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm).all())
+
+
 def way_out(board: Board, at_mm: Array, velocity: Array) -> Way | None:
     """The exit, if any, for which a disc was heading when it was last seen."""
     onward = at_mm + np.linspace(0, UNSEEN_S, 12)[:, None] * velocity

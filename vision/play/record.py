@@ -8,7 +8,7 @@ import numpy as np
 from referee.board import Board, Colour, CrokinoleBoard, Disc
 from referee.observed import Path, Shot
 from vision.discs.found import LIKELY
-from vision.play.contacts import find_contacts
+from vision.play.contacts import after_its_contacts, find_contacts
 from vision.play.exits import bounce_back
 from vision.play.outcome import Outcome
 from vision.play.reading import Reading
@@ -45,7 +45,7 @@ def record(scene: Scene, launch: Launch, outcome: Outcome, reading: Reading) -> 
     extra = [piece_at(next(table.ids), table.colours.nearest(each), each, reading) for each in outcome.extra]
     table.pieces = sorted([*after.values(), *(replace(p, placed=False) for p in extra)], key=lambda p: p.disc.id)
 
-    exits = [fate.exit for fate in outcome.fates.values()]
+    exits = [fate.exit and after_its_contacts(fate.exit, contacts) for fate in outcome.fates.values()]
     for track in (track for track in moved if track.piece.disc.id in outcome.after):
         others_mm = np.reshape([other.piece.disc.at_mm for other in tracks if other is not track], (-1, 2))
         exits.append(bounce_back(scene.fit.board, track, others_mm))
@@ -90,12 +90,15 @@ def _lost_sight_of(track: Track) -> Piece:
 
 def _shot_disc(scene: Scene, launch: Launch, track: Track, outcome: Outcome) -> tuple[Disc, bool]:
     disc, stopped = track.piece.disc, outcome.after.get(track.piece.disc.id)
-    clear = stopped is not None or (launch.lined_up is not None and launch.lined_up.score > LIKELY)
+    lined_up = launch.lined_up is not None and launch.lined_up.score > LIKELY
+    clear = stopped is not None or lined_up
     lab = stopped.lab if stopped else track.piece.lab
     if not clear and track.clearest:
         _, seen, at_mm = track.clearest
         lab = seen.lab(at_mm)
-    colour, sure = scene.table.colours.of_shot(lab, clear, launch.bearing_deg)
+    colour, sure = scene.table.colours.of_shot(
+        lab, clear, launch.bearing_deg, track.piece.lab if stopped and lined_up else None
+    )
     return replace(disc, colour=colour), sure
 
 

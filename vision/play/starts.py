@@ -12,6 +12,7 @@ from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc, Point
 from vision.discs.found import Sighting
 from vision.discs.inputs import beyond_edge_mm
 from vision.discs.sorting import STRIKER_SIZE
+from vision.play.background import FAINTEST
 from vision.play.movers import PASSING_MM, movers, strangers
 from vision.play.pairing import distances, lengths
 from vision.play.places import on_base, on_starting_line
@@ -154,6 +155,6 @@ def _departure_t(scene: Scene, aim: Moment, at_mm: Point) -> float | None:
     resting, moments = _face(scene, aim, at_mm), [aim, *scene.since(aim.t)]
     changes = lengths([_face(scene, moment, at_mm) - resting for moment in moments])
     fidget = lengths(_face(scene, scene.at(aim.t - HELD_S), at_mm) - resting)
-    if changes.max() <= LEFT_SHARE * lengths(resting) or fidget > changes.max() / 2:
+    if changes.max() <= max(LEFT_SHARE * lengths(resting), FAINTEST) or fidget > changes.max() / 2:
         return None
     return moments[int(np.argmax(changes > changes.max() / 2)) - 1].t

@@ -11,11 +11,12 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Board, Colour, Disc
 from referee.observed import Observation, Palette, Settled, Shot
-from vision.discs.found import LIKELY, Sighting
+from vision.discs.checker import BEYOND_DOUBT
+from vision.discs.found import Sighting
 from vision.play.background import FAINTEST, Difference
-from vision.play.colours import Colours, colour_gaps, colours_for
+from vision.play.colours import FULL_SET, Colours, colour_gaps, colours_for
 from vision.play.pairing import distances, lengths, pair_up
-from vision.play.reading import Reading
+from vision.play.reading import NEWCOMER, Reading
 
 SAME_PLACE_MM = 9.0
 NUDGE_MM = 2.0  # a smaller shift between two readings is noise, and the disc keeps its place
@@ -38,6 +39,7 @@ class Piece:
     contrast: Array | None = None
     placed: bool = True  # a hand put it here, and not a shot
     overlooked: int = 0  # readings in a row that had it in view and didn't find it
+    score: float = 1.0  # when it was last found in a new place
 
 
 def in_view(pieces: Sequence[Piece], seen: Difference) -> Array:
@@ -98,7 +100,7 @@ class Table:
             self._placed(piece, sightings[column], colour, reading)
             for (column, piece), colour in zip(owners.items(), colours, strict=True)
         ]
-        self.pieces = _with_one_queen(sorted(found + unfound, key=lambda piece: piece.disc.id))
+        self.pieces = _within_a_set(_with_one_queen(sorted(found + unfound, key=lambda piece: piece.disc.id)))
 
     def _recognise(
         self, pieces: list[Piece], sightings: list[Sighting], reading: Reading
@@ -140,7 +142,7 @@ class Table:
         places = [s.at_mm for s in sightings]
         held = reading.hides(places, 2 * HELD_MM)
         room_mm = distances(places, [p.disc.at_mm for p in kept if p.disc.seen]).min(axis=1, initial=np.inf)
-        likely = [s.score > LIKELY and self.colours.may_be_a_disc(s) for s in sightings]
+        likely = [s.score > NEWCOMER and self.colours.may_be_a_disc(s) for s in sightings]
         return [
             index
             for index, s in enumerate(sightings)
@@ -168,6 +170,14 @@ def _with_one_queen(pieces: list[Piece]) -> list[Piece]:
     return [piece for piece in pieces if piece.disc.id not in marks]
 
 
+def _within_a_set(pieces: list[Piece]) -> list[Piece]:
+    """With more coins than a set has, the most doubtful of those that no stroke has moved are print."""
+    coins = [piece for piece in pieces if piece.disc.colour in (Colour.WHITE, Colour.BLACK, Colour.QUEEN)]
+    suspects = sorted((p for p in coins if p.placed and p.score < BEYOND_DOUBT), key=lambda piece: piece.score)
+    marks = {piece.disc.id for piece in suspects[: max(0, len(coins) - FULL_SET)]}
+    return [piece for piece in pieces if piece.disc.id not in marks]
+
+
 def _stands_out(piece: Piece) -> bool:
     """Whether a piece that the finder overlooks may be vouched for by its contrast."""
     plain = piece.contrast is not None and lengths(piece.contrast) > 2 * FAINTEST
@@ -182,4 +192,4 @@ def piece_at(disc_id: int, colour: Colour, sighting: Sighting, reading: Reading)
     error_mm = hypot(sighting.error_mm, reading.seen.glancer.fit.error_mm)
     x, y = sighting.at_mm
     disc = Disc(disc_id, colour, (round(x, 2), round(y, 2)), round(error_mm, 2))
-    return Piece(disc, np.array(sighting.even_lab), sighting.radius_mm)
+    return Piece(disc, np.array(sighting.even_lab), sighting.radius_mm, score=sighting.score)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from math import dist, exp, hypot
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Board, CarromBoard
 from referee.observed import Way
-from vision.play.background import RING, Difference
+from vision.play.background import Difference
 from vision.play.pairing import distances, lengths, pair_up
 from vision.play.places import on_base, way_out
 from vision.play.table import Piece, disturbed, in_view
@@ -22,6 +23,8 @@ STIR = 0.02  # the change at its rim that even a creeping disc makes
 LOST_S = 0.14  # unseen for longer, a disc's last speed no longer says where it is
 LOST_MM_S = 400.0  # and it may have been knocked on at this
 CLEAR_OF_HANDS_MM = 6.0
+FINGERTIP_MM = 40.0  # how far a flicking finger follows through
+UNEVEN_STEP = 0.5  # how much the velocity from a start to a stray may differ from that on to the next
 BOUNCE_MM = 110.0  # a disc that comes back from the ditch or a pocket is seen again within this
 COLOUR_COST = 4.0  # of a blob whose contrast is at right angles to the disc's, against 1 for a stride's error
 FAINT_COST = 0.4  # of one that is e times fainter
@@ -60,13 +63,18 @@ class Track:
     def copy(self) -> "Track":
         return replace(self, points=list(self.points))
 
-    def swap_ends(self, other: "Track") -> None:
-        """The two were mistaken for each other where they came nearest."""
+    def nearest_to(self, other: "Track") -> tuple[float, float]:
+        """When the two came nearest, and how near."""
         paths = np.array(self.points), np.array(other.points)
         times = np.union1d(paths[0][:, 0], paths[1][:, 0])
         own_mm, others_mm = (np.column_stack([np.interp(times, p[:, 0], p[:, axis]) for axis in (1, 2)]) for p in paths)
-        t = times[np.argmin(lengths(own_mm - others_mm))]
-        cut, other_cut = (max(1, int(np.searchsorted(path[:, 0], t, "right"))) for path in paths)
+        gaps_mm = lengths(own_mm - others_mm)
+        return float(times[gaps_mm.argmin()]), float(gaps_mm.min())
+
+    def swap_ends(self, other: "Track") -> None:
+        """The two were mistaken for each other where they came nearest."""
+        t, _ = self.nearest_to(other)
+        cut, other_cut = (max(1, sum(point[0] <= t for point in each.points)) for each in (self, other))
         if cut < len(self.points) and other_cut < len(other.points):
             self.points[cut:], other.points[other_cut:] = other.points[other_cut:], self.points[cut:]
             self.velocity, other.velocity = other.velocity, self.velocity
@@ -89,7 +97,7 @@ class Tracker:
         self.tracks += [Track(piece, piece.contrast, [(t, *piece.disc.at_mm)]) for piece in resting]
         self.moved_t = t  # when anything was last seen to move
         self.strays_mm: list[Array] = []  # where something moved that no track claimed
-        self._strayed, self._pace_mm_s = False, 0.0
+        self._last_strays_mm, self._pace_mm_s = np.zeros((0, 2)), 0.0
         self._anchors_mm = self._places_mm()
         self._aim, self._last, self._last_blobs_mm = aim, aim, aim.blobs_mm
 
@@ -129,22 +137,32 @@ class Tracker:
         for row, column in pair_up(self._costs(moving, seen, spare, moved_mm < STILL_MM), UNSEEN_COST):
             stray[column] = False
             self._extend(moving[row], seen, int(spare[column]))
-        self.strays_mm += list(seen.blobs_mm[spare[stray]])
+        self._catch_up(seen, spare[stray])
+        self.strays_mm += list(strays_mm := seen.blobs_mm[spare[stray]])
         places_mm = self._places_mm()
         shifted = lengths(places_mm - self._anchors_mm) > STILL_MM
-        if self._stirs(seen, places_mm[shifted]) or (stray.any() and self._strayed):  # one stray alone is noise
+        stirs = (
+            seen.stir_since(self._last, places_mm[shifted]) > STIR
+        ).any()  # blobs wander in a cluster that is still
+        if stirs or (len(strays_mm) and len(self._last_strays_mm)):  # one is noise
             self.moved_t = seen.t
-        self._anchors_mm[shifted], self._strayed = places_mm[shifted], bool(stray.any())
+        self._anchors_mm[shifted], self._last_strays_mm = places_mm[shifted], strays_mm
         # The pace dies away slowly, since recordings repeat a frame now and then.
         speeds = (hypot(*track.velocity) for track in moving if seen.t - track.seen_t < LOST_S)
         self._pace_mm_s = max([self._pace_mm_s * exp((self.t - seen.t) / LOST_S), *speeds])
         self.t, self._last, self._last_blobs_mm = seen.t, seen, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
 
-    def _stirs(self, seen: Difference, places_mm: Array) -> bool:
-        """Whether the picture has changed round any of these places: blobs wander in a cluster that is quite still."""
-        rims_mm = places_mm[:, None] + self._board.disc_radius_mm * RING
-        now, then = (seen.glancer.sample(each.smooth, rims_mm) for each in (seen, self._last))
-        return bool(lengths(now - then).max(initial=0) > STIR)
+    def _catch_up(self, seen: Difference, strays: Array) -> None:
+        """If the shot's track has stayed on a fingertip while a stray runs straight from it, that stray is the disc."""
+        shot, start_mm = self.tracks[0], self.tracks[0].piece.disc.at_mm
+        if shot.gone_mm > FINGERTIP_MM or any(track.loose for track in self.tracks[1:]):
+            return
+        for blob, earlier_mm in product(strays.tolist(), self._last_strays_mm):
+            first, second = (complex(*(at_mm - start_mm)) for at_mm in (earlier_mm, seen.blobs_mm[blob]))
+            steps = (second - first) / first * (self.t - self._began_t) / (seen.t - self.t) if first else 0
+            if abs(first) > FINGERTIP_MM and abs(steps - 1) < UNEVEN_STEP:
+                shot.points[1:] = [(self.t, float(earlier_mm[0]), float(earlier_mm[1]))]
+                return self._extend(shot, seen, blob)
 
     def _places_mm(self) -> Array:
         return np.array([track.points[-1][1:] for track in self.tracks])
