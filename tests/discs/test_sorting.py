@@ -80,3 +80,14 @@ def test_a_disc_halfway_between_the_sets_is_in_doubt():
 )
 def test_carrom_pieces_are_named(discs, kinds):
     assert sort_kinds(discs, PALE_BOARD).colours == kinds.split()
+
+
+def test_a_whole_set_whose_colours_run_together_is_parted_nine_and_nine():
+    labs = [(36, 3, 3)] * 5 + [(28, 10, 16)] * 4 + [(38, 18, 22)] * 6 + [(41, 13, 12), (45, 16, 14), (58, 15, 13)]
+    coins = [Sighting((0, 0), 16, 10, 0.3, 1, Place.SURFACE, lab, lab) for lab in labs]
+    assert sort_kinds([*coins, disc(RED)], PALE_BOARD).colours == ["black"] * 9 + ["white"] * 9 + ["queen"]
+
+
+def test_sets_that_are_plainly_uneven_stay_so():
+    coins = [disc(IVORY)] * 10 + [disc(BLACK)] * 8
+    assert sort_kinds(coins, PALE_BOARD).colours == ["white"] * 10 + ["black"] * 8

@@ -17,10 +17,14 @@ BEYOND_DOUBT = 0.998  # the proposer's score for most discs, and for hardly anyt
 MOST_SWAY = 4.6  # of a logit. It has seen no real disc, so one that the proposer is sure of is only put in doubt
 
 
-def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting]) -> list[Sighting]:
-    """The same sightings, with better scores for those that stand on the surface."""
+def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting], lone: bool = False) -> list[Sighting]:
+    """The same sightings, with better scores for those that stand on the surface.
+
+    Red circles of print so outnumber queens that it is shy of both. In a `lone` picture, with no bare board to compare,
+    a queen has nothing else to speak for her, so red is left to the proposer and the board's symmetry.
+    """
     doubted = [each for each in found if each.place is Place.SURFACE and each.score < BEYOND_DOUBT]
-    if fit.board.game is Game.CARROM:  # red circles of print so outnumber queens that it would turn down both
+    if lone and fit.board.game is Game.CARROM:
         doubted = [each for each in doubted if redness(np.array(each.even_lab)) < QUEEN_REDNESS]
     if not doubted:
         return list(found)

@@ -15,6 +15,7 @@ from referee.board import CarromBoard, Colour
 from vision.discs.colours import gaps, to_lab
 from vision.discs.finder import TURN, DiscFinder
 from vision.discs.found import Place, Sighting
+from vision.discs.opening import with_whole_opening
 from vision.discs.sorting import QUEEN_REDNESS, redness, sort_kinds, sort_sides
 
 SURE = 0.9  # the score of a disc that others are judged by
@@ -46,9 +47,10 @@ def weighed(finder: DiscFinder, view: Array, found: Sequence[Sighting]) -> list[
         looks = list(sort_sides(sure, spare(found)).looks.values())
         odds = [_as_crokinole_disc(finder, each, sure, looks) * _fills_hole(finder, view, each, sure) for each in found]
     odds = [by * (PRINTED if _printed(finder, view, each) else 1) for each, by in zip(found, odds, strict=True)]
-    return [
+    scored = [
         replace(it, score=it.score * by / (it.score * by + 1 - it.score)) for it, by in zip(found, odds, strict=True)
     ]
+    return with_whole_opening(scored) if isinstance(finder.fit.board, CarromBoard) else scored
 
 
 def spare(found: Sequence[Sighting]) -> list[Sighting]:

@@ -40,13 +40,13 @@ class DiscFinder:
         self.surface_lab = np.zeros(3)  # and its colour
         self._brightening = 1.0  # colours are compared as a well-exposed picture would show them
 
-    def find(self, picture: Frame | Array, thorough: bool = False) -> tuple[list[Sighting], Array]:
-        """Everything that may be a disc, best first, and the cover."""
+    def find(self, picture: Frame | Array, thorough: bool = False, lone: bool = False) -> tuple[list[Sighting], Array]:
+        """Everything that may be a disc, best first, and the cover. Of a `lone` picture, nothing is known yet."""
         box = self.straightener.box
         part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
         view = self.straightener.view_of_part(part, box) if self.straightener.shrink == 1 else self.view(picture)
-        proposal = self.propose(view, thorough)
-        found = checked(self.sampler(part, box), self.fit, self.refine(part, box, proposal.candidates))
+        proposal = self.propose(view, thorough or lone)
+        found = checked(self.sampler(part, box), self.fit, self.refine(part, box, proposal.candidates), lone)
         return sorted(found, key=lambda each: -each.score), proposal.cover
 
     def view(self, picture: Frame | Array) -> Array:

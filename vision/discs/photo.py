@@ -51,7 +51,7 @@ def read_photo(picture_bgr: Array, game: Game | None = None) -> PhotoReading:
 def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
     """Read a photo whose board has been found."""
     finder = DiscFinder(fit)
-    found, cover = finder.find(picture_bgr, thorough=True)
+    found, cover = finder.find(picture_bgr, lone=True)
     view = finder.view(picture_bgr)
     out_of_play, found = spare(found), weighed(finder, view, found)
     found = [each for each in found if each.place is not Place.OUT]

@@ -10,6 +10,7 @@ from referee.board import Colour
 from referee.colours import CROKINOLE_COLOURS
 from vision.discs.colours import gaps, middles, split
 from vision.discs.found import Sighting
+from vision.discs.opening import FULL_SET
 
 UNMISTAKABLE = 34.0  # a gap between two groups that no light explains
 TORN = 0.7  # a disc is in doubt if its set's colour is no nearer than this share of the way to the next
@@ -59,6 +60,8 @@ def sort_kinds(discs: Sequence[Sighting], surface_lab: Array) -> Sorted:
         if reds.max() - tint > QUEEN_REDNESS:
             named[coins.pop(int(reds.argmax()))] = Colour.QUEEN
     rest = _nearest(labs[coins], _white_and_black(labs[coins], surface_lab))
+    if len(coins) == FULL_SET - 1 and 2 * rest.colours.count(Colour.WHITE) != len(coins):
+        rest = _halved(labs[coins], rest)
     colours = dict(zip(coins, rest.colours, strict=True)) | named
     doubtful = dict(zip(coins, rest.doubtful, strict=True))
     looks = rest.looks | {colour: labs[index] for index, colour in named.items()}
@@ -67,8 +70,8 @@ def sort_kinds(discs: Sequence[Sighting], surface_lab: Array) -> Sorted:
 
 
 def redness(lab: Array) -> Array:
-    """About the same for a red in any light, and near zero for brown."""
-    return (lab[..., 1] - 0.8 * np.maximum(lab[..., 2], 0)) / (lab[..., 0] + 30)
+    """About the same for a red in any light, and near zero for brown and for a bluish black."""
+    return (lab[..., 1] - np.maximum(0.8 * lab[..., 2], -0.3 * lab[..., 2])) / (lab[..., 0] + 30)
 
 
 def _labs(discs: Sequence[Sighting]) -> Array:
@@ -113,13 +116,35 @@ def _parted(values: Array) -> tuple[float, Array]:
     return float(max(between) / values.var()), splits[int(np.argmax(between))]
 
 
+def _keys(labs: Array) -> tuple[Array, Array]:
+    """Two measures by which white coins lie above black ones: fairness, and brownness."""
+    lightness, ruddiness, warmth = labs.T
+    return LIGHTNESS_STEP * np.log(lightness + 16) + warmth, warmth + ruddiness / 2
+
+
+def _halved(labs: Array, by_look: Sorted) -> Sorted:
+    """A whole set has as many white coins as black, unless they plainly say otherwise."""
+    if max(_parted(key)[0] for key in _keys(labs)) > CLEAN:
+        return by_look
+    key = max(_keys(labs), key=lambda each: np.abs(each - np.median(each)).mean() / (each.std() + 1e-9))
+    lighter = key > np.median(key)
+    if not lighter.any():
+        return by_look
+    colours = [Colour.WHITE if light else Colour.BLACK for light in lighter]
+    doubtful = [ours is not theirs for ours, theirs in zip(colours, by_look.colours, strict=True)]
+    return Sorted(
+        colours,
+        doubtful,
+        dict(zip((Colour.WHITE, Colour.BLACK), middles([labs[lighter], labs[~lighter]]), strict=True)),
+    )
+
+
 def _white_and_black(labs: Array, surface_lab: Array) -> dict[Colour, Array]:
     """Dirt and glare spread each set widely, so they are parted where the step from coin to coin is largest."""
     if not len(labs):
         return {}
-    warmth = labs[:, 2]
-    fairness = LIGHTNESS_STEP * np.log(labs[:, 0] + 16) + warmth
-    cleanness, lighter = max((_parted(key) for key in (fairness, warmth + labs[:, 1] / 2)), key=lambda each: each[0])
+    warmth, (fairness, brownness) = labs[:, 2], _keys(labs)
+    cleanness, lighter = max(map(_parted, (fairness, brownness)), key=lambda each: each[0])
     if (len(labs) > ONE_SET and not lighter.all()) or (cleanness > CLEAN and 2 < lighter.sum() < len(labs) - 2):
         white, black = middles([labs[lighter], labs[~lighter]])
         if len(labs) > ONE_SET or gaps(white, black).item() > TWO_WOODS:

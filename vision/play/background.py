@@ -20,6 +20,7 @@ FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
 OVER_NOISE = 7.0  # a blob stands this many times above the usual difference, which is what a grainy camera makes
 BLURRED_SHARE = 0.22  # of its contrast, which even the fastest disc keeps
 CHANGED_SHARE = 0.2
+KEPT_SHARE = 0.55  # of a texture, which noise and shade may change
 AROUND = 1.9  # radii from a blob, where its surroundings are sampled
 UNEVEN_LIGHT = (0.14, 0.05, 0.05)  # changes of brightness and hues beyond which something is there, if only a shadow
 SHADOW = (0.33, 0.075, 0.075)  # and beyond which it is no soft shadow
@@ -39,6 +40,7 @@ COARSE = 4  # cells to a side of the blocks in which these are worked out
 LIGHT_MM = 120.0  # the light is taken to be even over this distance
 
 RING = unit_circle(12)
+_RINGS = np.concatenate([0.5 * RING, 0.9 * RING, 1.15 * RING])
 _OVER_A_DISC, _OVER_A_PEAK = np.ones((11, 11), np.uint8), np.ones((5, 5), np.uint8)
 _SUM = np.ones((1, 3), np.float32)
 
@@ -95,8 +97,19 @@ class Difference:
 
     def roughness(self, points_mm: Array) -> Array:
         """How unevenly each disc-sized spot differs. A coin of the board's own colour still has a rim and a shadow."""
-        rings_mm = self.glancer.fit.board.disc_radius_mm * np.concatenate([0.5 * RING, 0.9 * RING, 1.15 * RING])
-        return self.glancer.sample(self.raw, points_mm[:, None] + rings_mm)[..., 0].std(axis=1)
+        return self._rings(self.raw, points_mm).std(axis=1)
+
+    def texture(self, points_mm: Array) -> Array:
+        """The pattern of light and dark over a disc at each point, whatever the background may be."""
+        rings = self._rings(self.look, points_mm)
+        return rings - rings.mean(axis=1, keepdims=True)
+
+    def keeps(self, textures: Array, points_mm: Array) -> Array:
+        """Whether each point still has the texture that it had."""
+        return lengths(self.texture(points_mm) - textures) < KEPT_SHARE * lengths(textures)
+
+    def _rings(self, picture: Array, points_mm: Array) -> Array:
+        return self.glancer.sample(picture, points_mm[:, None] + self.glancer.fit.board.disc_radius_mm * _RINGS)[..., 0]
 
     def lab(self, at_mm: ArrayLike) -> Array:
         """The colour of a disc's top face."""

@@ -11,6 +11,7 @@ from referee.board import Board, CarromBoard, Colour
 from vision.discs.colours import gaps as lab_gaps
 from vision.discs.colours import middles, split, to_code, to_lab
 from vision.discs.found import Sighting
+from vision.discs.opening import FULL_SET
 from vision.discs.sorting import STRIKER_SIZE, sort_kinds
 
 MEMORY = 0.2  # the weight of each new sample
@@ -21,7 +22,6 @@ SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
 AIM_WEIGHT = 0.4  # of a look at the aim, where fingers shade the disc, against one at rest, which may be in glare
 FEWEST_TO_MEASURE = 4  # pieces, of which most must be coins
-FULL_SET = 19  # carrom coins
 NO_STRIKER = 8.0  # the colour gap that a coin-sized disc has to overcome to be the striker
 
 

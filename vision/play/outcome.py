@@ -21,7 +21,6 @@ from vision.play.tracks import JITTER_MM, Track, Tracker
 
 LEAST_RUN_MM = 60.0  # a disc that goes less far was being shifted into place
 ACROSS_MM = 350.0  # no finger or shadow runs this far by itself
-BARE_SHARE = 0.6  # of the roughness that a disc gave its place
 FEWEST_SIGHTINGS = 3  # of a disc that was never seen at rest and hit nothing
 
 
@@ -51,7 +50,8 @@ class Outcome:
 def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, reading: Reading) -> Outcome:
     tracks = [track.copy() for track in tracker.tracks]
     for track in tracks:
-        track.loose |= _slipped_away(np.array([track.piece.disc.at_mm]), launch.reading, reading)
+        if not track.loose and _slipped_away(np.array([track.piece.disc.at_mm]), launch.reading, reading):
+            track.loose = track.faded = True
     matching = match(scene, tracks, moment, reading, launch.reading.seen)
     found = matching.found
     guessed = sum(s.score < LIKELY and dist(tracks[row].at_mm, s.at_mm) > NUDGED_MM for row, s in found.items())
@@ -106,7 +106,7 @@ def _slipped_away(at_mm: Array, before: Reading, after: Reading) -> bool:
     )
     if was < SURE_SCORE or now or after.hides(at_mm, HELD_MM)[0]:
         return False
-    return bool(after.seen.roughness(at_mm)[0] < BARE_SHARE * before.seen.roughness(at_mm)[0])
+    return not after.seen.keeps(before.seen.texture(at_mm), at_mm)[0]
 
 
 def _was_struck(track: Track, outcome: Outcome) -> bool:

@@ -16,6 +16,7 @@ from vision.discs.evidence import weighed
 from vision.discs.finder import DiscFinder
 from vision.discs.found import Place, Sighting
 from vision.discs.inputs import beyond_edge_mm
+from vision.discs.opening import with_whole_opening
 from vision.frame import Frame
 from vision.play.background import FAINTEST, Background, Difference, grown
 from vision.play.glance import CELL_MM
@@ -55,15 +56,19 @@ def read(
     finder: DiscFinder, background: Background, frame: Frame, seen: Difference, restless: Array, thorough: bool
 ) -> Reading:
     """`restless` masks the cells that have changed lately."""
-    found, cover = finder.find(frame, thorough or background.blank)
+    found, cover = finder.find(frame, thorough, lone=background.blank)
     if background.blank:
         found = weighed(finder, finder.view(frame), found)
     hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.solid_hands, restless, background.surface)
     standing = [each for each in found if each.place is not Place.OUT and not is_down(seen.glancer.fit, each)]
     in_hole = next((each for each in found if each.place is Place.HOLE and each not in standing), None)
     scores = _scores(standing, background, seen, hidden).tolist()
-    scored = (replace(each, score=score) for each, score in zip(standing, scores, strict=True) if score > LEAST_SCORE)
-    return Reading(seen, tuple(scored), in_hole, hidden, finder.surface_lab)
+    scored = [replace(each, score=score) for each, score in zip(standing, scores, strict=True)]
+    if isinstance(finder.fit.board, CarromBoard):
+        scored = with_whole_opening(scored)
+    return Reading(
+        seen, tuple(each for each in scored if each.score > LEAST_SCORE), in_hole, hidden, finder.surface_lab
+    )
 
 
 def in_hole_mm(fit: Fit) -> Array:

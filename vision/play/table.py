@@ -13,8 +13,9 @@ from referee.board import Board, Colour, Disc
 from referee.observed import Observation, Palette, Settled, Shot
 from vision.discs.checker import BEYOND_DOUBT
 from vision.discs.found import Sighting
+from vision.discs.opening import FULL_SET, is_opening
 from vision.play.background import FAINTEST, Difference
-from vision.play.colours import FULL_SET, Colours, colour_gaps, colours_for
+from vision.play.colours import Colours, colour_gaps, colours_for
 from vision.play.pairing import distances, lengths, pair_up
 from vision.play.reading import NEWCOMER, Reading
 
@@ -37,6 +38,7 @@ class Piece:
     lab: Array | None
     radius_mm: float
     contrast: Array | None = None
+    texture: Array | None = None
     placed: bool = True  # a hand put it here, and not a shot
     overlooked: int = 0  # readings in a row that had it in view and didn't find it
     score: float = 1.0  # when it was last found in a new place
@@ -110,7 +112,10 @@ class Table:
         gaps_mm = distances(places, [each.at_mm for each in sightings])
         unlike = colour_gaps([piece.lab for piece in pieces], [each.even_lab for each in sightings]) > ALIKE
         changed, covered = disturbed(pieces, reading.seen), reading.hides(places, SAME_PLACE_MM)
-        stays = covered | (np.array([_stands_out(piece) for piece in pieces], bool) & ~changed)
+        opening = is_opening(places, reading.seen.glancer.fit.board.disc_radius_mm)
+        stays = covered | (
+            np.array([_is_vouched_for(piece, reading.seen, opening) for piece in pieces], bool) & ~changed
+        )
         pairs = pair_up(np.where(unlike & changed[:, None], np.inf, gaps_mm), SAME_PLACE_MM)
         found = {row: column for row, column in pairs if stays[row] or sightings[column].score > CONFIRMS}
         rest = [row for row in range(len(pieces)) if row not in found]
@@ -125,9 +130,11 @@ class Table:
         """Note how each piece in view stands out from the background as it now is."""
         places = self.places_mm()
         self.pieces = [
-            replace(piece, contrast=contrast) if clear_mm > piece.radius_mm or piece.contrast is None else piece
-            for piece, contrast, clear_mm in zip(
-                self.pieces, seen.contrast(places), seen.from_hands_mm(places), strict=True
+            replace(piece, contrast=contrast, texture=texture)
+            if clear_mm > piece.radius_mm or piece.contrast is None
+            else piece
+            for piece, contrast, texture, clear_mm in zip(
+                self.pieces, seen.contrast(places), seen.texture(places), seen.from_hands_mm(places), strict=True
             )
         ]
 
@@ -178,10 +185,14 @@ def _within_a_set(pieces: list[Piece]) -> list[Piece]:
     return [piece for piece in pieces if piece.disc.id not in marks]
 
 
-def _stands_out(piece: Piece) -> bool:
-    """Whether a piece that the finder overlooks may be vouched for by its contrast."""
-    plain = piece.contrast is not None and lengths(piece.contrast) > 2 * FAINTEST
-    return bool(plain) and piece.disc.seen and not (piece.placed and piece.overlooked >= MOST_OVERLOOKED)
+def _is_vouched_for(piece: Piece, seen: Difference, opening: bool) -> bool:
+    """Whether a piece stays though the finder overlooks it: by its contrast or, if that is faint, by its texture."""
+    only_a_mark = piece.placed and piece.overlooked >= MOST_OVERLOOKED
+    if not piece.disc.seen or (only_a_mark and not opening):
+        return False
+    if piece.contrast is not None and lengths(piece.contrast) > 2 * FAINTEST:
+        return True
+    return piece.texture is not None and bool(seen.keeps(piece.texture, np.array([piece.disc.at_mm]))[0])
 
 
 def _unfound(piece: Piece, covered: bool) -> Piece:
