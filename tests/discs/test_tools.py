@@ -68,7 +68,7 @@ def test_the_checker_trains_and_exports_a_net_that_opencv_runs(tmp_path, monkeyp
     from tools.training import candidates, train_checker
 
     monkeypatch.setattr(candidates, "SCENES_A_SHARD", 2)
-    candidates.write_shard(tmp_path / "0000.npz", 0)
+    candidates.write_shard(tmp_path, 0)
     monkeypatch.setattr("sys.argv", ["", str(tmp_path), "--out", str(tmp_path / "net.onnx"), "--steps", "40"])
     train_checker.main()
 

@@ -3,7 +3,6 @@
 python -m tools.training.candidates FOLDER FIRST LAST
 """
 
-import argparse
 from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
@@ -16,7 +15,7 @@ from calibration.fit import Fit
 from tools.render.layouts import random_layout
 from tools.render.materials import pick
 from tools.render.stills import Still, photograph
-from tools.training.examples import FAR_MM, HIDDEN_SHARE, NEAR_MM, PLAIN_SHARE, random_stage
+from tools.training.examples import FAR_MM, HIDDEN_SHARE, NEAR_MM, PLAIN_SHARE, random_stage, write_missing
 from vision.discs import proposer
 from vision.discs.closeups import unrolled
 from vision.discs.finder import DiscFinder
@@ -28,13 +27,13 @@ TRAINING = 2  # keeps these seeds apart from the proposer's, whose mistakes on n
 LEAST_SCORE = 0.02  # far below the product's, since mistakes are scarce
 
 
-def write_shard(path: Path, shard: int) -> None:
+def write_shard(folder: Path, shard: int) -> None:
     rng = np.random.default_rng([TRAINING, shard])
     with patch.object(proposer, "LEAST_SCORE", LEAST_SCORE):
         examples = [each for _ in range(SCENES_A_SHARD) for each in _examples(rng)]
     colours, hints, scores, truths = map(np.concatenate, zip(*examples, strict=True))
-    np.savez(part := path.with_name("part.npz"), colours=colours, hints=hints, scores=scores, truths=truths)
-    part.replace(path)
+    np.savez(part := folder / f"part-{shard}.npz", colours=colours, hints=hints, scores=scores, truths=truths)
+    part.replace(folder / f"{shard:04}.npz")
 
 
 def _examples(rng: Generator) -> Iterator[tuple[Array, Array, Array, Array]]:
@@ -59,17 +58,5 @@ def _truths(still: Still, believed: Fit, places_mm: Array) -> tuple[Array, Array
     return discs, discs | ~((apart_mm < FAR_MM) & (shown >= HIDDEN_SHARE)).any(axis=1)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Render the shards of the checker's examples that FOLDER lacks.")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("first", type=int)
-    parser.add_argument("last", type=int)
-    args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
-    for shard in range(args.first, args.last + 1):
-        if not (path := args.folder / f"{shard:04}.npz").exists():
-            write_shard(path, shard)
-
-
 if __name__ == "__main__":
-    main()
+    write_missing(write_shard, ".npz")

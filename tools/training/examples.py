@@ -4,6 +4,7 @@ python -m tools.training.examples FOLDER FIRST LAST
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
@@ -141,7 +142,8 @@ def _targets(still: Still, straightener: Straightener) -> Array:
     return targets
 
 
-def main() -> None:
+def write_missing(write: Callable[[Path, int], None], ending: str) -> None:
+    """The command line. A shard is there once it has a file with this ending."""
     parser = argparse.ArgumentParser(description="Render the shards of training examples that FOLDER lacks.")
     parser.add_argument("folder", type=Path)
     parser.add_argument("first", type=int)
@@ -149,9 +151,9 @@ def main() -> None:
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     for shard in range(args.first, args.last + 1):
-        if not (args.folder / f"{shard:04}.layers.npy").exists():
-            write_shard(args.folder, shard)
+        if not (args.folder / f"{shard:04}{ending}").exists():
+            write(args.folder, shard)
 
 
 if __name__ == "__main__":
-    main()
+    write_missing(write_shard, ".layers.npy")

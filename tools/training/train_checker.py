@@ -90,13 +90,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=STEPS)
     args = parser.parse_args()
     examples = Examples(args.folder)
-    names = ["closeups", "proposed"]
+    # OpenCV runs a batch of any size through it, but 4.10 can't read a graph that says so.
     torch.onnx.export(
         train(examples, args.steps),
         examples.plain(np.arange(2)),
         args.out,
-        input_names=names,
-        dynamic_axes={name: {0: "candidates"} for name in names},
+        input_names=["closeups", "proposed"],
         opset_version=13,
         dynamo=False,
     )
