@@ -91,3 +91,9 @@ def test_a_whole_set_whose_colours_run_together_is_parted_nine_and_nine():
 def test_sets_that_are_plainly_uneven_stay_so():
     coins = [disc(IVORY)] * 10 + [disc(BLACK)] * 8
     assert sort_kinds(coins, PALE_BOARD).colours == ["white"] * 10 + ["black"] * 8
+
+
+def test_a_faded_queen_is_known_in_blue_light():
+    labs = [(30, -2, -20)] * 3 + [(90, -16, -12)] * 3 + [(56, 12, -18)]
+    coins = [Sighting((0, 0), 16, 10, 0.3, 1, Place.SURFACE, lab, lab) for lab in labs]
+    assert sort_kinds(coins, PALE_BOARD).colours[-1] is Colour.QUEEN

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from calibration.camera import Array
 from calibration.fit import Fit
 from referee.board import Game
 from vision.discs.closeups import contrasts, layers, logits, unrolled
@@ -14,6 +15,7 @@ from vision.discs.outline import Sampler
 from vision.discs.sorting import QUEEN_REDNESS, redness
 
 BEYOND_DOUBT = 0.998  # the proposer's score for most discs, and for hardly anything else
+FAINTEST_RED = 10.0  # in a*; near black, a mere tinge counts as redness
 MOST_SWAY = 4.6  # of a logit. It has seen no real disc, so one that the proposer is sure of is only put in doubt
 
 
@@ -25,7 +27,7 @@ def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting], lone: bool = F
     """
     doubted = [each for each in found if each.place is Place.SURFACE and each.score < BEYOND_DOUBT]
     if lone and fit.board.game is Game.CARROM:
-        doubted = [each for each in doubted if redness(np.array(each.even_lab)) < QUEEN_REDNESS]
+        doubted = [each for each in doubted if not _is_red(np.array(each.even_lab))]
     if not doubted:
         return list(found)
     colours, hints = unrolled(sample, fit.camera, doubted)
@@ -34,3 +36,7 @@ def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting], lone: bool = F
     said = said.reshape(-1, 1).clip(proposed - MOST_SWAY, proposed + MOST_SWAY).ravel()
     scores = dict(zip(doubted, (0.5 + 0.5 * np.tanh(said / 2)).tolist(), strict=True))
     return [replace(each, score=scores.get(each, each.score)) for each in found]
+
+
+def _is_red(lab: Array) -> bool:
+    return bool(redness(lab) > QUEEN_REDNESS and lab[1] > FAINTEST_RED)

@@ -70,8 +70,8 @@ def sort_kinds(discs: Sequence[Sighting], surface_lab: Array) -> Sorted:
 
 
 def redness(lab: Array) -> Array:
-    """About the same for a red in any light, and near zero for brown and for a bluish black."""
-    return (lab[..., 1] - np.maximum(0.8 * lab[..., 2], -0.3 * lab[..., 2])) / (lab[..., 0] + 30)
+    """About the same for a red in any light, and near zero for brown."""
+    return (lab[..., 1] - 0.8 * np.maximum(lab[..., 2], 0)) / (lab[..., 0] + 30)
 
 
 def _labs(discs: Sequence[Sighting]) -> Array:
