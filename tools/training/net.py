@@ -1,12 +1,19 @@
 """The two small nets: the proposer, which is U-shaped and fully convolutional, and the checker."""
 
-from torch import Tensor, cat, nn
+from pathlib import Path
+
+from torch import Tensor, cat, nn, onnx
 from torch.nn.functional import interpolate
 
 from vision.discs.closeups import LAYERS, RAYS, REACHES
 from vision.discs.inputs import HINTS, Output
 
 RARE = -4.0  # the logit that the outputs start from, since few blocks hold a disc
+
+
+def export(net: nn.Module, path: Path, **example: Tensor) -> None:
+    """OpenCV 4.10 reads only the old exporter's graph, with fixed sizes; it runs a batch of any size through that."""
+    onnx.export(net.eval(), tuple(example.values()), path, input_names=list(example), opset_version=13, dynamo=False)
 
 
 def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:

@@ -16,7 +16,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tools.training.batches import Batches
 from tools.training.examples import Target
-from tools.training.net import DiscNet
+from tools.training.net import DiscNet, export
 from vision.discs.inputs import BLOCK_MM, CELL_MM, HINTS, REACH_MM, STRIDE, Output
 
 SEED = 0
@@ -99,9 +99,8 @@ class Trainer:
 
     def export(self, path: Path) -> None:
         cells = int(2 * REACH_MM / CELL_MM)
-        example = torch.zeros(1, 3, cells, cells), torch.zeros(1, HINTS, cells // STRIDE, cells // STRIDE)
-        # The old exporter and operator set give a graph that OpenCV 4.10 reads.
-        torch.onnx.export(self.net.eval(), example, path, input_names=["view", "hints"], opset_version=13, dynamo=False)
+        view, hints = torch.zeros(1, 3, cells, cells), torch.zeros(1, HINTS, cells // STRIDE, cells // STRIDE)
+        export(self.net, path, view=view, hints=hints)
 
 
 def _gradients(net: DiscNet, rng: np.random.Generator, batches: Batches) -> dict[str, float]:

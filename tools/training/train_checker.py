@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tools.training.batches import recolouring
-from tools.training.net import CheckerNet
+from tools.training.net import CheckerNet, export
 from vision.discs.closeups import RAYS, contrasts, layers, logits
 
 SEED = 0
@@ -90,15 +90,8 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=STEPS)
     args = parser.parse_args()
     examples = Examples(args.folder)
-    # OpenCV runs a batch of any size through it, but 4.10 can't read a graph that says so.
-    torch.onnx.export(
-        train(examples, args.steps),
-        examples.plain(np.arange(2)),
-        args.out,
-        input_names=["closeups", "proposed"],
-        opset_version=13,
-        dynamo=False,
-    )
+    closeups, proposed = examples.plain(np.arange(2))
+    export(train(examples, args.steps), args.out, closeups=closeups, proposed=proposed)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,11 @@ from calibration.fit import Fit
 from referee.board import Game
 from vision.discs.closeups import contrasts, layers, logits, unrolled
 from vision.discs.found import Place, Sighting
-from vision.discs.nets import ask
+from vision.discs.nets import ask, scores_of
 from vision.discs.outline import Sampler
 from vision.discs.sorting import QUEEN_REDNESS, redness
 
-BEYOND_DOUBT = 0.998  # the proposer's score for most discs, and for hardly anything else
+NEAR_CERTAIN = 0.998  # the proposer's score for most discs, and for hardly anything else
 FAINTEST_RED = 10.0  # in a*; near black, a mere tinge counts as redness
 MOST_SWAY = 4.6  # of a logit. It has seen no real disc, so one that the proposer is sure of is only put in doubt
 
@@ -25,7 +25,7 @@ def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting], lone: bool = F
     Red circles of print so outnumber queens that it is shy of both. In a `lone` picture, with no bare board to compare,
     a queen has nothing else to speak for her, so red is left to the proposer and the board's symmetry.
     """
-    doubted = [each for each in found if each.place is Place.SURFACE and each.score < BEYOND_DOUBT]
+    doubted = [each for each in found if each.place is Place.SURFACE and each.score < NEAR_CERTAIN]
     if lone and fit.board.game is Game.CARROM:
         doubted = [each for each in doubted if not _is_red(np.array(each.even_lab))]
     if not doubted:
@@ -34,7 +34,7 @@ def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting], lone: bool = F
     proposed = logits([each.score for each in doubted])
     said = ask("checker.onnx", closeups=layers(contrasts(colours), hints), proposed=proposed)
     said = said.reshape(-1, 1).clip(proposed - MOST_SWAY, proposed + MOST_SWAY).ravel()
-    scores = dict(zip(doubted, (0.5 + 0.5 * np.tanh(said / 2)).tolist(), strict=True))
+    scores = dict(zip(doubted, scores_of(said).tolist(), strict=True))
     return [replace(each, score=scores.get(each, each.score)) for each in found]
 
 

@@ -9,7 +9,7 @@ from calibration.camera import Array, Camera
 from vision.discs.circle import unit_circle
 from vision.discs.found import Candidate
 from vision.discs.inputs import DARK, USUAL_RADIUS_MM
-from vision.discs.outline import Sampler
+from vision.discs.outline import Sampler, shapes_of
 
 RAYS = 32
 REACHES = np.linspace(0.08, 2, 24)  # along each ray, in radii: as far as the wall and the shadow go
@@ -24,7 +24,7 @@ def unrolled(sample: Sampler, camera: Camera, candidates: Sequence[Candidate]) -
 
     The hints are how far a wall there shows, and the candidate's size.
     """
-    shapes = np.array([(*each.at_mm, each.radius_mm, each.height_mm) for each in candidates])
+    shapes = shapes_of(candidates)
     places_mm, radii_mm, heights_mm = shapes[:, :2], shapes[:, 2:3], shapes[:, 3:]
     spokes = (_WAYS[:, None] * REACHES[:, None]).reshape(-1, 2)
     colours = sample(places_mm[:, None] + radii_mm[..., None] * spokes, heights_mm)

@@ -13,7 +13,7 @@ from vision.discs.circle import unit_circle
 from vision.discs.colours import gaps, to_lab
 from vision.discs.found import LIKELY, Candidate, Place, Proposal, Sighting
 from vision.discs.inputs import CELL_MM, REACH_MM
-from vision.discs.outline import Sampler, fit_outlines
+from vision.discs.outline import Sampler, fit_outlines, shapes_of
 from vision.discs.proposer import Proposer
 from vision.frame import Frame
 
@@ -68,7 +68,7 @@ class DiscFinder:
         if not candidates:
             return []
         sample = self.sampler(part, box)
-        shapes = np.array([(*each.at_mm, each.radius_mm, each.height_mm) for each in candidates])
+        shapes = shapes_of(candidates)
         errors_mm = np.array([each.error_mm for each in candidates])
         standing = np.array([each.place is Place.SURFACE for each in candidates])
         if standing.any():

@@ -20,6 +20,10 @@ def ask(file_name: str, **inputs: Array) -> Array:
         return net.forward().copy()
 
 
+def scores_of(logits: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
 @cache
 def _load(file_name: str) -> cv2.dnn.Net:
     weights = files(__package__).joinpath(file_name).read_bytes()  # OpenCV can't open every path on Windows

@@ -4,6 +4,7 @@ Seen from the lens, a disc covers a convex patch of the surface. How far that pa
 in the disc's place, radius and height, so each round of the fit is a small least-squares problem.
 """
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import cv2
@@ -11,6 +12,7 @@ import numpy as np
 
 from calibration.camera import Array, Camera
 from vision.discs.circle import unit_circle
+from vision.discs.found import Candidate
 from vision.discs.inputs import DARK, USUAL_RADIUS_MM
 
 
@@ -32,6 +34,11 @@ INDEPENDENT_RAYS = 13  # neighbouring rays meet the same shadow or blur, so they
 LEAST_ERROR_MM = 0.15
 
 _NORMALS = unit_circle(RAYS)
+
+
+def shapes_of(candidates: Sequence[Candidate]) -> Array:
+    """Rows of (x, y, radius, height)."""
+    return np.array([(*each.at_mm, each.radius_mm, each.height_mm) for each in candidates])
 
 
 def fit_outlines(sample: Sampler, camera: Camera, guesses: Array, errors_mm: Array) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from referee.board import Board, CarromBoard
 from vision.discs import inputs
 from vision.discs.found import Candidate, Place, Proposal
 from vision.discs.inputs import BLOCK_MM, Output
-from vision.discs.nets import ask
+from vision.discs.nets import ask, scores_of
 
 LEAST_SCORE = 0.12
 SAME_DISC = 1.1  # votes this many radii apart are for one disc; touching discs are two radii apart
@@ -46,7 +46,7 @@ class Proposer:
 
     def _candidates(self, said: Array) -> tuple[Candidate, ...]:
         """Each block near a disc votes for where it stands. The surest vote gathers those round it."""
-        scores = 0.5 + 0.5 * np.tanh(said[Output.DISC] / 2)
+        scores = scores_of(said[Output.DISC])
         voting = scores > LEAST_SCORE
         votes, scores = said[:, voting].T, scores[voting]
         votes[:, [Output.X, Output.Y]] = self._blocks_mm[voting] + votes[:, [Output.X, Output.Y]] * BLOCK_MM

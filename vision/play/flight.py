@@ -27,10 +27,8 @@ RETRY_S = 0.3  # between readings of a board that doesn't add up
 PATIENCE_S = 1.3  # for a hand to lift from where a disc stopped
 LONGEST_S = 7.0
 CREEPING_MM_S = 100.0
-SLIDING_S, SLIDING_STIR = (
-    0.12,
-    0.035,
-)  # a rim that changes so much in this time is not just being sharpened by the codec
+SLIDING_S = 0.12
+SLIDING_STIR = 0.035  # a rim that changes so much in that time is not just being sharpened by the codec
 
 
 @dataclass(frozen=True)
@@ -94,6 +92,8 @@ class Flight:
         ends = ((track, outcome.after.get(track.piece.disc.id)) for track in self._tracker.tracks)
         lost = [now.disc.at_mm for track, now in ends if now and dist(now.disc.at_mm, track.at_mm) > JITTER_MM]
         places_mm = np.reshape(lost + [each.at_mm for each in outcome.extra], (-1, 2))
+        if not len(places_mm):
+            return places_mm
         now, then = (self._scene.seen(each) for each in (moment, self._scene.at(moment.t - SLIDING_S)))
         clear = np.minimum(now.from_hands_mm(places_mm), then.from_hands_mm(places_mm)) > FINGERTIP_MM
         return places_mm[clear & (now.stir_since(then, places_mm) > SLIDING_STIR)]

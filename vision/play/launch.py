@@ -11,11 +11,10 @@ from math import dist, hypot
 import numpy as np
 
 from referee.board import CarromBoard, CrokinoleBoard
-from vision.discs.found import LIKELY
 from vision.play.glance import CELL_MM
 from vision.play.movers import PASSING_S, first_motion, in_motion
 from vision.play.pairing import lengths
-from vision.play.places import on_base
+from vision.play.places import near_shooting_line, on_base
 from vision.play.scene import Moment, Scene
 from vision.play.starts import ARM_MM, FINGERS_MM, SLOWEST_MM_S, Guess, Launch, from_hand, from_lined_up, from_path
 from vision.play.table import SAME_PLACE_MM
@@ -77,9 +76,8 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
     if isinstance(board, CrokinoleBoard):
         run_mm = runs_mm[np.argmax(lengths(runs_mm) > 2 * board.disc_radius_mm)]
         inward = float(-run_mm @ start_mm) / (hypot(*run_mm) * hypot(*start_mm) + 1e-6)
-        on_line = abs(hypot(*start_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm
-        likely = launch.lined_up is not None and launch.lined_up.score > LIKELY
-        return (aimed or (on_line and likely)) and inward > (SIDEWAYS if aimed and on_line else INWARD)
+        on_line = bool(near_shooting_line(board, start_mm))
+        return (aimed or (on_line and launch.likely_seen)) and inward > (SIDEWAYS if aimed and on_line else INWARD)
     set_down = bool(on_base(board, start_mm)) and not launch.unplaced
     return aimed + set_down + (speed > BRISK_MM_S) >= 2 and (aimed or launch.plainly_seen)
 

@@ -116,7 +116,7 @@ def _costs(scene: Scene, tracks: list[Track], sightings: list[Sighting]) -> Arra
     unmoved = distances([track.piece.disc.at_mm for track in tracks], [each.at_mm for each in sightings]) < NUDGE_MM
     unmoved &= scores > BEYOND_DOUBT  # the queen leaves a red spot behind
     costs[1:][unmoved[1:]] = UNMOVED_COST
-    costs[~unmoved & (gaps_mm > NUDGED_MM) & (scores < MERE_MARK)] = np.inf
+    costs[(gaps_mm > NUDGED_MM) & (scores < MERE_MARK)] = np.inf
     if isinstance(board, CarromBoard):
         costs += (scores != BLOB_SCORE) * _size_costs(tracks, radii_mm, board.disc_radius_mm)
     labs = [each.even_lab for each in sightings]

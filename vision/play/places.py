@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from referee.board import Board, CarromBoard
+from referee.board import Board, CarromBoard, CrokinoleBoard
 from referee.observed import Way
 from vision.discs.inputs import beyond_edge_mm
 from vision.play.pairing import distances, lengths
@@ -28,11 +28,15 @@ def on_starting_line(board: Board, points_mm: Array) -> Array:
     return np.abs(lengths(points_mm) - board.rings_mm[2]) < board.disc_radius_mm
 
 
+def near_shooting_line(board: CrokinoleBoard, points_mm: ArrayLike) -> Array:
+    return np.abs(lengths(points_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm
+
+
 def is_setting_up(board: Board, path_mm: Array) -> bool:
     """Whether a path only brings the striker to a base, or slides a disc along the shooting line."""
     if isinstance(board, CarromBoard):
         return bool(on_base(board, path_mm[-1]) and not on_base(board, path_mm[0]))
-    return bool((np.abs(lengths(path_mm) - board.rings_mm[2]) < 2 * board.disc_radius_mm).all())
+    return bool(near_shooting_line(board, path_mm).all())
 
 
 def way_out(board: Board, at_mm: Array, velocity: Array) -> Way | None:

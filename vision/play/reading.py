@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array
 from calibration.fit import Fit
 from referee.board import CarromBoard, CrokinoleBoard
-from vision.discs.checker import BEYOND_DOUBT
+from vision.discs.checker import NEAR_CERTAIN
 from vision.discs.evidence import weighed
 from vision.discs.finder import DiscFinder
 from vision.discs.found import Place, Sighting
@@ -27,7 +27,7 @@ ODDS_IF_NEW = 5.0  # looked otherwise
 ODDS_IF_SAME = 0.02  # looked just the same
 ODDS_IF_UNKNOWN = 0.25  # has never been seen: discs hid it, and what they uncover is mostly print
 ODDS_IF_SMALL, SMALLEST = 0.15, 0.84  # and if it is this much smaller than the measured discs
-MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder must be beyond doubt
+MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder must be near certain
 LEAST_SCORE = 0.1
 NEWCOMER = 0.75  # the score that a disc needs if no track or earlier reading vouches for it
 HOLE_DEPTH_MM = 6.0
@@ -66,9 +66,8 @@ def read(
     scored = [replace(each, score=score) for each, score in zip(standing, scores, strict=True)]
     if isinstance(finder.fit.board, CarromBoard):
         scored = with_whole_opening(scored)
-    return Reading(
-        seen, tuple(each for each in scored if each.score > LEAST_SCORE), in_hole, hidden, finder.surface_lab
-    )
+    sightings = tuple(each for each in scored if each.score > LEAST_SCORE)
+    return Reading(seen, sightings, in_hole, hidden, finder.surface_lab)
 
 
 def in_hole_mm(fit: Fit) -> Array:
@@ -94,7 +93,7 @@ def _scores(sightings: list[Sighting], background: Background, seen: Difference,
     learned = background.learned(places)
     telling = learned & ~seen.glancer.sample(hidden, places)
     new = telling & ((lengths(seen.contrast(places)) > FAINTEST) | (seen.roughness(places) > FAINTEST))
-    scores = np.where(telling & ~new & (scores < BEYOND_DOUBT), np.minimum(scores, MOST_IF_SAME), scores)
+    scores = np.where(telling & ~new & (scores < NEAR_CERTAIN), np.minimum(scores, MOST_IF_SAME), scores)
     odds = np.ones(len(scores))
     if not background.blank:
         odds = np.select([new, telling, ~learned], [ODDS_IF_NEW, ODDS_IF_SAME, ODDS_IF_UNKNOWN], 1.0)

@@ -7,7 +7,6 @@ import numpy as np
 
 from referee.board import Board, Colour, CrokinoleBoard, Disc
 from referee.observed import Path, Shot
-from vision.discs.found import LIKELY
 from vision.play.contacts import after_its_contacts, find_contacts
 from vision.play.exits import bounce_back
 from vision.play.outcome import Outcome
@@ -90,15 +89,13 @@ def _lost_sight_of(track: Track) -> Piece:
 
 def _shot_disc(scene: Scene, launch: Launch, track: Track, outcome: Outcome) -> tuple[Disc, bool]:
     disc, stopped = track.piece.disc, outcome.after.get(track.piece.disc.id)
-    lined_up = launch.lined_up is not None and launch.lined_up.score > LIKELY
-    clear = stopped is not None or lined_up
+    clear = stopped is not None or launch.likely_seen
     lab = stopped.lab if stopped else track.piece.lab
     if not clear and track.clearest:
         _, seen, at_mm = track.clearest
         lab = seen.lab(at_mm)
-    colour, sure = scene.table.colours.of_shot(
-        lab, clear, launch.bearing_deg, track.piece.lab if stopped and lined_up else None
-    )
+    aim_lab = track.piece.lab if stopped and launch.likely_seen else None
+    colour, sure = scene.table.colours.of_shot(lab, clear, launch.bearing_deg, aim_lab)
     return replace(disc, colour=colour), sure
 
 

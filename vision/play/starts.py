@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.camera import Array
 from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc, Point
-from vision.discs.found import Sighting
+from vision.discs.found import LIKELY, Sighting
 from vision.discs.inputs import beyond_edge_mm
 from vision.discs.sorting import STRIKER_SIZE
 from vision.play.background import FAINTEST
@@ -49,6 +49,10 @@ class Launch:
     guess: Guess | None = None
     aimed: bool = True  # a hand kept still at it first
     unplaced: bool = False  # the striker lay where the last stroke left it: unless it moves a piece, it was passed on
+
+    @property
+    def likely_seen(self) -> bool:
+        return self.lined_up is not None and self.lined_up.score > LIKELY
 
     @property
     def plainly_seen(self) -> bool:

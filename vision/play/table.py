@@ -11,7 +11,7 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Board, Colour, Disc
 from referee.observed import Observation, Palette, Settled, Shot
-from vision.discs.checker import BEYOND_DOUBT
+from vision.discs.checker import NEAR_CERTAIN
 from vision.discs.found import Sighting
 from vision.discs.opening import FULL_SET, is_opening
 from vision.play.background import FAINTEST, Difference
@@ -180,7 +180,7 @@ def _with_one_queen(pieces: list[Piece]) -> list[Piece]:
 def _within_a_set(pieces: list[Piece]) -> list[Piece]:
     """With more coins than a set has, the most doubtful of those that no stroke has moved are print."""
     coins = [piece for piece in pieces if piece.disc.colour in (Colour.WHITE, Colour.BLACK, Colour.QUEEN)]
-    suspects = sorted((p for p in coins if p.placed and p.score < BEYOND_DOUBT), key=lambda piece: piece.score)
+    suspects = sorted((p for p in coins if p.placed and p.score < NEAR_CERTAIN), key=lambda piece: piece.score)
     marks = {piece.disc.id for piece in suspects[: max(0, len(coins) - FULL_SET)]}
     return [piece for piece in pieces if piece.disc.id not in marks]
 

@@ -141,10 +141,8 @@ class Tracker:
         self.strays_mm += list(strays_mm := seen.blobs_mm[spare[stray]])
         places_mm = self._places_mm()
         shifted = lengths(places_mm - self._anchors_mm) > STILL_MM
-        stirs = (
-            seen.stir_since(self._last, places_mm[shifted]) > STIR
-        ).any()  # blobs wander in a cluster that is still
-        if stirs or (len(strays_mm) and len(self._last_strays_mm)):  # one is noise
+        stirs = seen.stir_since(self._last, places_mm[shifted]) > STIR  # blobs wander in a cluster that is quite still
+        if stirs.any() or (len(strays_mm) and len(self._last_strays_mm)):  # one stray alone is noise
             self.moved_t = seen.t
         self._anchors_mm[shifted], self._last_strays_mm = places_mm[shifted], strays_mm
         # The pace dies away slowly, since recordings repeat a frame now and then.
@@ -159,10 +157,13 @@ class Tracker:
             return
         for blob, earlier_mm in product(strays.tolist(), self._last_strays_mm):
             first, second = (complex(*(at_mm - start_mm)) for at_mm in (earlier_mm, seen.blobs_mm[blob]))
-            steps = (second - first) / first * (self.t - self._began_t) / (seen.t - self.t) if first else 0
-            if abs(first) > FINGERTIP_MM and abs(steps - 1) < UNEVEN_STEP:
+            if abs(first) <= FINGERTIP_MM:
+                continue
+            velocity_ratio = (second - first) / first * (self.t - self._began_t) / (seen.t - self.t)
+            if abs(velocity_ratio - 1) < UNEVEN_STEP:
                 shot.points[1:] = [(self.t, float(earlier_mm[0]), float(earlier_mm[1]))]
-                return self._extend(shot, seen, blob)
+                self._extend(shot, seen, blob)
+                return
 
     def _places_mm(self) -> Array:
         return np.array([track.points[-1][1:] for track in self.tracks])

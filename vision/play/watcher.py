@@ -100,9 +100,8 @@ class Watcher:
         """Whether a frame is full of blobs because the board has moved in it, or is gone."""
         seen = self._scene.seen(moment)
         crowded = (seen.blobs_clear_mm > 0).sum() > len(self.table.pieces) + CROWD
-        return bool(crowded or np.count_nonzero(seen.hands) > BLOCKED_SHARE * seen.hands.size) and not self._steady(
-            moment.frame
-        )
+        blocked = np.count_nonzero(seen.hands) > BLOCKED_SHARE * seen.hands.size
+        return bool(crowded or blocked) and not self._steady(moment.frame)
 
     def _try_launch(self, onset_t: float) -> Iterator[Observation]:
         scene, table, self._vigil.onset_t = self._scene, self.table, None
