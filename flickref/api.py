@@ -85,7 +85,7 @@ def score_picture(picture: FilePath, *, game: GameName | None = None) -> Photo:
     """Score one photo."""
     from flickref.photo import photo_json
     from referee.board import Game
-    from vision.discs.photo import read_photo
+    from vision.detection.photo import read_photo
     from vision.sources.photo import load_photo
 
     return cast(Photo, photo_json(read_photo(load_photo(Path(picture)), Game(game) if game else None)))

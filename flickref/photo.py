@@ -10,7 +10,7 @@ from calibration import marks
 from calibration.camera import Array
 from referee.board import Colour, CrokinoleBoard
 from referee.colours import CROKINOLE_COLOURS, USUAL_PALETTE
-from vision.discs.photo import PhotoDisc, PhotoReading
+from vision.detection.photo import PhotoDisc, PhotoReading
 
 DRAWN_PX = (1000, 2400)  # a drawing's longer side: enough to letter a small photo, and no more than a screen shows
 LINES, INK, HALO, CLOSE = (255, 220, 60), (255, 255, 255), (0, 0, 0), (0, 190, 255)

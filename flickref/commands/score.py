@@ -10,7 +10,7 @@ from referee.board import Colour, Game
 from referee.refusal import Refusal
 
 if TYPE_CHECKING:
-    from vision.discs.photo import PhotoReading
+    from vision.detection.photo import PhotoReading
 
 VALUES = (20, 15, 10, 5)
 CARROM_PIECES = (Colour.WHITE, Colour.BLACK, Colour.QUEEN, Colour.STRIKER)
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from flickref.photo import draw_reading, photo_json
-    from vision.discs.photo import read_photo
+    from vision.detection.photo import read_photo
     from vision.sources.photo import load_photo, save_photo
 
     picture = load_photo(args.photo)

@@ -12,7 +12,7 @@ from referee.board import CrokinoleBoard, Game, Point
 from referee.colours import set_names
 from referee.crokinole.zones import TWENTY, zone
 from referee.observed import Calibrated
-from vision.discs.photo import PhotoReading, read_board, read_photo
+from vision.detection.photo import PhotoReading, read_board, read_photo
 from vision.sources.frames import PictureFrame
 from vision.sources.photo import decode_photo
 from webui.matches import Json, inline

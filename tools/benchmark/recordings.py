@@ -27,7 +27,7 @@ STAGES = {
     "vision/sources": "converting frames",
     "calibration/straighten": "straightening",
     "calibration": "calibration",
-    "vision/discs": "finding discs",
+    "vision/detection": "finding discs",
     "vision/play": "following play",
     "referee": "refereeing",
     "flickref/store": "storing",

@@ -10,7 +10,7 @@ from referee.board import CarromBoard, Colour, CrokinoleBoard
 from tools.render.discs import Piece
 from tools.render.materials import near, pick, seed_from
 from tools.render.scene import Scene
-from vision.discs.found import Place
+from vision.detection.found import Place
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from tools.render.layouts import Laid, random_layout
 from tools.render.materials import pick
 from tools.render.scene import random_scene
 from tools.render.stage import Stage
-from vision.discs.found import Place
+from vision.detection.found import Place
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from calibration.camera import Array
 from tools.training.examples import Target
-from vision.discs.inputs import HINTS, STRIDE, contrast_table, surface_bgr
+from vision.detection.inputs import HINTS, STRIDE, contrast_table, surface_bgr
 
 CROP_BLOCKS = 28
 CLOSE_UP_SHARE = 0.25

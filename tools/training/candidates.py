@@ -16,10 +16,10 @@ from tools.render.layouts import random_layout
 from tools.render.materials import pick
 from tools.render.stills import Still, photograph
 from tools.training.examples import FAR_MM, HIDDEN_SHARE, NEAR_MM, PLAIN_SHARE, random_stage, write_missing
-from vision.discs import proposer
-from vision.discs.closeups import unrolled
-from vision.discs.finder import DiscFinder
-from vision.discs.found import Place
+from vision.detection import proposer
+from vision.detection.closeups import unrolled
+from vision.detection.finder import DiscFinder
+from vision.detection.found import Place
 from vision.play.pairing import distances
 
 SCENES_A_SHARD = 50

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from referee.board import Colour, Point
 from referee.colours import CROKINOLE_COLOURS
-from vision.discs.photo import PhotoDisc, PhotoReading
+from vision.detection.photo import PhotoDisc, PhotoReading
 
 SWAPPED = {Colour.FIRST: Colour.SECOND, Colour.SECOND: Colour.FIRST}
 

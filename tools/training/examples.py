@@ -23,8 +23,8 @@ from tools.render.materials import pick
 from tools.render.scene import random_scene
 from tools.render.stage import Stage
 from tools.render.stills import Still, photograph
-from vision.discs import inputs
-from vision.discs.found import Place
+from vision.detection import inputs
+from vision.detection.found import Place
 
 SCENES_A_SHARD = 100
 CLOSE_UP_MM = 128.0  # a board has one centre and many discs, so most scenes show only the centre, which is cheap

@@ -15,7 +15,7 @@ from calibration.camera import Array
 from calibration.fit import BoardNotFound
 from referee.crokinole.zones import RING_POINTS
 from tools.training.compare import Wanted, compare, in_play, summary
-from vision.discs.photo import PhotoReading, read_photo
+from vision.detection.photo import PhotoReading, read_photo
 from vision.sources.photo import load_photo
 
 SMALLEST_DISC_PX = 8.0  # radius

@@ -14,8 +14,8 @@ from referee.board import CrokinoleBoard, Game
 from referee.crokinole.zones import TWENTY, zone
 from tools.render.stills import Still, random_still
 from tools.training.compare import Wanted, compare, pairs, summary
-from vision.discs.found import Place
-from vision.discs.photo import read_board
+from vision.detection.found import Place
+from vision.detection.photo import read_board
 
 VIEWS_DEG = {"overhead": (0, 20), "tilted": (25, 55), "low": (62, 75)}
 IN_VIEW = 0.5  # a disc with less of its face in view may be reported or not

@@ -5,8 +5,8 @@ from pathlib import Path
 from torch import Tensor, cat, nn, onnx
 from torch.nn.functional import interpolate
 
-from vision.discs.closeups import LAYERS, RAYS, REACHES
-from vision.discs.inputs import HINTS, Output
+from vision.detection.closeups import LAYERS, RAYS, REACHES
+from vision.detection.inputs import HINTS, Output
 
 RARE = -4.0  # the logit that the outputs start from, since few blocks hold a disc
 

@@ -1,6 +1,6 @@
 """Trains the disc net. It stops after `--minutes`, and goes on from its checkpoint when run again.
 
-python -m tools.training.train FOLDER --out vision/discs/discs.onnx
+python -m tools.training.train FOLDER --out vision/detection/discs.onnx
 """
 
 import argparse
@@ -17,7 +17,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tools.training.batches import Batches
 from tools.training.examples import Target
 from tools.training.net import DiscNet, export
-from vision.discs.inputs import BLOCK_MM, CELL_MM, HINTS, REACH_MM, STRIDE, Output
+from vision.detection.inputs import BLOCK_MM, CELL_MM, HINTS, REACH_MM, STRIDE, Output
 
 SEED = 0
 STEPS = 18_000

@@ -1,6 +1,6 @@
 """Trains the checker.
 
-python -m tools.training.train_checker FOLDER --out vision/discs/checker.onnx
+python -m tools.training.train_checker FOLDER --out vision/detection/checker.onnx
 """
 
 import argparse
@@ -15,7 +15,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tools.training.batches import recolouring
 from tools.training.net import CheckerNet, export
-from vision.discs.closeups import RAYS, contrasts, layers, logits
+from vision.detection.closeups import RAYS, contrasts, layers, logits
 
 SEED = 0
 STEPS = 9000

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Game
-from vision.discs.circle import unit_circle
-from vision.discs.colours import to_lab
-from vision.discs.inputs import beyond_edge_mm
+from vision.detection.circle import unit_circle
+from vision.detection.colours import to_lab
+from vision.detection.inputs import beyond_edge_mm
 from vision.play.glance import CELL_MM, Glancer, to_bgr
 from vision.play.pairing import lengths
 

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour
-from vision.discs.colours import gaps as lab_gaps
-from vision.discs.colours import middles, split, to_code, to_lab
-from vision.discs.found import Sighting
-from vision.discs.opening import FULL_SET
-from vision.discs.sorting import STRIKER_SIZE, sort_kinds
+from vision.detection.colours import gaps as lab_gaps
+from vision.detection.colours import middles, split, to_code, to_lab
+from vision.detection.found import Sighting
+from vision.detection.opening import FULL_SET
+from vision.detection.sorting import STRIKER_SIZE, sort_kinds
 
 MEMORY = 0.2  # the weight of each new sample
 OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set

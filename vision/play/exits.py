@@ -9,8 +9,8 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Certainty, Exit, Way
-from vision.discs.found import LIKELY
-from vision.discs.inputs import beyond_edge_mm
+from vision.detection.found import LIKELY
+from vision.detection.inputs import beyond_edge_mm
 from vision.play.pairing import distances, lengths
 from vision.play.places import NEAR_MM, UNSEEN_S
 from vision.play.reading import Reading, in_hole_mm

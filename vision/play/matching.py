@@ -7,8 +7,8 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Way
-from vision.discs.found import LIKELY, Sighting
-from vision.discs.sorting import STRIKER_SIZE
+from vision.detection.found import LIKELY, Sighting
+from vision.detection.sorting import STRIKER_SIZE
 from vision.play.background import FAINTEST, Difference
 from vision.play.colours import colour_gaps
 from vision.play.pairing import distances, lengths, pair_up

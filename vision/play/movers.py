@@ -4,7 +4,7 @@ import numpy as np
 
 from calibration.camera import Array
 from referee.board import CarromBoard
-from vision.discs.inputs import beyond_edge_mm
+from vision.detection.inputs import beyond_edge_mm
 from vision.play.background import Difference
 from vision.play.pairing import distances, lengths
 from vision.play.places import on_base

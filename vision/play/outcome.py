@@ -8,7 +8,7 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import CarromBoard
 from referee.observed import Way
-from vision.discs.found import LIKELY, Sighting
+from vision.detection.found import LIKELY, Sighting
 from vision.play.exits import Fate, fates
 from vision.play.matching import NUDGED_MM, match
 from vision.play.pairing import distances

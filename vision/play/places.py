@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array
 from referee.board import Board, CarromBoard, CrokinoleBoard
 from referee.observed import Way
-from vision.discs.inputs import beyond_edge_mm
+from vision.detection.inputs import beyond_edge_mm
 from vision.play.pairing import distances, lengths
 
 BASE_MARGIN_MM = 35.0  # a striker this far off the base lines was still meant to be on them

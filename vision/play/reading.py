@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array
 from calibration.fit import Fit
 from referee.board import CarromBoard, CrokinoleBoard
-from vision.discs.checker import NEAR_CERTAIN
-from vision.discs.evidence import weighed
-from vision.discs.finder import DiscFinder
-from vision.discs.found import Place, Sighting
-from vision.discs.inputs import beyond_edge_mm
-from vision.discs.opening import with_whole_opening
+from vision.detection.checker import NEAR_CERTAIN
+from vision.detection.evidence import weighed
+from vision.detection.finder import DiscFinder
+from vision.detection.found import Place, Sighting
+from vision.detection.inputs import beyond_edge_mm
+from vision.detection.opening import with_whole_opening
 from vision.frame import Frame
 from vision.play.background import FAINTEST, Background, Difference, grown
 from vision.play.glance import CELL_MM

@@ -9,8 +9,8 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from referee.board import CrokinoleBoard
-from vision.discs.finder import DiscFinder
-from vision.discs.found import Candidate, Place, Sighting
+from vision.detection.finder import DiscFinder
+from vision.detection.found import Candidate, Place, Sighting
 from vision.frame import Frame
 from vision.play.background import Background, Difference
 from vision.play.glance import Glancer

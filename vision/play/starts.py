@@ -9,9 +9,9 @@ import numpy as np
 
 from calibration.camera import Array
 from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc, Point
-from vision.discs.found import LIKELY, Sighting
-from vision.discs.inputs import beyond_edge_mm
-from vision.discs.sorting import STRIKER_SIZE
+from vision.detection.found import LIKELY, Sighting
+from vision.detection.inputs import beyond_edge_mm
+from vision.detection.sorting import STRIKER_SIZE
 from vision.play.background import FAINTEST
 from vision.play.movers import PASSING_MM, movers, strangers
 from vision.play.pairing import distances, lengths

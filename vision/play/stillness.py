@@ -6,7 +6,7 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Straightener
-from vision.discs.inputs import beyond_edge_mm
+from vision.detection.inputs import beyond_edge_mm
 from vision.frame import Frame
 
 CELL_MM = 7.0

@@ -11,9 +11,9 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Board, Colour, Disc
 from referee.observed import Observation, Palette, Settled, Shot
-from vision.discs.checker import NEAR_CERTAIN
-from vision.discs.found import Sighting
-from vision.discs.opening import FULL_SET, is_opening
+from vision.detection.checker import NEAR_CERTAIN
+from vision.detection.found import Sighting
+from vision.detection.opening import FULL_SET, is_opening
 from vision.play.background import FAINTEST, Difference
 from vision.play.colours import Colours, colour_gaps, colours_for
 from vision.play.pairing import distances, lengths, pair_up

@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from vision.discs.inputs import beyond_edge_mm
+from vision.detection.inputs import beyond_edge_mm
 from vision.play.background import Difference
 from vision.play.movers import newcomers, strangers
 from vision.play.reading import Reading

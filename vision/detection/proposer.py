@@ -6,10 +6,10 @@ import numpy as np
 from calibration.camera import Array
 from calibration.straighten import Straightener
 from referee.board import Board, CarromBoard
-from vision.discs import inputs
-from vision.discs.found import Candidate, Place, Proposal
-from vision.discs.inputs import BLOCK_MM, Output
-from vision.discs.nets import ask, scores_of
+from vision.detection import inputs
+from vision.detection.found import Candidate, Place, Proposal
+from vision.detection.inputs import BLOCK_MM, Output
+from vision.detection.nets import ask, scores_of
 
 LEAST_SCORE = 0.12
 SAME_DISC = 1.1  # votes this many radii apart are for one disc; touching discs are two radii apart

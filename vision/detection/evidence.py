@@ -12,11 +12,11 @@ import numpy as np
 
 from calibration.camera import Array
 from referee.board import CarromBoard, Colour
-from vision.discs.colours import gaps, to_lab
-from vision.discs.finder import TURN, DiscFinder
-from vision.discs.found import Place, Sighting
-from vision.discs.opening import with_whole_opening
-from vision.discs.sorting import QUEEN_REDNESS, redness, sort_kinds, sort_sides
+from vision.detection.colours import gaps, to_lab
+from vision.detection.finder import TURN, DiscFinder
+from vision.detection.found import Place, Sighting
+from vision.detection.opening import with_whole_opening
+from vision.detection.sorting import QUEEN_REDNESS, redness, sort_kinds, sort_sides
 
 SURE = 0.9  # the score of a disc that others are judged by
 SAME_SET, OTHER_SET = 13.0, 24.0  # colour gaps

@@ -8,9 +8,9 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Colour
 from referee.colours import CROKINOLE_COLOURS
-from vision.discs.colours import gaps, middles, split
-from vision.discs.found import Sighting
-from vision.discs.opening import FULL_SET
+from vision.detection.colours import gaps, middles, split
+from vision.detection.found import Sighting
+from vision.detection.opening import FULL_SET
 
 UNMISTAKABLE = 34.0  # a gap between two groups that no light explains
 TORN = 0.7  # a disc is in doubt if its set's colour is no nearer than this share of the way to the next

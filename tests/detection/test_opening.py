@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from vision.discs.found import LIKELY, Place, Sighting
-from vision.discs.opening import is_opening, with_whole_opening
+from vision.detection.found import LIKELY, Place, Sighting
+from vision.detection.opening import is_opening, with_whole_opening
 
 RADIUS_MM = 15.0
 GREY = (50.0, 0.0, 0.0)

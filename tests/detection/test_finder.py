@@ -6,9 +6,9 @@ import pytest
 from referee.board import Colour, Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.discs import Piece
-from vision.discs.colours import gaps, to_lab
-from vision.discs.finder import DiscFinder
-from vision.discs.found import LIKELY, Candidate, Place
+from vision.detection.colours import gaps, to_lab
+from vision.detection.finder import DiscFinder
+from vision.detection.found import LIKELY, Candidate, Place
 from vision.sources.frames import PictureFrame
 
 PLACES = [(150, 20), (-60, 30), (40, -180), (-230, -110), (10, 260)]

@@ -6,9 +6,9 @@ import pytest
 
 from referee.board import Colour, Game
 from tools.render.discs import Piece
-from vision.discs.checker import checked
-from vision.discs.finder import DiscFinder
-from vision.discs.found import LIKELY, Candidate, Place
+from vision.detection.checker import checked
+from vision.detection.finder import DiscFinder
+from vision.detection.found import LIKELY, Candidate, Place
 
 AT_MM = (150.0, 20.0)
 

@@ -7,7 +7,7 @@ from math import dist, hypot
 import numpy as np
 
 from referee.board import Point
-from vision.discs.found import LIKELY, Place, Sighting
+from vision.detection.found import LIKELY, Place, Sighting
 
 FULL_SET = 19  # coins
 FEWEST = 14  # at the centre: no position from play has so many there

@@ -7,7 +7,7 @@ from tools.render.stills import random_still
 from tools.training import examples
 from tools.training.examples import Target
 from tools.training.held_out import measure
-from vision.discs.inputs import HINTS
+from vision.detection.inputs import HINTS
 
 
 def test_a_seed_gives_the_same_picture_and_another_seed_does_not():

@@ -11,12 +11,12 @@ from calibration.find import find_board
 from calibration.fit import Fit
 from referee.board import Board, Colour, CrokinoleBoard, Game, Point
 from referee.crokinole.zones import TWENTY, zone
-from vision.discs import doubts
-from vision.discs.colours import to_code
-from vision.discs.evidence import spare, weighed
-from vision.discs.finder import DiscFinder
-from vision.discs.found import LIKELY, Place, Sighting
-from vision.discs.sorting import sort_kinds, sort_sides
+from vision.detection import doubts
+from vision.detection.colours import to_code
+from vision.detection.evidence import spare, weighed
+from vision.detection.finder import DiscFinder
+from vision.detection.found import LIKELY, Place, Sighting
+from vision.detection.sorting import sort_kinds, sort_sides
 
 RADIUS_ERROR_MM = 0.5  # of one disc's measured radius
 LEANING_MM = 7.0  # a disc this near to the centre leans into the hole, and may really lie flat

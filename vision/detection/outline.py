@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
-from vision.discs.circle import unit_circle
-from vision.discs.found import Candidate
-from vision.discs.inputs import DARK, USUAL_RADIUS_MM
+from vision.detection.circle import unit_circle
+from vision.detection.found import Candidate
+from vision.detection.inputs import DARK, USUAL_RADIUS_MM
 
 
 class Sampler(Protocol):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from referee.board import Colour
-from vision.discs.colours import to_code, to_lab
-from vision.discs.found import Place, Sighting
-from vision.discs.sorting import sort_kinds, sort_sides
+from vision.detection.colours import to_code, to_lab
+from vision.detection.found import Place, Sighting
+from vision.detection.sorting import sort_kinds, sort_sides
 
 NATURAL, BLACK, RED, BLUE, GREEN = "#d9b98a", "#221e1c", "#b0222a", "#2050a8", "#3a9a30"
 IVORY, BROWN, SLATE = "#efe6cf", "#7a5546", "#3c3c48"

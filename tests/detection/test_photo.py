@@ -12,7 +12,7 @@ from referee.board import Colour, Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.discs import Piece
 from tools.training.compare import Wanted, compare
-from vision.discs.photo import read_board, read_photo
+from vision.detection.photo import read_board, read_photo
 
 PHOTOS = Path(__file__).parents[3] / "shared" / "photos"
 

@@ -8,13 +8,13 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.straighten import Box, Straightener
-from vision.discs.checker import checked
-from vision.discs.circle import unit_circle
-from vision.discs.colours import gaps, to_lab
-from vision.discs.found import LIKELY, Candidate, Place, Proposal, Sighting
-from vision.discs.inputs import CELL_MM, REACH_MM
-from vision.discs.outline import Sampler, fit_outlines, shapes_of
-from vision.discs.proposer import Proposer
+from vision.detection.checker import checked
+from vision.detection.circle import unit_circle
+from vision.detection.colours import gaps, to_lab
+from vision.detection.found import LIKELY, Candidate, Place, Proposal, Sighting
+from vision.detection.inputs import CELL_MM, REACH_MM
+from vision.detection.outline import Sampler, fit_outlines, shapes_of
+from vision.detection.proposer import Proposer
 from vision.frame import Frame
 
 FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii: clear of the rim

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array, Camera
-from vision.discs.circle import unit_circle
-from vision.discs.found import Candidate
-from vision.discs.inputs import DARK, USUAL_RADIUS_MM
-from vision.discs.outline import Sampler, shapes_of
+from vision.detection.circle import unit_circle
+from vision.detection.found import Candidate
+from vision.detection.inputs import DARK, USUAL_RADIUS_MM
+from vision.detection.outline import Sampler, shapes_of
 
 RAYS = 32
 REACHES = np.linspace(0.08, 2, 24)  # along each ray, in radii: as far as the wall and the shadow go

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array
 from calibration.fit import Fit
 from referee.board import CarromBoard, Colour, CrokinoleBoard
-from vision.discs.finder import DiscFinder
-from vision.discs.found import LIKELY, Place, Sighting
-from vision.discs.inputs import CELL_MM, beyond_edge_mm
-from vision.discs.sorting import Sorted
+from vision.detection.finder import DiscFinder
+from vision.detection.found import LIKELY, Place, Sighting
+from vision.detection.inputs import CELL_MM, beyond_edge_mm
+from vision.detection.sorting import Sorted
 
 UNCLEAR = (0.25, 0.7)  # scores between these could go either way
 HIDING_MM = 30.0  # a patch that a circle this wide fits into can hide a disc

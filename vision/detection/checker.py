@@ -8,11 +8,11 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from referee.board import Game
-from vision.discs.closeups import contrasts, layers, logits, unrolled
-from vision.discs.found import Place, Sighting
-from vision.discs.nets import ask, scores_of
-from vision.discs.outline import Sampler
-from vision.discs.sorting import QUEEN_REDNESS, redness
+from vision.detection.closeups import contrasts, layers, logits, unrolled
+from vision.detection.found import Place, Sighting
+from vision.detection.nets import ask, scores_of
+from vision.detection.outline import Sampler
+from vision.detection.sorting import QUEEN_REDNESS, redness
 
 NEAR_CERTAIN = 0.998  # the proposer's score for most discs, and for hardly anything else
 FAINTEST_RED = 10.0  # in a*; near black, a mere tinge counts as redness

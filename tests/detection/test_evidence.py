@@ -4,9 +4,9 @@ import pytest
 
 from referee.board import Colour, Game
 from tools.render.discs import Piece
-from vision.discs.evidence import weighed
-from vision.discs.finder import DiscFinder
-from vision.discs.found import LIKELY, Candidate, Place
+from vision.detection.evidence import weighed
+from vision.detection.finder import DiscFinder
+from vision.detection.found import LIKELY, Candidate, Place
 
 SPOTS = [(150, 20), (-60, 130), (40, -180), (-130, -110)]
 
