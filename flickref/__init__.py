@@ -1,4 +1,4 @@
-"""A camera referee for crokinole and carrom. docs/python.md describes the names here."""
+"""A camera referee for crokinole and carrom. docs/reference/python.md describes the names here."""
 
 from flickref.api import Disc, Match, Photo, Round, Shot, read_match, review_video, score_picture
 from referee.refusal import Refusal

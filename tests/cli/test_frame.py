@@ -27,7 +27,7 @@ def test_help_loads_no_heavy_library():
 
 
 def test_the_manual_lists_every_command_with_exactly_its_options():
-    manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8").partition("\n## ")[0]
+    manual = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8").partition("\n## ")[0]
     rows = re.findall(r"^\| `(\w+).*\|(.*)\|$", manual, re.MULTILINE)
     [commands] = [action.choices for action in build_parser()._actions if action.nargs == argparse.PARSER]
 

@@ -112,7 +112,9 @@ def test_the_python_examples_run_and_give_what_their_types_say(flickref, clip, t
     shutil.copy(clip, tmp_path / "match.mp4")
     cv2.imwrite(str(tmp_path / "board.jpg"), next(iter(Recording(SAMPLE, SAMPLE_SHOTS[1]["rest_t"] + 1))).colour())
     names = {}
-    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL):
+    for example in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/reference/python.md").read_text("utf-8"), re.DOTALL
+    ):
         exec(example, names)
     assert "There is no file" in capsys.readouterr().out
     assert names["stored"] == names["match"]
