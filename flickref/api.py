@@ -103,21 +103,21 @@ def review_video(
     data: FilePath | None = None,
 ) -> list[Match]:
     """Referee a recording, store its matches, and return them. `rules` is a set's name or a house-rules file."""
-    from flickref.options import chosen_rules
-    from flickref.review import Request, review
+    from flickref.cli.options import chosen_rules
+    from flickref.review.recording import ReviewRequest, review
     from flickref.store import Store
     from referee.board import Game
     from referee.log import Setup
 
     setup = Setup(chosen_rules(fspath(rules) if rules else None), players, discs)
     with Store(data) as store:
-        reviewed = review(store, Request(Path(video), setup, Game(game) if game else None, from_s, to_s))
+        reviewed = review(store, ReviewRequest(Path(video), setup, Game(game) if game else None, from_s, to_s))
     return [read_match(match_id, data=data) for match_id in reviewed.match_ids]
 
 
 def read_match(match_id: str | int, *, data: FilePath | None = None) -> Match:
     """A stored match, with its corrections. `data` is the data folder, if not the usual one."""
-    from flickref.match_json import match_json
+    from flickref.exports.match_json import match_json
     from flickref.store import Store
 
     with Store(data) as store:

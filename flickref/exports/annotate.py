@@ -12,10 +12,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from calibration.camera import Array, Camera
-from flickref.clips import Progress, frames_of, shot_of, span_s
 from flickref.exports.text import by_side, remark, shooter, verdict
 from flickref.exports.video import write_video
 from flickref.photo import letter
+from flickref.review.clips import Progress, frames_of, shot_of, span_s
 from flickref.store import Store, StoredMatch
 from referee.board import Game, Point
 from referee.match import JudgedShot, MarkKind, Match

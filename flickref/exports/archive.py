@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from calibration.camera import Camera
-from flickref.match_json import Json, match_json
+from flickref.exports.match_json import Json, match_json
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode, encode, structure
 from flickref.store.stored import Span

@@ -1,4 +1,4 @@
-"""One live board, as the main process knows it: it hears the worker, keeps the scorebook and answers the pages."""
+"""One live board, as the main process knows it: it hears the worker, keeps the recorder and answers the pages."""
 
 import time
 from collections import deque
@@ -13,12 +13,12 @@ import cv2
 from calibration.camera import Camera
 from calibration.fit import Fit
 from calibration.manual import fit_from_handles, handles_px
-from flickref.live.link import Link
-from flickref.live.messages import Brief, Clip, Ended, Failed, Handled, Preview, Report, Seen, Watched
-from flickref.live.scorebook import Scorebook, last_of
-from flickref.match_json import match_json
+from flickref.exports.match_json import match_json
+from flickref.live.messages import Ended, Failed, Handled, Preview, Report, Seen, ShotClip, Watched, WorkerConfig
+from flickref.live.recorder import MatchRecorder, last_of
+from flickref.live.supervisor import WorkerSupervisor
+from flickref.services.views import amend, match_view
 from flickref.store import StoreError
-from flickref.view import amend, match_view
 from referee.board import Game, Point
 from referee.log import Pause
 from referee.observed import Calibrated, Gap, Observation, Shot
@@ -34,37 +34,37 @@ LEAST_STEP_S = 0.001
 
 
 class LiveBoard:
-    def __init__(self, number: int, address: str, book: Scorebook) -> None:
-        self.number, self.address, self.book = number, address, book
+    def __init__(self, number: int, address: str, recorder: MatchRecorder) -> None:
+        self.number, self.address, self.recorder = number, address, recorder
         self.is_file = kind_of(address) is Kind.FILE
         self.camera = Path(address).name if self.is_file else shown(address)
         self.played_s = time.monotonic()  # when a shot was last seen
         self._lock = RLock()
-        self._t = self.book.stored.result.t
+        self._t = self.recorder.stored.result.t
         self._missed: Gap | None = None
         self._unsaved: deque[Observation] = deque()
         self._store_trouble: str | None = None
         self._status, self._health, self._ended = Status(Activity.SEARCHING), Health(), False
         self._preview: tuple[str, bytes] | None = None
         self._told_watched_s = 0.0
-        self._brief_number = 0
+        self._config_number = 0
         self._hand_fit: Fit | None = None
-        self._link = Link(address, self)
-        self._link.start()
+        self._supervisor = WorkerSupervisor(address, self)
+        self._supervisor.start()
 
     def close(self) -> None:
-        self._link.close()
+        self._supervisor.close()
 
     # From the worker.
 
     def begin(self) -> float:
         with self._lock:
-            start_t = self._t and max(self._t + LEAST_STEP_S, 0 if self.is_file else self.book.clock_t)
-            match = self.book.stored.result
+            start_t = self._t and max(self._t + LEAST_STEP_S, 0 if self.is_file else self.recorder.clock_t)
+            match = self.recorder.stored.result
             if self._t and match.rounds and not match.finished and not self.is_file:
                 self._missed = Gap(self._t, start_t, "flickref was not watching.")
             self._told_watched_s = 0.0
-            self._brief()
+            self._configure_worker()
             return start_t
 
     def hear(self, report: Report) -> None:
@@ -81,19 +81,19 @@ class LiveBoard:
                 self._record()
             case Preview(jpeg):
                 self._preview = str(crc32(jpeg)), jpeg
-            case Clip(shot_t, frames):
+            case ShotClip(shot_t, frames):
                 with suppress(StoreError):  # no score depends on a replay
-                    self.book.store.replays.keep(self.book.match_id, shot_t, frames)
+                    self.recorder.store.replays.keep(self.recorder.match_id, shot_t, frames)
             case Failed(trouble):
                 self._health = Health(trouble, size_px=self._health.size_px)
             case Ended():
                 with self._lock, suppress(StoreError):
                     self._ended = True
-                    self.book.forget()
+                    self.recorder.forget()
 
     def _see(self, seen: Seen) -> None:
         with self._lock:
-            if seen.brief != self._brief_number:
+            if seen.config != self._config_number:
                 return
             if isinstance(seen.item, Status):
                 self._status = seen.item
@@ -108,26 +108,28 @@ class LiveBoard:
             self._unsaved.extend(seen)
             try:
                 while self._unsaved:
-                    self.book.record(self._unsaved[0])
+                    self.recorder.record(self._unsaved[0])
                     self._unsaved.popleft()
-                self.book.turn_page()
+                self.recorder.advance()
                 self._store_trouble = None
             except StoreError as error:
                 self._store_trouble = str(error)
-            if self.book.stale:
-                self._brief()
+            if self.recorder.stale:
+                self._configure_worker()
 
-    def _brief(self, fit: Fit | None = None) -> None:
-        """Have the worker start observing afresh: with a person's new fit, or else from what the scorebook holds."""
-        earlier = (*self.book.earlier, *self._unsaved)
+    def _configure_worker(self, fit: Fit | None = None) -> None:
+        """Have the worker start observing afresh: with a person's new fit, or else from what the recorder holds."""
+        earlier = (*self.recorder.earlier, *self._unsaved)
         last = last_of(Calibrated, earlier)
         if fit and last and last.board.game is not fit.board.game:
             earlier = ()
         # A board that had to be fitted by hand may fail the check of a remembered fit, so it is kept until it moves.
         if not fit and self._hand_fit and last and last.camera == self._hand_fit.camera.numbers():
             fit = self._hand_fit
-        self._brief_number, self._hand_fit, self.book.stale = self._brief_number + 1, fit, False
-        self._link.send(Brief(self._brief_number, fit.board.game if fit else self.book.game, earlier, fit))
+        self._config_number, self._hand_fit, self.recorder.stale = self._config_number + 1, fit, False
+        self._supervisor.send(
+            WorkerConfig(self._config_number, fit.board.game if fit else self.recorder.game, earlier, fit)
+        )
 
     # From the pages.
 
@@ -140,59 +142,59 @@ class LiveBoard:
             "activity": "ended" if self._ended else "lost" if self._health.trouble else self._status.activity,
             "trouble": trouble,
             "advice": [*self._health.advice, *self._status.advice],
-            "match": self.book.match_id,
+            "match": self.recorder.match_id,
         }
 
     def version(self) -> str:
         """Changes whenever `state` does, its clock apart."""
-        return str(crc32(repr((self.summary(), len(self.book.stored.log), self._health.size_px)).encode()))
+        return str(crc32(repr((self.summary(), len(self.recorder.stored.log), self._health.size_px)).encode()))
 
     def state(self) -> Json:
         facts = {"t": self._t, "size_px": self._health.size_px, "rate": self._health.rate}
-        return {**self.summary(), **facts, "match": match_view(self.book.stored)}
+        return {**self.summary(), **facts, "match": match_view(self.recorder.stored)}
 
     def match_json(self) -> Json:
-        stored = self.book.stored
+        stored = self.recorder.stored
         return {**match_json(stored), "t": round(max(self._t, stored.result.t), 3)}
 
     def picture(self) -> tuple[str, bytes] | None:
         """The latest preview, after a mark that changes with it. Asking is what keeps previews coming."""
         if time.monotonic() > self._told_watched_s + TELL_WATCHED_S:
             self._told_watched_s = time.monotonic()
-            self._link.send(Watched())
+            self._supervisor.send(Watched())
         return self._preview
 
     def handles(self) -> Json:
         with self._lock:
-            calibrated = last_of(Calibrated, self.book.earlier)
+            calibrated = last_of(Calibrated, self.recorder.earlier)
         fit = calibrated and Fit(calibrated.board, Camera.from_numbers(calibrated.camera))
         points = handles_px(fit) if fit and fit.camera.size_px == self._health.size_px else None
         return {
             "size_px": self._health.size_px,
-            "game": calibrated.board.game if calibrated else self.book.game,
+            "game": calibrated.board.game if calibrated else self.recorder.game,
             "handles_px": None if points is None else [[float(x), float(y)] for x, y in points],
         }
 
     def fit_by_hand(self, game: Game, points_px: Sequence[Point]) -> None:
         if self._ended or not (self._preview and self._health.size_px):
             raise Refusal("No picture is coming from this camera, so the board can't be fitted.")
-        if self.book.game not in (None, game):
-            raise Refusal(f"This is a match of {self.book.game}. Start a new one, without --game, to play {game}.")
+        if self.recorder.game not in (None, game):
+            raise Refusal(f"This is a match of {self.recorder.game}. Start a new one, without --game, to play {game}.")
         fit = fit_from_handles(cv2.resize(decode_photo(self._preview[1]), self._health.size_px), game, points_px)
         with self._lock:
-            self._brief(fit)
+            self._configure_worker(fit)
 
     def pause(self, paused: bool) -> None:
-        amend(self.book.store, self.book.match_id, Pause(self._t, paused))
+        amend(self.recorder.store, self.recorder.match_id, Pause(self._t, paused))
 
     def new_match(self, same_players: bool) -> None:
         """On a recording that has ended, this plays it again."""
         with self._lock:
             if not self._ended:
-                self.book.new_match(same_players)
-                self._brief()
+                self.recorder.new_match(same_players)
+                self._configure_worker()
                 return
-            self.book.start_over()
+            self.recorder.start_over()
             self._t, self._status, self._ended = 0.0, Status(Activity.SEARCHING), False
-            self._link = Link(self.address, self)
-            self._link.start()
+            self._supervisor = WorkerSupervisor(self.address, self)
+            self._supervisor.start()

@@ -10,7 +10,7 @@ from vision.status import Status
 
 
 @dataclass(frozen=True)
-class Brief:
+class WorkerConfig:
     """Start observing afresh, with these arguments to `observe`."""
 
     number: int
@@ -26,7 +26,7 @@ class Watched:
 
 @dataclass(frozen=True)
 class Seen:
-    brief: int  # what was seen under an earlier brief has other ids and colours, and is dropped
+    config: int  # what was seen under an earlier config has other ids and colours, and is dropped
     item: Observation | Status
 
 
@@ -43,7 +43,7 @@ class Preview:
 
 
 @dataclass(frozen=True)
-class Clip:
+class ShotClip:
     shot_t: float
     frames: list[tuple[float, bytes]]
 
@@ -60,5 +60,5 @@ class Failed:
     trouble: str
 
 
-Order = Brief | Watched
-Report = Seen | Handled | Health | Preview | Clip | Ended | Failed
+Order = WorkerConfig | Watched
+Report = Seen | Handled | Health | Preview | ShotClip | Ended | Failed

@@ -12,9 +12,9 @@ from multiprocessing.connection import Connection
 from threading import Lock, Thread
 
 from calibration.fit import BoardNotFound
-from flickref.live.messages import Brief, Clip, Ended, Failed, Handled, Preview, Report, Seen
+from flickref.libraries import reuse_memory
+from flickref.live.messages import Ended, Failed, Handled, Preview, Report, Seen, ShotClip, WorkerConfig
 from flickref.live.pictures import Jpegs, RecentFrames, jpeg
-from flickref.process import reuse_memory
 from referee.observed import Gap, Shot
 from referee.refusal import Refusal
 from vision.frame import Frame
@@ -39,7 +39,7 @@ def work(address: str, start_t: float, pipe: Connection) -> None:
 class Worker:
     def __init__(self, pipe: Connection) -> None:
         self._pipe, self._sending = pipe, Lock()
-        self._briefs: queue.SimpleQueue[Brief] = queue.SimpleQueue()
+        self._configs: queue.SimpleQueue[WorkerConfig] = queue.SimpleQueue()
         self._recent, self._jpegs = RecentFrames(), Jpegs()
         self._watched_until_s = 0.0
         self._busy_since_s = math.inf
@@ -52,7 +52,7 @@ class Worker:
             with open_live(address, start_t) as source, ThreadPoolExecutor(1) as self._encoder:
                 Thread(target=self._report, args=(source,), daemon=True).start()
                 while not self._over:
-                    self._observe(source, self._briefs.get())
+                    self._observe(source, self._configs.get())
                 if source.latest:
                     self._send(Preview(jpeg(source.latest)))
             self._send(Ended())
@@ -63,24 +63,24 @@ class Worker:
                 raise
             self._send(Failed(f"The camera's reader has a fault ({fault!r}). It is starting again."))
 
-    def _observe(self, source: LiveSource, brief: Brief) -> None:
+    def _observe(self, source: LiveSource, config: WorkerConfig) -> None:
         self._recent.in_shot = False
         with suppress(BoardNotFound):  # the dashboard has been saying so all along
-            for item in observe(self._frames(source), brief.game, brief.earlier, brief.fit):
-                self._send(Seen(brief.number, item))
+            for item in observe(self._frames(source), config.game, config.earlier, config.fit):
+                self._send(Seen(config.number, item))
                 if isinstance(item, Status):
                     self._recent.in_shot = item.activity is Activity.SHOT
                 elif isinstance(item, Shot):
                     self._encoder.submit(self._send_clip, item.t, self._recent.of(item))
 
     def _frames(self, source: LiveSource) -> Iterator[Frame | Gap]:
-        """The source's frames, until it ends or a new brief comes."""
+        """The source's frames, until it ends or a new config comes."""
         handled_t = told_t = -math.inf
         for item in source:
             if isinstance(item, Gap):
                 yield item
                 continue
-            if not self._briefs.empty():
+            if not self._configs.empty():
                 return
             self._recent.add(item)
             if item.t > self._collected_t + COLLECT_EVERY_S and not self._recent.in_shot:
@@ -96,7 +96,7 @@ class Worker:
         self._over = True
 
     def _send_clip(self, shot_t: float, frames: list[Frame]) -> None:
-        self._send(Clip(shot_t, [(frame.t, self._jpegs.for_replay(frame)) for frame in frames]))
+        self._send(ShotClip(shot_t, [(frame.t, self._jpegs.for_replay(frame)) for frame in frames]))
 
     def _report(self, source: LiveSource) -> None:
         """Send the source's health and the previews. Falling silent is how a stuck worker gets itself restarted."""
@@ -113,8 +113,8 @@ class Worker:
     def _listen(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                if isinstance(order := self._pipe.recv(), Brief):
-                    self._briefs.put(order)
+                if isinstance(order := self._pipe.recv(), WorkerConfig):
+                    self._configs.put(order)
                 else:
                     self._watched_until_s = time.monotonic() + WATCHED_S
         os._exit(0)  # the main process has gone, and no other way out interrupts a camera's read

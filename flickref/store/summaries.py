@@ -40,7 +40,7 @@ class Summary(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Choice:
+class MatchFilter:
     """Which matches to read. The dates are the local ones on which they started, both included."""
 
     game: Game | None = None
@@ -65,7 +65,7 @@ class Choice:
         )
 
 
-EVERY_MATCH = Choice()
+EVERY_MATCH = MatchFilter()
 WITH_SEATS = "{} JOIN seats ON id = seats.match_id"
 
 
@@ -73,7 +73,7 @@ class Summaries:
     def __init__(self, database: Database, load: Callable[[str], StoredMatch]) -> None:
         self._database, self._load = database, load
 
-    def matches(self, choice: Choice = EVERY_MATCH, limit: int = -1, skip: int = 0) -> list[Summary]:
+    def matches(self, choice: MatchFilter = EVERY_MATCH, limit: int = -1, skip: int = 0) -> list[Summary]:
         """The last stored comes first."""
         query = "SELECT id, started, source, game, rules, outcome FROM {} ORDER BY id DESC LIMIT ? OFFSET ?"
         return [_summary(*row) for row in self._rows(query, choice, limit, skip)]
@@ -82,17 +82,17 @@ class Summaries:
         """The match from the same recording, or the same board on the same day, whose first shot comes next."""
         day = stored.started.date()
         query = "SELECT id FROM {} AND source = ? AND first_shot_t > ? ORDER BY first_shot_t, id DESC LIMIT 1"
-        rows = self._rows(query, Choice(stored.result.game, day, day), stored.source, after_t)
+        rows = self._rows(query, MatchFilter(stored.result.game, day, day), stored.source, after_t)
         return str(rows[0][0]) if rows else None
 
-    def seated(self, choice: Choice) -> dict[str, list[str]]:
+    def seated(self, choice: MatchFilter) -> dict[str, list[str]]:
         """Each match's names, in the order of the seats."""
         names = defaultdict(list)
         for match_id, name in self._rows(f"SELECT id, name FROM {WITH_SEATS} ORDER BY id, seat", choice):
             names[str(match_id)].append(name)
         return names
 
-    def tallies_by_day(self, choice: Choice) -> dict[str, Tally]:
+    def tallies_by_day(self, choice: MatchFilter) -> dict[str, Tally]:
         """The chosen player's, the earliest first."""
         days = defaultdict(list)
         query = f"SELECT substr(started, 1, 10), tally FROM {WITH_SEATS} AND name = ? ORDER BY started"
@@ -100,7 +100,7 @@ class Summaries:
             days[day].append(Tally(**json.loads(tally)))
         return {day: total(each) for day, each in days.items()}
 
-    def traces(self, choice: Choice, most: int) -> list[Trace]:
+    def traces(self, choice: MatchFilter, most: int) -> list[Trace]:
         """The chosen player's latest shots."""
         query = f"SELECT traces FROM {WITH_SEATS} AND name = ? AND traces != '[]' ORDER BY id DESC LIMIT ?"
         rows = self._rows(query, choice, choice.player, most)
@@ -119,7 +119,7 @@ class Summaries:
                 continue
             self._write(stored)
 
-    def _rows(self, query: str, choice: Choice, *more: object) -> list[Any]:
+    def _rows(self, query: str, choice: MatchFilter, *more: object) -> list[Any]:
         self.refresh()
         tables, values = choice.sql()
         return self._database.rows(query.format(tables), *values, *more)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from flickref.cli import main
+from flickref.cli.runner import main
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from flickref.options import chosen_rules
+from flickref.cli.options import chosen_rules
 from referee.rules import RULE_SETS
 from tests.sources.clips import write
 from tests.sources.servers import Webcam, plug_in

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from flickref import terminal
-from flickref.cli import build_parser
+from flickref.cli import terminal
+from flickref.cli.runner import build_parser
 from referee.refusal import Refusal
 
 ROOT = Path(__file__).parents[2]
@@ -67,7 +67,7 @@ def test_whatever_stops_a_command_ends_in_one_plain_line(flickref, monkeypatch, 
     def fail(args):
         raise error
 
-    monkeypatch.setattr("flickref.commands.cameras.run", fail)
+    monkeypatch.setattr("flickref.cli.commands.cameras.run", fail)
 
     done = flickref("cameras")
 
@@ -103,7 +103,7 @@ def test_progress_is_drawn_in_place_on_a_terminal_and_then_wiped(capsys, monkeyp
     monkeypatch.setattr(terminal, "REDRAW_S", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
 
-    with terminal.Progress("Reviewing") as progress:
+    with terminal.ProgressLine("Reviewing") as progress:
         progress.update(0.5, "3 shots")
 
     out, err = capsys.readouterr()

@@ -1,6 +1,6 @@
 import pytest
 
-from flickref.live import board, room
+from flickref.live import board, manager
 from tests.live.puppet import Night, Puppet
 from tests.webui.browser import browser, page  # noqa: F401
 
@@ -8,8 +8,8 @@ from tests.webui.browser import browser, page  # noqa: F401
 @pytest.fixture
 def open_night(tmp_path, monkeypatch):
     """Starts the dashboard. A second call ends the first run, and starts again on its data."""
-    monkeypatch.setattr(board, "Link", Puppet)
-    monkeypatch.setattr(room, "list_cameras", list)
+    monkeypatch.setattr(board, "WorkerSupervisor", Puppet)
+    monkeypatch.setattr(manager, "list_cameras", list)
     nights = []
 
     def start(**options):

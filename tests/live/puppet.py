@@ -5,10 +5,10 @@ from functools import cache
 import cv2
 import numpy as np
 
-from flickref.live.dashboard import build_app
-from flickref.live.messages import Brief, Clip, Handled, Preview, Seen
-from flickref.live.room import Room
-from flickref.live.scorebook import Wishes
+from flickref.dashboard import build_app
+from flickref.live.manager import BoardManager
+from flickref.live.messages import Handled, Preview, Seen, ShotClip, WorkerConfig
+from flickref.live.recorder import MatchDefaults
 from flickref.store import Store
 from referee.observed import Shot
 from tools.simulator.play import OVERHEAD, exact_log, play
@@ -28,7 +28,7 @@ def simulated(rules="nca", **script):
 
 
 class Puppet:
-    """Stands in for `Link`."""
+    """Stands in for `WorkerSupervisor`."""
 
     def __init__(self, address, board):
         self.board, self.closed = board, False
@@ -39,8 +39,8 @@ class Puppet:
         self.board.hear(Preview(GREY))
 
     def send(self, order):
-        if isinstance(order, Brief):
-            self.brief = order
+        if isinstance(order, WorkerConfig):
+            self.config = order
 
     def close(self):
         self.closed = True
@@ -50,9 +50,9 @@ class Puppet:
 
     def show(self, *items):
         for item in (Status(Activity.READY), *items):
-            self.board.hear(Seen(self.brief.number, item))
+            self.board.hear(Seen(self.config.number, item))
             if isinstance(item, Shot):
-                self.board.hear(Clip(item.t, [(t, GREY) for t in (item.t, item.rest_t)]))
+                self.board.hear(ShotClip(item.t, [(t, GREY) for t in (item.t, item.rest_t)]))
             if not isinstance(item, Status):
                 self.board.hear(Handled(getattr(item, "rest_t", item.t)))
 
@@ -66,17 +66,17 @@ class Puppet:
 class Night:
     """One run of the dashboard, served on loopback."""
 
-    def __init__(self, folder, sources=(CAMERA,), wishes=None, port=0):
+    def __init__(self, folder, sources=(CAMERA,), defaults=None, port=0):
         self.store = Store(folder)
-        self.room = Room(self.store, wishes or Wishes())
-        self.room.open(sources)
+        self.manager = BoardManager(self.store, defaults or MatchDefaults())
+        self.manager.open(sources)
         self.server = Server(port, Access())
-        self.app = build_app(self.store, self.room, self.server)
+        self.app = build_app(self.store, self.manager, self.server)
         self.server.start(self.app)
         self.url, self.client = self.server.url, self.app.test_client()
 
     def camera(self, number=1):
-        return self.room.board(number)._link
+        return self.manager.board(number)._supervisor
 
     def match(self, number=1):
         return self.client.get(f"/api/boards/{number}").json
@@ -91,6 +91,6 @@ class Night:
     def close(self):
         if self.server:
             self.server.close()
-            self.room.close()
+            self.manager.close()
             self.store.close()
             self.server = None

@@ -7,9 +7,9 @@ import cv2
 import pytest
 from playwright.sync_api import expect
 
-from flickref.commands.demo import SAMPLES
-from flickref.live import room
-from flickref.live.looks import Look
+from flickref.cli.commands.demo import SAMPLES
+from flickref.live import manager
+from flickref.live.probe import CameraProbe
 from referee.board import Colour, Disc, Game
 from referee.observed import Calibrated, Contact, Exit, Settled, Shot, Way
 from tests.live.puppet import GREY, simulated
@@ -43,8 +43,8 @@ def playing(night, page, entries):
 
 
 def test_from_choosing_a_camera_to_named_players_whose_names_stay_text(open_night, page, entries, monkeypatch):
-    monkeypatch.setattr(room, "list_cameras", lambda: [CameraInfo(0, "Webcam", "Webcam #00000a")])
-    monkeypatch.setattr(room, "look_through", lambda _: Look(GREY))
+    monkeypatch.setattr(manager, "list_cameras", lambda: [CameraInfo(0, "Webcam", "Webcam #00000a")])
+    monkeypatch.setattr(manager, "probe_camera", lambda _: CameraProbe(GREY))
     night = open_night(sources=[])
     page.goto(night.url)
     page.get_by_role("link", name="Choose a camera").click()
@@ -85,13 +85,13 @@ def test_dragging_the_handles_fits_a_board_that_was_not_found(night, page):
         page.mouse.up()
     tap(page, "Use this fit")
     expect(page.locator("dialog")).to_have_count(0)
-    fit = night.camera().brief.fit
+    fit = night.camera().config.fit
     assert fit.board.game is Game.CARROM
     assert fit.camera.to_px((0, 0)) == pytest.approx((700, 360), abs=3)
 
     night.camera().show(Calibrated(1, fit.board, fit.camera.numbers()))
     night.client.post("/boards/1/new-match", json={"same_players": True})
-    assert night.camera().brief.fit == fit
+    assert night.camera().config.fit == fit
 
 
 def test_an_invalid_shot_is_called_replayed_and_overturned(night, playing, entries):

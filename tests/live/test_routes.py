@@ -7,8 +7,9 @@ from dataclasses import fields
 
 import pytest
 
-from flickref.live import dashboard, room
-from flickref.live.looks import Look
+from flickref import dashboard
+from flickref.live import manager
+from flickref.live.probe import CameraProbe
 from flickref.store.codec import KINDS
 from tests.live.puppet import simulated
 
@@ -36,7 +37,7 @@ RAW = (b"", b"null", b"[]", b"{", b"\xff\xfe", b'"x"', b"[" * 5000)
 
 @pytest.fixture
 def played(open_night, monkeypatch):
-    monkeypatch.setattr(room, "look_through", lambda _: Look(trouble="No picture."))
+    monkeypatch.setattr(manager, "probe_camera", lambda _: CameraProbe(trouble="No picture."))
     monkeypatch.setattr(dashboard, "score_upload", lambda *_: {})
 
     def start(rules):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from flickref.club.night import next_pairing
 from flickref.exports.archive import read_archive, take_in
+from flickref.services.night import next_pairing
 from flickref.store import Store
 
 FIXTURES = Path(__file__).parent / "fixtures"

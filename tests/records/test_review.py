@@ -11,8 +11,8 @@ import cv2
 import pytest
 
 import flickref as package
-from flickref import review
-from flickref.report import report_file
+from flickref.exports.report import report_file
+from flickref.review import recording as review
 from flickref.store import Store
 from referee.log import Names
 from tests.live.puppet import simulated

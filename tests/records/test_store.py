@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from flickref.exports.backup import back_up
+from flickref.services.views import amend
 from flickref.store import NoSuchMatch, Store, StoreError
 from flickref.store.replays import Replays
-from flickref.view import amend
 from referee.log import AddTwenty, Names, Undo
 from referee.observed import Gap, Shot
 from referee.refusal import Refusal

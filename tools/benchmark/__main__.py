@@ -7,7 +7,7 @@ import platform
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 
-from flickref.process import configure_libraries
+from flickref.libraries import configure_libraries
 from tools.benchmark.parts import PARTS, SLOW_PARTS, measure, show
 from tools.benchmark.running import Row
 

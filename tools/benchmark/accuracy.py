@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from calibration.fit import BoardNotFound
-from flickref.match_json import match_json
+from flickref.exports.match_json import match_json
 from flickref.store import StoredMatch
 from referee.log import Setup
 from referee.observed import Observation

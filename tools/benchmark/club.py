@@ -9,7 +9,7 @@ from random import Random
 from statistics import median
 
 from flickref.store import Store
-from flickref.store.summaries import Choice
+from flickref.store.summaries import MatchFilter
 from referee.log import Entry, Names, Setup
 from referee.observed import Shot
 from referee.rules import RULE_SETS
@@ -31,7 +31,7 @@ def club(scratch: Path) -> Iterator[Row]:
             started = datetime(2020, 1, 6, 19).astimezone() + timedelta(weeks=number // MATCHES_A_WEEK)
             store.create([*rng.choice(logs), Names(tuple(rng.sample(names, 2)))], started=started)
         store.summaries.refresh()
-        if (counted := len(store.summaries.matches(Choice(counting=True)))) != MATCHES:
+        if (counted := len(store.summaries.matches(MatchFilter(counting=True)))) != MATCHES:
             raise RuntimeError(f"Only {counted} of the matches enter the standings.")
     with watching(CROKINOLE) as (dashboard, _):
         for page, path in PAGES.items():

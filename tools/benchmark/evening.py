@@ -12,10 +12,10 @@ from unittest.mock import patch
 
 import psutil
 
-from flickref.live import link, worker
-from flickref.live.dashboard import ANY_PORT, build_app
-from flickref.live.room import Room
-from flickref.live.scorebook import Wishes
+from flickref.dashboard import ANY_PORT, build_app
+from flickref.live import supervisor, worker
+from flickref.live.manager import BoardManager
+from flickref.live.recorder import MatchDefaults
 from flickref.store import Store
 from tools.benchmark.material import CROKINOLE
 from tools.benchmark.running import Dashboard, Row, family
@@ -69,19 +69,19 @@ def _work(laps: int, address: str, start_t: float, pipe: Connection) -> None:
 def evening(scratch: Path, laps: int = LAPS) -> Iterator[Row]:
     hours: list[list[tuple[float, int, int]]] = [[] for _ in range(HOURS)]
     with (
-        patch.object(link, "work", partial(_work, laps)),
+        patch.object(supervisor, "work", partial(_work, laps)),
         Store(scratch) as store,
         closing(Server(ANY_PORT, Access())) as server,
-        closing(Room(store, Wishes())) as room,
+        closing(BoardManager(store, MatchDefaults())) as manager,
     ):
-        server.start(build_app(store, room, server))
-        room.open([str(CROKINOLE)])
+        server.start(build_app(store, manager, server))
+        manager.open([str(CROKINOLE)])
         with closing(Dashboard(int(server.url.rpartition(":")[2]))) as dashboard:
-            while (board := room.board(1).summary())["activity"] != "ended":
+            while (board := manager.board(1).summary())["activity"] != "ended":
                 if board["trouble"]:
                     raise RuntimeError(board["trouble"])
                 with suppress(psutil.NoSuchProcess):  # the worker ends with the evening
-                    hours[int(room.board(1).match_json()["t"] // HOUR_S)].append(_held())
+                    hours[int(manager.board(1).match_json()["t"] // HOUR_S)].append(_held())
                 dashboard.look_at(1, POLL_S)
         matches = store.summaries.matches()
     yield Row(f"A {HOURS}-hour evening", f"{sum(match.shots for match in matches)} shots, {len(matches)} matches")

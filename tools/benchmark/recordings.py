@@ -11,7 +11,7 @@ from types import FrameType
 
 import cv2
 
-from flickref.review import Request, review
+from flickref.review.recording import ReviewRequest, review
 from flickref.store import Store
 from referee.log import Setup
 from tools.benchmark.marking import mark
@@ -92,7 +92,7 @@ def _profile(store: Store, video: Path) -> dict[str, float]:
     signal.signal(signal.SIGPROF, sample)
     signal.setitimer(signal.ITIMER_PROF, SAMPLE_S, SAMPLE_S)
     try:
-        review(store, Request(video, setup=Setup()))
+        review(store, ReviewRequest(video, setup=Setup()))
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
     spent_s["decoding"] = time.process_time() - began_s - sum(spent_s.values())

@@ -1,0 +1,85 @@
+"""Write a stored match, or the standings, to standard output or a file."""
+
+import argparse
+import json
+import sys
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flickref.cli import options, terminal
+from referee.refusal import Refusal
+
+if TYPE_CHECKING:
+    from flickref.store import Store
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID|standings", help="a match's id, from `flickref matches`")
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=("json", "csv", "mp4"),
+        help="the whole match, a row for each shot, or an annotated video (default: as --out ends, or json)",
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write here; mp4 needs it")
+    parser.add_argument("--shot", type=options.whole_number(1, 10**6), metavar="N", help="for mp4: only the Nth shot")
+    standings = parser.add_argument_group("for the standings, which are written as csv")
+    standings.add_argument("--game", type=str.lower, choices=("crokinole", "carrom"), help="default: that played last")
+    standings.add_argument("--since", type=_day, metavar="DATE", help="the first day, as 2025-09-01")
+    standings.add_argument("--until", type=_day, metavar="DATE", help="the last day")
+
+
+def run(args: argparse.Namespace) -> None:
+    from flickref.exports.archive import archive_json
+    from flickref.exports.sheets import shots_csv
+    from flickref.store import Store
+
+    ending = args.out.suffix.lower()[1:] if args.out else ""
+    form = args.format or (ending if ending in ("csv", "mp4") else "csv" if args.id == "standings" else "json")
+    if args.shot and form != "mp4":
+        raise Refusal("--shot chooses a shot for a video. Add --out shot.mp4, or leave it out.")
+    with Store() as store:
+        if args.id == "standings":
+            content = _standings(store, args, form)
+        elif form == "mp4":
+            return _video(store, args)
+        else:
+            stored = store.load(args.id)
+            content = shots_csv(stored) if form == "csv" else f"{json.dumps(archive_json(stored))}\n".encode()
+    if args.out:
+        args.out.write_bytes(content)
+    else:
+        sys.stdout.buffer.write(content)
+
+
+def _standings(store: "Store", args: argparse.Namespace, form: str) -> bytes:
+    from flickref.exports.sheets import standings_csv
+    from flickref.services.standings import table
+    from flickref.store.summaries import MatchFilter
+
+    if form != "csv":
+        raise Refusal("The standings are written only as CSV. Use --format csv.")
+    return standings_csv(table(store, MatchFilter(args.game, args.since, args.until)))
+
+
+def _video(store: "Store", args: argparse.Namespace) -> None:
+    from flickref.exports.annotate import annotate
+
+    stored = store.load(args.id)
+    shots = stored.result.shots
+    if not args.out:
+        raise Refusal("A video needs a file to go in. Add --out match.mp4.")
+    if stored.video and args.out.resolve() == stored.video.resolve():
+        raise Refusal("That file is the match's own recording. Give --out another name.")
+    if args.shot and args.shot > len(shots):
+        raise Refusal(f"Match {args.id} has {len(shots)} shots. Give --shot a number from its CSV export.")
+    with terminal.ProgressLine(f"Writing {args.out.name}") as progress:
+        annotate(store, args.id, shots[args.shot - 1].id if args.shot else None, args.out, progress.update)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give a date as 2025-09-01, not {text!r}") from None

@@ -1,0 +1,30 @@
+"""Judge a stored match again under other rules, without its video. Undo on the match's page takes it back."""
+
+import argparse
+
+from flickref.cli import options, terminal
+from referee.refusal import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="a match's id, from `flickref matches`")
+    parser.add_argument("--rules", metavar="NAME|FILE", help="a rule set or a house-rules file; see `flickref rules`")
+    parser.add_argument("--target", type=options.whole_number(1, 9999), metavar="N", help="make it a race to N points")
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from flickref.cli.text import match_text
+    from flickref.exports.archive import archive_json
+    from flickref.services.editing import rejudge
+    from flickref.store import Store
+
+    if not (args.rules or args.target):
+        raise Refusal("Say what to change, with --rules or --target.")
+    with Store() as store:
+        rejudge(store, args.id, options.chosen_rules(args.rules), args.target)
+        stored = store.load(args.id)
+    if args.json:
+        terminal.print_json(archive_json(stored))
+    else:
+        print(match_text(stored))

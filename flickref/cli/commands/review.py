@@ -1,0 +1,80 @@
+"""Referee recordings, and store their matches.
+
+A recording of several matches is split into them. With several files or a folder, --json gives a list.
+"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flickref.cli import options, terminal
+from referee.refusal import Refusal
+
+if TYPE_CHECKING:
+    from flickref.review.recording import ReviewRequest
+    from flickref.store import Store, StoredMatch
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("videos", nargs="+", type=Path, metavar="VIDEO", help="a recording, a folder, or a report")
+    options.add_match(parser)
+    parser.add_argument("--from", dest="from_s", type=_time, default=0.0, metavar="TIME", help="as 90, or as 1:30")
+    parser.add_argument("--to", dest="to_s", type=_time, metavar="TIME", help="where to stop (default: the end)")
+    parser.add_argument("--open", action="store_true", help="then show the match in the browser, until Ctrl-C")
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from flickref.cli.text import match_text
+    from flickref.exports.archive import archive_json
+    from flickref.review.recording import ReviewRequest, recordings_in
+    from flickref.store import Store, StoreError
+    from referee.log import Setup
+
+    setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
+    several = len(args.videos) > 1 or args.videos[0].is_dir()
+    results: list[dict[str, object]] = []
+    shown: list[str] = []
+    with Store() as store:
+        for video in (video for path in args.videos for video in recordings_in(path)):
+            try:
+                matches = _review(store, ReviewRequest(video, setup, args.game, args.from_s, args.to_s))
+            except Refusal as refusal:
+                if not several or isinstance(refusal, StoreError):
+                    raise
+                terminal.say(f"Skipped {video.name}: {refusal}")
+                results.append({"file": str(video), "error": str(refusal)})
+                continue
+            shown += [match.id for match in matches]
+            if args.json:
+                more = [match.id for match in matches[1:]]
+                results.append(archive_json(matches[0]) | ({"more": more} if more else {}))
+            else:
+                print(*map(match_text, matches), sep="\n\n", end="\n\n" if several else "\n", flush=True)
+        if not shown:
+            raise Refusal("None of the files could be reviewed. The lines above say why.")
+        if args.json:
+            terminal.print_json(results if several else results[0])
+        if args.open:
+            from flickref.dashboard import serve
+
+            sys.stdout.flush()
+            serve(store, page="/matches" if len(shown) > 1 else f"/matches/{shown[0]}")
+
+
+def _review(store: "Store", request: "ReviewRequest") -> "list[StoredMatch]":
+    from flickref.review.recording import review
+
+    with terminal.ProgressLine(f"Reviewing {request.video.name}") as progress:
+        reviewed = review(store, request, progress.update)
+    for advice in reviewed.advice:
+        terminal.say(advice)
+    return [store.load(match_id) for match_id in reviewed.match_ids]
+
+
+def _time(text: str) -> float:
+    if not re.fullmatch(r"([0-9]{1,3}:){0,2}[0-9]{1,6}(\.[0-9]+)?", text):
+        raise argparse.ArgumentTypeError(f"give a time as 90, 1:30 or 1:02:30, not {text!r}")
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))

@@ -1,0 +1,85 @@
+"""Wires the store, the boards and the pages together, and serves them."""
+
+import signal
+import webbrowser
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from threading import Event, Thread
+
+from flask import Flask
+
+from flickref.cli import terminal
+from flickref.cli.options import USUAL_PORT
+from flickref.live.awake import stay_awake
+from flickref.live.manager import BoardManager
+from flickref.live.recorder import MatchDefaults
+from flickref.services.blueprints import pages
+from flickref.services.photos import score_upload
+from flickref.services.setup import SetupService
+from flickref.services.views import MatchViews
+from flickref.store import NoSuchMatch, Store, StoreError
+from webui import boards, cameras, choices, matches, phones, photo
+from webui.access import Access
+from webui.app import create_app
+from webui.requests import Refused
+from webui.server import Server
+
+ANY_PORT = 0
+
+
+def build_app(store: Store, manager: BoardManager, server: Server) -> Flask:
+    blueprints = [
+        boards.blueprint(manager),
+        cameras.blueprint(manager),
+        matches.blueprint(MatchViews(store)),
+        choices.blueprint(SetupService(store)),
+        photo.blueprint(score_upload),
+        phones.blueprint(server),
+        *pages(store),
+    ]
+    return create_app(blueprints, server.access, {NoSuchMatch: 404, StoreError: 507})
+
+
+def serve(
+    store: Store,
+    sources: Sequence[str] | None = None,
+    defaults: MatchDefaults = MatchDefaults(),  # noqa: B008
+    port: int | None = None,
+    page: str | None = "/",
+    lan: bool = False,
+) -> None:
+    """Serve until Ctrl-C, opening `page` in the browser. No `sources` means no boards, and [] every camera."""
+    with (
+        closing(_server(port)) as server,
+        closing(BoardManager(store, defaults)) as manager,
+        suppress(KeyboardInterrupt),
+    ):
+        stop = Event()
+        signal.signal(signal.SIGTERM, lambda *_: stop.set())
+        if sources is not None:
+            store.claim()
+            manager.open(sources)
+        server.start(build_app(store, manager, server))
+        terminal.say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
+        if sources == [] and not manager.cameras():
+            terminal.say("No camera is connected. Plug one in, or add a phone's stream on the Cameras page.")
+        if lan:
+            terminal.say(_let_phones_in(server))
+        if page:  # some browsers don't return until they are closed
+            Thread(target=webbrowser.open, args=(server.url + page,), daemon=True).start()
+        stay_awake(manager, stop)
+
+
+def _let_phones_in(server: Server) -> str:
+    try:
+        server.open_room()
+    except Refused as refusal:  # the night can go on without them
+        return f"{refusal} Then open the dashboard to them under Phones."
+    return f"Phones can open {' or '.join(server.room_urls)}  The scorer's code is {server.access.code}."
+
+
+def _server(port: int | None) -> Server:
+    if port is None:
+        with suppress(Refused):
+            return Server(USUAL_PORT, Access())
+    return Server(port or ANY_PORT, Access())

@@ -1,0 +1,1 @@
+"""Recordings to matches, and the queue in which they wait."""

@@ -1,0 +1,1 @@
+"""What the pages call: matches, players, events."""
