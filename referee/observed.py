@@ -62,6 +62,9 @@ class Shot:
     exits: tuple[Exit, ...] = ()
     paths: tuple[Path, ...] = ()
     doubts: tuple[str, ...] = ()  # sentences on why this record may be wrong; any makes the call unsure
+    # INFERRED: its start was hidden, but it surely was a shot, which is no reason for doubt.
+    # POSSIBLE: it may have been a hand at work. The referee decides, and if so takes `after` for a settled board.
+    certainty: Certainty = Certainty.SEEN
 
 
 @dataclass(frozen=True)
