@@ -4,19 +4,25 @@ import mimetypes
 from collections.abc import Iterable
 from typing import Any
 
-from flask import Blueprint, Flask, Response, jsonify, render_template, request
+from flask import Blueprint, Flask, Response, make_response, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, RequestEntityTooLarge
 
 from referee.refusal import Refusal
+from webui import display, forms
 from webui.access import COOKIE, Access, anyone
 from webui.requests import MOST_BODY_BYTES, Refused, field
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",  # or another page could show the camera's picture
     "X-Content-Type-Options": "nosniff",
+}
+PLAIN_WORDS: dict[type[HTTPException], str] = {
+    NotFound: "Nothing is at this address.",
+    RequestEntityTooLarge: f"That is too large. A file can have {MOST_BODY_BYTES // 2**20} MiB at most.",
+    InternalServerError: "flickref has a fault, and could not do that. What was already saved is safe.",
 }
 
 
@@ -29,15 +35,19 @@ def create_app(
     guard = access or Access()
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters.update(display.FILTERS)
     app.before_request(guard.check)
+    app.before_request(_refuse_oversize)
     for blueprint in blueprints:
         app.register_blueprint(blueprint)
 
     @app.post("/scorer")
     @anyone
     def become_scorer() -> Response:
-        response = jsonify({})
-        response.set_cookie(COOKIE, guard.token_for(field("code", str)), httponly=True, samesite="Lax")
+        token = guard.token_for(forms.text("code") or field("code", str))
+        response = make_response(forms.done("You can keep score from here now."))
+        response.set_cookie(COOKIE, token, httponly=True, samesite="Lax")
         return response
 
     @app.context_processor
@@ -51,13 +61,22 @@ def create_app(
         return response
 
     app.register_error_handler(Refused, lambda error: _refusal(str(error), error.status))
-    app.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
+    app.register_error_handler(HTTPException, lambda error: _refusal(_words(error), error.code))
     for kind, status in [(Refusal, 400), *(refusals or {}).items()]:
         app.register_error_handler(kind, lambda error, status=status: _refusal(str(error), status))
     return app
 
 
+def _refuse_oversize() -> None:
+    if (request.content_length or 0) > MOST_BODY_BYTES:
+        raise RequestEntityTooLarge
+
+
+def _words(error: HTTPException) -> str:
+    return PLAIN_WORDS.get(type(error), str(error.description))
+
+
 def _refusal(message: str, status: int) -> ResponseReturnValue:
-    if request.accept_mimetypes.best == "text/html" and not request.path.startswith("/api/"):
+    if forms.wants_html() and not request.path.startswith("/api/"):
         return render_template("refused.html", message=message, status=status), status
     return {"error": message}, status

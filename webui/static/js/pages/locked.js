@@ -1,3 +1,0 @@
-import { askForCode } from "../net.js";
-
-if (await askForCode()) location.reload();
