@@ -26,6 +26,7 @@ _STRICT = _LENIENT | {"err_detect": "explode"}
 
 # A thread for each frame ("AUTO") is fastest, but holds pictures back and costs more in all. No threads cost least.
 Threads = Literal["AUTO", "SLICE", "NONE"]
+Packets = Iterable[av.Packet | None]  # None where some were lost
 
 
 def video_of(container: InputContainer) -> av.VideoStream | None:
@@ -35,26 +36,29 @@ def video_of(container: InputContainer) -> av.VideoStream | None:
     return max(known, key=lambda stream: stream.width * stream.height, default=None)
 
 
-class Decoder:
-    """Yields a video's intact frames in order, with the file's own times, and None wherever it is damaged."""
+class PacketDecoder:
+    """Decodes packets from anywhere. It outlasts their container, so they may wait in a backlog."""
 
-    def __init__(self, container: InputContainer, video: av.VideoStream, threads: Threads) -> None:
-        self._container, self._video = container, video
-        self.interval_s = float(1 / (video.average_rate or video.guessed_rate or Fraction(USUAL_RATE)))
+    def __init__(self, codec: av.VideoCodecContext, threads: Threads) -> None:
+        self._codec = codec
+        self.interval_s = 1 / USUAL_RATE
+        self._pixel_shape: Fraction | None = None
+        self._only_dts = False
         self._last_t: float | None = None
         self._offset_s = 0.0
-        video.thread_type = threads
-        video.thread_count = min(MOST_THREADS, (os.cpu_count() or 1) + 1)
+        codec.thread_type = threads
+        codec.thread_count = min(MOST_THREADS, (os.cpu_count() or 1) + 1)
 
-    def __iter__(self) -> Iterator[PlanarFrame | None]:
+    def decode(self, packets: Packets) -> Iterator[PlanarFrame | None]:
+        """Yields the intact frames in order, with the packets' own times, and None wherever there is damage."""
         unpacker = matrix = None
-        for picture in _deinterlaced(self._intact_pictures()):
+        for picture in _deinterlaced(self._intact_pictures(packets)):
             if picture is None:
                 yield None
                 continue
             if unpacker is None or not unpacker.serves(picture):
                 matrix = matrix or display_matrix(picture)
-                unpacker = Unpacker(picture, self._video.sample_aspect_ratio, matrix)
+                unpacker = Unpacker(picture, self._pixel_shape, matrix)
             yield unpacker.frame(self._time_of(picture), picture)
 
     def _time_of(self, picture: av.VideoFrame) -> float:
@@ -70,10 +74,10 @@ class Decoder:
         self._last_t = t
         return t
 
-    def _intact_pictures(self) -> Iterator[av.VideoFrame | None]:
+    def _intact_pictures(self, packets: Packets) -> Iterator[av.VideoFrame | None]:
         """Leaves out what follows damage, up to a key frame: FFmpeg paints over it, and the smears look like discs."""
         since_damage = math.inf
-        for picture in self._pictures():
+        for picture in self._pictures(packets):
             if picture is None:
                 since_damage = 0
                 yield None
@@ -82,36 +86,49 @@ class Decoder:
             if since_damage * self.interval_s > LONGEST_MEND_S:
                 yield picture
 
-    def _pictures(self) -> Iterator[av.VideoFrame | None]:
-        packets = dropwhile(lambda packet: packet.size and not packet.is_keyframe, self._container.demux(self._video))
+    def _pictures(self, packets: Packets) -> Iterator[av.VideoFrame | None]:
+        packets = dropwhile(lambda packet: packet is None or (packet.size and not packet.is_keyframe), packets)
         first = list(islice(packets, TRIAL_PACKETS))
-        self._video.codec_context.options = dict(_STRICT if self._passes_strictly(first) else _LENIENT)
-        only_dts = self._container.format.name == "avi"  # its pts are guesses, and out of order with B-frames
+        self._codec.options = dict(_STRICT if self._passes_strictly(first) else _LENIENT)
         for packet in chain(first, packets):
-            if not packet.size and packet.pts is not None:
+            if packet is not None and not packet.size and packet.pts is not None:
                 continue  # it means "as before", but the decoder would take it for the end
             try:
-                pictures = None if packet.is_corrupt else packet.decode()
+                pictures = None if packet is None or packet.is_corrupt else self._codec.decode(packet)
             except av.FFmpegError:
                 pictures = None
             if pictures is None:
-                self._video.codec_context.flush_buffers()  # or a decoder with several threads fails from here on
+                self._codec.flush_buffers()  # or a decoder with several threads fails from here on
                 yield None
             for picture in pictures or ():
-                if only_dts:
+                if self._only_dts:
                     picture.pts = picture.dts
                 yield None if picture.is_corrupt else picture
 
-    def _passes_strictly(self, packets: Iterable[av.Packet]) -> bool:
+    def _passes_strictly(self, packets: Packets) -> bool:
         """Only a strict decoder tells of damage, but some cameras put a harmless flaw in every picture."""
-        trial = cast(av.VideoCodecContext, av.CodecContext.create(self._video.codec_context.codec))
-        trial.extradata, trial.options, trial.thread_count = self._video.codec_context.extradata, dict(_STRICT), 1
+        trial = cast(av.VideoCodecContext, av.CodecContext.create(self._codec.codec))
+        trial.extradata, trial.options, trial.thread_count = self._codec.extradata, dict(_STRICT), 1
         try:
             for packet in packets:
-                trial.decode(packet)
+                if packet is not None:
+                    trial.decode(packet)
         except av.FFmpegError:
             return False
         return True
+
+
+class Decoder(PacketDecoder):
+    """Decodes the video in a container."""
+
+    def __init__(self, container: InputContainer, video: av.VideoStream, threads: Threads) -> None:
+        super().__init__(video.codec_context, threads)
+        self._container, self._video, self._pixel_shape = container, video, video.sample_aspect_ratio
+        self.interval_s = float(1 / (video.average_rate or video.guessed_rate or Fraction(USUAL_RATE)))
+        self._only_dts = container.format.name == "avi"  # its pts are guesses, and out of order with B-frames
+
+    def __iter__(self) -> Iterator[PlanarFrame | None]:
+        return self.decode(self._container.demux(self._video))
 
 
 def _deinterlaced(pictures: Iterable[av.VideoFrame | None]) -> Iterator[av.VideoFrame | None]:
