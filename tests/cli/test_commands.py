@@ -13,7 +13,7 @@ from tests.sources.servers import Webcam, plug_in
 from vision.sources.photo import load_photo, save_photo
 from vision.sources.recording import Recording
 
-SAMPLES = Path(__file__).parents[2] / "flickref/samples"
+SAMPLES = Path(__file__).parents[2] / "sample_videos"
 
 
 def still(game, t):

@@ -15,7 +15,7 @@ from tests.live.puppet import simulated
 from vision.sources.recording import Recording
 
 ROOT = Path(__file__).parents[2]
-SAMPLE = ROOT / "flickref/samples/rendered-crokinole.mp4"
+SAMPLE = ROOT / "sample_videos/rendered-crokinole.mp4"
 SAMPLE_SHOTS = json.loads((ROOT / "sample_videos/rendered-crokinole.json").read_text())["rounds"][0]["shots"]
 UNTIL_INVALID = SAMPLE_SHOTS[: 1 + len(list(takewhile(lambda shot: shot["valid"], SAMPLE_SHOTS)))]
 ONE_ROUND = replace(RULE_SETS["nca"], rounds=1)

@@ -20,12 +20,8 @@ SAMPLES = {
 
 
 def remake_samples() -> None:
-    """The demo plays them, so the videos lie in the package, and sample_videos/ links to them."""
     for name, clip in SAMPLES.items():
-        link = ROOT / "sample_videos" / f"{name}.mp4"
-        link.unlink(missing_ok=True)
-        link.symlink_to(Path("..", "flickref", "samples", link.name))
-        save(Film(clip), link, preset="medium")
+        save(Film(clip), ROOT / "sample_videos" / f"{name}.mp4", preset="medium")
 
 
 def main() -> None:

@@ -6,7 +6,9 @@ from pathlib import Path
 from flickref.cli.options import add_dashboard
 from referee.board import Game
 
-SAMPLES = Path(__file__).parent.parent / "samples"
+_PACKAGE = Path(__file__).parents[2]
+# A wheel carries the clips inside the package; a checkout has them beside it.
+SAMPLES = _PACKAGE / "samples" if (_PACKAGE / "samples").is_dir() else _PACKAGE.parent / "sample_videos"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
