@@ -72,10 +72,10 @@ def serve(
 
 def _let_phones_in(server: Server) -> str:
     try:
-        server.open_room()
+        server.open_lan()
     except Refused as refusal:  # the night can go on without them
         return f"{refusal} Then open the dashboard to them under Phones."
-    return f"Phones can open {' or '.join(server.room_urls)}  The scorer's code is {server.access.code}."
+    return f"Phones can open {' or '.join(server.lan_urls)}  The scorer's code is {server.access.code}."
 
 
 def _server(port: int | None) -> Server:

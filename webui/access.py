@@ -61,7 +61,7 @@ class Allowance:
 
 class Access:
     def __init__(self) -> None:
-        self.room_addresses: tuple[str, ...] = ()  # the laptop's own, while the dashboard is open to phones
+        self.lan_addresses: tuple[str, ...] = ()  # the laptop's own, while the dashboard is open to phones
         self._requests = Allowance(REQUESTS_PER_S, REQUESTS_PER_S)
         self._guesses = Allowance(1 / GUESS_EVERY_S, FREE_GUESSES)
         self.renew_code()
@@ -91,7 +91,7 @@ class Access:
             raise Refused(f"Over {REQUESTS_PER_S} requests a second. Slow down.", 429)
         # A page elsewhere can point a name of its own at this machine, so only our own names are answered.
         host = request.headers.get("Host", "")
-        if host.partition(":")[0].lower() not in (*LOOPBACK_NAMES, *self.room_addresses):
+        if host.partition(":")[0].lower() not in (*LOOPBACK_NAMES, *self.lan_addresses):
             raise Refused("Open the dashboard at the address that flickref printed.", 403)
         reads = request.method in ("GET", "HEAD")
         if not reads and request.headers.get("Origin", f"http://{host}") != f"http://{host}":

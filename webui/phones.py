@@ -15,16 +15,16 @@ def blueprint(server: Server) -> Blueprint:
     @routes.get("")
     @laptop_only
     def page() -> str:
-        addresses = {url: segno.make_qr(url).svg_data_uri(light="#fff", omitsize=True) for url in server.room_urls}
+        addresses = {url: segno.make_qr(url).svg_data_uri(light="#fff", omitsize=True) for url in server.lan_urls}
         return render_template("phones.html", addresses=addresses, code=server.access.code)
 
     @routes.post("")
     @laptop_only
     def switch() -> Json:
         if field("open", bool):
-            server.open_room()
+            server.open_lan()
         else:
-            server.close_room()
+            server.close_lan()
         return {}
 
     return routes

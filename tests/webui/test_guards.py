@@ -1,13 +1,16 @@
 import http.client
+import json
 import socket
+from contextlib import ExitStack, closing
 
 import pytest
-from flask import Blueprint
+from flask import Blueprint, send_file
 
 from webui import access as access_module
 from webui import server as server_module
 from webui.access import FREE_GUESSES, Access, laptop_only, scorer_only
 from webui.app import create_app
+from webui.listeners import THREADS
 from webui.requests import MOST_BODY_BYTES, MOST_JSON_BYTES, Refused, field
 from webui.server import Server
 
@@ -109,8 +112,30 @@ def test_oversize_json_is_refused(laptop):
 
 
 def test_an_oversize_upload_is_refused_before_it_is_sent(server):
-    length = {"Content-Length": str(MOST_BODY_BYTES + 1)}
-    assert status_at("127.0.0.1", server.port, "POST", "/change", length) == 413
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=5)) as connection:
+        connection.request("POST", "/change", headers={"Content-Length": str(MOST_BODY_BYTES + 1)})
+        reply = connection.getresponse()
+        assert (reply.status, "64 MiB" in json.load(reply)["error"]) == (413, True)
+
+
+def test_paused_video_downloads_starve_nobody_and_go_on_from_the_right_place(access, tmp_path):
+    with (tmp_path / "video").open("wb") as video:
+        video.write(b"0123456789")
+        video.truncate(2**30)
+    app = small_app(access)
+    app.add_url_rule("/video", "video", lambda: send_file(tmp_path / "video", "video/mp4"))
+    with closing(Server(0, access)) as server, ExitStack() as paused:
+        server.start(app)
+
+        def download(part):
+            connection = paused.enter_context(closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=5)))
+            connection.request("GET", "/video", headers={"Range": f"bytes={part}"})
+            return paused.enter_context(connection.getresponse())
+
+        downloads = [download("4-") for _ in range(3 * THREADS)]
+        assert status_at("127.0.0.1", server.port) == 200
+        assert {reply.read(3) for reply in downloads} == {b"456"}
+        assert download("2-5").read() == b"2345"
 
 
 def test_a_port_in_use_is_named(server):
@@ -127,15 +152,15 @@ def test_stalled_and_abandoned_pages_starve_nobody(server):
         connection.close()
 
 
-def test_the_room_is_reachable_only_while_it_is_open(server, monkeypatch):
+def test_the_lan_is_reachable_only_while_it_is_open(server, monkeypatch):
     monkeypatch.setattr(server_module, "own_addresses", lambda: ["127.0.0.2"])  # loopback too, and so safe to open
     try:
-        server.open_room()
+        server.open_lan()
     except Refused:
         pytest.skip("this system has one loopback address")
-    assert server.room_urls == [f"http://127.0.0.2:{server.port}"]
+    assert server.lan_urls == [f"http://127.0.0.2:{server.port}"]
     assert status_at("127.0.0.2", server.port) == 200
-    server.close_room()
+    server.close_lan()
     with pytest.raises(ConnectionRefusedError):
         status_at("127.0.0.2", server.port)
     assert status_at("127.0.0.1", server.port) == 200
@@ -144,4 +169,4 @@ def test_the_room_is_reachable_only_while_it_is_open(server, monkeypatch):
 def test_a_laptop_on_no_network_says_so(server, monkeypatch):
     monkeypatch.setattr(server_module, "own_addresses", list)
     with pytest.raises(Refused, match="on no network"):
-        server.open_room()
+        server.open_lan()
