@@ -6,9 +6,9 @@ from calibration.fit import Fit
 from referee.board import Game
 from referee.observed import Gap, Observation
 from vision.frame import Frame
-from vision.play.lookout import Lookout
-from vision.play.repeats import Repeats
+from vision.replays import ReplayFilter
 from vision.status import Status
+from vision.view import ViewMonitor
 
 
 def observe(
@@ -20,7 +20,7 @@ def observe(
     is used if the picture bears it out. `fit` is a person's calibration, and is trusted.
     Raises `BoardNotFound` if the frames end before any board is seen.
     """
-    lookout, repeats, status = Lookout(game, earlier, fit), Repeats(), None
+    lookout, repeats, status = ViewMonitor(game, earlier, fit), ReplayFilter(), None
     for frame in frames:
         yield from repeats.without(lookout.skip(frame) if isinstance(frame, Gap) else lookout.see(frame))
         if lookout.status != status:

@@ -7,13 +7,13 @@ import pytest
 
 from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc
 from referee.observed import Calibrated, Certainty, Contact, Exit, Settled, Shot, Way
-from vision.play.colours import colours_for
 from vision.play.contacts import after_its_contacts, find_contacts
 from vision.play.exits import bounce_back
 from vision.play.places import is_setting_up, way_out
-from vision.play.repeats import Repeats
-from vision.play.table import Piece
 from vision.play.tracks import Track
+from vision.replays import ReplayFilter
+from vision.state.board import TrackedDisc
+from vision.state.colours import colours_for
 
 RED, BLACK, BLUE = np.array([42.0, 55, 35]), np.array([12.0, 1, 0]), np.array([40.0, 10, -50])
 CUT = Calibrated(0, CrokinoleBoard(), (), new_view=True)
@@ -21,7 +21,7 @@ CUT = Calibrated(0, CrokinoleBoard(), (), new_view=True)
 
 def track(disc_id, *places, from_t=0.0):
     points = [(from_t + step / 30, x, y) for step, (x, y) in enumerate(places)]
-    return Track(Piece(Disc(disc_id, Colour.FIRST, places[0]), None, 16), None, points, loose=len(places) > 1)
+    return Track(TrackedDisc(Disc(disc_id, Colour.FIRST, places[0]), None, 16), None, points, loose=len(places) > 1)
 
 
 def stopped(*tracks, **shifted):
@@ -127,15 +127,15 @@ def shot_at(t, start, before, after):
 
 def test_a_replay_from_another_seat_is_dropped_with_its_board():
     shot, replay = shot_at(1, (0, 305), [(0, 90)], [(30, 0)]), shot_at(9, (-305, 0), [(-90, 2)], [(0, 31)])
-    assert list(Repeats().without([shot, CUT, Settled(8, replay.before), replay])) == [shot, CUT]
+    assert list(ReplayFilter().without([shot, CUT, Settled(8, replay.before), replay])) == [shot, CUT]
 
 
 def test_the_same_shot_again_counts_if_there_was_no_cut():
     shots = [shot_at(t, (0, 305), [(0, 90)], [(0, 90)]) for t in (1, 9)]
-    assert list(Repeats().without(shots)) == shots
+    assert list(ReplayFilter().without(shots)) == shots
 
 
 def test_a_board_that_began_no_replay_is_logged_after_all():
     shot, other = shot_at(1, (0, 305), [(0, 90)], [(0, 90)]), shot_at(9, (100, 288), [(0, 90)], [])
     entries = [shot, CUT, Settled(8, other.before), other]
-    assert list(Repeats().without(entries)) == entries
+    assert list(ReplayFilter().without(entries)) == entries

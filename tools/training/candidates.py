@@ -20,7 +20,7 @@ from vision.detection import proposer
 from vision.detection.closeups import unrolled
 from vision.detection.finder import DiscFinder
 from vision.detection.found import Place
-from vision.play.pairing import distances
+from vision.geometry import distances
 
 SCENES_A_SHARD = 50
 TRAINING = 2  # keeps these seeds apart from the proposer's, whose mistakes on new scenes are what is wanted

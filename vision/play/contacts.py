@@ -7,9 +7,9 @@ from math import dist, hypot
 import numpy as np
 
 from referee.observed import Certainty, Contact, Exit
-from vision.play.pairing import lengths
-from vision.play.table import Piece
+from vision.geometry import lengths
 from vision.play.tracks import LOST_S, Track
+from vision.state.board import TrackedDisc
 
 TOUCHING_MM = 10.0  # the gap, on a path through coarse blobs, that still counts as seen to touch
 GRAZING_MM = 16.0  # and within which a tiny shift may be a graze
@@ -28,7 +28,7 @@ class _Pass:
     on: Track
 
 
-def find_contacts(tracks: Sequence[Track], after: Mapping[int, Piece]) -> tuple[Contact, ...]:
+def find_contacts(tracks: Sequence[Track], after: Mapping[int, TrackedDisc]) -> tuple[Contact, ...]:
     """The first contact of each disc that moved. `tracks` starts with the shot disc; `after` is by id."""
     contacts: list[Contact] = []
     waiting = [track for track in tracks[1:] if _shift(track, after) > FAINT_SHARE or _hidden(track, after)]
@@ -53,22 +53,22 @@ def after_its_contacts(exit_: Exit, contacts: Sequence[Contact]) -> Exit:
     return replace(exit_, t=round(max([exit_.t, *touched]), 3))
 
 
-def _hidden(track: Track, after: Mapping[int, Piece]) -> bool:
+def _hidden(track: Track, after: Mapping[int, TrackedDisc]) -> bool:
     return track.piece.disc.id in after and not after[track.piece.disc.id].disc.seen
 
 
-def _shift_mm(track: Track, after: Mapping[int, Piece]) -> float:
+def _shift_mm(track: Track, after: Mapping[int, TrackedDisc]) -> float:
     now = after.get(track.piece.disc.id)
     return dist(track.piece.disc.at_mm, now.disc.at_mm) if now else np.inf
 
 
-def _shift(track: Track, after: Mapping[int, Piece]) -> float:
+def _shift(track: Track, after: Mapping[int, TrackedDisc]) -> float:
     """How far a disc moved, where 1 is the least that is sure."""
     was, now = track.piece.disc, after.get(track.piece.disc.id)
     return _shift_mm(track, after) / max(SURE_SHIFT_MM, 1.5 * hypot(was.error_mm, now.disc.error_mm if now else 0))
 
 
-def _certainty(nearest: _Pass, after: Mapping[int, Piece]) -> Certainty | None:
+def _certainty(nearest: _Pass, after: Mapping[int, TrackedDisc]) -> Certainty | None:
     shift = _shift(nearest.on, after)
     if shift > 1 and nearest.gap_mm < TOUCHING_MM:
         return Certainty.SEEN

@@ -11,10 +11,10 @@ from referee.board import Board, CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Certainty, Exit, Way
 from vision.detection.found import LIKELY
 from vision.detection.inputs import beyond_edge_mm
-from vision.play.pairing import distances, lengths
+from vision.geometry import distances, lengths
 from vision.play.places import NEAR_MM, UNSEEN_S
-from vision.play.reading import Reading, in_hole_mm
 from vision.play.tracks import Track
+from vision.state.observation import BoardObservation, in_hole_mm
 
 LAST_SEEN_MM = 110.0  # from an exit: a fast disc covers this between two frames
 FILLED = 0.07  # the change in the hole's look that shows a disc; and below half of it, that there is none
@@ -29,8 +29,10 @@ class Fate:
     doubt: str = ""
 
 
-def fates(gone: Sequence[Track], reading: Reading, standing_mm: Array, strays_mm: Sequence[Array]) -> list[Fate]:
-    board = reading.seen.glancer.fit.board
+def fates(
+    gone: Sequence[Track], reading: BoardObservation, standing_mm: Array, strays_mm: Sequence[Array]
+) -> list[Fate]:
+    board = reading.seen.rectifier.fit.board
     if isinstance(board, CarromBoard):
         stray_went_down = distances(np.array(strays_mm), board.pockets_mm).min(initial=np.inf) < LAST_SEEN_MM
         return [_carrom_fate(board, track, reading, bool(stray_went_down)) for track in gone]
@@ -63,11 +65,11 @@ def _exit(track: Track, way: Way, certainty: Certainty) -> Exit:
     return Exit(round(track.seen_t, 3), track.piece.disc.id, way, certainty)
 
 
-def _under_a_hand(track: Track, reading: Reading) -> bool:
+def _under_a_hand(track: Track, reading: BoardObservation) -> bool:
     return bool(reading.hides([track.at_mm, track.at_mm + UNSEEN_S * track.velocity], NEAR_MM).any())
 
 
-def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_down: bool) -> Fate:
+def _carrom_fate(board: CarromBoard, track: Track, reading: BoardObservation, stray_went_down: bool) -> Fate:
     way, is_coin = track.way_out(board), track.piece.disc.colour is not Colour.STRIKER
     over_the_frame = way is Way.JUMPED and beyond_edge_mm(board, track.at_mm) > -track.piece.radius_mm / 2
     if way is Way.POCKET or (stray_went_down and is_coin and not over_the_frame and not _under_a_hand(track, reading)):
@@ -80,7 +82,7 @@ def _carrom_fate(board: CarromBoard, track: Track, reading: Reading, stray_went_
     return Fate(_exit(track, Way.POCKET, Certainty.INFERRED), "A piece has gone, but was not seen to reach a pocket.")
 
 
-def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, filled: bool | None) -> Fate:
+def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: BoardObservation, filled: bool | None) -> Fate:
     way = track.way_out(board)
     if filled and way is Way.DITCH:
         return Fate(_exit(track, way, Certainty.INFERRED), "No disc was seen to drop, but the hole looks different.")
@@ -99,11 +101,11 @@ def _crokinole_fate(board: CrokinoleBoard, track: Track, reading: Reading, fille
     return Fate(_exit(track, Way.DITCH, Certainty.INFERRED), "A disc has gone, but was not seen to leave." * (not fast))
 
 
-def _hole_filled(board: CrokinoleBoard, reading: Reading, standing_mm: Array) -> bool | None:
+def _hole_filled(board: CrokinoleBoard, reading: BoardObservation, standing_mm: Array) -> bool | None:
     """Whether the hole looks otherwise than before the shot; None if that can't be told."""
     seen = reading.seen
-    radii = lengths(seen.glancer.grid.grid_mm - in_hole_mm(seen.glancer.fit))
-    in_view = ~(reading.hidden | seen.glancer.footprints(standing_mm, 5))
+    radii = lengths(seen.rectifier.grid.grid_mm - in_hole_mm(seen.rectifier.fit))
+    in_view = ~(reading.hidden | seen.rectifier.footprints(standing_mm, 5))
     hole = in_view & (radii < 0.8 * board.hole_radius_mm)
     around = in_view & (radii > 1.6 * board.hole_radius_mm) & (radii < 3 * board.hole_radius_mm)
     if hole.sum() < 8 or not around.any():

@@ -8,15 +8,15 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import CarromBoard
 from referee.observed import Shot
-from vision.play.background import Difference
+from vision.geometry import distances
+from vision.motion.background import Foreground
 from vision.play.movers import PASSING_S
 from vision.play.outcome import Outcome, came_to_nothing, reconcile
-from vision.play.pairing import distances
-from vision.play.reading import Reading
 from vision.play.record import record
-from vision.play.scene import Moment, Scene
 from vision.play.starts import Launch
 from vision.play.tracks import FINGERTIP_MM, JITTER_MM, STILL_MM, Tracker
+from vision.scene import BufferedFrame, Scene
+from vision.state.observation import BoardObservation
 
 FALSE_START_S = 0.7  # by when a real flick has sent something on its way
 STRIDE_MM = 20.0  # frames are skipped while no disc goes this far
@@ -33,8 +33,8 @@ SLIDING_STIR = 0.035  # a rim that changes so much in that time is not just bein
 
 @dataclass(frozen=True)
 class Landing:
-    moment: Moment
-    reading: Reading
+    moment: BufferedFrame
+    reading: BoardObservation
     outcome: Outcome
 
 
@@ -55,11 +55,11 @@ class Flight:
     def t(self) -> float:
         return self._tracker.t
 
-    def is_due(self, moment: Moment) -> bool:
+    def is_due(self, moment: BufferedFrame) -> bool:
         since_s = moment.t - self.t
         return since_s >= STRIDE_S or since_s * self._tracker.fastest_mm_s >= STRIDE_MM
 
-    def step(self, moment: Moment) -> None:
+    def step(self, moment: BufferedFrame) -> None:
         if moment.t - self.t > SEEN_BADLY_S and self.t - self._tracker.moved_t < PASSING_S:
             self.doubts.append("Frames were lost during this shot.")
         self._tracker.step(self._scene.seen(moment))
@@ -68,7 +68,7 @@ class Flight:
         at_rest = t - self._tracker.moved_t >= REST_S or t - self._launch.t > LONGEST_S or self._sliding
         return at_rest and t - self._read_t >= RETRY_S and self._tracker.under_way
 
-    def read(self, moment: Moment) -> None:
+    def read(self, moment: BufferedFrame) -> None:
         """A later reading is believed only if it explains more, or a disc has slid on: hands may be at work by then."""
         reading = self._scene.read(moment, thorough=bool(self._landing and self._landing.outcome.riddles))
         outcome = reconcile(self._scene, self._launch, self._tracker, moment, reading)
@@ -87,7 +87,7 @@ class Flight:
     def _sliding(self) -> bool:
         return bool(len(self._sliding_mm))
 
-    def _lost_and_stirring(self, moment: Moment, outcome: Outcome) -> Array:
+    def _lost_and_stirring(self, moment: BufferedFrame, outcome: Outcome) -> Array:
         """The discs that no track has followed here, and that may be on the move yet."""
         ends = ((track, outcome.after.get(track.piece.disc.id)) for track in self._tracker.tracks)
         lost = [now.disc.at_mm for track, now in ends if now and dist(now.disc.at_mm, track.at_mm) > JITTER_MM]
@@ -110,9 +110,9 @@ class Flight:
         patience_s = PATIENCE_S if outcome.hidden else RETRY_S if outcome.riddles else 0
         return self._read_t - self._first_read_t >= patience_s or t - self._first_read_t > 2 * PATIENCE_S
 
-    def jumped(self, seen: Difference) -> Array:
+    def jumped(self, seen: Foreground) -> Array:
         """For each disc that had stopped in plain view, whether it is missing from this frame."""
-        board = seen.glancer.fit.board
+        board = seen.rectifier.fit.board
         stopped = [
             track
             for track in self._tracker.tracks

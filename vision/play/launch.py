@@ -11,14 +11,14 @@ from math import dist, hypot
 import numpy as np
 
 from referee.board import CarromBoard, CrokinoleBoard
-from vision.play.glance import CELL_MM
+from vision.geometry import lengths
+from vision.motion.top_view import CELL_MM
 from vision.play.movers import PASSING_S, first_motion, in_motion
-from vision.play.pairing import lengths
 from vision.play.places import near_shooting_line, on_base
-from vision.play.scene import Moment, Scene
 from vision.play.starts import ARM_MM, FINGERS_MM, SLOWEST_MM_S, Guess, Launch, from_hand, from_lined_up, from_path
-from vision.play.table import SAME_PLACE_MM
 from vision.play.tracks import Tracker
+from vision.scene import BufferedFrame, Scene
+from vision.state.board import SAME_PLACE_MM
 
 LOOK_BACK_S = (0.16, 0.4)  # from the first free motion to the aim; a slow disc takes long to get clear of the hand
 MOST_TRIED = 8  # starts; a frame that offers more is noise
@@ -40,7 +40,7 @@ def find_launch(scene: Scene, since_t: float) -> Launch | None:
     return next((launch for launch in launches if _is_flick(scene, launch)), None)
 
 
-def _starts(scene: Scene, onset: Moment) -> Iterator[Launch]:
+def _starts(scene: Scene, onset: BufferedFrame) -> Iterator[Launch]:
     """The best evidence first, so that an ordinary shot costs one reading."""
     aims = []
     for aim in (scene.at(onset.t - back_s) for back_s in LOOK_BACK_S):
@@ -84,7 +84,7 @@ def _is_flick(scene: Scene, launch: Launch) -> bool:
 
 def _under_an_arm(launch: Launch) -> bool:
     """Whether the start lies along an arm that reaches further in, and not at the fingertips."""
-    camera, start_mm = launch.reading.seen.glancer.fit.camera, launch.piece.disc.at_mm
+    camera, start_mm = launch.reading.seen.rectifier.fit.camera, launch.piece.disc.at_mm
     inward = -np.array(start_mm) / hypot(*start_mm)
     seems_ahead_mm = max(0.0, HAND_HEIGHT_MM * float(camera.lean(start_mm) @ inward))
     ahead_mm = start_mm + np.outer(np.linspace(0.4, 1, 4) * (ARM_MM / 2 + seems_ahead_mm), inward)

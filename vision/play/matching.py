@@ -9,14 +9,14 @@ from referee.board import CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Way
 from vision.detection.found import LIKELY, Sighting
 from vision.detection.sorting import STRIKER_SIZE
-from vision.play.background import FAINTEST, Difference
-from vision.play.colours import colour_gaps
-from vision.play.pairing import distances, lengths, pair_up
+from vision.geometry import distances, lengths, pair_up
+from vision.motion.background import FAINTEST, Foreground
 from vision.play.places import on_starting_line
-from vision.play.reading import NEWCOMER, Reading, is_down
-from vision.play.scene import Moment, Scene
-from vision.play.table import HELD_MM, NUDGE_MM, SAME_PLACE_MM
 from vision.play.tracks import JITTER_MM, LOST_S, Track
+from vision.scene import BufferedFrame, Scene
+from vision.state.board import HELD_MM, NUDGE_MM, SAME_PLACE_MM
+from vision.state.colours import colour_gaps
+from vision.state.observation import NEWCOMER, BoardObservation, is_down
 
 # Costs are roughly the logarithm of the odds against. For a disc that is found:
 FAR_COST, FAR_MM = 2.0, 150.0  # it lies far from the end of its track
@@ -52,7 +52,9 @@ class Matching:
     left_over: list[Sighting]  # the rest
 
 
-def match(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading, before: Difference) -> Matching:
+def match(
+    scene: Scene, tracks: list[Track], moment: BufferedFrame, reading: BoardObservation, before: Foreground
+) -> Matching:
     ends_mm = np.array([track.at_mm for track in tracks])
     followed = distances([each.at_mm for each in reading.sightings], ends_mm).min(axis=1) < 2 * JITTER_MM
     sightings = [s for s, led in zip(reading.sightings, followed, strict=True) if led or not _in_hand(s, reading)]
@@ -70,14 +72,16 @@ def match(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading, b
     )
 
 
-def _in_hand(sighting: Sighting, reading: Reading) -> bool:
+def _in_hand(sighting: Sighting, reading: BoardObservation) -> bool:
     """The next player may already be lining up."""
-    board = reading.seen.glancer.fit.board
+    board = reading.seen.rectifier.fit.board
     on_line = isinstance(board, CrokinoleBoard) and on_starting_line(board, np.array(sighting.at_mm))
     return bool(on_line or reading.hides(sighting.at_mm, HELD_MM)[0])
 
 
-def _blobs(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading, seen: list[Sighting]) -> list[Sighting]:
+def _blobs(
+    scene: Scene, tracks: list[Track], moment: BufferedFrame, reading: BoardObservation, seen: list[Sighting]
+) -> list[Sighting]:
     """Stand-ins for discs that the finder overlooks: where a track stopped, and if discs are too few, anywhere."""
     taken_mm = [each.at_mm for each in (*seen, reading.in_hole) if each]
 
@@ -98,10 +102,10 @@ def _blobs(scene: Scene, tracks: list[Track], moment: Moment, reading: Reading, 
     return [blob for blob in blobs if not is_down(scene.fit, blob)]
 
 
-def _arrived(tracks: list[Track], sightings: list[Sighting], reading: Reading, before: Difference) -> Array:
+def _arrived(tracks: list[Track], sightings: list[Sighting], reading: BoardObservation, before: Foreground) -> Array:
     """Whether the picture has changed at each sighting, and not just because a disc has uncovered it."""
     places = np.reshape([each.at_mm for each in sightings], (-1, 2))
-    changed = lengths(before.glancer.sample(reading.seen.evened - before.evened, places)) > FAINTEST
+    changed = lengths(before.rectifier.sample(reading.seen.evened - before.evened, places)) > FAINTEST
     vacant = distances(places, [track.piece.disc.at_mm for track in tracks]).min(axis=1) > SAME_PLACE_MM
     beyond_doubt = np.array([each.score > BEYOND_DOUBT for each in sightings], bool)
     return changed & (vacant | beyond_doubt) & ~reading.hides(places, HELD_MM)
@@ -141,11 +145,11 @@ def _size_costs(tracks: list[Track], radii_mm: Array, coin_mm: float) -> Array:
     return WRONG_SIZE_COST * np.array([as_striker, *[as_coin] * (len(tracks) - 1)])
 
 
-def _missing_cost(track: Track, tracks: list[Track], reading: Reading) -> float:
+def _missing_cost(track: Track, tracks: list[Track], reading: BoardObservation) -> float:
     if not track.loose:
         ousted = (distances(track.at_mm, [each.at_mm for each in reading.sightings]) < NUDGED_MM).any()
         return OUSTED_COST if ousted else OVERLOOKED_COST
-    board = reading.seen.glancer.fit.board
+    board = reading.seen.rectifier.fit.board
     if (way := track.way_out(board)) and way is not Way.JUMPED:
         return LEFT_COST
     if reading.hides(track.at_mm, HELD_MM)[0]:

@@ -5,11 +5,11 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import CarromBoard
 from vision.detection.inputs import beyond_edge_mm
-from vision.play.background import Difference
-from vision.play.pairing import distances, lengths
+from vision.geometry import distances, lengths
+from vision.motion.background import Foreground
 from vision.play.places import on_base
-from vision.play.scene import Moment, Scene
-from vision.play.table import SAME_PLACE_MM
+from vision.scene import BufferedFrame, Scene
+from vision.state.board import SAME_PLACE_MM
 
 FREE_MM = 24.0  # from any hand: further than a disc at a fingertip
 SLIDING_MM = 56.0  # on a base, where a finger that the background hides may be sliding the striker
@@ -19,9 +19,9 @@ PASSING_S = 0.06  # a blob in motion is somewhere else this long before and afte
 PASSING_MM = 5.0
 
 
-def strangers(seen: Difference, known_mm: Array) -> Array:
+def strangers(seen: Foreground, known_mm: Array) -> Array:
     """The blobs, clear of any hand, that are no known disc."""
-    board, blobs_mm = seen.glancer.fit.board, seen.blobs_mm
+    board, blobs_mm = seen.rectifier.fit.board, seen.blobs_mm
     wanted = (distances(blobs_mm, known_mm) > SAME_PLACE_MM).all(axis=1) & (seen.blobs_clear_mm > FREE_MM)
     wanted &= (beyond_edge_mm(board, blobs_mm) < -SAME_PLACE_MM) & (lengths(seen.blob_contrasts) > PLAIN)
     if isinstance(board, CarromBoard):
@@ -30,13 +30,13 @@ def strangers(seen: Difference, known_mm: Array) -> Array:
     return blobs_mm[wanted]
 
 
-def newcomers(seen: Difference, other: Difference, blobs_mm: Array) -> Array:
+def newcomers(seen: Foreground, other: Foreground, blobs_mm: Array) -> Array:
     """Those of a frame's blobs that are not in another frame."""
     elsewhere = (distances(blobs_mm, other.blobs_mm) > PASSING_MM).all(axis=1)
     return blobs_mm[elsewhere & seen.changed_since(other, blobs_mm)]
 
 
-def movers(scene: Scene, moment: Moment) -> Array:
+def movers(scene: Scene, moment: BufferedFrame) -> Array:
     """The strangers that are only passing."""
     blobs_mm = strangers(scene.seen(moment), scene.table.places_mm())
     for offset_s in (-PASSING_S, PASSING_S):
@@ -45,7 +45,7 @@ def movers(scene: Scene, moment: Moment) -> Array:
     return blobs_mm
 
 
-def first_motion(scene: Scene, since_t: float) -> Moment | None:
+def first_motion(scene: Scene, since_t: float) -> BufferedFrame | None:
     """The first recent moment after `since_t` with a mover, if the motion went on from it."""
     moments = [moment for moment in scene.since(since_t) if moment.t < scene.recent[-1].t - PASSING_S / 2]
     onset = next((moment for moment in moments if len(movers(scene, moment))), None)
@@ -57,7 +57,7 @@ def first_motion(scene: Scene, since_t: float) -> Moment | None:
     return onset if any(distances(each, first_mm).max(initial=0) > PASSING_MM for each in later) else None
 
 
-def in_motion(scene: Scene, moment: Moment) -> bool:
+def in_motion(scene: Scene, moment: BufferedFrame) -> bool:
     """Whether a disc was already well on its way."""
     passing = movers(scene, moment)
     clear_mm = np.minimum(scene.seen(moment).from_hands_mm(passing), -beyond_edge_mm(scene.fit.board, passing))

@@ -9,15 +9,15 @@ from calibration.camera import Array
 from referee.board import CarromBoard
 from referee.observed import Way
 from vision.detection.found import LIKELY, Sighting
+from vision.geometry import distances
 from vision.play.exits import Fate, fates
 from vision.play.matching import NUDGED_MM, match
-from vision.play.pairing import distances
 from vision.play.places import is_setting_up
-from vision.play.reading import NEWCOMER, Reading
-from vision.play.scene import Moment, Scene
 from vision.play.starts import SURE_SCORE, Guess, Launch
-from vision.play.table import HELD_MM, SAME_PLACE_MM, Piece, piece_at
 from vision.play.tracks import JITTER_MM, Track, Tracker
+from vision.scene import BufferedFrame, Scene
+from vision.state.board import HELD_MM, SAME_PLACE_MM, TrackedDisc, piece_at
+from vision.state.observation import NEWCOMER, BoardObservation
 
 LEAST_RUN_MM = 60.0  # a disc that goes less far was being shifted into place
 ACROSS_MM = 350.0  # no finger or shadow runs this far by itself
@@ -29,7 +29,7 @@ class Outcome:
     """What lies where after a shot."""
 
     tracks: list[Track]  # up to the reading, and put right by it
-    after: dict[int, Piece]  # by id
+    after: dict[int, TrackedDisc]  # by id
     fates: dict[int, Fate]  # of the others
     extra: list[Sighting]  # discs that came from nowhere
     marks: list[Sighting]  # and what only looks like one
@@ -47,7 +47,9 @@ class Outcome:
         return 2 * (len(self.extra) + len(self.hidden) + lost) + self.guessed
 
 
-def reconcile(scene: Scene, launch: Launch, tracker: Tracker, moment: Moment, reading: Reading) -> Outcome:
+def reconcile(
+    scene: Scene, launch: Launch, tracker: Tracker, moment: BufferedFrame, reading: BoardObservation
+) -> Outcome:
     tracks = [track.copy() for track in tracker.tracks]
     for track in tracks:
         if not track.loose and _slipped_away(np.array([track.piece.disc.at_mm]), launch.reading, reading):
@@ -82,7 +84,7 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
         return False
     sunk = sum(bool(fate.exit and fate.exit.way is Way.HOLE) for fate in outcome.fates.values())
     one_more = len(outcome.after) + len(outcome.extra) + sunk - outcome.guessed * (not launch.aimed) > len(others)
-    board = launch.reading.seen.glancer.fit.board
+    board = launch.reading.seen.rectifier.fit.board
     carrom = isinstance(board, CarromBoard)
     crossed = shot.free_run_mm > (LEAST_RUN_MM if struck else ACROSS_MM)
     if (launch.guess is Guess.BY_HAND or not launch.aimed) and not (struck if carrom else one_more or crossed):
@@ -98,7 +100,7 @@ def came_to_nothing(launch: Launch, outcome: Outcome) -> bool:
     return bool(went_mm < LEAST_RUN_MM or (shot.free_run_mm < LEAST_RUN_MM and not one_more))
 
 
-def _slipped_away(at_mm: Array, before: Reading, after: Reading) -> bool:
+def _slipped_away(at_mm: Array, before: BoardObservation, after: BoardObservation) -> bool:
     """Whether the finder plainly saw a disc here and now sees none. One of the board's own colour leaves no blob."""
     was, now = (
         max((s.score for s in each.sightings if dist(s.at_mm, at_mm[0]) < NUDGED_MM), default=0)
@@ -115,7 +117,7 @@ def _was_struck(track: Track, outcome: Outcome) -> bool:
     return dist(now.disc.at_mm, track.piece.disc.at_mm) > SAME_PLACE_MM if now else track.free_run_mm > 0
 
 
-def _stopped(track: Track, sighting: Sighting | None, reading: Reading) -> Piece | None:
+def _stopped(track: Track, sighting: Sighting | None, reading: BoardObservation) -> TrackedDisc | None:
     """The piece as it now lies; None if it has left its place and is not to be seen."""
     was = track.piece
     if sighting is None:

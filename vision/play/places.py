@@ -7,7 +7,7 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard, CrokinoleBoard
 from referee.observed import Way
 from vision.detection.inputs import beyond_edge_mm
-from vision.play.pairing import distances, lengths
+from vision.geometry import distances, lengths
 
 BASE_MARGIN_MM = 35.0  # a striker this far off the base lines was still meant to be on them
 UNSEEN_S = 0.09  # how far a disc's last speed is carried on beyond its last sighting

@@ -10,16 +10,16 @@ from referee.observed import Path, Shot
 from vision.play.contacts import after_its_contacts, find_contacts
 from vision.play.exits import bounce_back
 from vision.play.outcome import Outcome
-from vision.play.reading import Reading
-from vision.play.scene import Scene
 from vision.play.starts import Launch
-from vision.play.table import Piece, piece_at
 from vision.play.tracks import STILL_MM, Track
+from vision.scene import Scene
+from vision.state.board import TrackedDisc, piece_at
+from vision.state.observation import BoardObservation
 
 HIDDEN_ERROR_MM = 25.0  # of a disc that was last seen going under a hand
 
 
-def record(scene: Scene, launch: Launch, outcome: Outcome, reading: Reading) -> Shot:
+def record(scene: Scene, launch: Launch, outcome: Outcome, reading: BoardObservation) -> Shot:
     """The shot. The table is left as the shot left it."""
     table, tracks = scene.table, outcome.tracks
     sets = len(table.colours.looks)
@@ -77,11 +77,11 @@ def _doubts(board: Board, shot: Disc, colour_is_sure: bool, outcome: Outcome) ->
     return *lost, *(doubt for doubt, holds in reasons.items() if holds)
 
 
-def _coloured(piece: Piece, colour: Colour) -> Piece:
+def _coloured(piece: TrackedDisc, colour: Colour) -> TrackedDisc:
     return replace(piece, disc=replace(piece.disc, colour=colour))
 
 
-def _lost_sight_of(track: Track) -> Piece:
+def _lost_sight_of(track: Track) -> TrackedDisc:
     _, x, y = track.points[-1]
     disc = replace(track.piece.disc, at_mm=(round(x, 1), round(y, 1)), error_mm=HIDDEN_ERROR_MM, seen=False)
     return replace(track.piece, disc=disc, placed=False)
@@ -99,7 +99,7 @@ def _shot_disc(scene: Scene, launch: Launch, track: Track, outcome: Outcome) -> 
     return replace(disc, colour=colour), sure
 
 
-def _path(track: Track, stopped: Piece | None) -> Path:
+def _path(track: Track, stopped: TrackedDisc | None) -> Path:
     points = list(track.points)
     while len(points) > 1 and dist(points[-2][1:], track.points[-1][1:]) < STILL_MM:
         points.pop()

@@ -12,14 +12,14 @@ from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc, Point
 from vision.detection.found import LIKELY, Sighting
 from vision.detection.inputs import beyond_edge_mm
 from vision.detection.sorting import STRIKER_SIZE
-from vision.play.background import FAINTEST
+from vision.geometry import distances, lengths
+from vision.motion.background import FAINTEST
 from vision.play.movers import PASSING_MM, movers, strangers
-from vision.play.pairing import distances, lengths
 from vision.play.places import on_base, on_starting_line
-from vision.play.reading import Reading
-from vision.play.scene import Moment, Scene
-from vision.play.table import SAME_PLACE_MM, Piece, piece_at
 from vision.play.tracks import FASTEST_MM_S
+from vision.scene import BufferedFrame, Scene
+from vision.state.board import SAME_PLACE_MM, TrackedDisc, piece_at
+from vision.state.observation import BoardObservation
 
 SURE_SCORE = 0.85
 HELD_S = 0.1  # the shortest rest of a lined-up disc
@@ -42,9 +42,9 @@ class Guess(float, Enum):
 @dataclass(frozen=True)
 class Launch:
     t: float
-    piece: Piece  # the shot disc where it started; its id and colour come later
-    aim: Moment
-    reading: Reading  # of the aim
+    piece: TrackedDisc  # the shot disc where it started; its id and colour come later
+    aim: BufferedFrame
+    reading: BoardObservation  # of the aim
     lined_up: Sighting | None = None
     guess: Guess | None = None
     aimed: bool = True  # a hand kept still at it first
@@ -61,8 +61,8 @@ class Launch:
     @property
     def bearing_deg(self) -> float:
         """Where the shooter sits: from the start, and from where the arm crosses the edge when that can't tell."""
-        glancer, start_mm = self.reading.seen.glancer, self.piece.disc.at_mm
-        grid_mm, board = glancer.grid.grid_mm, glancer.fit.board
+        rectifier, start_mm = self.reading.seen.rectifier, self.piece.disc.at_mm
+        grid_mm, board = rectifier.grid.grid_mm, rectifier.fit.board
         arm_mm = grid_mm[self.reading.hidden & (beyond_edge_mm(board, grid_mm) > -FINGERS_MM / 2)]
         gaps_mm = distances(arm_mm, start_mm)[:, 0]
         arm_mm = arm_mm[gaps_mm < gaps_mm.min(initial=np.inf) + FINGERS_MM]
@@ -74,7 +74,7 @@ class Launch:
         return round(degrees(atan2(y, x)) / 90) % 4 * 90.0
 
 
-def from_lined_up(scene: Scene, aim: Moment, onset: Moment) -> list[Launch]:
+def from_lined_up(scene: Scene, aim: BufferedFrame, onset: BufferedFrame) -> list[Launch]:
     """The discs that the finder saw at rest, and that left just before the motion; the first to leave first."""
     reading, launches = scene.read(aim), []
     for sighting in sorted(reading.sightings, key=lambda each: -each.score):
@@ -88,7 +88,7 @@ def from_lined_up(scene: Scene, aim: Moment, onset: Moment) -> list[Launch]:
     return sorted(launches, key=lambda each: each.t)
 
 
-def from_path(scene: Scene, aims: list[Moment], onset: Moment) -> Iterator[Launch]:
+def from_path(scene: Scene, aims: list[BufferedFrame], onset: BufferedFrame) -> Iterator[Launch]:
     """Straight runs of blobs, followed back to a hand at a shooting position. `aims` has the latest first."""
     board, ages_s = scene.fit.board, np.linspace(0, LONGEST_HIDDEN_S, 300)
     for first_mm, velocity in _runs(scene, onset):
@@ -100,7 +100,7 @@ def from_path(scene: Scene, aims: list[Moment], onset: Moment) -> Iterator[Launc
             yield _guessed(scene, max(t, aim.t), places[at_hand].mean(axis=0), aim, Guess.BY_PATH)
 
 
-def from_hand(scene: Scene, aim: Moment, onset: Moment) -> Iterator[Launch]:
+def from_hand(scene: Scene, aim: BufferedFrame, onset: BufferedFrame) -> Iterator[Launch]:
     """The shooting position under a hand that is nearest to the first motion."""
     places = scene.grid_mm[scene.read(aim).hidden & on_starting_line(scene.fit.board, scene.grid_mm)]
     gaps_mm = distances(places, movers(scene, onset)).min(axis=1, initial=np.inf)
@@ -110,7 +110,7 @@ def from_hand(scene: Scene, aim: Moment, onset: Moment) -> Iterator[Launch]:
             yield _guessed(scene, t, at_mm, aim, Guess.BY_HAND)
 
 
-def _runs(scene: Scene, onset: Moment) -> Iterator[tuple[Array, Array]]:
+def _runs(scene: Scene, onset: BufferedFrame) -> Iterator[tuple[Array, Array]]:
     """The first movers that go on in a straight line, with their velocities."""
     for step_s in STEPS_S:
         second = next(iter(scene.since(onset.t + step_s)), onset)
@@ -126,10 +126,10 @@ def _runs(scene: Scene, onset: Moment) -> Iterator[tuple[Array, Array]]:
                     yield first_mm, velocity
 
 
-def _guessed(scene: Scene, t: float, at_mm: Array, aim: Moment, guess: Guess) -> Launch:
+def _guessed(scene: Scene, t: float, at_mm: Array, aim: BufferedFrame, guess: Guess) -> Launch:
     board, (x, y) = scene.fit.board, at_mm.round(1).tolist()
     radius_mm = board.striker_radius_mm if isinstance(board, CarromBoard) else board.disc_radius_mm
-    piece = Piece(Disc(-1, Colour.STRIKER, (x, y), guess.value, seen=False), None, radius_mm)
+    piece = TrackedDisc(Disc(-1, Colour.STRIKER, (x, y), guess.value, seen=False), None, radius_mm)
     left = (p for p in scene.pieces_at(aim.t) if p.disc.colour is Colour.STRIKER and not p.placed)
     unplaced = any(dist(striker.disc.at_mm, (x, y)) < FINGERS_MM for striker in left)
     return Launch(t, piece, aim, scene.read(aim), guess=guess, unplaced=unplaced)
@@ -149,12 +149,12 @@ def _left_by_a_shot(scene: Scene, at_mm: Point, t: float) -> bool:
     return any(not piece.placed and dist(piece.disc.at_mm, at_mm) < SAME_PLACE_MM for piece in scene.pieces_at(t))
 
 
-def _face(scene: Scene, moment: Moment, at_mm: Point) -> Array:
+def _face(scene: Scene, moment: BufferedFrame, at_mm: Point) -> Array:
     seen = scene.seen(moment)
-    return seen.glancer.sample(seen.smooth, at_mm)
+    return seen.rectifier.sample(seen.smooth, at_mm)
 
 
-def _departure_t(scene: Scene, aim: Moment, at_mm: Point) -> float | None:
+def _departure_t(scene: Scene, aim: BufferedFrame, at_mm: Point) -> float | None:
     """The last time that something lay at this place, if it had come to rest there and has now left."""
     resting, moments = _face(scene, aim, at_mm), [aim, *scene.since(aim.t)]
     changes = lengths([_face(scene, moment, at_mm) - resting for moment in moments])

@@ -10,10 +10,10 @@ import numpy as np
 from calibration.camera import Array
 from referee.board import Board, CarromBoard
 from referee.observed import Way
-from vision.play.background import Difference
-from vision.play.pairing import distances, lengths, pair_up
+from vision.geometry import distances, lengths, pair_up
+from vision.motion.background import Foreground
 from vision.play.places import on_base, way_out
-from vision.play.table import Piece, disturbed, in_view
+from vision.state.board import TrackedDisc, disturbed, in_view
 
 FASTEST_MM_S = 8000.0  # a hard carrom break
 SPEED_MARGIN = 1.4  # a striker can send a lighter coin off faster than it came
@@ -35,14 +35,14 @@ FADED = 1.0  # and no fainter than this, as a logarithm
 
 @dataclass
 class Track:
-    piece: Piece
+    piece: TrackedDisc
     contrast: Array | None  # how it stands out; unknown for a shot disc that fingers hid
     points: list[tuple[float, float, float]]  # (t, x_mm, y_mm) wherever it was seen
     loose: bool = False  # it has left the place where it rested
     velocity: Array = field(default_factory=lambda: np.zeros(2))
     free_run_mm: float = 0.0  # how far it was seen to travel clear of any hand
     faded: bool = False  # its last blob was much fainter than the disc
-    clearest: tuple[float, Difference, Array] | None = None  # its greatest contrast on the move, when and where
+    clearest: tuple[float, Foreground, Array] | None = None  # its greatest contrast on the move, when and where
 
     @property
     def at_mm(self) -> Array:
@@ -91,8 +91,8 @@ class Track:
 class Tracker:
     """The first track is the shot disc's."""
 
-    def __init__(self, t: float, shot: Piece, resting: Sequence[Piece], aim: Difference) -> None:
-        self._board, self.t, self._began_t = aim.glancer.fit.board, t, t
+    def __init__(self, t: float, shot: TrackedDisc, resting: Sequence[TrackedDisc], aim: Foreground) -> None:
+        self._board, self.t, self._began_t = aim.rectifier.fit.board, t, t
         self.tracks = [Track(shot, shot.contrast, [(t, *shot.disc.at_mm)], loose=True)]
         self.tracks += [Track(piece, piece.contrast, [(t, *piece.disc.at_mm)]) for piece in resting]
         self.moved_t = t  # when anything was last seen to move
@@ -118,7 +118,7 @@ class Tracker:
         unknown = len(self.tracks[0].points) < 3 and self.t - self._began_t < 5 * LOST_S
         return FASTEST_MM_S / 2 if unknown else self._pace_mm_s
 
-    def step(self, seen: Difference) -> None:
+    def step(self, seen: Foreground) -> None:
         resting = [track for track in self.tracks if not track.loose]
         pieces = [track.piece for track in resting]
         for track, has_left, shows in zip(resting, disturbed(pieces, seen), in_view(pieces, seen), strict=True):
@@ -150,7 +150,7 @@ class Tracker:
         self._pace_mm_s = max([self._pace_mm_s * exp((self.t - seen.t) / LOST_S), *speeds])
         self.t, self._last, self._last_blobs_mm = seen.t, seen, seen.blobs_mm[seen.blobs_clear_mm >= CLEAR_OF_HANDS_MM]
 
-    def _catch_up(self, seen: Difference, strays: Array) -> None:
+    def _catch_up(self, seen: Foreground, strays: Array) -> None:
         """If the shot's track has stayed on a fingertip while a stray runs straight from it, that stray is the disc."""
         shot, start_mm = self.tracks[0], self.tracks[0].piece.disc.at_mm
         if shot.gone_mm > FINGERTIP_MM or any(track.loose for track in self.tracks[1:]):
@@ -168,7 +168,7 @@ class Tracker:
     def _places_mm(self) -> Array:
         return np.array([track.points[-1][1:] for track in self.tracks])
 
-    def _extend(self, track: Track, seen: Difference, blob: int) -> None:
+    def _extend(self, track: Track, seen: Foreground, blob: int) -> None:
         at_mm, contrast = seen.blobs_mm[blob], seen.blob_contrasts[blob]
         free, size = bool(seen.blobs_clear_mm[blob] > 2 * CLEAR_OF_HANDS_MM), hypot(*contrast)
         track.extend(seen.t, at_mm, contrast, free)
@@ -177,7 +177,7 @@ class Tracker:
             if not track.faded:  # fingers spoiled its look at the start
                 track.contrast = contrast
 
-    def _marks(self, seen: Difference) -> Array:
+    def _marks(self, seen: Foreground) -> Array:
         """Which blobs were there before the flick, and are no disc: print that the background lacks, or a shadow."""
         from_discs_mm = distances(seen.blobs_mm, [track.piece.disc.at_mm for track in self.tracks]).min(axis=1)
         return (from_discs_mm > JITTER_MM) & ~seen.changed_since(self._aim, seen.blobs_mm)
@@ -188,7 +188,7 @@ class Tracker:
         ahead_mm = [other.at_mm + np.outer(np.linspace(0, 3 * LOST_S, 20), other.velocity) for other in lost]
         return bool(lost) and bool(distances(track.at_mm, np.array(ahead_mm)).min() < 3 * track.piece.radius_mm)
 
-    def _costs(self, moving: list[Track], seen: Difference, spare: Array, standing: Array) -> Array:
+    def _costs(self, moving: list[Track], seen: Foreground, spare: Array, standing: Array) -> Array:
         """Of each track (rows) having made each spare blob (columns). `standing` blobs were in the last frame too."""
         blobs_mm, step_s = seen.blobs_mm[spare], seen.t - self.t
         last = np.array([track.points[-1] for track in moving])

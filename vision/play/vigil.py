@@ -5,12 +5,12 @@ from math import inf
 import numpy as np
 
 from vision.detection.inputs import beyond_edge_mm
-from vision.play.background import Difference
+from vision.motion.background import Foreground
+from vision.motion.gate import MotionGate
 from vision.play.movers import newcomers, strangers
-from vision.play.reading import Reading
-from vision.play.scene import STANDING_S, Moment, Scene
-from vision.play.stillness import Stillness
-from vision.play.table import disturbed
+from vision.scene import STANDING_S, BufferedFrame, Scene
+from vision.state.board import disturbed
+from vision.state.observation import BoardObservation
 
 GLANCE_S = 0.06  # between looks; the hardest shot takes twice this to cross the board
 CALM_S = 0.25  # after a change by hand, before the board is read
@@ -21,9 +21,9 @@ BLOCKED_SHARE = 0.4  # of the surface
 
 class Vigil:
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._stillness = scene, Stillness(scene.fit)
+        self._scene, self._stillness = scene, MotionGate(scene.fit)
         self._inner = beyond_edge_mm(scene.fit.board, scene.grid_mm) < -REACHING_MM
-        self._last: Difference | None = None
+        self._last: Foreground | None = None
         self._changed = True
         self.stirred_t = self._moving_t = self._read_t = self._glanced_t = -inf
         self.onset_t: float | None = None  # when a disc was seen to move by itself
@@ -33,17 +33,17 @@ class Vigil:
         """What is known of the board may be out of date."""
         self._stillness, self._changed, self._moving_t = self._stillness.through(self._scene.fit), True, t
 
-    def is_due(self, moment: Moment) -> bool:
+    def is_due(self, moment: BufferedFrame) -> bool:
         if due := moment.t - self._glanced_t >= GLANCE_S:
             self._glanced_t = moment.t
         return due
 
-    def stirred(self, moment: Moment) -> bool:
+    def stirred(self, moment: BufferedFrame) -> bool:
         if stirred := self._last is not None and self._stillness.stirred(moment.frame):
             self.stirred_t = moment.t
         return stirred
 
-    def glance(self, seen: Difference) -> None:
+    def glance(self, seen: Foreground) -> None:
         table, earlier = self._scene.table, self._last or seen
         self._last, blobs_mm = seen, strangers(seen, table.places_mm())
         if len(newcomers(seen, earlier, blobs_mm)):
@@ -65,7 +65,7 @@ class Vigil:
         calm_s, again_s = (STANDING_S, STANDING_S) if at_work else (CALM_S, READ_AGAIN_S)
         return t - self._moving_t >= calm_s and t - self._read_t >= again_s
 
-    def note(self, moment: Moment, reading: Reading) -> None:
+    def note(self, moment: BufferedFrame, reading: BoardObservation) -> None:
         """The table has been brought into line with this reading."""
         self._read_t, self._changed, self._last = moment.t, False, self._scene.seen(moment)
         self.blocked = bool(reading.hidden[self._scene.background.surface].mean() > BLOCKED_SHARE)

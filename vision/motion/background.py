@@ -12,8 +12,8 @@ from referee.board import Game
 from vision.detection.circle import unit_circle
 from vision.detection.colours import to_lab
 from vision.detection.inputs import beyond_edge_mm
-from vision.play.glance import CELL_MM, Glancer, to_bgr
-from vision.play.pairing import lengths
+from vision.geometry import lengths
+from vision.motion.top_view import CELL_MM, Rectifier, to_bgr
 
 SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
 FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
@@ -46,11 +46,11 @@ _SUM = np.ones((1, 3), np.float32)
 
 
 @dataclass(frozen=True)
-class Difference:
+class Foreground:
     """What one frame shows that the empty board doesn't."""
 
     t: float
-    glancer: Glancer
+    rectifier: Rectifier
     look: Array
     empty: Array  # the background that it was compared with
     exposure: Array  # how much brighter and how differently tinted than that the surface is
@@ -82,17 +82,17 @@ class Difference:
 
     def contrast(self, points_mm: ArrayLike) -> Array:
         """How a disc-sized spot at each point stands out from its surroundings, in brightness and two hues."""
-        return _spots(self.glancer, self.smooth, np.asarray(points_mm).reshape(-1, 2))[0]
+        return _spots(self.rectifier, self.smooth, np.asarray(points_mm).reshape(-1, 2))[0]
 
-    def changed_since(self, other: "Difference", points_mm: Array) -> Array:
+    def changed_since(self, other: "Foreground", points_mm: Array) -> Array:
         """Whether what lies at each point has come or gone. A faint mark can be a blob in only one frame."""
-        now, then = (self.glancer.sample(each.smooth, points_mm) for each in (self, other))
+        now, then = (self.rectifier.sample(each.smooth, points_mm) for each in (self, other))
         return lengths(now - then) > CHANGED_SHARE * lengths(now)
 
-    def stir_since(self, other: "Difference", points_mm: Array) -> Array:
+    def stir_since(self, other: "Foreground", points_mm: Array) -> Array:
         """The greatest change on the rim of a disc at each point."""
-        rims_mm = points_mm[:, None] + self.glancer.fit.board.disc_radius_mm * RING
-        now, then = (self.glancer.sample(each.smooth, rims_mm) for each in (self, other))
+        rims_mm = points_mm[:, None] + self.rectifier.fit.board.disc_radius_mm * RING
+        now, then = (self.rectifier.sample(each.smooth, rims_mm) for each in (self, other))
         return lengths(now - then).max(axis=1)
 
     def roughness(self, points_mm: Array) -> Array:
@@ -109,17 +109,19 @@ class Difference:
         return lengths(self.texture(points_mm) - textures) < KEPT_SHARE * lengths(textures)
 
     def _rings(self, picture: Array, points_mm: Array) -> Array:
-        return self.glancer.sample(picture, points_mm[:, None] + self.glancer.fit.board.disc_radius_mm * _RINGS)[..., 0]
+        return self.rectifier.sample(picture, points_mm[:, None] + self.rectifier.fit.board.disc_radius_mm * _RINGS)[
+            ..., 0
+        ]
 
     def lab(self, at_mm: ArrayLike) -> Array:
         """The colour of a disc's top face."""
-        fit = self.glancer.fit
+        fit = self.rectifier.fit
         top_mm = np.asarray(at_mm) + fit.camera.lean(at_mm) * fit.board.disc_height_mm / 2
-        looks = self.glancer.sample(self.evened, top_mm + 0.4 * fit.board.disc_radius_mm * RING)
+        looks = self.rectifier.sample(self.evened, top_mm + 0.4 * fit.board.disc_radius_mm * RING)
         return to_lab(to_bgr(np.median(looks, axis=0)))
 
     def from_hands_mm(self, points_mm: ArrayLike) -> Array:
-        return self.glancer.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) * CELL_MM
+        return self.rectifier.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) * CELL_MM
 
     @cached_property
     def _clear_cells(self) -> Array:
@@ -137,15 +139,15 @@ class Difference:
 
 
 class Background:
-    def __init__(self, glancer: Glancer, look: Array) -> None:
-        self.aim(glancer)
+    def __init__(self, rectifier: Rectifier, look: Array) -> None:
+        self.aim(rectifier)
         self._empty, self._scratch = look, np.empty_like(look)  # a new array for each frame would miss the cache
         self._learned = np.zeros(look.shape[:2], bool)
 
-    def aim(self, glancer: Glancer) -> None:
+    def aim(self, rectifier: Rectifier) -> None:
         """Carry on through a new calibration of the same board."""
-        self._glancer = glancer
-        beyond_mm, in_picture = beyond_edge_mm(glancer.fit.board, glancer.grid.grid_mm), glancer.grid.in_picture
+        self._rectifier = rectifier
+        beyond_mm, in_picture = beyond_edge_mm(rectifier.fit.board, rectifier.grid.grid_mm), rectifier.grid.in_picture
         self.surface = (beyond_mm < 0) & in_picture
         self._standing = (beyond_mm < OVERHANG_MM) & in_picture
         self._outside = ((beyond_mm > OUTSIDE_MM) | grown(~in_picture, CELL_MM)).ravel()
@@ -158,31 +160,31 @@ class Background:
 
     def learned(self, points_mm: ArrayLike) -> Array:
         """Whether the bare surface has been seen at each point, and not just guessed."""
-        return self._glancer.sample(self._learned, np.reshape(points_mm, (-1, 2)))
+        return self._rectifier.sample(self._learned, np.reshape(points_mm, (-1, 2)))
 
-    def compare(self, t: float, look: Array, resting: Array, disc_contrast: float) -> Difference:
+    def compare(self, t: float, look: Array, resting: Array, disc_contrast: float) -> Foreground:
         """`resting` masks the known discs, lest a cluster pass for a hand. `disc_contrast` is the fainter set's."""
         change = np.subtract(look, self._empty, out=self._scratch)
         exposure = self._exposure(change)
-        sigma = SMOOTHING * self._glancer.fit.board.disc_radius_mm / CELL_MM
+        sigma = SMOOTHING * self._rectifier.fit.board.disc_radius_mm / CELL_MM
         smooth = cv2.GaussianBlur(cv2.subtract(change, exposure, change), (9, 9), sigma)
         squares = np.square(smooth, out=self._scratch)
         energy = cv2.transform(squares, _SUM)
         noise = np.sort(energy.take(self._probes))[len(self._probes) // 4] ** 0.5
         faintest = max(FAINTEST, OVER_NOISE * noise, BLURRED_SHARE * disc_contrast)
         blobs_mm = self._peaks_mm(energy, faintest)
-        contrasts, alone = _spots(self._glancer, smooth, blobs_mm)
+        contrasts, alone = _spots(self._rectifier, smooth, blobs_mm)
         clear = lengths(contrasts) > faintest
         unlike = _beyond(squares, UNEVEN_LIGHT)
         hands = self._hands(unlike & ~resting)
         if hands.any():
             hands |= unlike & resting & cv2.dilate(hands.view(np.uint8), _OVER_A_DISC).view(bool)
         blobs = blobs_mm[clear], contrasts[clear], alone[clear]
-        return Difference(t, self._glancer, look, self._empty, exposure, smooth, hands, *blobs)
+        return Foreground(t, self._rectifier, look, self._empty, exposure, smooth, hands, *blobs)
 
-    def learn(self, difference: Difference, discs_mm: ArrayLike, cover: Array) -> None:
+    def learn(self, difference: Foreground, discs_mm: ArrayLike, cover: Array) -> None:
         """Take in all that is bare in a frame at rest. `cover` is where the frame itself looks like a hand."""
-        hidden = self._glancer.footprints(discs_mm, SHADOW_MM) | grown(cover, SHADOW_MM)
+        hidden = self._rectifier.footprints(discs_mm, SHADOW_MM) | grown(cover, SHADOW_MM)
         # An arm's shadow leaves with the arm, so near one only what is new to us is taken in.
         near_arm = cv2.distanceTransform((~cover).view(np.uint8), cv2.DIST_L2, 3) < ARM_SHADOW_MM / CELL_MM
         shaded = grown(near_arm & (np.abs(difference.smooth[..., 0]) > FAINTEST), CELL_MM)
@@ -194,9 +196,9 @@ class Background:
             cv2.copyTo(guessed, (~self._learned).view(np.uint8), empty)
         self._empty = cv2.copyTo(difference.evened, bare.view(np.uint8), empty)
 
-    def surroundings_changed(self, seen: Difference) -> float:
+    def surroundings_changed(self, seen: Foreground) -> float:
         """The share of what lies round the board that no longer looks as it did."""
-        around = self._outside & (self._learned & self._glancer.grid.in_picture).ravel()
+        around = self._outside & (self._learned & self._rectifier.grid.in_picture).ravel()
         return float(_beyond(seen.smooth**2, UNEVEN_LIGHT).ravel()[around].sum() / max(around.sum(), 1))
 
     def _exposure(self, change: Array) -> Array:
@@ -209,7 +211,7 @@ class Background:
         peaks = (energy >= cv2.dilate(energy, _OVER_A_PEAK)) & (energy > faintest**2) & self._standing
         cells, side = np.flatnonzero(peaks)[:, None], len(energy)
         shifts = _between(*(energy.take(cells + steps) for steps in ((-1, -side), 0, (1, side))))
-        return self._glancer.grid.to_mm(np.hstack(np.divmod(cells, side)[::-1]) + shifts)
+        return self._rectifier.grid.to_mm(np.hstack(np.divmod(cells, side)[::-1]) + shifts)
 
     def _hands(self, unlike: Array) -> Array:
         cells, hands = np.flatnonzero(unlike), np.zeros(unlike.shape, bool)
@@ -219,7 +221,7 @@ class Background:
         parts = labels.ravel()[cells].astype(int)
         areas_mm2 = np.bincount(parts, minlength=count) * CELL_MM**2
         least_mm2 = np.full(count, HEAP_AREA_MM2)
-        least_mm2[parts[self._rim[cells]]] = RIM_HAND_MM2[self._glancer.fit.board.game]
+        least_mm2[parts[self._rim[cells]]] = RIM_HAND_MM2[self._rectifier.fit.board.game]
         least_mm2[parts[self._outside[cells]]] = HAND_AREA_MM2
         hands.ravel()[cells] = (areas_mm2 > least_mm2)[parts]
         return hands
@@ -234,10 +236,10 @@ def _beyond(squares: Array, limits: tuple[float, float, float]) -> Array:
     return cv2.transform(squares, np.array([limits], np.float32) ** -2) > 1
 
 
-def _spots(glancer: Glancer, smooth: Array, points_mm: Array) -> tuple[Array, Array]:
+def _spots(rectifier: Rectifier, smooth: Array, points_mm: Array) -> tuple[Array, Array]:
     """The contrast of a disc-sized spot at each point, and whether it is alone on the surface."""
-    ring_mm = points_mm[:, None] + AROUND * glancer.fit.board.disc_radius_mm * RING
-    ring, here = glancer.sample(smooth, ring_mm), glancer.sample(smooth, points_mm)
+    ring_mm = points_mm[:, None] + AROUND * rectifier.fit.board.disc_radius_mm * RING
+    ring, here = rectifier.sample(smooth, ring_mm), rectifier.sample(smooth, points_mm)
     ranked = np.sort(ring, axis=1)
     around = (ranked[:, len(RING) // 2 - 1] + ranked[:, len(RING) // 2]) / 2
     against_around = here - around

@@ -6,14 +6,14 @@ from statistics import median
 
 from referee.board import Colour, CrokinoleBoard, Disc, Point
 from referee.observed import Calibrated, Observation, Palette, Settled, Shot
-from vision.play.scene import Scene
-from vision.play.table import Piece
+from vision.scene import Scene
+from vision.state.board import TrackedDisc
 
 SIZE_SAMPLES = 60  # resting places, from which the discs are measured
 OTHER_SIZE_MM = 0.2
 
 
-class Bulletin:
+class Logbook:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._discs: tuple[Disc, ...] | None = None
@@ -35,7 +35,7 @@ class Bulletin:
     def _in_play(self) -> tuple[Disc, ...]:
         return tuple(piece.disc for piece in self._scene.table.pieces if not self._awaits_a_shot(piece))
 
-    def _awaits_a_shot(self, piece: Piece) -> bool:
+    def _awaits_a_shot(self, piece: TrackedDisc) -> bool:
         board = self._scene.fit.board
         if isinstance(board, CrokinoleBoard):
             return piece.placed and hypot(*piece.disc.at_mm) + piece.radius_mm > board.rings_mm[2]

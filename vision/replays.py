@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.board import Disc
 from referee.observed import Calibrated, Gap, Observation, Settled, Shot
-from vision.play.pairing import distances
+from vision.geometry import distances
 
 SHOTS_BACK = 4  # how old a replayed shot may be
 SAME_MM = 14.0  # between two cameras' readings of one disc
@@ -15,7 +15,7 @@ SAME_START_MM = 30.0
 QUARTER_TURNS = [np.linalg.matrix_power(np.array([(0, 1), (-1, 0)]), turns) for turns in range(4)]
 
 
-class Repeats:
+class ReplayFilter:
     def __init__(self) -> None:
         self._shots: deque[Shot] = deque(maxlen=SHOTS_BACK)
         self._since_cut = 0  # shots

@@ -12,11 +12,11 @@ from referee.board import CrokinoleBoard
 from vision.detection.finder import DiscFinder
 from vision.detection.found import Candidate, Place, Sighting
 from vision.frame import Frame
-from vision.play.background import Background, Difference
-from vision.play.glance import Glancer
-from vision.play.pairing import lengths
-from vision.play.reading import Reading, in_hole_mm, read
-from vision.play.table import Piece, Table
+from vision.geometry import lengths
+from vision.motion.background import Background, Foreground
+from vision.motion.top_view import Rectifier
+from vision.state.board import BoardState, TrackedDisc
+from vision.state.observation import BoardObservation, in_hole_mm, read
 
 RECENT_S = 0.8  # long enough to hold the aim that came before a flick
 MAYBE_A_DISC = 0.35  # a sighting that scores this much is kept out of the background
@@ -30,22 +30,22 @@ BLUR_MM = 8.0  # by which smoothing widens a disc
 class Lens:
     """The two ways of looking through one calibration."""
 
-    glancer: Glancer
+    rectifier: Rectifier
 
     @cached_property
     def finder(self) -> DiscFinder:
-        return DiscFinder(self.glancer.fit)
+        return DiscFinder(self.rectifier.fit)
 
 
 @dataclass
-class Moment:
+class BufferedFrame:
     """A frame, and what has been worked out from it so far."""
 
     frame: Frame
     lens: Lens
     look: Array | None = None
-    seen: Difference | None = None
-    reading: Reading | None = None
+    seen: Foreground | None = None
+    reading: BoardObservation | None = None
 
     @property
     def t(self) -> float:
@@ -53,66 +53,66 @@ class Moment:
 
 
 class Scene:
-    def __init__(self, fit: Fit, frame: Frame, table: Table) -> None:
+    def __init__(self, fit: Fit, frame: Frame, table: BoardState) -> None:
         self.table = table
-        self.recent: deque[Moment] = deque()
-        self._lens = Lens(Glancer.of(fit))
-        self._glancer = self._lens.glancer
-        self.background = Background(self._glancer, self._glancer.look(frame))
-        self.resting = self._glancer.footprints([], 0)
-        self._former: tuple[float, list[Piece]] = (-np.inf, [])
+        self.recent: deque[BufferedFrame] = deque()
+        self._lens = Lens(Rectifier.of(fit))
+        self._rectifier = self._lens.rectifier
+        self.background = Background(self._rectifier, self._rectifier.look(frame))
+        self.resting = self._rectifier.footprints([], 0)
+        self._former: tuple[float, list[TrackedDisc]] = (-np.inf, [])
         self._snapshots: deque[tuple[float, Array]] = deque(maxlen=6)
 
     @property
     def fit(self) -> Fit:
-        return self._glancer.fit
+        return self._rectifier.fit
 
     @property
     def grid_mm(self) -> Array:
-        return self._glancer.grid.grid_mm
+        return self._rectifier.grid.grid_mm
 
     def aim(self, fit: Fit) -> None:
         """The board has moved in the picture, at some time in the last few frames: those since get the new fit."""
-        self._lens = Lens(Glancer.of(fit))
-        self._glancer = self._lens.glancer
-        self.background.aim(self._glancer)
+        self._lens = Lens(Rectifier.of(fit))
+        self._rectifier = self._lens.rectifier
+        self.background.aim(self._rectifier)
         for moment in reversed(self.recent):
-            moved = Moment(moment.frame, self._lens)
+            moved = BufferedFrame(moment.frame, self._lens)
             if len(self.seen(moved).blobs_mm) > len(self.seen(moment).blobs_mm) and moment is not self.recent[-1]:
                 break
             moment.lens, moment.look, moment.seen = moved.lens, moved.look, moved.seen
 
     def resize_discs(self, radius_mm: float) -> None:
         board = replace(self.fit.board, disc_radius_mm=radius_mm)
-        self._glancer = replace(self._glancer, fit=replace(self.fit, board=board))
-        self.background.aim(self._glancer)
+        self._rectifier = replace(self._rectifier, fit=replace(self.fit, board=board))
+        self.background.aim(self._rectifier)
 
-    def add(self, frame: Frame) -> Moment:
+    def add(self, frame: Frame) -> BufferedFrame:
         while self.recent and self.recent[0].t < frame.t - RECENT_S:
             self.recent.popleft()
-        self.recent.append(Moment(frame, self._lens))
+        self.recent.append(BufferedFrame(frame, self._lens))
         return self.recent[-1]
 
-    def at(self, t: float) -> Moment:
+    def at(self, t: float) -> BufferedFrame:
         return min(self.recent, key=lambda moment: abs(moment.t - t))
 
-    def since(self, t: float) -> list[Moment]:
+    def since(self, t: float) -> list[BufferedFrame]:
         return [moment for moment in self.recent if moment.t > t]
 
-    def pieces_at(self, t: float) -> list[Piece]:
+    def pieces_at(self, t: float) -> list[TrackedDisc]:
         """The table as it was known a moment ago: a disc that is being pushed off may have left it since."""
         changed_t, former = self._former
         return former if t < changed_t else self.table.pieces
 
-    def glance_at(self, frame: Frame) -> Difference:
-        return self.seen(Moment(frame, self._lens))
+    def glance_at(self, frame: Frame) -> Foreground:
+        return self.seen(BufferedFrame(frame, self._lens))
 
-    def look(self, moment: Moment) -> Array:
+    def look(self, moment: BufferedFrame) -> Array:
         if moment.look is None:
-            moment.look = moment.lens.glancer.look(moment.frame)
+            moment.look = moment.lens.rectifier.look(moment.frame)
         return moment.look
 
-    def seen(self, moment: Moment) -> Difference:
+    def seen(self, moment: BufferedFrame) -> Foreground:
         if moment.seen is None:
             moment.seen = self.background.compare(
                 moment.t, self.look(moment), self.resting, self.table.faintest_contrast
@@ -121,7 +121,7 @@ class Scene:
                 self._snapshots.append((moment.t, moment.seen.evened))
         return moment.seen
 
-    def read(self, moment: Moment, thorough: bool = False) -> Reading:
+    def read(self, moment: BufferedFrame, thorough: bool = False) -> BoardObservation:
         if moment.reading and moment.reading.seen is moment.seen:
             return moment.reading
         seen = self.seen(moment)
@@ -132,19 +132,21 @@ class Scene:
         )
         return moment.reading
 
-    def sight(self, moment: Moment, at_mm: Array, score: float) -> Sighting:
+    def sight(self, moment: BufferedFrame, at_mm: Array, score: float) -> Sighting:
         """Fit a disc where only a blob shows one."""
         (x, y), radius_mm = at_mm.tolist(), self.fit.board.disc_radius_mm
         guess = Candidate((x, y), radius_mm, self.fit.board.disc_height_mm, BLOB_ERROR_MM, score, Place.SURFACE)
         box = moment.lens.finder.straightener.box
         return moment.lens.finder.refine(moment.frame.colour(box), box, [guess])[0]
 
-    def settle(self, moment: Moment, reading: Reading, lined_up: Sighting | None = None, aiming: bool = False) -> None:
+    def settle(
+        self, moment: BufferedFrame, reading: BoardObservation, lined_up: Sighting | None = None, aiming: bool = False
+    ) -> None:
         self._former = moment.t, self.table.pieces
         self.table.settle(reading, lined_up)
         self.learn(moment, reading, aiming)
 
-    def learn(self, moment: Moment, reading: Reading, aiming: bool = False) -> None:
+    def learn(self, moment: BufferedFrame, reading: BoardObservation, aiming: bool = False) -> None:
         """Take in the bare surface, and the looks of the table's pieces, from a moment of rest.
 
         The hole's look is taken only at first and while a player is `aiming`: at other times it may hold a 20.
@@ -154,7 +156,7 @@ class Scene:
         if isinstance(self.fit.board, CrokinoleBoard) and not aiming and self.background.learned((0, 0))[0]:
             maybe = np.vstack([maybe, in_hole_mm(self.fit)])
         self.background.learn(reading.seen, np.vstack([places, maybe]), reading.hidden)
-        self.resting = self._glancer.footprints(places, BLUR_MM)
+        self.resting = self._rectifier.footprints(places, BLUR_MM)
         for stale in self.recent:
             stale.seen = None
         self.table.remember_looks(self.seen(moment))

@@ -15,7 +15,7 @@ RIM_MM = 25.0  # hands fidget at the very edge, and nothing that matters happens
 LEAST_CHANGE = 7.0  # grey levels: above a webcam's noise once averaged, below natural wood on wood
 
 
-class Stillness:
+class MotionGate:
     def __init__(self, fit: Fit) -> None:
         self._camera = fit.camera
         self._grid = Straightener(fit.camera, fit.board.edge_mm, CELL_MM, fit.board.disc_height_mm)
@@ -23,10 +23,10 @@ class Stillness:
         self._watched = (self._blocks(watched.astype(np.uint8) * 255) == 255).astype(np.uint8)
         self._last: Array | None = None
 
-    def through(self, fit: Fit) -> "Stillness":
+    def through(self, fit: Fit) -> "MotionGate":
         """The test for this fit, with no memory of earlier frames."""
         self._last = None
-        return self if fit.camera == self._camera else Stillness(fit)
+        return self if fit.camera == self._camera else MotionGate(fit)
 
     def stirred(self, frame: Frame) -> bool:
         """Whether the frame differs from the last one that did, by more than a change of exposure."""

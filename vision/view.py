@@ -14,9 +14,9 @@ from calibration.plane import apart_mm
 from referee.board import Game
 from referee.observed import Calibrated, Gap, Observation
 from vision.frame import Frame
-from vision.play.pairing import lengths
-from vision.play.table import Table
-from vision.play.watcher import Watcher
+from vision.geometry import lengths
+from vision.shots.segmenter import ShotSegmenter
+from vision.state.board import BoardState
 from vision.status import Activity, Status
 
 CHECK_S = 0.8  # between checks of the fit; the watcher asks for more when a frame looks wrong, and before it reads one
@@ -32,12 +32,12 @@ GAP_S = 1.0  # no shot fits in less
 BRIEF_S = 0.3  # a break in the frames that the tracker can bridge
 
 
-class Lookout:
+class ViewMonitor:
     def __init__(self, game: Game | None, earlier: Sequence[Observation], fit: Fit | None) -> None:
         self._game, self._given, self._earlier = game, fit, earlier
         last = next((entry for entry in reversed(earlier) if isinstance(entry, Calibrated)), None)
         self._remembered = Fit(last.board, Camera.from_numbers(last.camera)) if last else None
-        self._watcher: Watcher | None = None
+        self._watcher: ShotSegmenter | None = None
         self._follower: Follower | None = None
         self._checked_t = self._good_t = self._searched_t = self._wobbled_t = -inf
         self._logged: Camera | None = None
@@ -138,14 +138,14 @@ class Lookout:
         watcher = self._watcher
         if not (watcher and same_axes and watcher.aim(fit, frame)):
             yield from watcher.interrupt(frame.t - NOTICE_S) if watcher else ()
-            table = watcher.table if watcher else Table.resumed(fit.board, self._earlier)
+            table = watcher.table if watcher else BoardState.resumed(fit.board, self._earlier)
             same_axes = not watcher and (same_axes or not self._remembered)
             if not same_axes:
                 table.forget_places()
-            self._watcher = watcher = Watcher(fit, frame, table, self._steady)
+            self._watcher = watcher = ShotSegmenter(fit, frame, table, self._steady)
         yield self._calibrated(watcher, frame.t, new_view=not same_axes)
 
-    def _calibrated(self, watcher: Watcher, t: float, new_view: bool = False) -> Calibrated:
+    def _calibrated(self, watcher: ShotSegmenter, t: float, new_view: bool = False) -> Calibrated:
         self._logged = watcher.fit.camera
         return Calibrated(round(t, 3), watcher.fit.board, self._logged.numbers(), new_view)
 

@@ -30,14 +30,14 @@ def to_bgr(look: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Glancer:
+class Rectifier:
     """Takes looks through one calibration. Looks through different ones of the same board line up."""
 
     fit: Fit
     grid: Straightener
 
     @classmethod
-    def of(cls, fit: Fit) -> "Glancer":
+    def of(cls, fit: Fit) -> "Rectifier":
         # At half its height a disc's outline, side wall included, is centred on the place where it stands.
         return cls(fit, Straightener(fit.camera, fit.board.edge_mm + MARGIN_MM, CELL_MM, fit.board.disc_height_mm / 2))
 

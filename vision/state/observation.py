@@ -18,9 +18,9 @@ from vision.detection.found import Place, Sighting
 from vision.detection.inputs import beyond_edge_mm
 from vision.detection.opening import with_whole_opening
 from vision.frame import Frame
-from vision.play.background import FAINTEST, Background, Difference, grown
-from vision.play.glance import CELL_MM
-from vision.play.pairing import distances, lengths
+from vision.geometry import distances, lengths
+from vision.motion.background import FAINTEST, Background, Foreground, grown
+from vision.motion.top_view import CELL_MM
 
 # By how much the odds of a candidate being a disc change, where the bare surface:
 ODDS_IF_NEW = 5.0  # looked otherwise
@@ -37,15 +37,15 @@ FRINGE_MM = 28.0  # of fingers and shadow, round what looks like a hand
 
 
 @dataclass(frozen=True)
-class Reading:
-    seen: Difference
+class BoardObservation:
+    seen: Foreground
     sightings: tuple[Sighting, ...]  # on the surface, doubtful ones too
     in_hole: Sighting | None
     hidden: Array  # a mask on the glance's grid
     surface_lab: Array
 
     def hides(self, points_mm: ArrayLike, within_mm: float = 0.0) -> Array:
-        return self.seen.glancer.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) <= within_mm / CELL_MM
+        return self.seen.rectifier.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) <= within_mm / CELL_MM
 
     @cached_property
     def _clear_cells(self) -> Array:
@@ -53,21 +53,21 @@ class Reading:
 
 
 def read(
-    finder: DiscFinder, background: Background, frame: Frame, seen: Difference, restless: Array, thorough: bool
-) -> Reading:
+    finder: DiscFinder, background: Background, frame: Frame, seen: Foreground, restless: Array, thorough: bool
+) -> BoardObservation:
     """`restless` masks the cells that have changed lately."""
     found, cover = finder.find(frame, thorough, lone=background.blank)
     if background.blank:
         found = weighed(finder, finder.view(frame), found)
     hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.solid_hands, restless, background.surface)
-    standing = [each for each in found if each.place is not Place.OUT and not is_down(seen.glancer.fit, each)]
+    standing = [each for each in found if each.place is not Place.OUT and not is_down(seen.rectifier.fit, each)]
     in_hole = next((each for each in found if each.place is Place.HOLE and each not in standing), None)
     scores = _scores(standing, background, seen, hidden).tolist()
     scored = [replace(each, score=score) for each, score in zip(standing, scores, strict=True)]
     if isinstance(finder.fit.board, CarromBoard):
         scored = with_whole_opening(scored)
     sightings = tuple(each for each in scored if each.score > LEAST_SCORE)
-    return Reading(seen, sightings, in_hole, hidden, finder.surface_lab)
+    return BoardObservation(seen, sightings, in_hole, hidden, finder.surface_lab)
 
 
 def in_hole_mm(fit: Fit) -> Array:
@@ -87,11 +87,11 @@ def is_down(fit: Fit, sighting: Sighting) -> bool:
     return in_hole or hypot(*at_mm) > min(board.edge_mm, board.rings_mm[2] + 1.2 * board.disc_radius_mm)
 
 
-def _scores(sightings: list[Sighting], background: Background, seen: Difference, hidden: Array) -> Array:
-    fit, places = seen.glancer.fit, np.reshape([each.at_mm for each in sightings], (-1, 2))
+def _scores(sightings: list[Sighting], background: Background, seen: Foreground, hidden: Array) -> Array:
+    fit, places = seen.rectifier.fit, np.reshape([each.at_mm for each in sightings], (-1, 2))
     scores, radii_mm = np.reshape([(each.score, each.radius_mm) for each in sightings], (-1, 2)).T
     learned = background.learned(places)
-    telling = learned & ~seen.glancer.sample(hidden, places)
+    telling = learned & ~seen.rectifier.sample(hidden, places)
     new = telling & ((lengths(seen.contrast(places)) > FAINTEST) | (seen.roughness(places) > FAINTEST))
     scores = np.where(telling & ~new & (scores < NEAR_CERTAIN), np.minimum(scores, MOST_IF_SAME), scores)
     odds = np.ones(len(scores))
@@ -103,9 +103,9 @@ def _scores(sightings: list[Sighting], background: Background, seen: Difference,
     return scores * odds / (scores * odds + 1.001 - scores)
 
 
-def _on_glance_grid(mask: Array, finder: DiscFinder, seen: Difference) -> Array:
+def _on_glance_grid(mask: Array, finder: DiscFinder, seen: Foreground) -> Array:
     """Beyond the finder's view, its outermost cells stand in."""
-    cells = np.rint(finder.straightener.to_cells(seen.glancer.grid.grid_mm[0, :, 0])).astype(int)
+    cells = np.rint(finder.straightener.to_cells(seen.rectifier.grid.grid_mm[0, :, 0])).astype(int)
     return mask[np.ix_(*[cells.clip(0, len(mask) - 1)] * 2)]
 
 

@@ -10,13 +10,13 @@ from calibration.fit import Fit
 from referee.board import Colour
 from referee.observed import Observation
 from vision.frame import Frame
-from vision.play.bulletin import Bulletin
+from vision.logbook import Logbook
 from vision.play.flight import Flight
 from vision.play.launch import find_launch
 from vision.play.movers import PASSING_S
-from vision.play.scene import Moment, Scene
-from vision.play.table import Table, disturbed
 from vision.play.vigil import BLOCKED_SHARE, GLANCE_S, Vigil
+from vision.scene import BufferedFrame, Scene
+from vision.state.board import BoardState, disturbed
 from vision.status import Activity
 
 GATHER_S = 0.15  # of motion, before asking whether it began with a flick
@@ -24,12 +24,12 @@ OTHER_VIEW_SHARE = 0.6  # of the discs, or of the surroundings, that must jump f
 CROWD = 25  # blobs that are no disc: a board that has moved makes more
 
 
-class Watcher:
-    def __init__(self, fit: Fit, frame: Frame, table: Table, steady: Callable[[Frame], bool]) -> None:
+class ShotSegmenter:
+    def __init__(self, fit: Fit, frame: Frame, table: BoardState, steady: Callable[[Frame], bool]) -> None:
         """`steady` says whether the fit still holds. It is asked before anything is concluded from a frame."""
         self._steady = steady
         self._scene = Scene(fit, frame, table)
-        self._vigil, self._bulletin = Vigil(self._scene), Bulletin(self._scene)
+        self._vigil, self._bulletin = Vigil(self._scene), Logbook(self._scene)
         self._flight: Flight | None = None
 
     @property
@@ -46,7 +46,7 @@ class Watcher:
         return self._scene.fit
 
     @property
-    def table(self) -> Table:
+    def table(self) -> BoardState:
         return self._scene.table
 
     def aim(self, fit: Fit, frame: Frame) -> bool:
@@ -96,7 +96,7 @@ class Watcher:
         self._vigil.start_again(self._scene.recent[-1].t if self._scene.recent else 0)
         self._vigil.onset_t = None
 
-    def _shaken(self, moment: Moment) -> bool:
+    def _shaken(self, moment: BufferedFrame) -> bool:
         """Whether a frame is full of blobs because the board has moved in it, or is gone."""
         seen = self._scene.seen(moment)
         crowded = (seen.blobs_clear_mm > 0).sum() > len(self.table.pieces) + CROWD
@@ -111,7 +111,7 @@ class Watcher:
             yield from self._bulletin.board(launch.aim.t)
             self._flight = Flight(scene, launch)
 
-    def _follow(self, flight: Flight, moment: Moment) -> Iterator[Observation]:
+    def _follow(self, flight: Flight, moment: BufferedFrame) -> Iterator[Observation]:
         if not flight.is_due(moment) or self._shaken(moment):
             return
         flight.step(moment)

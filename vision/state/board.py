@@ -14,10 +14,10 @@ from referee.observed import Observation, Palette, Settled, Shot
 from vision.detection.checker import NEAR_CERTAIN
 from vision.detection.found import Sighting
 from vision.detection.opening import FULL_SET, is_opening
-from vision.play.background import FAINTEST, Difference
-from vision.play.colours import Colours, colour_gaps, colours_for
-from vision.play.pairing import distances, lengths, pair_up
-from vision.play.reading import NEWCOMER, Reading
+from vision.geometry import distances, lengths, pair_up
+from vision.motion.background import FAINTEST, Foreground
+from vision.state.colours import Colours, colour_gaps, colours_for
+from vision.state.observation import NEWCOMER, BoardObservation
 
 SAME_PLACE_MM = 9.0
 NUDGE_MM = 2.0  # a smaller shift between two readings is noise, and the disc keeps its place
@@ -31,7 +31,7 @@ CHANGED_SHARE = 0.55  # of a disc's contrast, by which its place must change bef
 
 
 @dataclass(frozen=True)
-class Piece:
+class TrackedDisc:
     """A disc, and how it looks where it lies."""
 
     disc: Disc
@@ -44,11 +44,11 @@ class Piece:
     score: float = 1.0  # when it was last found in a new place
 
 
-def in_view(pieces: Sequence[Piece], seen: Difference) -> Array:
+def in_view(pieces: Sequence[TrackedDisc], seen: Foreground) -> Array:
     return seen.from_hands_mm([piece.disc.at_mm for piece in pieces]) > [p.radius_mm + FRINGE_MM for p in pieces]
 
 
-def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
+def disturbed(pieces: Sequence[TrackedDisc], seen: Foreground) -> Array:
     """Whether each piece's place is in view, and no longer looks as it did."""
     if not pieces:
         return np.zeros(0, bool)
@@ -59,21 +59,21 @@ def disturbed(pieces: Sequence[Piece], seen: Difference) -> Array:
     return (change > least) & in_view(pieces, seen)
 
 
-class Table:
-    def __init__(self, colours: Colours, pieces: Sequence[Piece], first_id: int) -> None:
+class BoardState:
+    def __init__(self, colours: Colours, pieces: Sequence[TrackedDisc], first_id: int) -> None:
         self.colours, self.pieces = colours, list(pieces)
         self._contrasts: dict[Colour, float] = {}
         self.ids = itertools.count(first_id)
 
     @classmethod
-    def resumed(cls, board: Board, log: Sequence[Observation]) -> "Table":
+    def resumed(cls, board: Board, log: Sequence[Observation]) -> "BoardState":
         """The table as a log left it."""
         palette = next((entry.colours for entry in reversed(log) if isinstance(entry, Palette)), ())
         boards = [e.after if isinstance(e, Shot) else e.discs for e in log if isinstance(e, Shot | Settled)]
         shot_discs = [entry.disc for entry in log if isinstance(entry, Shot)]
         colours = colours_for(board, palette)
         pieces = [
-            Piece(disc, colours.looks.get(disc.colour), board.disc_radius_mm, placed=False)
+            TrackedDisc(disc, colours.looks.get(disc.colour), board.disc_radius_mm, placed=False)
             for disc in (boards[-1] if boards else ())
         ]
         return cls(colours, pieces, 1 + max((disc.id for disc in itertools.chain(shot_discs, *boards)), default=0))
@@ -91,7 +91,7 @@ class Table:
     def places_mm(self) -> Array:
         return np.reshape([piece.disc.at_mm for piece in self.pieces], (-1, 2))
 
-    def settle(self, reading: Reading, lined_up: Sighting | None = None) -> None:
+    def settle(self, reading: BoardObservation, lined_up: Sighting | None = None) -> None:
         """Bring the pieces into line with a reading between shots. `lined_up` is a disc about to be shot."""
         sightings = [s for s in reading.sightings if s is not lined_up]
         pieces = [p for p in self.pieces if not lined_up or dist(p.disc.at_mm, lined_up.at_mm) > SAME_PLACE_MM]
@@ -105,14 +105,14 @@ class Table:
         self.pieces = _within_a_set(_with_one_queen(sorted(found + unfound, key=lambda piece: piece.disc.id)))
 
     def _recognise(
-        self, pieces: list[Piece], sightings: list[Sighting], reading: Reading
-    ) -> tuple[dict[int, Piece | None], list[Piece]]:
+        self, pieces: list[TrackedDisc], sightings: list[Sighting], reading: BoardObservation
+    ) -> tuple[dict[int, TrackedDisc | None], list[TrackedDisc]]:
         """The piece, if it is no new one, of each sighting that is believed; and the pieces that stay without one."""
         places = [piece.disc.at_mm for piece in pieces]
         gaps_mm = distances(places, [each.at_mm for each in sightings])
         unlike = colour_gaps([piece.lab for piece in pieces], [each.even_lab for each in sightings]) > ALIKE
         changed, covered = disturbed(pieces, reading.seen), reading.hides(places, SAME_PLACE_MM)
-        opening = is_opening(places, reading.seen.glancer.fit.board.disc_radius_mm)
+        opening = is_opening(places, reading.seen.rectifier.fit.board.disc_radius_mm)
         stays = covered | (
             np.array([_is_vouched_for(piece, reading.seen, opening) for piece in pieces], bool) & ~changed
         )
@@ -126,7 +126,7 @@ class Table:
         found |= {lost[row]: fresh[column] for row, column in slid}
         return dict.fromkeys(fresh) | {column: pieces[row] for row, column in found.items()}, unfound
 
-    def remember_looks(self, seen: Difference) -> None:
+    def remember_looks(self, seen: Foreground) -> None:
         """Note how each piece in view stands out from the background as it now is."""
         places = self.places_mm()
         self.pieces = [
@@ -144,7 +144,7 @@ class Table:
         self._contrasts |= {colour: min(each) for colour, each in sizes.items() if each}
 
     def _fresh(
-        self, reading: Reading, sightings: list[Sighting], kept: list[Piece], taken: Collection[int]
+        self, reading: BoardObservation, sightings: list[Sighting], kept: list[TrackedDisc], taken: Collection[int]
     ) -> list[int]:
         places = [s.at_mm for s in sightings]
         held = reading.hides(places, 2 * HELD_MM)
@@ -156,7 +156,9 @@ class Table:
             if index not in taken and likely[index] and not held[index] and room_mm[index] > 1.5 * s.radius_mm
         ]
 
-    def _placed(self, piece: Piece | None, sighting: Sighting, colour: Colour, reading: Reading) -> Piece:
+    def _placed(
+        self, piece: TrackedDisc | None, sighting: Sighting, colour: Colour, reading: BoardObservation
+    ) -> TrackedDisc:
         now = piece_at(piece.disc.id if piece else next(self.ids), colour, sighting, reading)
         if piece is None:
             return now
@@ -170,14 +172,14 @@ class Table:
         return replace(now, placed=piece.disc.seen or piece.placed)
 
 
-def _with_one_queen(pieces: list[Piece]) -> list[Piece]:
+def _with_one_queen(pieces: list[TrackedDisc]) -> list[TrackedDisc]:
     """Any other is red print. She is the one that is best seen, or that a stroke moved."""
     queens = [piece for piece in pieces if piece.disc.colour is Colour.QUEEN and piece.disc.seen]
     marks = {piece.disc.id for piece in sorted(queens, key=lambda piece: (piece.overlooked, piece.placed))[1:]}
     return [piece for piece in pieces if piece.disc.id not in marks]
 
 
-def _within_a_set(pieces: list[Piece]) -> list[Piece]:
+def _within_a_set(pieces: list[TrackedDisc]) -> list[TrackedDisc]:
     """With more coins than a set has, the most doubtful of those that no stroke has moved are print."""
     coins = [piece for piece in pieces if piece.disc.colour in (Colour.WHITE, Colour.BLACK, Colour.QUEEN)]
     suspects = sorted((p for p in coins if p.placed and p.score < NEAR_CERTAIN), key=lambda piece: piece.score)
@@ -185,7 +187,7 @@ def _within_a_set(pieces: list[Piece]) -> list[Piece]:
     return [piece for piece in pieces if piece.disc.id not in marks]
 
 
-def _is_vouched_for(piece: Piece, seen: Difference, opening: bool) -> bool:
+def _is_vouched_for(piece: TrackedDisc, seen: Foreground, opening: bool) -> bool:
     """Whether a piece stays though the finder overlooks it: by its contrast or, if that is faint, by its texture."""
     only_a_mark = piece.placed and piece.overlooked >= MOST_OVERLOOKED
     if not piece.disc.seen or (only_a_mark and not opening):
@@ -195,12 +197,12 @@ def _is_vouched_for(piece: Piece, seen: Difference, opening: bool) -> bool:
     return piece.texture is not None and bool(seen.keeps(piece.texture, np.array([piece.disc.at_mm]))[0])
 
 
-def _unfound(piece: Piece, covered: bool) -> Piece:
+def _unfound(piece: TrackedDisc, covered: bool) -> TrackedDisc:
     return replace(piece, disc=replace(piece.disc, seen=not covered), overlooked=piece.overlooked + (not covered))
 
 
-def piece_at(disc_id: int, colour: Colour, sighting: Sighting, reading: Reading) -> Piece:
-    error_mm = hypot(sighting.error_mm, reading.seen.glancer.fit.error_mm)
+def piece_at(disc_id: int, colour: Colour, sighting: Sighting, reading: BoardObservation) -> TrackedDisc:
+    error_mm = hypot(sighting.error_mm, reading.seen.rectifier.fit.error_mm)
     x, y = sighting.at_mm
     disc = Disc(disc_id, colour, (round(x, 2), round(y, 2)), round(error_mm, 2))
-    return Piece(disc, np.array(sighting.even_lab), sighting.radius_mm, score=sighting.score)
+    return TrackedDisc(disc, np.array(sighting.even_lab), sighting.radius_mm, score=sighting.score)
