@@ -1,5 +1,8 @@
 """The board as it would look from straight above."""
 
+import copy
+from typing import Self
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,13 +24,20 @@ class Straightener:
         self.camera, self.cell_mm, self.height_mm = camera, cell_mm, height_mm
         self.cells = 8 * int(np.ceil(reach_mm / cell_mm / 4))  # a side; whole eights suit pyramids and nets
         self.grid_mm = self.to_mm(np.dstack(np.meshgrid(np.arange(self.cells), np.arange(self.cells))))
-        self._grid_px = camera.to_px(self.grid_mm, height_mm).astype(np.float32)
+        self._grid_px: Array = camera.to_px(self.grid_mm, height_mm).astype(np.float32)
         self.in_picture = ((self._grid_px >= 0) & (self._grid_px <= np.array(camera.size_px) - 1)).all(axis=-1)
         # Averaging pixels first keeps thin lines from breaking up; it stops where it would blur the cells.
         cell_px = cell_mm / camera.mm_per_px((0, 0))[1]
         self.shrink = 2 ** int(np.log2(np.clip(1.25 * cell_px, 1, MOST_SHRINK)))
         self.box = self._box()
         self._maps: dict[tuple[Box, tuple[int, ...]], tuple[Array, Array]] = {}
+
+    def warped(self, homography: Array) -> Self:
+        """The same grid, for a picture in which the camera's pixels have moved by a homography."""
+        grid = copy.copy(self)
+        grid._grid_px, grid._maps = cv2.perspectiveTransform(self._grid_px, homography), {}
+        grid.box = grid._box()
+        return grid
 
     def to_mm(self, cells: ArrayLike) -> Array:
         return (np.asarray(cells, float) - (self.cells - 1) / 2) * self.cell_mm
@@ -48,14 +58,15 @@ class Straightener:
         key = (box, part.shape[:2])
         if key not in self._maps:
             scale = np.array(part.shape[1::-1]) / (box[2] - box[0], box[3] - box[1])
-            places = ((self._grid_px + 0.5 - box[:2]) * scale - 0.5).astype(np.float32)
-            self._maps[key] = cv2.convertMaps(places[..., 0], places[..., 1], cv2.CV_16SC2)
+            to_part = np.column_stack([np.diag(scale), (0.5 - np.array(box[:2])) * scale - 0.5])
+            self._maps[key] = cv2.convertMaps(cv2.transform(self._grid_px, to_part), np.empty(0), cv2.CV_16SC2)
         return cv2.remap(part, *self._maps[key], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def _box(self) -> Box:
         """The part of the picture that the grid needs, in whole blocks so that it shrinks exactly."""
         block = max(2, self.shrink)
         last = np.array(self.camera.size_px) // block
-        low = np.clip(self._grid_px.min(axis=(0, 1)) // block - 1, 0, last - 1).astype(int) * block
-        high = np.clip(self._grid_px.max(axis=(0, 1)) // block + 2, 1, last).astype(int) * block
+        border = np.concatenate([*self._grid_px[[0, -1]], *self._grid_px[:, [0, -1]].swapaxes(0, 1)])
+        low = np.clip(border.min(axis=0) // block - 1, 0, last - 1).astype(int) * block
+        high = np.clip(border.max(axis=0) // block + 2, 1, last).astype(int) * block
         return int(low[0]), int(low[1]), int(high[0]), int(high[1])
