@@ -26,6 +26,19 @@ SUMMARIES = {
     "icf": "Carrom by the ICF Laws: 25 points or eight boards",
     "vortex": "A house game: all your colour, then the red",
 }
+TITLES = {
+    "nca": "Tournament",
+    **{name: f"Race to {r.target}" for name, r in RULE_SETS.items() if name.startswith("nca-")},
+    "classic": "Home",
+    "gross": "Home, whole totals",
+    "nines": "Home, nine rounds",
+    "strict": "Home, strict",
+    "three-player": "Three players",
+    "traditional": "Home",
+    "points": "Family points",
+    "icf": "Tournament",
+    "vortex": "Vortex",
+}
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _AS_TYPED = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")  # word processors curl quotes and harden spaces
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")

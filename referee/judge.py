@@ -167,7 +167,7 @@ class Judge(ABC, Generic[R]):
             round_ = self.tally(replace(round_, partial=self.partial))
         round_ = self._counted_by_hand(round_)
         if any(play.round_confirmed or play.typed for play in self.plays):
-            round_ = replace(round_, partial=False, doubts=())
+            round_ = replace(round_, partial=False, doubts=(), confirmed=True)
         if finished:
             if not round_.partial:
                 round_ = replace(round_, awarded=self.award(round_.totals))

@@ -1,10 +1,12 @@
 """The entries of the match log. An entry's index in the log is its id.
 
 In a correction, `shot` is the id of a shot, or of a round. Where it may be None, None means the point in the log at
-which the correction stands. `disc` is the id of a disc on the board after that shot.
+which the correction stands. `disc` is the id of a disc on the board after that shot. Seats and sides are numbered as in
+the `Action` that holds the correction.
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from referee.board import Colour, Point
 from referee.observed import Observation
@@ -12,12 +14,30 @@ from referee.rules import Offence, Rules
 
 
 @dataclass(frozen=True)
+class Place:
+    """What tells a seat's player from the others, whatever number the seat has."""
+
+    bearing_deg: float  # as play began
+    colour: Colour | None = None  # in crokinole
+
+
+@dataclass(frozen=True)
+class Action:
+    """Heads the next `size` entries, which a person made at one go. They are one step of Undo."""
+
+    size: int
+    places: tuple[Place, ...] = ()  # the seats as they were numbered then; none before the camera's first shot
+    undoable: bool = True
+
+
+@dataclass(frozen=True)
 class Setup:
     """How the whole match is played. It replaces any earlier set-up; what is None is read from the play."""
 
     rules: Rules | None = None
-    players: int | None = None
+    players: int | None = None  # 1 is practice
     discs: int | None = None
+    relaxed: bool = False  # turns, starting places and the clock are not policed, and two may play against one
 
 
 @dataclass(frozen=True)
@@ -57,6 +77,13 @@ class CallFoul:
 
 
 @dataclass(frozen=True)
+class TechnicalFoul:
+    """In carrom, a foul after `shot` by whoever plays next, before their stroke. It costs a due, and not the turn."""
+
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
 class SetPocketed:
     """What went down in a carrom stroke."""
 
@@ -66,7 +93,7 @@ class SetPocketed:
 
 @dataclass(frozen=True)
 class AddShot:
-    """A shot that the camera missed, or one scored by hand. It comes just before `shot`."""
+    """A shot that the camera missed, or one scored by hand. It comes just before `shot`, or with `after` just after."""
 
     shot: int | None = None
     seat: int | None = None  # None for whoever's turn it was
@@ -74,10 +101,18 @@ class AddShot:
     twenty: bool = False
     pocketed: tuple[Colour, ...] = ()
     t: float | None = None
+    after: bool = False  # it then ends the round that `shot` ended
 
 
 @dataclass(frozen=True)
 class DeleteShot:
+    shot: int
+
+
+@dataclass(frozen=True)
+class TakeAgain:
+    """The shot is void: the discs go back, and the same player shoots again."""
+
     shot: int
 
 
@@ -163,12 +198,20 @@ class TypedRound:
     shot: int | None = None
 
 
+class Ending(StrEnum):
+    PLAYED = "played"
+    EARLY = "early"  # time ran out, and the score counts as it stands
+    FORFEIT = "forfeit"  # the side with the higher score was given the game
+    ABANDONED = "abandoned"  # nobody won
+
+
 @dataclass(frozen=True)
 class TypedResult:
-    """The final score, which ends the match. A board with no camera logs only Setup, Names and this."""
+    """The final score, which ends the match. It replaces any earlier one."""
 
     score: tuple[int, ...]
     twenties: tuple[int, ...] = ()
+    ending: Ending = Ending.PLAYED
 
 
 @dataclass(frozen=True)
@@ -195,12 +238,16 @@ class Pause:
 
 @dataclass(frozen=True)
 class Undo:
-    """Take back the latest correction that still stands."""
+    """Take back an action, or with None the latest that still stands."""
+
+    action: int | None = None
 
 
 @dataclass(frozen=True)
 class Redo:
-    """Bring back the latest one taken back, unless another was made since."""
+    """Bring back an action, or with None the latest taken back, unless another was made since."""
+
+    action: int | None = None
 
 
 Correction = (
@@ -209,9 +256,11 @@ Correction = (
     | SwapSides
     | SetVerdict
     | CallFoul
+    | TechnicalFoul
     | SetPocketed
     | AddShot
     | DeleteShot
+    | TakeAgain
     | SetValue
     | SetColour
     | AddDisc
@@ -228,4 +277,5 @@ Correction = (
     | DiscardWarmUp
     | Pause
 )
-Entry = Observation | Setup | Correction | Undo | Redo
+NumbersPlayers = Names | AddShot | AddTwenty | SetTurn | SetWhite | TypedRound | TypedResult
+Entry = Observation | Action | Setup | Correction | Undo | Redo

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from referee.board import Board, Colour, Game, Point
+from referee.log import Ending, Place
 from referee.observed import Shot
 from referee.rules import Offence, Rules
 
@@ -52,6 +53,7 @@ class JudgedShot:
     seat: int
     valid: bool
     reason: str
+    headline: str = ""  # the call in a few words
     todo: str = ""  # what the players must do about it
     marks: tuple[Mark, ...] = ()
     doubts: tuple[str, ...] = ()  # why a person should look
@@ -89,6 +91,8 @@ class Round:
     white: int | None = None  # the side that played white
     queen: int | None = None  # the side that covered her
     coins_left: tuple[int, ...] = ()
+    confirmed: bool = False  # a person has agreed with it, or typed its totals
+    summary: str = ""  # who won it and why, once it is finished
 
 
 @dataclass(frozen=True)
@@ -136,6 +140,14 @@ class Now:
 
 
 @dataclass(frozen=True)
+class Step:
+    """An action that Undo would take back, or Redo bring back."""
+
+    id: int
+    text: str  # such as "adding a 20 for Ann"
+
+
+@dataclass(frozen=True)
 class Match:
     game: Game | None = None  # None, as are the rules, until a `Calibrated` or a `Setup` tells
     rules: Rules | None = None
@@ -146,13 +158,19 @@ class Match:
     discs_each: int | None = None
     sides: tuple[Side, ...] = ()
     seats: tuple[Seat, ...] = ()
+    places: tuple[Place, ...] = ()  # one for each seat, once the camera has seen a shot
+    relaxed: bool = False
+    practice: bool = False  # one player, who has no opponent
     rounds: tuple[Round, ...] = ()  # a round is listed from its first shot
     score: tuple[int, ...] = ()
     twenties: tuple[int, ...] = ()
     finished: bool = False
+    ending: Ending = Ending.PLAYED
     winner: int | None = None  # None in a draw too
     now: Now = Now()
     warnings: tuple[str, ...] = ()
+    undo: Step | None = None
+    redo: Step | None = None
     can_undo: bool = False
     can_redo: bool = False
     next_match_at: int | None = None  # the id of the first shot after this match ended: see `referee.cuts`

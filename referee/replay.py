@@ -4,15 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee import log
+from referee.board import Game
 from referee.carrom.judge import CarromJudge
 from referee.crokinole.judge import CrokinoleJudge
+from referee.descriptions import description
 from referee.history import Numbered, history
 from referee.lineup import lineup
-from referee.match import Match, Now, Round
+from referee.match import Match, Now, Round, Step
 from referee.observed import Shot
-from referee.rules import DEFAULT_RULES, CarromRules, CrokinoleRules, Rules, Style
+from referee.players import Places, latest_places, renumbered
+from referee.rules import DEFAULT_RULES, CrokinoleRules, Rules, decided
 from referee.script import Script, read_script
+from referee.seating import Seating, find_seating
 from referee.wording import clock_time
+
+Seatings = Sequence[tuple[Rules, Seating]]  # under the rules of the day, then under any that it is judged again by
 
 MOST_GAPS_LISTED = 5
 _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict)
@@ -21,27 +27,49 @@ _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict
 def replay(entries: Sequence[log.Entry]) -> Match:
     """Judge a log. A correction that names nothing in it is ignored."""
     past = history(entries)
-    match = _flag_changed_verdicts(_judged(read_script(past.standing)), past.standing)
-    return replace(match, can_undo=past.can_undo, can_redo=past.can_redo)
-
-
-def _judge(script: Script, rules: Rules) -> CrokinoleJudge | CarromJudge:
-    return CrokinoleJudge(script, rules) if isinstance(rules, CrokinoleRules) else CarromJudge(script, rules)
-
-
-def _judged(script: Script) -> Match:
+    script = read_script(past.standing)
     game = script.board.game if script.board else script.setup.rules.game if script.setup.rules else None
     if game is None:
-        return Match(t=script.t, now=Now(paused=script.paused))
-    warnings = []
-    rules = script.setup.rules or DEFAULT_RULES[game]
-    if rules.game is not game:
-        warnings.append(f"The {rules.name} rules are not for {game}, so {DEFAULT_RULES[game].name} are used.")
-        rules = DEFAULT_RULES[game]
-    if script.rejudged and script.rejudged.game is game and script.rejudged != rules:
-        _keep_as_played(script, rules)
-        rules = script.rejudged
-    judge = _judge(script, rules)
+        match = Match(t=script.t, relaxed=script.setup.relaxed, now=Now(paused=script.paused))
+    else:
+        seatings = _seatings(script, game, latest_places(entries))
+        seating = seatings[-1][1]
+        entries = renumbered(entries, past, seating.places, len(seating.seats), seating.sides)
+        standing = [(id_, entries[id_]) for id_, _ in past.standing]
+        if any(now is not then and now != then for (_, now), (_, then) in zip(standing, past.standing, strict=True)):
+            script = read_script(standing)
+        match = _flag_changed_verdicts(_judged(script, seatings), standing, seatings)
+    undo, redo = (
+        Step(ids[-1], description(entries, past.actions[ids[-1]], match)) if ids else None
+        for ids in (past.undoable, past.redoable)
+    )
+    return replace(match, undo=undo, redo=redo, can_undo=undo is not None, can_redo=redo is not None)
+
+
+def _seatings(script: Script, game: Game, places: Places) -> Seatings:
+    played = script.setup.rules if script.setup.rules and script.setup.rules.game is game else DEFAULT_RULES[game]
+    rejudged = script.rejudged if script.rejudged and script.rejudged.game is game else played
+    seatings = [(rules, find_seating(script, rules)) for rules in dict.fromkeys((played, rejudged))]
+    for _, seating in seatings:
+        if not seating.places and len(places) == len(seating.seats):  # every shot that was seen has been deleted
+            seating.places = places
+    return seatings
+
+
+def _judge(script: Script, rules: Rules, seating: Seating) -> CrokinoleJudge | CarromJudge:
+    if isinstance(rules, CrokinoleRules):
+        return CrokinoleJudge(script, rules, seating.fresh())
+    return CarromJudge(script, rules, seating.fresh())
+
+
+def _judged(script: Script, seatings: Seatings) -> Match:
+    rules, seating = seatings[-1]
+    game, warnings = rules.game, []
+    if (chosen := script.setup.rules) and chosen.game is not game:
+        warnings.append(f"The {chosen.name} rules are not for {game}, so {DEFAULT_RULES[game].name} are used.")
+    if len(seatings) > 1:
+        _keep_as_played(script, *seatings[0])
+    judge = _judge(script, rules, seating)
     rounds: list[Round] = []
     finished, next_match_at, score = script.opening.ends_match, None, judge.zeros
     for round_ in judge.rounds():
@@ -50,7 +78,7 @@ def _judged(script: Script) -> Match:
             break
         rounds.append(round_)
         score = judge.score
-        finished = judge.ended or (round_.finished and _decided(rules, len(rounds), score))
+        finished = judge.ended or (round_.finished and decided(rules, len(rounds), score))
     finished = finished or judge.ended
     twenties = tuple(sum(round_.twenties[side] for round_ in rounds) for side in judge.sides)
     if script.result:
@@ -62,6 +90,8 @@ def _judged(script: Script) -> Match:
     in_play = rounds[-1].twenties if rounds and not rounds[-1].finished else judge.zeros
     warnings += judge.warnings()
     sides, seats = lineup(script, judge.seating, [judge.colour(side) for side in judge.sides])
+    ending = script.result.ending if script.result else log.Ending.PLAYED
+    won = finished and score.count(max(score)) == 1 and ending is not log.Ending.ABANDONED
     return Match(
         game=game,
         rules=rules,
@@ -72,27 +102,23 @@ def _judged(script: Script) -> Match:
         discs_each=judge.discs_each,
         sides=sides,
         seats=seats,
+        places=seating.places,
+        relaxed=script.setup.relaxed,
         rounds=tuple(rounds),
         score=score,
         twenties=twenties,
         finished=finished,
-        winner=score.index(max(score)) if finished and score.count(max(score)) == 1 else None,
+        ending=ending,
+        winner=score.index(max(score)) if won else None,
         now=replace(now, twenties=in_play),
         warnings=(*warnings, *_warnings(script, rounds, "Round" if isinstance(rules, CrokinoleRules) else "Board")),
         next_match_at=next_match_at,
     )
 
 
-def _decided(rules: Rules, rounds_played: int, score: tuple[int, ...]) -> bool:
-    level = score.count(max(score)) > 1
-    if 0 < rules.rounds <= rounds_played:
-        return not (level and isinstance(rules, CarromRules) and rules.style is Style.ICF)
-    return 0 < rules.target <= max(score) and not (level and (isinstance(rules, CarromRules) or rules.play_on_level))
-
-
-def _keep_as_played(script: Script, played: Rules) -> None:
+def _keep_as_played(script: Script, played: Rules, seating: Seating) -> None:
     """Fix the discs and the ends of rounds, and excuse whatever was right by the rules of the day."""
-    judge = _judge(script, played)
+    judge = _judge(script, played, seating)
     rounds = list(judge.rounds())
     plays = {play.id: play for play in script.plays}
     for round_ in rounds:
@@ -103,7 +129,7 @@ def _keep_as_played(script: Script, played: Rules) -> None:
     script.setup = replace(script.setup, discs=judge.discs_each)
 
 
-def _flag_changed_verdicts(match: Match, entries: Sequence[Numbered]) -> Match:
+def _flag_changed_verdicts(match: Match, entries: Sequence[Numbered], seatings: Seatings) -> Match:
     """A correction to an earlier board may change the verdicts that were already given on later shots."""
     late, latest_shot = set(), -1
     for id_, entry in entries:
@@ -113,7 +139,8 @@ def _flag_changed_verdicts(match: Match, entries: Sequence[Numbered]) -> Match:
             late.add(id_)
     if not late:
         return match
-    given = {shot.id: shot.valid for shot in _judged(read_script([e for e in entries if e[0] not in late])).shots}
+    without = _judged(read_script([entry for entry in entries if entry[0] not in late]), seatings)
+    given = {shot.id: shot.valid for shot in without.shots}
     doubt = "A correction to an earlier shot changed this verdict."
 
     def flagged(round_: Round) -> Round:

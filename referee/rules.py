@@ -90,6 +90,7 @@ class CrokinoleRules:
     any_disc_to_fifteen: Annotated[bool, Meaning("With no disc to hit, any struck disc may reach the 15")] = True
     finish_in_fifteen: Annotated[bool, Meaning("To reach the 15 is to stop there, not pass through")] = True
     struck_discs_out: Annotated[bool, Meaning("A miss loses own discs struck; else opposing go back")] = True
+    rebound_twenty: Annotated[bool, Meaning("An opposing 20 made by a rebound counts after a miss")] = True
     line_discs_stay: Annotated[bool, Meaning("A disc on the shooting line stays in play, worth nothing")] = False
     wrong_turn_invalid: Annotated[bool, Meaning("A shot confirmed as out of turn is invalid")] = False
     restored_must_be_hit: Annotated[bool, Meaning("A disc restored by a correction must be hit")] = False
@@ -124,7 +125,7 @@ class CarromRules:
     queen_points: Annotated[int, Meaning("What the queen is worth", 99, (*_BOOK, Style.POINTS))] = 3
     queen_until: Annotated[int, Meaning("The queen earns nothing from this score; 0: none", 9999, _BOOK)] = 0
     board_limit: Annotated[int, Meaning("The most that a board is worth; 0 for no limit", 99, _BOOK)] = 0
-    striker_point: Annotated[bool, Meaning("A losing stroke that sinks the striker costs 1 more", only=_BOOK)] = True
+    striker_point: Annotated[bool, Meaning("Each foul in a losing stroke costs 1 more", only=_BOOK)] = True
     mixed_keeps_turn: Annotated[bool, Meaning("An own and an opposing coin keep the turn", only=_BOOK)] = True
     opposing_keeps_turn: Annotated[bool, Meaning("An opposing coin alone keeps the turn", only=_BOOK)] = False
     last_coin_returns: Annotated[bool, Meaning("A last coin before the queen only goes back", only=_BOOK)] = True
@@ -180,3 +181,19 @@ _SETS: tuple[Rules, ...] = (
 )
 RULE_SETS: dict[str, Rules] = {rules.name: rules for rules in _SETS}
 DEFAULT_RULES: dict[Game, Rules] = {Game.CROKINOLE: RULE_SETS["nca"], Game.CARROM: RULE_SETS["traditional"]}
+
+
+def player_counts(rules: Rules, relaxed: bool = False) -> tuple[int, ...]:
+    """How many can play. One player practises, and in a relaxed game two may play against one."""
+    if isinstance(rules, CrokinoleRules) and rules.sides == 3:
+        return (1, 3)
+    each_alone = isinstance(rules, CarromRules) and rules.style is Style.POINTS
+    return (1, 2, 3, 4) if relaxed or each_alone else (1, 2, 4)
+
+
+def decided(rules: Rules, rounds_played: int, score: tuple[int, ...]) -> bool:
+    """Whether a game is over."""
+    level = score.count(max(score)) > 1
+    if 0 < rules.rounds <= rounds_played:
+        return not (level and isinstance(rules, CarromRules) and rules.style is Style.ICF)
+    return 0 < rules.target <= max(score) and not (level and (isinstance(rules, CarromRules) or rules.play_on_level))

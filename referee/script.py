@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from referee import log
-from referee.board import Board, Colour, Disc
+from referee.board import Board, CarromBoard, Colour, Disc
+from referee.carrom.rack import racked
 from referee.history import Numbered
 from referee.observed import Calibrated, Gap, Palette, Settled, Shot
 from referee.rules import Offence, Rules
@@ -34,6 +35,7 @@ class Play:
     # What people said of it.
     verdict: bool | None = None
     foul: Offence | None = None
+    technical_fouls: int = 0  # by the next player
     pocketed: tuple[Colour, ...] | None = None
     seat: int | None = None
     next_seat: int | None = None
@@ -44,6 +46,8 @@ class Play:
     ends_round: bool | None = None  # None leaves it to the referee
     ends_match: bool = False
     round_confirmed: bool = False
+    deleted: list["Play"] = field(default_factory=list, repr=False)  # shots that followed it, and are void
+    taken_again: bool = False
     excused: bool = False  # the players rightly followed other rules than those being applied
 
     @property
@@ -114,9 +118,29 @@ def read_script(entries: Sequence[Numbered]) -> Script:
                 _correct_play(script, play, id_, entry)
     if script.plays and script.plays[0].white is None:
         script.plays[0].white = script.opening.white
+    _keep_what_was_said_of_rounds(script)
     for play, following in pairwise([script.opening, *script.plays]):
         play.next = following
     return script
+
+
+def _keep_what_was_said_of_rounds(script: Script) -> None:
+    """Totals and 20s are hung on a shot. If it is deleted, they pass to another of the same round."""
+    for previous, following in zip([script.opening, *script.plays], [*script.plays, None], strict=True):
+        for deleted in previous.deleted:
+            if not (deleted.shot or deleted.added):
+                continue
+            first = previous is script.opening or (deleted.shot and _from_the_start(deleted.shot, deleted.board))
+            heir = following if first and following else previous
+            if heir is script.opening and deleted.typed:
+                heir = script.new_play(deleted.id, deleted.t)
+                script.plays.append(heir)
+            heir.twenties += [(id_, entry) for id_, entry in deleted.twenties if entry.shot is None and entry.count > 0]
+            heir.typed = max(filter(None, (heir.typed, deleted.typed)), default=None)
+
+
+def _from_the_start(shot: Shot, board: Board | None) -> bool:
+    return racked(shot.before, board) if isinstance(board, CarromBoard) else not shot.before
 
 
 def _misread_once(entries: Sequence[Numbered]) -> dict[int, Colour]:
@@ -192,11 +216,18 @@ def _correct_play(script: Script, play: Play, id_: int, entry: log.Entry) -> Non
             play.verdict, play.foul = valid, None if valid else play.foul
         case log.CallFoul(offence=offence):
             play.verdict, play.foul = None, offence
+        case log.TechnicalFoul():
+            play.technical_fouls += 1
         case log.SetPocketed(pocketed=pocketed):
             play.pocketed = pocketed
+        case log.AddShot(after=True):
+            added = _add_shot(script, id_, entry, play)
+            added.ends_round, added.ends_match, added.next_seat = True, play.ends_match, play.next_seat
+            play.ends_round, play.ends_match, play.next_seat = False, False, None
         case log.AddShot():
             _add_shot(script, id_, entry, play if entry.shot is None else script.previous(play))
-        case log.DeleteShot():
+        case log.DeleteShot() | log.TakeAgain():
+            play.taken_again = isinstance(entry, log.TakeAgain)
             _delete_shot(script, play)
         case log.AddDisc():
             play.edits.append((id_, replace(entry, colour=script.recoloured.get(-id_, entry.colour))))
@@ -227,7 +258,7 @@ def _correct_play(script: Script, play: Play, id_: int, entry: log.Entry) -> Non
             script.opening = Play(-1, settled=play.settled or ([play.shot.after] if play.shot else []))
 
 
-def _add_shot(script: Script, id_: int, added: log.AddShot, previous: Play) -> None:
+def _add_shot(script: Script, id_: int, added: log.AddShot, previous: Play) -> Play:
     """The boards seen since the previous shot may show what this one did, so it shares them."""
     play = script.new_play(id_, previous.ready_t if added.t is None else added.t)
     play.added, play.seat, play.settled = added, added.seat, list(previous.settled)
@@ -235,6 +266,7 @@ def _add_shot(script: Script, id_: int, added: log.AddShot, previous: Play) -> N
         following = next(p for p in script.plays if p.id == added.shot)
         play.board, play.calibration, play.view = following.board, following.calibration, following.view
     script.plays.insert(0 if previous is script.opening else script.plays.index(previous) + 1, play)
+    return play
 
 
 def _delete_shot(script: Script, play: Play) -> None:
@@ -243,6 +275,8 @@ def _delete_shot(script: Script, play: Play) -> None:
     script.plays.remove(play)
     previous.settled += play.settled
     previous.edits += play.edits
+    previous.deleted += [play, *play.deleted]
+    previous.technical_fouls += play.technical_fouls
     previous.gap |= play.gap
     previous.ends_round = previous.ends_round or play.ends_round
     previous.ends_match |= play.ends_match

@@ -3,13 +3,14 @@
 from cmath import phase, rect
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import degrees, radians
 
 from referee.board import CarromBoard, Colour
 from referee.colours import CROKINOLE_COLOURS
-from referee.rules import CarromRules, CrokinoleRules, Style
+from referee.log import AddShot, Place
+from referee.rules import CarromRules, CrokinoleRules, Rules, Style
 from referee.script import Play, Script
 
 TELLING_SHOTS = 24  # the seats are read from these first shots; later ones may belong to another match
@@ -48,15 +49,19 @@ class Seating:
     sides: int
     step: int = 1  # the turn passes clockwise, or with -1 the other way
     colours: tuple[Colour, ...] = ()  # each side's discs, in crokinole
-    first_bearings_deg: tuple[float, ...] = ()  # where the seats were as play began, which is where names are placed
+    first_seen: int = 0  # the seat of the first shot that the camera saw
+    places: tuple[Place, ...] = ()
     _view: int = 0
-    _shots: int = 0
     _bearings_deg: tuple[float, ...] = ()
     _recent: dict[int, list[float]] = field(default_factory=dict)
 
     @property
     def seats(self) -> range:
         return range(len(self.offsets_deg))
+
+    def fresh(self) -> "Seating":
+        """A copy that has followed no shots yet."""
+        return replace(self, _view=0, _bearings_deg=(), _recent={})
 
     def side(self, seat: int) -> int:
         return seat % self.sides
@@ -98,6 +103,8 @@ class Seating:
             return play.seat % len(self.seats)
         if play.shot is None or not _from_a_seat(play):
             return expected
+        if not self._bearings_deg and not self.colours:
+            return self.first_seen
         in_turn = [self.after(expected, turns) for turns in self.seats]
         away_deg = dict.fromkeys(in_turn, 0.0)
         if play.view == self._view and self._recent:
@@ -114,9 +121,21 @@ class Seating:
                 self._view, self._recent = play.view, {}
             self._recent[seat] = [*self._recent.get(seat, ()), play.shot.bearing_deg][-RECENT_SHOTS:]
             self._bearings_deg = tuple(map(self._locate, self.seats))
-            self._shots += 1
-            if self._shots <= RECENT_SHOTS * len(self.seats):
-                self.first_bearings_deg = self._bearings_deg
+
+
+def find_seating(script: Script, rules: Rules) -> Seating:
+    """The seats, with the place of each as play began."""
+    seating = _crokinole_seating(script, rules) if isinstance(rules, CrokinoleRules) else _carrom_seating(script, rules)
+    seen = [play for play in script.plays if _from_a_seat(play)][: RECENT_SHOTS * len(seating.seats)]
+    trial, turn = seating.fresh(), seating.first_seen
+    for play in (play for play in seen if play.view == seen[0].view):
+        seat = trial.shooter(replace(play, seat=None), turn)
+        trial.sit(play, seat)
+        turn = trial.after(seat)
+    if seen:
+        colours = seating.colours or (None,) * seating.sides
+        seating.places = tuple(Place(trial.bearing_deg(seat) or 0.0, colours[trial.side(seat)]) for seat in trial.seats)
+    return seating
 
 
 def _from_a_seat(play: Play) -> bool:
@@ -155,7 +174,7 @@ def _players_given(script: Script, allowed: Sequence[int]) -> int | None:
     return next((count for count in (script.setup.players, len(script.names.names)) if count in allowed), None)
 
 
-def crokinole_seating(script: Script, rules: CrokinoleRules) -> Seating:
+def _crokinole_seating(script: Script, rules: CrokinoleRules) -> Seating:
     plays = script.plays[:TELLING_SHOTS]
     players = 3 if rules.sides == 3 else _players_given(script, (2, 4)) or (4 if _doubles(plays) else 2)
     shots = [play.shot for play in plays if play.shot]
@@ -172,12 +191,18 @@ def crokinole_seating(script: Script, rules: CrokinoleRules) -> Seating:
             for shot, later in pairwise(shot for shot in shots if shot.disc.colour in colours)
         )
         step = -1 if order[2] > order[1] else 1
-    added_first = next((index for index, play in enumerate(plays) if play.shot), 0)
-    turn = sum(play.added is not None for play in plays[:added_first]) * step % rules.sides
-    return Seating(_evenly(players), rules.sides, step, tuple(colours[-turn:] + colours[:-turn]))
+    first_seen = len(_added_first(script)) * step % players
+    turn = first_seen % rules.sides
+    return Seating(_evenly(players), rules.sides, step, tuple(colours[-turn:] + colours[:-turn]), first_seen)
 
 
-def carrom_seating(script: Script, rules: CarromRules) -> Seating:
+def _added_first(script: Script) -> list[AddShot]:
+    """The shots that a person added before the first that the camera saw."""
+    first_seen = next((index for index, play in enumerate(script.plays) if play.shot), 0)
+    return [play.added for play in script.plays[:first_seen] if play.added]
+
+
+def _carrom_seating(script: Script, rules: CarromRules) -> Seating:
     plays = [play for play in script.plays[:TELLING_SHOTS] if _from_a_seat(play)]
     bearings = [play.shot.bearing_deg for play in plays if play.shot and play.view == plays[0].view]
     strokes = Counter((_quadrant(bearing) - _quadrant(bearings[0])) % 4 for bearing in bearings)
@@ -191,4 +216,11 @@ def carrom_seating(script: Script, rules: CarromRules) -> Seating:
     players = max(2, players or 2)
     busiest = dict.fromkeys([0, *(quadrant for quadrant, _ in strokes.most_common()), 2, 1, 3])
     offsets_deg = tuple(quadrant * QUADRANT_DEG for quadrant in sorted(list(busiest)[:players]))
-    return Seating(offsets_deg, players if alone else 2, _step(plays, -1))
+    seating = Seating(offsets_deg, players if alone else 2, _step(plays, -1))
+    for added in _added_first(script):
+        seat = seating.first_seen if added.seat is None else added.seat % players
+        own = (Colour.WHITE, Colour.BLACK) if alone else (Colour.BLACK if seating.side(seat) else Colour.WHITE,)
+        again = added.valid and Colour.STRIKER not in added.pocketed and {*own, Colour.QUEEN} & {*added.pocketed}
+        seating.first_seen = seat if again else seating.after(seat)
+    turned = offsets_deg[-seating.first_seen :] + offsets_deg[: -seating.first_seen]
+    return replace(seating, offsets_deg=tuple((offset_deg - turned[0]) % 360 for offset_deg in turned))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from itertools import groupby
 from math import cos, radians, sin
 
-from referee.board import Game, Point
+from referee.board import Colour, Game, Point
 from referee.match import JudgedShot, Match, Round
 
 BOTTOM_DEG = 90  # a map shows every shot from the seat at the bottom
@@ -91,12 +91,13 @@ def shot_map(match: Match, seat: int) -> tuple[Trace, ...]:
         if shot.seat == seat and (seen := shot.observed):
             turn_deg = BOTTOM_DEG - (shot.seat_deg or 0)
             stop_mm = next((_turned(disc.at_mm, turn_deg) for disc in seen.after if disc.id == seen.disc.id), None)
-            traces.append(
-                Trace(
-                    _turned(seen.disc.at_mm, turn_deg), stop_mm, shot.valid, bool(_twenties(shot) or shot.own_pocketed)
-                )
-            )
+            traces.append(Trace(_turned(seen.disc.at_mm, turn_deg), stop_mm, shot.valid, scored(shot)))
     return tuple(traces)
+
+
+def scored(shot: JudgedShot) -> bool:
+    """It made a 20 for the shooter, or pocketed one of their coins or the queen."""
+    return bool(_twenties(shot) or shot.own_pocketed or (shot.valid and Colour.QUEEN in shot.pocketed))
 
 
 def _turned(at_mm: Point, by_deg: float) -> Point:

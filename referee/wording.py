@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from referee.board import Game
 from referee.rules import Offence
 
 OFFENCES = {
@@ -26,6 +27,10 @@ CLEARED_EARLY = "The board was cleared early, so it was scored as it stood."
 
 def listing(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def round_word(game: Game | None) -> str:
+    return "board" if game is Game.CARROM else "round"
 
 
 def clock_time(t: float) -> str:

@@ -18,8 +18,11 @@ def rule(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
 def _foul(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
     own = tuple(colour for colour in stroke.pocketed if colour is position.own)
     foul = Outcome(False, queen=uncovered(position), back=own, dues=1)
-    if stroke.offences:  # [64]
-        return foul
+    by_the_laws = rules.style is Style.ICF or rules.icf_where_silent
+    if stroke.offences and by_the_laws and position.break_try and not stroke.touched:  # [45c]
+        return replace(foul, dues=0)
+    if stroke.offences:  # [64; with the striker, 72b, 77b, 98b-101b]
+        return replace(foul, dues=2 if stroke.striker and by_the_laws else 1)
     if rules.style is Style.TRADITIONAL and not (stroke.queen and rules.icf_where_silent):
         return foul
     if position.break_try and not stroke.touched:  # [45]
@@ -85,11 +88,13 @@ def _lost(
     queen: bool,
     outcome: Outcome | None = None,
 ) -> Outcome:
-    points = _worth(coins, queen, position.scores[1], rules, extra=stroke.striker and rules.striker_point)
+    improper = any(offence is not Offence.WRONG_TURN for offence in stroke.offences)
+    claims = [stroke.striker, improper].count(True) if rules.striker_point else 0  # [107b, 108-112]
+    points = _worth(coins, queen, position.scores[1], rules, extra=claims)
     return Outcome(not stroke.fouls, note, queen=outcome.queen if outcome else uncovered(position), totals=(0, points))
 
 
-def _worth(coins: int, queen: bool, winners_score: int, rules: CarromRules, extra: bool = False) -> int:
+def _worth(coins: int, queen: bool, winners_score: int, rules: CarromRules, extra: int = 0) -> int:
     """A board's worth [52-55]. One that is won with no coin left and no queen to count is still worth 1."""
     queen = queen and not 0 < rules.queen_until <= winners_score
     points = max(1, coins + queen * rules.queen_points) + extra
@@ -100,6 +105,8 @@ def as_it_stands(
     left: tuple[int, ...], queen: int | None, scores: tuple[int, ...], rules: CarromRules
 ) -> tuple[int, ...]:
     """The totals of a board that was given up: the side with fewer coins left has won it."""
+    if rules.style is Style.VORTEX:
+        return tuple(int(left[side] < left[1 - side]) for side in (0, 1))
     return tuple(
         _worth(left[1 - side], queen == side, scores[side], rules) if left[side] < left[1 - side] else 0
         for side in (0, 1)

@@ -13,9 +13,6 @@ from referee.table import counts
 
 CENTRE_MM = (0.0, 0.0)
 UNSEEN_ID = -(10**9)  # pieces that nobody has placed get ids from here, far below those of added discs
-RACK_SLACK_MM = 15.0  # coins are set up by hand, and some stand out of the outer circle
-SMALLEST_RACK = 12  # pieces; a tight cluster may be miscounted, and home sets lose coins
-RACK_STRAYS = 3  # printed circles and spare coins may be read as pieces
 BY_EYE_MM = 15.0  # how well players put the striker where another one stopped
 DETOUR_MM = 50.0  # a path this much longer than the straight way has come off the frame
 GLANCE_MM = 30.0  # a striker seen this near the frame may have glanced off it between two frames
@@ -35,11 +32,6 @@ def amended(discs: Discs, left: Counter[Colour], stroke_id: int) -> Discs:
     kept = [disc for colour in left for disc in [d for d in discs if d.colour is colour][: left[colour]]]
     ids = count(UNSEEN_ID * (stroke_id + 2))
     return (*kept, *(Disc(next(ids), colour, CENTRE_MM, seen=False) for colour in (left - counts(discs)).elements()))
-
-
-def racked(discs: Discs, board: CarromBoard) -> bool:
-    inside = sum(hypot(*disc.at_mm) < board.outer_circle_radius_mm + RACK_SLACK_MM for disc in discs)
-    return inside >= max(SMALLEST_RACK, len(discs) - RACK_STRAYS)
 
 
 def _from_seat(at_mm: Point, seat_deg: float) -> Point:

@@ -8,6 +8,7 @@ from referee import wording
 from referee.board import CarromBoard, Colour, Point
 from referee.carrom import book, geometry, orders, points, vortex
 from referee.carrom.ledger import Ledger, new_ledger
+from referee.carrom.rack import racked
 from referee.carrom.reading import Reading, as_called, pieces_only, read_stroke, with_vortex_fouls
 from referee.carrom.stroke import COINS, Outcome, Stroke
 from referee.carrom.white import white_side
@@ -16,7 +17,7 @@ from referee.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
 from referee.observed import Shot
 from referee.rules import CarromRules, Offence, Style
 from referee.script import Discs, Play, Script
-from referee.seating import carrom_seating
+from referee.seating import Seating
 from referee.starts import Placing
 from referee.table import counts
 
@@ -35,8 +36,8 @@ class Call:
 
 
 class CarromJudge(Judge[CarromRules]):
-    def __init__(self, script: Script, rules: CarromRules) -> None:
-        super().__init__(script, rules, carrom_seating(script, rules))
+    def __init__(self, script: Script, rules: CarromRules, seating: Seating) -> None:
+        super().__init__(script, rules, seating)
         self.board = script.board if isinstance(script.board, CarromBoard) else CarromBoard()
         self.ledger = self._new_ledger(0, geometry.rack(self.board), from_break=True)
         self.result: tuple[int, ...] | None = None
@@ -62,9 +63,10 @@ class CarromJudge(Judge[CarromRules]):
 
     def begin_round(self, play: Play, seat: int) -> bool:
         self.discs = self.table.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
-        from_break = geometry.racked(self.discs, self.board)
+        from_break = racked(self.discs, self.board)
         white = white_side(play, seat, from_break, self.seating, self.board)
         self.ledger = self._new_ledger(white, self.discs, from_break)
+        self.ledger = self.ledger.fined(self.seating.side(seat), self.previous.technical_fouls)[0]
         self.result, self.vortex, self.striker_mm = None, False, {}
         return not from_break
 
@@ -90,10 +92,11 @@ class CarromJudge(Judge[CarromRules]):
         if not over and not play.excused:
             self.result = None
         jumped = tuple(colour for colour in reading.jumped if colour is not Colour.STRIKER)
-        order = orders.Order() if outcome.totals else orders.put_back(call.back, jumped, self.board)
+        self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
+        order = orders.Order() if outcome.totals else orders.put_back(call.back + fine, jumped, self.board)
         discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
         self.discs = self.table.edit(play, discs)
-        if self.ledger.owed[shot.side] > was.owed[shot.side]:
+        if call.ledger.owed[shot.side] > was.owed[shot.side]:
             order += orders.Order("A coin is owed.")
         if seen and Offence.BAD_START in call.stroke.offences:
             order += orders.Order(marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),))
@@ -124,7 +127,6 @@ class CarromJudge(Judge[CarromRules]):
             totals = self.result or self.zeros
         else:
             totals = book.as_it_stands(left, queen, self.score, self.rules)
-            totals = tuple(min(1, total) for total in totals) if self.rules.style is Style.VORTEX else totals
         white = ledger.colours.index(Colour.WHITE) if Colour.WHITE in ledger.colours else None
         return replace(round_, totals=totals, doubts=tuple(doubts), white=white, queen=queen, coins_left=left)
 
@@ -205,7 +207,7 @@ class CarromJudge(Judge[CarromRules]):
             return play.ends_round
         lying, left = later[-1] if later else (), self.ledger.left
         surplus = len(lying) - left.total()
-        set_up = surplus >= SETTING_UP or (surplus > 1 and geometry.racked(lying, self.board))
+        set_up = surplus >= SETTING_UP or (surplus > 1 and racked(lying, self.board))
         if self.result is None:
             return set_up and not (play.next and play.next.shot is None)
         # A board that seemed won goes on if the next stroke finds that coins have come back.

@@ -54,6 +54,14 @@ class Ledger:
             return replace(ledger, queen=Queen.COVERED, queen_side=side, queen_assumed=True)
         return ledger
 
+    def fined(self, side: int, dues: int) -> tuple["Ledger", tuple[Colour, ...]]:
+        """The account once a side has been given dues between strokes, and the coins that go back for them."""
+        haul = sorted(self.hauls[side], key=WORTH.__getitem__)
+        paid = tuple(haul[:dues])
+        hauls, owed = list(self.hauls), list(self.owed)
+        hauls[side], owed[side] = tuple(haul[dues:]), owed[side] + dues - len(paid)
+        return replace(self, left=self.left + Counter(paid), hauls=tuple(hauls), owed=tuple(owed)), paid
+
     def after(
         self, side: int, stroke: Stroke, outcome: Outcome, rules: CarromRules
     ) -> tuple["Ledger", tuple[Colour, ...]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from referee.board import CarromBoard, Colour
-from referee.carrom.geometry import racked
+from referee.carrom.rack import racked
 from referee.carrom.stroke import COINS
 from referee.script import Play
 from referee.seating import Seating

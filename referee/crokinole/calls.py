@@ -6,7 +6,7 @@ from math import hypot
 
 from referee import wording
 from referee.crokinole.aftermath import shows
-from referee.crokinole.ruling import Reading, Ruling, carry_out, holed, moved
+from referee.crokinole.ruling import Reading, Ruling, carry_out, holed, holed_by_rebound, moved
 from referee.crokinole.zones import CLOSE_SIGMAS, zone
 from referee.observed import Certainty, Way
 from referee.rules import Offence
@@ -67,6 +67,8 @@ def _with_doubtful_places(call: Call, reading: Reading, later: Sequence[Discs]) 
             stay = tuple(other for other in ruling.stay if other is not disc)
             if later and counts(later[-1]) == counts(stay):
                 ruling = replace(ruling, stay=stay, twenties=(*ruling.twenties, disc.colour))
+    if not call.valid and holed_by_rebound(shot):
+        doubts.append("A disc came back from the ditch and made a 20. The rules are unclear on this after a miss.")
     unseen = {e.disc for e in shot.exits if e.way is Way.HOLE and e.certainty is Certainty.POSSIBLE}
     if call.valid and unseen.intersection(holed(shot)):
         doubts.append("A disc may not have gone into the hole.")

@@ -15,7 +15,7 @@ from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
 from referee.rules import CrokinoleRules, Offence, Opener
 from referee.script import Discs, Play, Script
-from referee.seating import apart_deg, crokinole_seating
+from referee.seating import Seating, apart_deg
 from referee.starts import Placing
 from referee.table import counts
 
@@ -26,8 +26,8 @@ STRAY = "Every disc had been shot already, so this one counts only if you confir
 
 
 class CrokinoleJudge(Judge[CrokinoleRules]):
-    def __init__(self, script: Script, rules: CrokinoleRules) -> None:
-        super().__init__(script, rules, crokinole_seating(script, rules))
+    def __init__(self, script: Script, rules: CrokinoleRules, seating: Seating) -> None:
+        super().__init__(script, rules, seating)
         self.board = script.board if isinstance(script.board, CrokinoleBoard) else CrokinoleBoard()
         self.names = set_names(script.palette, self.seating.colours)
         doubles = len(self.seating.seats) == 4
@@ -85,7 +85,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         before = self._in_play(seen.before)
         taken = counts(before) - counts(call.ruling.discs) - Counter(call.ruling.twenties)
         bad_start = Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.disc_radius_mm, own)
-        void = "The 20 does not count. " * bool(holed(seen) and not call.valid)
+        void = "The 20 does not count. " * (len(holed(seen)) > len(call.ruling.twenties) and not call.valid)
         return replace(
             shot,
             valid=call.valid,

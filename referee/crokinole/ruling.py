@@ -5,7 +5,7 @@ from math import atan2, degrees, dist, hypot, radians, sin
 
 from referee.board import Colour, CrokinoleBoard, Disc
 from referee.crokinole.zones import CLOSE_SIGMAS, RING_POINTS, Zone, short_of_fifteen_mm
-from referee.observed import Certainty, Shot, Way
+from referee.observed import Certainty, Contact, Shot, Way
 from referee.rules import CrokinoleRules, Start
 from referee.script import Discs
 from referee.seating import apart_deg
@@ -32,12 +32,8 @@ class Reading:
     @property
     def contacts(self) -> list[set[int]]:
         """Without those that a disc made on its way back from the ditch."""
-        out_t = {exit_.disc: exit_.t for exit_ in self.shot.exits if exit_.way is Way.DITCH}
-        return [
-            {contact.by, contact.on}
-            for contact in self.shot.contacts
-            if self._believed(contact.certainty) and contact.t <= out_t.get(contact.by, contact.t)
-        ]
+        later = by_rebound(self.shot)
+        return [{c.by, c.on} for c in self.shot.contacts if self._believed(c.certainty) and c not in later]
 
     @property
     def struck(self) -> set[int]:
@@ -109,7 +105,11 @@ def carry_out(reading: Reading, valid: bool) -> Ruling:
     kept = {disc.id for disc in standing + back}
     lay_dead = {disc.id for disc in shot.before if not in_play((disc,), reading.board, rules)}
     off = tuple(disc for disc in shot.after if disc.id not in kept | lay_dead)
-    return Ruling(standing, off, back, tuple(colours[id_] for id_ in holed(shot) if valid and id_ in colours))
+    counted = holed(shot)
+    if not valid:
+        counted = [id_ for id_ in holed_by_rebound(shot) if rules.rebound_twenty and id_ in reading.opposing]
+        back = tuple(disc for disc in back if disc.id not in counted)
+    return Ruling(standing, off, back, tuple(colours[id_] for id_ in counted if id_ in colours))
 
 
 def in_play(discs: Discs, board: CrokinoleBoard, rules: CrokinoleRules, giving_benefit: bool = True) -> Discs:
@@ -125,6 +125,25 @@ def in_play(discs: Discs, board: CrokinoleBoard, rules: CrokinoleRules, giving_b
 def holed(shot: Shot) -> list[int]:
     lying = {disc.id for disc in shot.after}
     return list(dict.fromkeys(e.disc for e in shot.exits if e.way is Way.HOLE and e.disc not in lying))
+
+
+def by_rebound(shot: Shot) -> list[Contact]:
+    """The contacts that a disc made on its way back from the ditch, and those of the discs that it set going."""
+    out_t = {exit_.disc: exit_.t for exit_ in shot.exits if exit_.way is Way.DITCH}
+    fair, later = {shot.disc.id}, []
+    for contact in shot.contacts:
+        if contact.t > out_t.get(contact.by, contact.t):
+            later.append(contact)
+            if contact.on not in fair:
+                out_t.setdefault(contact.on, contact.t)
+        else:
+            fair.add(contact.on)
+    return later
+
+
+def holed_by_rebound(shot: Shot) -> list[int]:
+    struck = {contact.on for contact in by_rebound(shot)}
+    return [id_ for id_ in holed(shot) if id_ in struck]
 
 
 def resting(shot: Shot) -> Discs:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from itertools import count
 from math import cos, radians, sin
 
+from referee.actions import prepare
 from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc
 from referee.carrom.geometry import rack
-from referee.checks import check
 from referee.log import Setup
 from referee.observed import Calibrated, Certainty, Contact, Exit, Palette, Path, Settled, Shot, Way
 from referee.replay import replay
@@ -48,8 +48,7 @@ class Play:
     def say(self, *entries):
         """Log what a person says, as the dashboard does, and give the id of the last entry."""
         for entry in entries:
-            check(entry, self.match)
-            self.log.append(entry)
+            self.log += prepare(self.log, entry)
         return len(self.log) - 1
 
     def settle(self):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from referee.board import CarromBoard
-from referee.log import CallFoul, TypedRound
+from referee.log import CallFoul, TechnicalFoul, TypedRound
 from referee.match import MarkKind, Queen
 from referee.rules import Bonus, Offence, Opener, RedFirst
 from tests.referee.kit import BLACK, QUEEN, STRIKER, WHITE, Carrom
@@ -229,7 +229,7 @@ TO_COVER = "to cover"
 )
 def test_the_last_coins_under_icf(white, black, queen, pocketed, earlier, totals):
     play = Carrom("icf")
-    play.say(TypedRound(earlier))
+    play.log.append(TypedRound(earlier))
     play.reach(white, black, queen)
     if queen == TO_COVER:
         play.strike(0, Q)
@@ -299,7 +299,7 @@ def test_when_a_game_ends(rules, boards, winner):
     play = Carrom(rules)
     for totals in boards:
         assert not play.match.finished
-        play.say(TypedRound(totals))
+        play.log.append(TypedRound(totals))
     assert (play.match.finished, play.match.winner) == (True, winner)
 
 
@@ -429,3 +429,32 @@ def test_the_house_may_reward_striking_the_red_first(settings, pocketed, turn, c
     play = Carrom("vortex", **settings).reach()
     play.strike(0, *pocketed, first=play.find(Q))
     assert (play.match.now.seat, len(play.match.now.marks)) == (turn, circles)
+
+
+@pytest.mark.parametrize(("pocketed", "back"), [((), 1), ((S,), 2), ((S, W), 3)])
+def test_an_improper_stroke_ends_the_turn_and_the_striker_costs_a_second_due(pocketed, back):
+    play = Carrom("icf").reach(white=5)
+    play.strike(0, *pocketed, start=(0, 200))
+    assert ruling(play) == (False, Counter({W: back}), PASSES)
+
+
+@pytest.mark.parametrize(("pocketed", "points"), [((W,), 3 + 1), ((W, S), 3 + 2)])
+def test_an_improper_stroke_that_loses_the_board_costs_one_more_point(pocketed, points):
+    play = Carrom("icf").reach(white=1)
+    play.strike(0, *pocketed, start=(0, 200))
+    assert play.match.score == (0, points)
+
+
+def test_an_improper_try_at_the_break_that_touches_nothing_costs_only_the_turn():
+    play = Carrom("icf")
+    play.strike(0, touch=False, start=(0, 200))
+    assert (ruling(play), play.match.now.dues) == ((False, Counter(), PASSES), (0, 0))
+
+
+def test_a_technical_foul_costs_a_due_and_keeps_the_turn():
+    play = Carrom("icf").reach(white=5)
+    play.say(TechnicalFoul())
+    assert (play.match.now.seat, play.match.now.waiting, play.match.now.left) == (0, True, (6, 9))
+    play.put_back(W)
+    play.strike(0)
+    assert (play.unsure, play.match.now.dues) == ([], (0, 0))

@@ -291,3 +291,15 @@ def test_a_match_from_the_first_shot_to_the_winner(rules, settings, rounds, scor
         play.play_round((RED, BLUE) if play.match.now.side else (BLUE, RED), each=3, twenties=twenties)
     match = play.match
     assert (match.finished, match.score, match.winner, match.warnings) == (True, score, winner, ())
+
+
+@pytest.mark.parametrize(
+    ("hit_first", "sunk", "twenties", "unsure"),
+    [(True, RED, (0, 1), False), (True, BLUE, (1, 0), False), (False, RED, (0, 1), True), (False, BLUE, (0, 0), True)],
+)
+def test_a_twenty_made_by_a_disc_back_from_the_ditch(hit_first, sunk, twenties, unsure):
+    play = Crokinole()
+    red, disc = play.lay(RED, TEN), play.lay(sunk, FIFTEEN)
+    bounce = Exit(3.15 if hit_first else 3.05, disc + 1, DITCH)
+    play.shoot(BLUE, FIVE, hits=[red] * hit_first + [disc], moves={disc: HOLE}, exits=[bounce])
+    assert (play.last.valid, play.last.twenties, play.last.unsure) == (hit_first, twenties, unsure)
