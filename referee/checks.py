@@ -114,6 +114,7 @@ def _check_values(entry: log.Entry, match: Match) -> None:
         case log.AddShot(t=t):
             need(t is None or 0 <= t < float("inf"), "That is not a time in the match.")
         case log.TypedRound(points, twenties) | log.TypedResult(points, twenties):
+            need(not match.practice, "A score needs two sides. One player can only practise.")
             need(len(points) == len(match.sides) and len(twenties) in (0, len(points)), "Give a number for each side.")
             need(_in_range((*points, *twenties)), f"Scores and 20s run from 0 to {MOST_POINTS}.")
     if isinstance(entry, log.TypedRound) and match.rules:

@@ -104,6 +104,7 @@ def _judged(script: Script, seatings: Seatings) -> Match:
         seats=seats,
         places=seating.places,
         relaxed=script.setup.relaxed,
+        practice=script.setup.players == 1,
         rounds=tuple(rounds),
         score=score,
         twenties=twenties,
