@@ -10,13 +10,15 @@ from calibration.fit import BoardNotFound
 from flickref.exports.match_json import match_json
 from flickref.store import StoredMatch
 from referee.log import Setup
-from referee.observed import Observation
+from referee.observed import Gap, Observation
 from referee.rules import RULE_SETS
 from tools.benchmark.marking import Marks, mark
+from tools.benchmark.motion import mark_motion
 from tools.simulator.film import Clip, Film
 from tools.simulator.players import Script
 from tools.simulator.scenery import Style
 from tools.simulator.truth import Json, save, truth
+from vision.frame import Frame
 from vision.pipeline import observe
 from vision.status import Status
 
@@ -26,7 +28,11 @@ SETS = [f"{game}-{view}" for game in ("crokinole", "carrom") for view in TILTS_D
 
 
 def refereed(script: Script, log: Iterable[Observation]) -> Json:
-    entries = Setup(RULE_SETS[script.rules], script.players, script.discs), *log
+    return _match(Setup(RULE_SETS[script.rules], script.players, script.discs), log)
+
+
+def _match(setup: Setup, log: Iterable[Observation]) -> Json:
+    entries = setup, *log
     return match_json(StoredMatch("1", "simulated", datetime.now(), "simulator", None, None, False, entries))
 
 
@@ -35,11 +41,18 @@ def seen_in(film: Film) -> list[Observation]:
 
 
 def marks_for(film: Film) -> Marks:
+    script = film.clip.script
+    return marks_of(truth(film), Setup(RULE_SETS[script.rules], script.players, script.discs), film.frames())
+
+
+def marks_of(wanted: Json, setup: Setup, frames: Iterable[Frame | Gap]) -> Marks:
     try:
-        match = refereed(film.clip.script, seen_in(film))
+        log = [seen for seen in observe(frames) if not isinstance(seen, Status)]
     except BoardNotFound:
-        match = {"rounds": []}
-    return mark(truth(film), match)
+        return mark(wanted, {"rounds": []})
+    marks = mark(wanted, _match(setup, log))
+    marks.add(mark_motion(wanted, log))
+    return marks
 
 
 def clip_for(name: str, seed: int, style: Style) -> Clip:

@@ -18,11 +18,13 @@ class Marks:
     counts: Counter[str] = field(default_factory=Counter)
     errors_mm: list[float] = field(default_factory=list)  # of each disc that was found, after each shot
     faults: list[str] = field(default_factory=list)
+    path_errors_mm: list[float] = field(default_factory=list)  # of each point of each path
 
     def add(self, other: "Marks") -> None:
         self.counts += other.counts
         self.errors_mm += other.errors_mm
         self.faults += other.faults
+        self.path_errors_mm += other.path_errors_mm
 
     def __str__(self) -> str:
         n = self.counts
@@ -32,6 +34,10 @@ class Marks:
             figures.append(
                 f"placing {np.percentile(self.errors_mm, 95):.2f} mm (95th percentile of {len(self.errors_mm)})"
             )
+        if self.path_errors_mm:
+            figures.append(f"contacts {n['contacts_found']}/{n['contacts']} and {n['contacts_invented']} invented")
+            figures.append(f"paths {n['paths_right']}/{n['paths']}")
+            figures.append(f"off the path {np.percentile(self.path_errors_mm, 95):.1f} mm (95th percentile)")
         return ", ".join(figures)
 
 
@@ -42,7 +48,7 @@ def shots_of(match: Json) -> list[Json]:
 def mark(truth: Json, match: Json) -> Marks:
     """A shot that is invented counts as one more shot, and a wrong one."""
     marks, wanted, given = Marks(), shots_of(truth), shots_of(match)
-    pairs = _pair([shot["t"] for shot in wanted], [shot["t"] for shot in given], SAME_SHOT_S)
+    pairs = pair([shot["t"] for shot in wanted], [shot["t"] for shot in given], SAME_SHOT_S)
     for number, want in enumerate(wanted):
         marks.add(_mark_shot(want, given[pairs[number]] if number in pairs else None))
     for number, shot in enumerate(given):
@@ -81,7 +87,7 @@ def call_of(shot: Json) -> tuple[Any, ...]:
 def _mark_discs(want: Json, got: Json, turn: complex) -> tuple[list[tuple[str, bool]], list[float]]:
     """Each fault, with whether the product flagged it; and how far off each disc was placed."""
     truly, said = [complex(*d["mm"]) for d in want["discs"]], [complex(*d["mm"]) * turn for d in got["discs"]]
-    pairs = _pair(truly, said, SAME_DISC_MM)
+    pairs = pair(truly, said, SAME_DISC_MM)
     faults = [(f"missed a disc at {at:.0f}", False) for number, at in enumerate(truly) if number not in pairs]
     faults += [
         (f"invented a disc at {at:.0f}", False) for number, at in enumerate(said) if number not in pairs.values()
@@ -95,7 +101,7 @@ def _mark_discs(want: Json, got: Json, turn: complex) -> tuple[list[tuple[str, b
     return faults, [abs(truly[i] - said[j]) for i, j in pairs.items()]
 
 
-def _pair(wanted: list[Any], given: list[Any], reach: float) -> dict[int, int]:
+def pair(wanted: list[Any], given: list[Any], reach: float) -> dict[int, int]:
     """Which of the given times or places goes with which of those wanted."""
     apart = np.minimum(np.abs(np.subtract.outer(wanted, given)), reach)
     return {int(i): int(j) for i, j in zip(*linear_sum_assignment(apart), strict=True) if apart[i, j] < reach}

@@ -5,6 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from tools.simulator.film import Clip, Film
+from tools.simulator.habits import Habit
+from tools.simulator.mount import Mount
 from tools.simulator.players import Script, Unplayable
 from tools.simulator.scenery import Style
 from tools.simulator.truth import save
@@ -30,10 +32,13 @@ def main() -> None:
     )
     parser.add_argument("video", nargs="?", type=Path, default=None, help="the MP4 file to write")
     parser.add_argument("--rules")
-    parser.add_argument("--steps", help='plots, habits and cues, such as "twenty stays bump miss"')
-    for name in ("seed", "rounds", "players", "discs", "rate"):
+    parser.add_argument("--steps", help='plots, asides and cues, such as "twenty stays bump miss"')
+    parser.add_argument("--habits", help=f"any of: {' '.join(Habit)}")
+    parser.add_argument("--any-surface", action="store_true", help="let the seed draw the friction and the bounce")
+    parser.add_argument("--mount", type=Mount, choices=Mount)
+    for name in ("seed", "rounds", "players", "discs", "rate", "crf"):
         parser.add_argument(f"--{name}", type=int)
-    for name in ("untidy", "tilt-deg", "distance-mm", "noise", "flicker"):
+    for name in ("untidy", "often", "tilt-deg", "distance-mm", "shutter-s", "noise", "flicker", "drops-per-s"):
         parser.add_argument(f"--{name}", type=float)
     parser.add_argument("--style", type=Style, choices=Style)
     given = vars(parser.parse_args())

@@ -6,13 +6,15 @@ They play no stroke whose ruling is rare or disputed, such as the queen with the
 from cmath import rect
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from math import pi, tau
 from random import Random
 
 from referee.board import CarromBoard, Colour, Disc
 from referee.observed import Way
-from tools.simulator import gestures
-from tools.simulator.physics import FRAME_BOUNCE, Flick, Outcome, dot, place, point, unit
+from tools.simulator import gestures, habits
+from tools.simulator.habits import Habit
+from tools.simulator.physics import Flick, Outcome, dot, place, point, unit
 from tools.simulator.players import Call, Players, Script, Unplayable
 from tools.simulator.table import CARRY_MM
 from tools.simulator.track import Pose
@@ -37,7 +39,7 @@ class Stroke:
 class CarromPlayers(Players):
     PLOTS = (
         "break pocket queen opposing hit nothing striker "
-        "striker_with_own jump bad_start weak_break backward from_circle"
+        "striker_with_own jump bad_start weak_break backward from_circle roll"
     )
 
     def __init__(self, script: Script, board: CarromBoard, rng: Random) -> None:
@@ -45,6 +47,7 @@ class CarromPlayers(Players):
         self.board, self.is_vortex = board, script.rules == "vortex"
         self.score = [0, 0]
         self.striker: int | None = None
+        self.stacked: Counter[int] = Counter()  # how many coins lie on the frame at each seat
         self._reset()
         for colour, at in self._rack():
             self.table.lay(self.table.new_disc(colour, Pose(at)))
@@ -61,7 +64,9 @@ class CarromPlayers(Players):
         if not self.broken:
             return {"break": 1.0}
         needs_queen = self._left(self.own) <= (0 if self.is_vortex else 3) and self._left(Colour.QUEEN)
-        return HOPES | ({"queen": 20.0} if needs_queen else {})
+        rare = {"jump": Habit.JUMP, "roll": Habit.ROLL, "striker": Habit.LATE_DUE}
+        wished = {plot: 8 * self.script.often for plot, habit in rare.items() if habit in self.habits}
+        return HOPES | wished | ({"queen": 20.0} if needs_queen else {})
 
     def aim(self, plot: str) -> Flick | None:
         uniform, start = self.rng.uniform, self._start(plot)
@@ -87,14 +92,14 @@ class CarromPlayers(Players):
             fullness = dot(unit(goal - start), unit(pocket - target))
             if plot == "striker_with_own" and fullness < 0.99:  # only a full hit lets the striker follow the coin
                 return None
-            if plot in ("hit", "jump"):
+            if plot in ("hit", "jump", "roll"):
                 goal, speed = target + complex(uniform(-15, 15), uniform(-15, 15)), speed + 600 * (plot == "jump")
             elif fullness < 0.3:  # too fine a cut: come off the far side
                 far = -self.table.seats[self.seat]
                 beyond_mm = self.board.edge_mm - self.board.striker_radius_mm - dot(goal, far)
-                goal, speed = goal + far * beyond_mm * (1 + 1 / FRAME_BOUNCE), speed + 900
+                goal, speed = goal + far * beyond_mm * (1 + 1 / self.table.surface.frame_bounce), speed + 900
         disc = Disc(self.striker or self.table.next_id, Colour.STRIKER, point(start))
-        return Flick(disc, speed * unit(goal - start), lively=plot == "jump")
+        return Flick(disc, speed * unit(goal - start), lively=plot == "jump", rolls=plot == "roll")
 
     def plots(self, outcome: Outcome) -> set[str]:
         stroke = self._read(outcome)
@@ -112,20 +117,27 @@ class CarromPlayers(Players):
             "opposing": down[self.opposing],
             "hit": not down,
             "from_circle": self.offered,
+            "roll": outcome.rolled in outcome.after,
         }
         return {plot for plot, holds in has.items() if holds}
 
     def take_turn(self, plot: str, outcome: Outcome) -> Call:
         table, seat, side, stroke = self.table, self.seat, self.side, self._read(outcome)
-        self._bring_striker(outcome.flick)
-        shot = table.shoot(seat, outcome, linger_s=(outcome.seconds + 0.5) * self.tempted())
-        striker = outcome.after.get(outcome.flick.disc.id)
+        shifts = self._bring_striker(outcome.flick)
+        caught = habits.cut_short(outcome) if self.inclined(Habit.CATCH) and not self.is_vortex else None
+        shot = self.aim_and_shoot(caught or outcome, shifts, linger_s=0.5)
+        if caught:
+            catch_t = shot.t + caught.trails[shot.disc.id][-1][0]
+            self.shown.append((Habit.CATCH, shot.t, catch_t))
+            habits.catch(table, (seat + 1) % self.script.players, shot.disc.id, catch_t)
+        striker = table.discs.get(shot.disc.id)
         self.striker = striker.id if striker else None
         self.stopped[side] = place(striker) if striker and not stroke.faults else None
         self.broken = True
         foul = bool(stroke.faults - (set() if self.is_vortex else {"nothing", "jump"}))
         back, again = self._rule_vortex(stroke) if self.is_vortex else self._rule(stroke, foul)
         table.wait(0.5, 0.8)
+        self._empty_pockets([disc for disc in outcome.gone(Way.POCKET) if disc != shot.disc.id])
         self._put_back([*stroke.jumped, *back])
         self._count_if_over()
         if not again:
@@ -179,7 +191,8 @@ class CarromPlayers(Players):
         along_mm = self.rng.uniform(-end_mm, end_mm)
         return self.table.seats[self.seat] * complex(out_mm, along_mm)
 
-    def _bring_striker(self, flick: Flick) -> None:
+    def _bring_striker(self, flick: Flick) -> list[complex]:
+        """Returns the places that it is still to be slid through."""
         table, seat, start = self.table, self.seat, place(flick.disc)
         along = [start + table.seats[seat] * 1j * mm for mm in range(0, 61, 10)]
         room = all(table.is_free(at, Colour.STRIKER) for at in along)
@@ -197,7 +210,7 @@ class CarromPlayers(Players):
                 gestures.set_down(table, seat, self.striker, goal)
         else:
             gestures.grasp(table, seat, self.striker)
-        gestures.line_up(table, seat, flick, shifts)
+        return shifts
 
     def _read(self, outcome: Outcome) -> Stroke:
         board, flick, seat = self.board, outcome.flick, self.table.seats[self.seat]
@@ -264,12 +277,27 @@ class CarromPlayers(Players):
 
     def _put_back(self, colours: list[Colour]) -> None:
         seat = (self.seat + 1) % self.script.players
+        hand = self.table.other_hand(seat)  # the first may be holding the striker by the time of a late coin
         for colour in colours:
             at = gestures.free_spot(self.table, colour, self.board.outer_circle_radius_mm - self.board.disc_radius_mm)
             if at is None:
                 raise Unplayable("The outer circle has no room for a piece.")
-            gestures.put_back(self.table, seat, colour, at)
-            self.table.withdraw(seat)
+            if self.inclined(Habit.LATE_DUE, rarity=0.5):
+                coin = habits.promise(self.table, colour, at)
+                self.chores.append((Habit.LATE_DUE, partial(habits.deliver, self.table, hand, coin)))
+            else:
+                gestures.put_back(self.table, seat, colour, at)
+                self.table.withdraw(seat)
+
+    def _empty_pockets(self, coins: list[int]) -> None:
+        table = self.table
+        for coin in coins:
+            if self.inclined(Habit.STACK):
+                with self.showing(Habit.STACK):
+                    habits.stack_on_frame(table, coin, self.stacked)
+            elif self.inclined(Habit.NET, rarity=0.5):
+                habits.leave_in_net(table, coin)
+                self.shown.append((Habit.NET, table.t, table.t))
 
     def _count_if_over(self) -> None:
         if self._left(self.own) or self._left(Colour.QUEEN):

@@ -3,13 +3,15 @@
 from cmath import rect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import radians, sqrt
 from random import Random
 
-from referee.board import Colour, CrokinoleBoard, Disc, Game
+from referee.board import Colour, CrokinoleBoard, Disc
 from referee.observed import Way
-from tools.simulator import gestures
-from tools.simulator.physics import SLOWING_MM_S2, Flick, Outcome, place, point, unit
+from tools.simulator import gestures, habits
+from tools.simulator.habits import Habit
+from tools.simulator.physics import DROP_REACH_MM, Flick, Outcome, place, point, unit
 from tools.simulator.players import Call, Players, Script
 
 RULES = ("nca", "classic", "three-player")
@@ -34,6 +36,7 @@ class Ruling:
 class CrokinolePlayers(Players):
     PLOTS = (
         "twenty stays short takeout hit_and_stay miss own_only combination void_twenty on_line bounce_back bad_start"
+        " roll leaner"
     )
 
     def __init__(self, script: Script, board: CrokinoleBoard, rng: Random) -> None:
@@ -41,12 +44,33 @@ class CrokinolePlayers(Players):
         self.board, self.is_nca = board, script.rules == "nca"
         self.discs = script.discs or (8 if self.sides == 3 or (self.is_nca and script.players == 2) else 12)
         self.shots, self.twenties = 0, [0] * self.sides
+        self.in_hole: int | None = None  # a 20 that is left there through the next shot
+        self.spares: list[list[int]] = [[] for _ in range(script.players)]
+        self.last: tuple[float, Outcome] | None = None  # when the last shot stopped, if it left nothing to tidy
 
-    def habits(self) -> dict[str, Callable[[], None]]:
-        return super().habits() | {"wax": lambda: gestures.wax(self.table, self.seat, COLOURS[self.side])}
+    def begin(self) -> None:
+        if Habit.SPARES in self.habits and not self.shots:
+            self._lay_spares()
+        self.last = None
+        super().begin()
+
+    def between_shots(self) -> None:
+        if not self.shots and self.inclined(Habit.PRACTICE, rarity=0.5):
+            with self.showing(Habit.PRACTICE):
+                self._practise()
+        began = self.table.t
+        super().between_shots()
+        if self.table.t > began:
+            self.last = None
+
+    def asides(self) -> dict[str, Callable[[], None]]:
+        return super().asides() | {"wax": lambda: gestures.wax(self.table, self.seat, COLOURS[self.side])}
 
     def hopes(self) -> dict[str, float]:
-        return HITTING_HOPES if self._lying(own=False) else OPEN_HOPES
+        if self._lying(own=False):
+            rare = {"bounce_back": Habit.BOUNCE, "roll": Habit.ROLL, "miss": Habit.LATE_VOID}
+            return HITTING_HOPES | {plot: 8 * self.script.often for plot, habit in rare.items() if habit in self.habits}
+        return OPEN_HOPES | ({"leaner": 8 * self.script.often} if Habit.LEANER in self.habits else {})
 
     def aim(self, plot: str) -> Flick | None:
         uniform, start = self.rng.uniform, self._start(plot)
@@ -64,16 +88,22 @@ class CrokinolePlayers(Players):
             target += 1j * unit(target - start) * wide
         else:
             spread, share = (6, uniform(1.0, 1.2)) if "twenty" in plot else (35, uniform(0.3, 1.3))
+            if plot == "leaner":
+                spread, share = 12, uniform(0.85, 1.1)
             target = complex(uniform(-spread, spread), uniform(-spread, spread))
             if plot != "bounce_back":
-                speed = sqrt(2 * SLOWING_MM_S2[Game.CROKINOLE] * abs(target - start) * share)
+                speed = sqrt(2 * self.table.surface.slowing_mm_s2 * abs(target - start) * share)
         disc = Disc(self.table.next_id, COLOURS[self.side], point(start))
-        return Flick(disc, speed * unit(target - start), lively=plot == "bounce_back")
+        return Flick(disc, speed * unit(target - start), lively=plot == "bounce_back", rolls=plot == "roll")
 
     def plots(self, outcome: Outcome) -> set[str]:
         shot, holed = outcome.flick.disc.id, outcome.gone(Way.HOLE)
         ruling, opposing = self._rule(outcome), {disc.id for disc in self._lying(own=False)}
-        if any(map(self._in_doubt, outcome.after.values())) or not self._can_restore(ruling, outcome):
+        leans = shot in outcome.after and self._leans(outcome.after[shot])
+        doubtful = [i for i in set(outcome.trails) & set(outcome.after) if self._in_doubt(outcome.after[i])]
+        if doubtful == [shot] and leans and ruling.valid and not holed and self.in_hole is None:
+            return {"leaner"}
+        if doubtful or not self._can_restore(ruling, outcome) or (holed and self._hole_is_taken(outcome)):
             return set()
         if self._bad_start(outcome.flick.disc):
             return {"bad_start"} if outcome.contacts or not opposing else set()
@@ -91,6 +121,7 @@ class CrokinolePlayers(Players):
             "on_line": ruling.valid
             and any(points(self.board, outcome.after[i]) == 0 for i in moved & set(outcome.after)),
             "bounce_back": bool(ditched & set(outcome.after)),
+            "roll": outcome.rolled in outcome.after,
         }
         return {plot for plot, holds in has.items() if holds}
 
@@ -99,13 +130,15 @@ class CrokinolePlayers(Players):
         start = place(outcome.flick.disc)
         shifts = [at for turn in (0.08, -0.05) if table.is_free(at := start * rect(1, turn), COLOURS[side], 16)]
         shifts = shifts if self.tempted() else []
-        gestures.set_down(table, seat, gestures.fetch(table, seat, COLOURS[side]), [*shifts, start][0])
-        gestures.line_up(table, seat, outcome.flick, shifts)
-        shot = table.shoot(seat, outcome, linger_s=(outcome.seconds + 0.8) * self.tempted())
+        self._bring_disc([*shifts, start][0])
+        if self.inclined(Habit.DITCH) and not self.chores:
+            self._empty_ditch((seat - 1) % self.script.players)
+        shot = self.aim_and_shoot(outcome, shifts, linger_s=0.8)
         twenties = [0] * self.sides
         for disc in outcome.gone(Way.HOLE) if ruling.valid else ():
             twenties[COLOURS.index(table.colours[disc])] += 1
         self._carry_out(ruling, outcome)
+        self.last = (shot.rest_t, outcome) if table.t == shot.rest_t and not self.chores else None
         self.twenties = [had + new for had, new in zip(self.twenties, twenties, strict=True)]
         self.shots, self.seat = self.shots + 1, (seat + 1) % self.script.players
         if self.shots == self.discs * self.sides:
@@ -116,16 +149,60 @@ class CrokinolePlayers(Players):
         table, totals = self.table, self.rounds[-1].totals or []
         if self.tempted():
             gestures.point_out(table, self.seat)
+        if self.inclined(Habit.CANCEL, rarity=0.3):
+            with self.showing(Habit.CANCEL):
+                worth = {disc.id: points(self.board, disc) for disc in table.pieces()}
+                habits.cancel_and_sweep(table, self.seat, worth)
         for disc in list(table.discs):
             gestures.to_ditch(table, self.seat, disc, push=self.tempted())
         for disc, at in list(table.ditch.items()):  # both players scoop theirs up without waiting for each other
-            seat = min(range(len(table.seats)), key=lambda seat: abs(table.seats[seat] - unit(at)))
+            seat = table.nearest_seat(at)
             table.reach(seat, table.tracks[disc].poses[-1], disc, seconds=0.25)
             table.tracks[disc].end_t = table.t
             table.withdraw(seat)
         later = [(self.starter + step) % self.script.players for step in range(self.script.players)]
         self.starter = later[1] if self.is_nca else min(later, key=lambda seat: totals[seat % self.sides])
         self.seat, self.shots, self.twenties = self.starter, 0, [0] * self.sides
+        self.last = None
+        if Habit.SPARES in self.habits:
+            self._lay_spares()
+
+    def _lay_spares(self) -> None:
+        for seat in range(self.script.players):
+            count = self.discs * self.sides // self.script.players
+            self.spares[seat] = habits.lay_in_ditch(self.table, seat, COLOURS[seat % self.sides], count)
+
+    def _bring_disc(self, at: complex) -> None:
+        table, seat, now = self.table, self.seat, self.table.t
+        if self.last and self.inclined(Habit.EARLY):
+            rest_t, last = self.last
+            if all(abs(passed - at) > 80 for trail in last.trails.values() for _, passed in trail):
+                table.t = rest_t - min(0.6 * last.seconds, 0.9)
+                self.shown.append((Habit.EARLY, table.t, rest_t))
+        if self.spares[seat]:
+            disc = habits.fetch_spare(table, seat, self.spares[seat].pop())
+        else:
+            disc = gestures.fetch(table, seat, COLOURS[self.side])
+        gestures.set_down(table, seat, disc, at)
+        table.t = max(table.t, now)
+
+    def _empty_ditch(self, seat: int) -> None:
+        table = self.table
+        dead = [disc for disc in table.ditch if not any(disc in spares for spares in self.spares)]
+        if dead:
+            with table.meanwhile(table.t), self.showing(Habit.DITCH):
+                gestures.take_away(table, seat, min(dead, key=lambda disc: abs(table.lies(disc) - table.rest(seat).at)))
+
+    def _practise(self) -> None:
+        """Flick one disc twice at the hole, and fetch it back each time."""
+        table, seat = self.table, self.rng.randrange(self.script.players)
+        disc = gestures.fetch(table, seat, COLOURS[seat % self.sides])
+        for again in (True, False):
+            start = table.seats[seat] * rect(self.board.rings_mm[2], radians(self.rng.uniform(-30, 30)))
+            speed = sqrt(2 * table.surface.slowing_mm_s2 * abs(start) * self.rng.uniform(0.7, 1.1))
+            flick = Flick(Disc(disc, table.colours[disc], point(start)), -speed * unit(start))
+            habits.try_flick(table, seat, flick)
+            (gestures.lift if again else gestures.take_away)(table, seat, disc)
 
     def _lying(self, own: bool) -> list[Disc]:
         return [disc for disc in self.table.pieces() if (disc.colour is COLOURS[self.side]) == own]
@@ -139,6 +216,13 @@ class CrokinolePlayers(Players):
 
     def _bad_start(self, disc: Disc) -> bool:
         return abs(place(disc)) < self.board.rings_mm[1]
+
+    def _leans(self, disc: Disc) -> bool:
+        return DROP_REACH_MM + 1 < abs(place(disc)) < self.board.hole_radius_mm - 3
+
+    def _hole_is_taken(self, outcome: Outcome) -> bool:
+        resting = [disc for disc in self.table.pieces() if disc.id not in outcome.trails]
+        return self.in_hole is not None or any(map(self._leans, resting))
 
     def _in_doubt(self, disc: Disc) -> bool:
         board, out_mm = self.board, abs(place(disc))
@@ -177,16 +261,39 @@ class CrokinolePlayers(Players):
 
     def _carry_out(self, ruling: Ruling, outcome: Outcome) -> None:
         table, seat = self.table, self.seat
-        if not (ruling.out or ruling.restored or outcome.gone(Way.HOLE)):
+        out, holed = sorted(ruling.out - {disc.id for disc in ruling.restored}), outcome.gone(Way.HOLE)
+        if self.in_hole is not None:
+            holed, self.in_hole = [self.in_hole], None
+        elif self.shots + 1 < self.discs * self.sides:
+            self._put_off(ruling, out, holed)
+        if not (out or ruling.restored or holed):
             return
         table.wait(0.9, 1.3)
-        for disc in sorted(ruling.out - {disc.id for disc in ruling.restored}):
+        for disc in out:
             gestures.to_ditch(table, seat, disc, push=self.tempted())
-        for disc in sorted({*outcome.gone(Way.HOLE), *(disc.id for disc in ruling.restored)}):
+        for disc in sorted({*holed, *(disc.id for disc in ruling.restored)}):
             gestures.take_away(table, seat, disc)
         for was in ruling.restored:
             gestures.put_back(table, seat, was.colour, place(was))
         table.withdraw(seat)
+
+    def _put_off(self, ruling: Ruling, out: list[int], holed: list[int]) -> None:
+        """Strike off these lists what the players leave until later, or forget."""
+        table, seat = self.table, self.seat
+        if holed and self.inclined(Habit.LATE_20, rarity=0.5):
+            self.chores.append((Habit.LATE_20, partial(gestures.take_away, table, seat, holed.pop())))
+        elif holed and ruling.valid and self.inclined(Habit.LEFT_20, rarity=0.5):
+            self.in_hole = holed.pop()
+            self.shown.append((Habit.LEFT_20, table.t, table.t + 3))
+        if ruling.valid or ruling.restored or not out:
+            return
+        if self.inclined(Habit.LATE_VOID, rarity=0.5):
+            disc = out.pop()
+            table.lingering[disc] = place(table.discs.pop(disc))
+            self.chores.append((Habit.LATE_VOID, partial(gestures.take_away, table, seat, disc)))
+        elif len(out) == 1 and points(self.board, table.discs[out[0]]) and self.inclined(Habit.FORGOTTEN):
+            out.clear()
+            self.shown.append((Habit.FORGOTTEN, table.t, table.t + 1))
 
     def _count(self) -> None:
         totals = [20 * twenties for twenties in self.twenties]

@@ -1,12 +1,10 @@
 """Films a script."""
 
 from bisect import bisect_right
-from cmath import phase
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from math import degrees
 from pathlib import Path
 
 import av
@@ -14,10 +12,12 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
-from tools.render.arms import Arm, random_arm_look
+from referee.board import CrokinoleBoard, Point
 from tools.render.discs import Piece
 from tools.render.stage import Stage
-from tools.simulator.physics import point
+from tools.simulator.mount import Mount, Shake
+from tools.simulator.people import arm_sprite, head_sprite, random_person
+from tools.simulator.physics import point, unit
 from tools.simulator.play import game_of, play
 from tools.simulator.players import REPLAY_S, Cue, Script
 from tools.simulator.scenery import Style, camera_for, scene_for
@@ -27,6 +27,11 @@ from vision.sources.frames import PictureFrame
 MOVE_S = {Cue.BUMP: 0.12, Cue.SHOVE: 0.3, Cue.ZOOM: 1.0}
 ZOOM = 1.12
 REPLAY_SPEED, REPLAY_LEAD_S = 0.6, 0.4  # a replay starts this long before the flick
+LEANER_LIFT_MM, LEANER_SLOPE = -0.5, 0.22
+SHAKE_ROOM = 0.93  # someone who holds the camera leaves room round the board
+LONGEST_DROP = 5  # frames
+
+Powder = tuple[tuple[complex, float], ...]
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,9 @@ class Clip:
     shutter_s: float = 1 / 90
     noise: float = 2.0  # grey levels
     flicker: float = 0.0  # a share of the brightness
+    mount: Mount = Mount.FIXED
+    drops_per_s: float = 0.0  # how often a few frames are lost
+    crf: int = 24  # how hard a file is compressed
 
 
 @dataclass(frozen=True)
@@ -60,22 +68,34 @@ class Film:
         self.clip, self._rng = clip, np.random.default_rng(clip.script.seed)
         self.scene = scene_for(self._rng, game_of(clip.script), clip.style)
         self.views = [View(0.0, self._new_camera())]
-        self._arms = [random_arm_look(self._rng) for _ in range(clip.script.players)]
+        self._people = [random_person(self._rng, self.scene.lamps[0].toward) for _ in range(clip.script.players)]
         self.players = play(clip.script, self.scene.board)
         self.seconds = self.players.table.t
         for t, cue in self.players.cues:
             self.views += self._follow(t, cue)
         self._stage = lru_cache(2)(lambda camera: Stage(self.scene, camera))
-        self._picture = lru_cache(1)(lambda camera, pieces, arms: self._stage(camera).picture(pieces, arms))
+        self._board = lru_cache(1)(self._draw_board)
+        self._sprite = lru_cache(16)(lambda draw, *args: draw(*args))
+        flicks = [call.t for round_ in self.players.rounds for call in round_.calls]
+        self._shake = Shake(clip.mount, clip.size_px, flicks, np.random.default_rng(clip.script.seed))
 
     def view(self, t: float) -> View:
         return self.views[bisect_right(self.views, t, key=lambda view: view.t) - 1]
+
+    def to_px(self, at_mm: Point, height_mm: float, t: float) -> Array:
+        x, y, w = self._shake.homography(t) @ (*self.view(t).camera.to_px(at_mm, height_mm), 1)
+        return np.array([x / w, y / w])
 
     def frames(self) -> Iterator[PictureFrame]:
         clip = self.clip
         sensor = Sensor(clip.size_px, clip.noise, clip.flicker, np.random.default_rng(clip.script.seed))
         switches = [t for t, cue in self.players.cues if cue is Cue.LIGHTS]
+        rng, next_kept = np.random.default_rng(clip.script.seed), 0
         for number in range(round(self.seconds * clip.rate)):
+            if number < next_kept:
+                continue
+            if rng.random() < clip.drops_per_s / clip.rate:
+                next_kept = number + 1 + int(rng.integers(1, LONGEST_DROP + 1))
             t = number / clip.rate
             if switches and switches[0] <= t:
                 del switches[0]
@@ -84,6 +104,9 @@ class Film:
 
     def picture(self, t: float) -> Array:
         """The clean picture, before the light and the sensor have had their way."""
+        return self._shake.moved(self._steady_picture(t), t, self.clip.shutter_s)
+
+    def _steady_picture(self, t: float) -> Array:
         view = self.view(t)
         if view.replay_from_t is not None:
             return self._draw(view.camera, view.replay_from_t + REPLAY_SPEED * (t - view.t))
@@ -98,28 +121,55 @@ class Film:
         warp = cv2.findHomography(was, was + share * (view.camera.to_px(corners) - was))[0]
         return cv2.warpPerspective(self._draw(old, t), warp, self.clip.size_px, borderMode=cv2.BORDER_REPLICATE)
 
-    def write(self, path: Path, crf: int = 24, preset: str = "veryfast") -> None:
+    def write(self, path: Path, preset: str = "veryfast") -> None:
         """Save the clip as H.264."""
         with av.open(path, "w", options={"movflags": "+faststart"}) as file:
-            video = file.add_stream("libx264", Fraction(self.clip.rate), options={"crf": str(crf), "preset": preset})
+            rate, options = self.clip.rate, {"crf": str(self.clip.crf), "preset": preset}
+            video = file.add_stream("libx264", Fraction(rate), options=options)
             video.width, video.height = self.clip.size_px
             for frame in self.frames():
                 planes: Array = cv2.cvtColor(frame.picture, cv2.COLOR_BGR2YUV_I420)
-                file.mux(video.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+                picture = av.VideoFrame.from_ndarray(planes, "yuv420p")
+                picture.pts, picture.time_base = round(frame.t * rate), Fraction(1, rate)
+                file.mux(video.encode(picture))
             file.mux(video.encode())
 
     def _draw(self, camera: Camera, t: float) -> Array:
         table, half_s = self.players.table, self.clip.shutter_s / 2
-        pieces, arms = [], []
-        for disc, track in table.tracks.items():
-            if track.shows(t):
-                (opened, _), (closed, lift_mm) = track.pose(t - half_s), track.pose(t + half_s)
-                look = self.scene.looks[table.colours[disc]]
-                pieces.append(Piece(look, point((opened + closed) / 2), lift_mm, point(closed - opened)))
-        for seat, hand in enumerate(table.hands):
-            tip, lift_mm = hand.pose(t)
-            arms.append(Arm(self._arms[seat], point(tip), degrees(phase(table.shoulder(seat) - tip)), lift_mm))
-        return self._picture(camera, tuple(pieces), tuple(arms))
+        pieces = tuple(self._piece(disc, t) for disc, track in table.tracks.items() if track.shows(t))
+        powder = tuple((at, radius_mm) for since, at, radius_mm in table.powder if since <= t)
+        picture = self._board(camera, pieces, powder).copy()
+        for number, hand in enumerate(table.hands):
+            if number < len(table.seats) or len(hand.times) > 1:
+                look = self._people[number % len(table.seats)]
+                smear = hand.pose(t + half_s).at - hand.pose(t - half_s).at
+                shoulder, is_other = table.shoulder(number), number >= len(table.seats)
+                self._sprite(arm_sprite, camera, look, hand.pose(t), smear, shoulder, is_other).paint(picture)
+        for seat, head in enumerate(table.heads):
+            if abs(head.pose(t).at - table.head_away(seat).at) > 1:
+                smear = head.pose(t + half_s).at - head.pose(t - half_s).at
+                look = self._people[seat]
+                self._sprite(head_sprite, camera, look, head.pose(t).at, smear, table.seats[seat]).paint(picture)
+        return picture
+
+    def _piece(self, disc: int, t: float) -> Piece:
+        table, half_s = self.players.table, self.clip.shutter_s / 2
+        opened, closed = table.tracks[disc].pose(t - half_s), table.tracks[disc].pose(t + half_s)
+        at, lift_mm, slope = (opened.at + closed.at) / 2, closed.height_mm, closed.slope
+        over_hole = isinstance(table.board, CrokinoleBoard) and 0 < abs(at) < table.board.hole_radius_mm
+        if over_hole and opened == closed and not lift_mm:
+            lift_mm, slope = LEANER_LIFT_MM, LEANER_SLOPE * unit(at)
+        look = self.scene.looks[table.colours[disc]]
+        return Piece(look, point(at), lift_mm, point(closed.at - opened.at), point(slope))
+
+    def _draw_board(self, camera: Camera, pieces: tuple[Piece, ...], powder: Powder) -> Array:
+        canvas = self._stage(camera).canvas(pieces)
+        for at, radius_mm in powder:
+            if part := canvas.around([at], 0.0, radius_mm):
+                grains = np.random.default_rng(int(radius_mm * 1000)).random(part.ground_mm.shape, np.float32)
+                depth = np.clip(1 - np.abs(part.ground_mm - at) / radius_mm, 0, 0.5) * (part.heights_mm == 0)
+                part.paint((depth * (0.5 + grains)).astype(np.float32), np.full_like(part.picture, 240))
+        return canvas.picture
 
     def _title(self) -> Array:
         width, height = self.clip.size_px
@@ -129,7 +179,8 @@ class Film:
 
     def _new_camera(self) -> Camera:
         clip = self.clip
-        return camera_for(self._rng, self.scene, clip.style, clip.size_px, clip.tilt_deg, clip.distance_mm)
+        camera = camera_for(self._rng, self.scene, clip.style, clip.size_px, clip.tilt_deg, clip.distance_mm)
+        return replace(camera, focal_px=SHAKE_ROOM * camera.focal_px) if clip.mount is Mount.HAND else camera
 
     def _follow(self, t: float, cue: Cue) -> list[View]:
         """The views that a cue brings."""

@@ -4,7 +4,7 @@ from cmath import rect
 from math import sqrt, tau
 
 from referee.board import Colour
-from tools.simulator.physics import SLOWING_MM_S2, Flick, place, radius_mm, unit
+from tools.simulator.physics import Flick, place, radius_mm, unit
 from tools.simulator.table import CARRY_MM, Table
 from tools.simulator.track import Pose
 
@@ -12,7 +12,7 @@ from tools.simulator.track import Pose
 def fetch(table: Table, seat: int, colour: Colour) -> int:
     """Take a disc from beside the board."""
     rest = table.rest(seat)
-    if table.hands[seat].pose(table.t) != rest:
+    if table.hands[seat].pose(table.t)[:2] != rest[:2]:
         table.reach(seat, rest)
     return table.new_disc(colour, rest)
 
@@ -47,7 +47,7 @@ def put_back(table: Table, seat: int, colour: Colour, at: complex) -> None:
 
 def to_ditch(table: Table, seat: int, disc: int, push: bool) -> None:
     """Take a dead disc off. A push sends it sliding on by itself, much like a shot, if nothing is in its way."""
-    at = place(table.discs[disc])
+    at = table.lies(disc)
     spot = table.ditch_spot(at)
     way = [at + (spot.at - at) * step / 20 for step in range(21)]
     others = [place(other) for other in table.discs.values() if other.id != disc]
@@ -66,15 +66,18 @@ def to_ditch(table: Table, seat: int, disc: int, push: bool) -> None:
     table.ditch[disc] = spot.at
 
 
-def line_up(table: Table, seat: int, flick: Flick, shifts: list[complex]) -> None:
-    """Slide the disc under the finger through the places that the player tries, then take aim from behind it."""
+def line_up(table: Table, seat: int, flick: Flick, shifts: list[complex], covered: bool = False) -> None:
+    """Slide the disc through the places that the player tries, then take aim from behind it, or from over it."""
     disc, start = flick.disc.id, place(flick.disc)
     for at in [*shifts, start]:
         if abs(table.tracks[disc].poses[-1].at - at) > 1e-6:
             table.wait(0.1, 0.4)
             table.reach(seat, Pose(at), disc, seconds=table.rng.uniform(0.3, 0.6))
     behind = start - unit(flick.velocity) * (radius_mm(table.board, flick.disc.colour) + 4)
-    table.reach(seat, Pose(behind, -table.board.disc_height_mm / 2), seconds=0.2)
+    aim = Pose(behind, -table.board.disc_height_mm / 2)
+    if covered:  # a thumb shot: the palm is over the disc
+        aim = Pose(start - 100 * unit(table.shoulder(seat) - start), 12, curl=0.3)
+    table.reach(seat, aim, seconds=0.2)
     table.wait(0.45, 0.9)
 
 
@@ -111,7 +114,7 @@ def pass_over(table: Table, seat: int, striker: int, goal: complex) -> None:
     grasp(table, seat, striker)
     table.reach(seat, Pose(lies + 0.15 * (goal - lies)), striker, seconds=0.15)
     table.withdraw(seat)
-    began, seconds = table.t, sqrt(2 * 0.85 * abs(goal - lies) / SLOWING_MM_S2[table.board.game])
+    began, seconds = table.t, sqrt(2 * 0.85 * abs(goal - lies) / table.surface.slowing_mm_s2)
     for left in range(9, -1, -1):
         table.t = began + seconds * (1 - left / 10)
         table.tracks[striker].key(table.t, Pose(goal + 0.85 * (lies - goal) * (left / 10) ** 2))

@@ -1,8 +1,10 @@
 """What one flick does. Places and velocities are complex numbers, x + iy, in millimetres and seconds."""
 
+from cmath import rect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import inf, sqrt
+from math import inf, sin, sqrt
+from random import Random
 
 from referee.board import Board, CarromBoard, Colour, CrokinoleBoard, Disc, Game, Point
 from referee.observed import Contact, Exit, Way
@@ -15,6 +17,7 @@ MOST_STEP_MM, MOST_STEP_S = 8.0, 0.02  # so that nothing steps over the hole, an
 DROP_REACH_MM, DROP_SPEED_MM_S = 7.0, 420.0  # a disc further off the hole's centre, or faster, skims over it
 RAIL_MM = 30.0  # how far past the edge a disc's centre gets before it meets the rail
 LIVELY_MM_S = 1100.0  # a lively disc leaves the surface only if it meets the rail or the frame this fast
+ROLL_MM_S, ROLL_SLOWING, ROLL_TURN_RAD_S = 350.0, 0.35, 2.2  # least speed; share of the friction; how fast it curves
 
 
 def place(disc: Disc) -> complex:
@@ -40,10 +43,38 @@ def radius_mm(board: Board, colour: Colour) -> float:
 
 
 @dataclass(frozen=True)
+class Surface:
+    """How one board and its discs play."""
+
+    slowing_mm_s2: float
+    disc_bounce: float = DISC_BOUNCE
+    peg_bounce: float = PEG_BOUNCE
+    frame_bounce: float = FRAME_BOUNCE
+    patchiness: float = 0.0  # the share by which uneven wax changes the friction from place to place
+    throw: float = 0.0  # friction between discs, which sends a cut one off the line of their centres
+
+    def slowing_at(self, at: complex) -> float:
+        return self.slowing_mm_s2 * (1 + self.patchiness * sin(at.real / 70 + 1) * sin(at.imag / 90 + 2))
+
+
+def random_surface(game: Game, rng: Random) -> Surface:
+    """Anything from a freshly waxed board to a sticky one."""
+    return Surface(
+        SLOWING_MM_S2[game] * 2 ** rng.uniform(-0.7, 0.8),
+        disc_bounce=rng.uniform(0.7, 0.95),
+        peg_bounce=rng.uniform(0.45, 0.85),
+        frame_bounce=rng.uniform(0.6, 0.88),
+        patchiness=rng.uniform(0, 0.35),
+        throw=rng.uniform(0, 0.12),
+    )
+
+
+@dataclass(frozen=True)
 class Flick:
     disc: Disc
     velocity: complex
     lively: bool = False  # the first disc to meet the rail hard bounces back; a coin jumps the frame
+    rolls: bool = False  # the first disc that is struck hard gets up on its edge, and runs in a curve
 
 
 @dataclass
@@ -57,6 +88,7 @@ class Outcome:
     contacts: list[Contact] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
     banked: bool = False  # the shot disc met carrom's frame before it met any piece
+    rolled: int | None = None  # the disc that ran on its edge
 
     def gone(self, way: Way) -> list[int]:
         return [exit_.disc for exit_ in self.exits if exit_.way is way]
@@ -71,13 +103,14 @@ class _Body:
     velocity: complex = 0j
 
 
-def slide(board: Board, discs: Iterable[Disc], flick: Flick) -> Outcome:
+def slide(board: Board, discs: Iterable[Disc], flick: Flick, surface: Surface | None = None) -> Outcome:
     """Follow a flick until everything has stopped."""
-    return _Slide(board, discs, flick).to_rest()
+    return _Slide(board, discs, flick, surface or Surface(SLOWING_MM_S2[board.game])).to_rest()
 
 
 class _Slide:
-    def __init__(self, board: Board, discs: Iterable[Disc], flick: Flick) -> None:
+    def __init__(self, board: Board, discs: Iterable[Disc], flick: Flick, surface: Surface) -> None:
+        self.surface = surface
         self.board, self.outcome, self.lively = board, Outcome(flick), flick.lively
         self.bodies = [
             _Body(d, place(d), radius_mm(board, d.colour), 1 / STRIKER_MASS if d.colour is Colour.STRIKER else 1)
@@ -113,7 +146,11 @@ class _Slide:
                 trail.append((began, body.at))
             body.at += body.velocity * step_s
             trail.append((self.outcome.seconds, body.at))
-            speed = max(0.0, abs(body.velocity) - SLOWING_MM_S2[self.board.game] * step_s)
+            slowing = self.surface.slowing_at(body.at)
+            if body.disc.id == self.outcome.rolled:
+                slowing *= ROLL_SLOWING
+                body.velocity *= rect(1, ROLL_TURN_RAD_S * step_s)
+            speed = max(0.0, abs(body.velocity) - slowing * step_s)
             body.velocity = speed * unit(body.velocity)
         if pair:
             self._collide(*pair)
@@ -131,9 +168,13 @@ class _Slide:
                 Contact(self.outcome.seconds, by.id, on.id, at_mm=point(a.at + a.radius * normal))
             )
         closing = max(0.0, dot(a.velocity - b.velocity, normal))
-        impulse = (1 + (DISC_BOUNCE if b.disc else PEG_BOUNCE)) * closing / (a.lightness + b.lightness)
-        a.velocity -= impulse * a.lightness * normal
-        b.velocity += impulse * b.lightness * normal
+        bounce = self.surface.disc_bounce if b.disc else self.surface.peg_bounce
+        impulse = (1 + bounce) * closing / (a.lightness + b.lightness)
+        push = normal * complex(1, self.surface.throw * dot(unit(a.velocity - b.velocity), 1j * normal))
+        a.velocity -= impulse * a.lightness * push
+        b.velocity += impulse * b.lightness * push
+        if b.disc and self.outcome.flick.rolls and len(self.outcome.contacts) == 1 and abs(b.velocity) > ROLL_MM_S:
+            self.outcome.rolled = b.disc.id
 
     def _hole_and_ditch(self, body: _Body, board: CrokinoleBoard) -> None:
         outward = dot(body.velocity, unit(body.at))
@@ -166,7 +207,7 @@ class _Slide:
                     self.lively = False
                     self._leave(body, Way.JUMPED)
                     return
-                body.velocity -= (1 + FRAME_BOUNCE) * outward * wall
+                body.velocity -= (1 + self.surface.frame_bounce) * outward * wall
                 self.outcome.banked |= not self.outcome.contacts
 
     def _note(self, body: _Body, way: Way) -> None:

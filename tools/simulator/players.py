@@ -5,20 +5,24 @@ They know the rules from the rule book and not from `referee`, so that each chec
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from random import Random
 from typing import ClassVar
 
 from referee.board import Board, Colour, Disc, Game
-from tools.simulator import gestures
-from tools.simulator.physics import Flick, Outcome, place, slide
+from referee.observed import Shot
+from tools.simulator import gestures, habits
+from tools.simulator.habits import Habit
+from tools.simulator.physics import SLOWING_MM_S2, Flick, Outcome, Surface, place, random_surface, slide
 from tools.simulator.table import Table
 
 SCRIPTED_TRIES, FREE_TRIES = 500, 60  # flicks tried for a shot that a script needs, and for one that is only hoped for
 LEAST_NUDGE_MM = 3.0  # a struck disc that moves less leaves the truth in doubt, so such flicks are not played
 CLUSTER_CONTACTS = 5  # in a cluster some coin always barely stirs, so there only the first one struck must move
 REPLAY_S = 2.5
+QUICK_PACE = 0.5
 
 
 class Cue(StrEnum):
@@ -40,7 +44,7 @@ class Unplayable(Exception):
 
 @dataclass(frozen=True)
 class Script:
-    """What is played. `steps` holds the names of plots, habits and cues; "any" is a shot of the players' choosing."""
+    """What is played. `steps` holds the names of plots, asides and cues; "any" is a shot of the players' choosing."""
 
     rules: str = "nca"
     seed: int = 0
@@ -48,7 +52,10 @@ class Script:
     rounds: int = 0  # after the steps, play goes on until this many rounds have ended
     players: int = 2
     discs: int | None = None  # for each side; the rule set's own number unless given
-    untidy: float = 0.0  # the chance of each habit at each shot
+    untidy: float = 0.0  # the chance, at each shot, of waxing, pointing, leaning, lingering and sliding a disc about
+    habits: str = ""  # names of `Habit`s, separated by spaces
+    often: float = 0.4  # the chance of each of those, each time that it could happen
+    any_surface: bool = False  # the seed also draws the friction and the bounce
 
 
 @dataclass(frozen=True)
@@ -80,7 +87,14 @@ class Players(ABC):
     def __init__(self, script: Script, board: Board, rng: Random) -> None:
         self.script, self.rng = script, rng
         first_deg = 90 * rng.randrange(4)
-        self.table = Table(board, [first_deg + 360 * seat / script.players for seat in range(script.players)], rng)
+        bearings_deg = [first_deg + 360 * seat / script.players for seat in range(script.players)]
+        surface = Surface(SLOWING_MM_S2[board.game])
+        if script.any_surface:
+            surface = random_surface(board.game, Random(script.seed))
+        self.table = Table(board, bearings_deg, rng, surface)
+        self.habits = {Habit(name) for name in script.habits.split()}
+        self.shown: list[tuple[Habit, float, float]] = []  # each habit that was shown, from when and until when
+        self.chores: list[tuple[Habit, Callable[[], None]]] = []  # put off until the next disc is on the line
         self.sides = 3 if script.players == 3 else 2
         self.seat = self.starter = 0
         self.rounds = [Round()]
@@ -110,7 +124,8 @@ class Players(ABC):
     def next_round(self) -> None:
         """Put away what the last round left, and set up."""
 
-    def habits(self) -> dict[str, Callable[[], None]]:
+    def asides(self) -> dict[str, Callable[[], None]]:
+        """What may be done between two shots, by the name of its step."""
         return {
             "point": lambda: gestures.point_out(self.table, self.seat),
             "lean": lambda: gestures.lean_over(self.table, (self.seat + 1) % self.script.players),
@@ -119,14 +134,71 @@ class Players(ABC):
     def tempted(self) -> bool:
         return self.rng.random() < self.script.untidy
 
-    def play(self) -> None:
+    def inclined(self, habit: Habit, rarity: float = 1.0) -> bool:
+        return habit in self.habits and self.rng.random() < self.script.often**rarity
+
+    @contextmanager
+    def showing(self, habit: Habit) -> Iterator[None]:
+        began = self.table.t
+        yield
+        self.shown.append((habit, began, self.table.t))
+
+    def do_chores(self) -> None:
+        while self.chores:
+            habit, chore = self.chores.pop(0)
+            with self.showing(habit):
+                chore()
+
+    def aim_and_shoot(self, outcome: Outcome, shifts: list[complex], linger_s: float) -> Shot:
+        """From the disc being set down until all is at rest. The hand may stay until `linger_s` after that."""
+        table, seat, start = self.table, self.seat, place(outcome.flick.disc)
+        if self.inclined(Habit.FIDGET):
+            with self.showing(Habit.FIDGET):
+                habits.fidget(table, seat, outcome.flick.disc.id)
+        if self.inclined(Habit.SLIDE):
+            with self.showing(Habit.SLIDE):
+                habits.slide_along(table, seat, outcome.flick.disc.id)
+        if self.chores:
+            table.withdraw(seat)
+            table.t += 0.5
+            self.do_chores()
+            gestures.grasp(table, seat, outcome.flick.disc.id)
+        if self.inclined(Habit.HEAD):
+            with self.showing(Habit.HEAD):
+                habits.bend_over(table, seat, 0.75 * start)
+                table.wait(0.6, 1.2)
+                habits.sit_back(table, seat)
+        began, hidden, covered = table.t, self.inclined(Habit.HEAD_STAYS), self.inclined(Habit.THUMB)
+        if hidden:
+            habits.bend_over(table, seat, 0.95 * start)
+        gestures.line_up(table, seat, outcome.flick, shifts, covered)
+        shot = table.shoot(seat, outcome, linger_s=(outcome.seconds + linger_s) * self.tempted())
+        if hidden:
+            with table.meanwhile(min(table.t, shot.t + self.rng.uniform(0.2, 1.0))):
+                habits.sit_back(table, seat)
+                self.shown.append((Habit.HEAD_STAYS, began, table.t))
+        if covered:
+            self.shown.append((Habit.THUMB, began, shot.t))
+        return shot
+
+    def begin(self) -> None:
+        """Start the film."""
         self.table.restart_clock()
+        self.cues, self.shown = [], []
+        self.table.pace = 1.0
+        if Habit.REST in self.habits:
+            habits.rest_other_hands(self.table)
         self.table.wait(1.5)
+        if Habit.QUICK in self.habits:
+            self.table.pace = QUICK_PACE
+
+    def play(self) -> None:
+        self.begin()
         for step in self._steps():
             if step == "|":
-                self.rounds, self.cues = [Round(partial=True)], []
-                self.table.restart_clock()
-                self.table.wait(1.5)
+                self.rounds = [Round(partial=True)]
+                self.do_chores()
+                self.begin()
             elif step == "clear":
                 self._clear()
             elif step == "pause":
@@ -134,13 +206,15 @@ class Players(ABC):
             elif step in list(Cue):
                 self.cues.append((self.table.t, Cue(step)))
                 self.table.wait(1.2 + REPLAY_S * (step == Cue.REPLAY))
-            elif step in self.habits():
-                self.habits()[step]()
+            elif step in self.asides():
+                self.asides()[step]()
             elif step == "any" or step in self.PLOTS.split():
                 self._shoot(step)
             else:
                 raise ValueError(f'There is no step "{step}". The shots are: {self.PLOTS}.')
-        self.table.wait(1.0)
+        self.do_chores()
+        self.table.t += 1.0
+        self.shown += [(habit, 0.0, self.table.t) for habit in sorted(self.habits & habits.LASTING)]
         self.rounds = [round_ for round_ in self.rounds if round_.calls]
         if not self.rounds:
             raise ValueError("The script has no shot.")
@@ -149,12 +223,13 @@ class Players(ABC):
         yield from self.script.steps.split()
         while sum(round_.totals is not None for round_ in self.rounds) < self.script.rounds:
             if self.rounds[-1].totals is None and self.tempted():
-                yield self.rng.choice(list(self.habits()))
+                yield self.rng.choice(list(self.asides()))
             yield "any"
         if self.script.rounds and self.table.board.game is Game.CROKINOLE:
             yield "clear"  # only this shows that the round was not one of more discs
 
     def _clear(self) -> None:
+        self.do_chores()
         self.table.wait(1.5)
         self.next_round()
         self.rounds.append(Round())
@@ -164,10 +239,26 @@ class Players(ABC):
     def _shoot(self, plot: str) -> None:
         if self.rounds[-1].totals is not None:
             self._clear()
+        self.between_shots()
         call = self.take_turn(*self._choose(plot))
         self.table.wait(0.5, 0.8)
         self.table.log_board()
         self.rounds[-1].calls.append(replace(call, discs=self.table.pieces()))
+
+    def between_shots(self) -> None:
+        table, other = self.table, (self.seat + 1) % self.script.players
+        if Habit.REST in self.habits:
+            habits.shift_other_hand(table, other)
+        if self.chores:
+            return
+        for habit, act in habits.ASIDES.items():
+            if table.pieces() and self.rounds[-1].calls and self.inclined(habit, rarity=2):
+                with self.showing(habit):
+                    act(table, other)
+        if self.inclined(Habit.NUDGE, rarity=2):
+            with self.showing(Habit.NUDGE):
+                self.cues.append((table.t, Cue.SHOVE))
+                table.t += 0.4
 
     def _choose(self, plot: str) -> tuple[str, Outcome]:
         hopes = self.hopes()
@@ -176,7 +267,7 @@ class Players(ABC):
             for _ in range(FREE_TRIES if plot == "any" else SCRIPTED_TRIES):
                 flick = self.aim(wish)
                 if flick and self.table.is_free(place(flick.disc), flick.disc.colour):
-                    outcome = slide(self.table.board, self.table.pieces(), flick)
+                    outcome = slide(self.table.board, self.table.pieces(), flick, self.table.surface)
                     if self._is_plain(outcome) and wish in self.plots(outcome):
                         return wish, outcome
         raise Unplayable(f'No flick was found for the step "{plot}" under {self.script.rules}.')

@@ -1,13 +1,15 @@
 """The table as time passes: the discs, the players' hands, and the log that a perfect camera would write."""
 
 from cmath import phase, rect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from math import degrees, radians
 from random import Random
 
 from referee.board import Board, CarromBoard, Colour, Disc
 from referee.observed import Observation, Path, Settled, Shot, Way
-from tools.simulator.physics import Outcome, place, point, radius_mm, unit
+from tools.simulator.physics import Outcome, Surface, place, point, radius_mm, unit
 from tools.simulator.track import Pose, Track
 
 REST_MM, SHOULDER_MM = 150.0, 520.0  # from the surface's edge to a resting fingertip, and to the shoulder
@@ -17,38 +19,76 @@ HOLE_DEPTH_MM, POCKET_DEPTH_MM = 6.0, 25.0
 FALL_S = 0.1  # into the ditch, the hole or a pocket
 PATH_S = 1 / 30  # between the points of a logged path
 HAND_MM_S, LEAST_MOVE_S = 1500.0, 0.2
+HEAD_AWAY_MM = 700.0  # from the surface's edge to the head of a player who sits back
+ROLL_SLOPE = 1.3
 
 
 class Table:
-    """Each action starts at `t`, and moves `t` on to when the next may start."""
+    """Each action starts at `t`, and moves `t` on to when the next may start.
 
-    def __init__(self, board: Board, bearings_deg: list[float], rng: Random) -> None:
-        self.board, self.rng, self.t = board, rng, 0.0
+    Hands are numbered by seat, and then come the players' other hands in the same order.
+    """
+
+    def __init__(self, board: Board, bearings_deg: list[float], rng: Random, surface: Surface) -> None:
+        self.board, self.rng, self.surface, self.t = board, rng, surface, 0.0
         self.seats = [rect(1, radians(bearing)) for bearing in bearings_deg]  # directions from the centre
         self.discs: dict[int, Disc] = {}  # on the surface
         self.ditch: dict[int, complex] = {}
         self.colours: dict[int, Colour] = {}
         self.tracks: dict[int, Track] = {}
-        self.hands = [Track(0, self.rest(seat)) for seat in range(len(self.seats))]
+        self.lingering: dict[int, complex] = {}  # out of play, but not yet taken off
+        self.pace = 1.0  # the share of each wait that is kept
+        self._rest_players()
         self.log: list[Observation] = []
         self._logged: tuple[Disc, ...] | None = None
         self.next_id = 1
 
-    def rest(self, seat: int) -> Pose:
-        return Pose(self.seats[seat] * complex(self.board.edge_mm + REST_MM, -60), 10)
+    def _rest_players(self) -> None:
+        self.hands = [Track(0, self.rest(hand)) for hand in range(2 * len(self.seats))]
+        self.heads = [Track(0, self.head_away(seat)) for seat in range(len(self.seats))]
+        self.powder: list[tuple[float, complex, float]] = []  # each patch's time, place and radius
+        self._busy_until = [0.0] * len(self.hands)
 
-    def shoulder(self, seat: int) -> complex:
-        return self.seats[seat] * complex(self.board.edge_mm + SHOULDER_MM, -170)
+    def other_hand(self, seat: int) -> int:
+        return seat + len(self.seats)
+
+    def beside(self, hand: int, out_mm: float, aside_mm: float) -> complex:
+        """A place in front of a player, toward the side that this hand is on."""
+        other, seat = divmod(hand, len(self.seats))
+        return self.seats[seat] * complex(out_mm, aside_mm if other else -aside_mm)
+
+    def rest(self, hand: int) -> Pose:
+        return Pose(self.beside(hand, self.board.edge_mm + REST_MM, 60), 10)
+
+    def shoulder(self, hand: int) -> complex:
+        return self.beside(hand, self.board.edge_mm + SHOULDER_MM, 170)
+
+    def head_away(self, seat: int) -> Pose:
+        return Pose(self.seats[seat] * (self.board.edge_mm + HEAD_AWAY_MM))
+
+    def nearest_seat(self, at: complex) -> int:
+        return min(range(len(self.seats)), key=lambda seat: abs(self.seats[seat] - unit(at)))
+
+    def lies(self, disc: int) -> complex:
+        """Where a disc's track ends."""
+        return self.tracks[disc].poses[-1].at
+
+    @contextmanager
+    def meanwhile(self, t: float) -> Iterator[None]:
+        """Do something from `t` on, while whatever comes next goes ahead."""
+        was, self.t = self.t, t
+        yield
+        self.t = was
 
     def restart_clock(self) -> None:
         """Forget all that has happened, as if the camera had been switched on only now."""
         self.tracks = {i: Track(0, track.poses[-1]) for i, track in self.tracks.items() if track.shows(self.t)}
-        self.hands = [Track(0, self.rest(seat)) for seat in range(len(self.seats))]
+        self._rest_players()
         self.t, self.log, self._logged = 0.0, [], None
         self.log_board()
 
     def wait(self, least_s: float, most_s: float | None = None) -> None:
-        self.t += self.rng.uniform(least_s, most_s or least_s)
+        self.t += self.pace * self.rng.uniform(least_s, most_s or least_s)
 
     def new_disc(self, colour: Colour, pose: Pose) -> int:
         disc, self.next_id = self.next_id, self.next_id + 1
@@ -65,7 +105,7 @@ class Table:
 
     def is_free(self, at: complex, colour: Colour, gap_mm: float = 4.0) -> bool:
         reach = radius_mm(self.board, colour) + self.board.disc_radius_mm + gap_mm
-        return all(abs(place(disc) - at) > reach for disc in self.pieces())
+        return all(abs(taken - at) > reach for taken in (*map(place, self.pieces()), *self.lingering.values()))
 
     def ditch_spot(self, near: complex) -> Pose:
         """The nearest place in the ditch that has room for a disc."""
@@ -76,15 +116,19 @@ class Table:
 
     def reach(self, seat: int, goal: Pose, holding: int | None = None, seconds: float | None = None) -> None:
         """Move a hand to where it would hold a disc at `goal`, and with it the disc that it does hold."""
+        self.t = max(self.t, self._busy_until[seat])
         hand, behind = self.hands[seat], unit(self.shoulder(seat) - goal.at)
-        tip = Pose(goal.at + behind * 0.4 * self.board.disc_radius_mm, goal.height_mm + self.board.disc_height_mm)
+        tip_mm = goal.at + behind * 0.4 * self.board.disc_radius_mm
+        tip = Pose(tip_mm, goal.height_mm + self.board.disc_height_mm, goal.curl)
         seconds = seconds or LEAST_MOVE_S + abs(tip.at - hand.pose(self.t).at) / HAND_MM_S
         hand.glide(self.t, seconds, tip)
         if holding is not None:
             self.discs.pop(holding, None)
             self.ditch.pop(holding, None)
+            self.lingering.pop(holding, None)
             self.tracks[holding].glide(self.t, seconds, goal)
         self.t += seconds
+        self._busy_until[seat] = self.t
 
     def withdraw(self, seat: int, after_s: float = 0.0) -> None:
         """Take a hand away, while whatever comes next begins."""
@@ -94,11 +138,13 @@ class Table:
         """Flick the disc that has been lined up. The hand follows through, and may stay for a while."""
         began, flick, hand = self.t, outcome.flick, self.hands[seat]
         tip = hand.pose(began)
-        hand.glide(began - 0.02, 0.08, Pose(tip.at + 25 * unit(flick.velocity), tip.height_mm + 8))
+        hand.glide(began - 0.02, 0.08, Pose(tip.at + 25 * unit(flick.velocity), tip.height_mm + 8, curl=0.25))
         self.withdraw(seat, after_s=0.15 + linger_s)
         for disc, trail in outcome.trails.items():
             for t, at in trail:
                 self.tracks[disc].key(began + t, Pose(at))
+        if outcome.rolled is not None:
+            self._stand_up(outcome.rolled, len(outcome.trails[outcome.rolled]))
         for exit_ in outcome.exits:
             if exit_.disc not in outcome.after:
                 self._drop(exit_.disc, exit_.way, began + exit_.t)
@@ -125,6 +171,15 @@ class Table:
         if self.pieces() != self._logged:
             self._logged = self.pieces()
             self.log.append(Settled(self.t, self._logged))
+
+    def _stand_up(self, disc: int, keys: int) -> None:
+        """Put a disc on its edge for the last keys of its track, leaning into its curve. It falls flat at the end."""
+        track = self.tracks[disc]
+        for key in range(1 - keys, -1):
+            up = min(1, (track.times[key] - track.times[-keys]) / 0.1, (track.times[-1] - track.times[key]) / 0.3)
+            at, slope = track.poses[key].at, up * ROLL_SLOPE
+            across = -1j * unit(track.poses[key + 1].at - at)
+            track.poses[key] = Pose(at, slope * self.board.disc_radius_mm, slope=slope * across)
 
     def _path(self, disc: int, began: float, ended: float) -> Path:
         steps = int((ended - began) / PATH_S) + 1

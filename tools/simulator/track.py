@@ -1,4 +1,4 @@
-"""Where a disc or a fingertip is at each moment."""
+"""Where a disc, a fingertip or a head is at each moment."""
 
 from bisect import bisect_right
 from math import inf
@@ -10,10 +10,16 @@ GLIDE_KEYS = 8  # enough for a hand's speeding up and slowing down to look smoot
 class Pose(NamedTuple):
     at: complex
     height_mm: float = 0.0  # of the underside; negative in the hole, the ditch or a pocket
+    curl: float = 0.6  # of a hand's fingers, from 0 when it is open to 1 for a fist
+    slope: complex = 0j  # how much a disc rises for each millimetre across it, when it rolls on its edge
 
     def toward(self, other: "Pose", share: float) -> "Pose":
-        rise = other.height_mm - self.height_mm
-        return Pose(self.at + share * (other.at - self.at), self.height_mm + share * rise)
+        return Pose(
+            self.at + share * (other.at - self.at),
+            self.height_mm + share * (other.height_mm - self.height_mm),
+            self.curl + share * (other.curl - self.curl),
+            self.slope + share * (other.slope - self.slope),
+        )
 
 
 class Track:
