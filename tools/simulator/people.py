@@ -13,7 +13,8 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Array, Camera
-from tools.render.materials import Bgr, any_colour, black, hsv, pick
+from tools.render.arms import random_arm_look
+from tools.render.materials import Bgr, black, hsv, pick
 from tools.simulator.physics import point, unit
 from tools.simulator.track import Pose
 
@@ -60,18 +61,10 @@ class Sprite:
 
 
 def random_person(rng: Generator, toward_lamp: complex) -> Person:
-    skin = pick(rng, hsv(rng, (6, 28), (0.22, 0.5), (0.65, 0.95)), hsv(rng, (10, 28), (0.35, 0.62), (0.28, 0.7)))
-    hair = pick(rng, black(rng), hsv(rng, (18, 42), (0.3, 0.7), (0.2, 0.75)), hsv(rng, (0, 60), (0, 0.1), (0.5, 0.8)))
-    return Person(
-        skin,
-        shirt=pick(rng, any_colour, any_colour, black)(rng),
-        hair=hair,
-        bare_mm=pick(rng, rng.uniform(15, 60), rng.uniform(60, 250)),
-        size=rng.uniform(0.82, 1.1),
-        edge_shade=rng.uniform(0.6, 0.88),
-        shadow=rng.uniform(0.1, 0.45),
-        toward_lamp=toward_lamp,
-    )
+    arm = random_arm_look(rng)
+    own = np.random.default_rng(arm.sleeve.seed)
+    hair = pick(own, black(own), hsv(own, (18, 42), (0.3, 0.7), (0.2, 0.75)), hsv(own, (0, 60), (0, 0.1), (0.5, 0.8)))
+    return Person(arm.skin, arm.sleeve.bgr, hair, arm.bare_mm, arm.size, arm.edge_shade, arm.shadow, toward_lamp)
 
 
 def arm_sprite(camera: Camera, person: Person, tip: Pose, smear: complex, shoulder: complex, mirrored: bool) -> Sprite:
