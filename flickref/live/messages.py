@@ -6,6 +6,7 @@ from calibration.fit import Fit
 from referee.board import Game
 from referee.observed import Observation
 from vision.sources.health import Health
+from vision.sources.phone import Upload
 from vision.status import Status
 
 
@@ -22,6 +23,11 @@ class WorkerConfig:
 @dataclass(frozen=True)
 class Watched:
     """Someone is looking at the picture."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Let go of the camera, and end."""
 
 
 @dataclass(frozen=True)
@@ -60,5 +66,5 @@ class Failed:
     trouble: str
 
 
-Order = WorkerConfig | Watched
+Order = WorkerConfig | Watched | Upload | Stop
 Report = Seen | Handled | Health | Preview | ShotClip | Ended | Failed

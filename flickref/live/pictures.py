@@ -1,19 +1,22 @@
 """The JPEGs that a worker makes: previews while someone watches, and the frames of each shot."""
 
 import math
+import time
 from collections import deque
 from weakref import WeakKeyDictionary
 
 import cv2
 
+from calibration.camera import Array
 from referee.observed import Shot
 from vision.frame import Frame
-from vision.sources.change import IDLE_AFTER_S
 
 QUALITY = 80
 PREVIEW_SIDE_PX = 1280
 CLIP_SIDE_PX = 1920  # a close call is enlarged from these, and a wrong one is read again from them
 IDLE_PREVIEW_S = 3.0  # shows slow changes, as of the light
+THUMBNAIL_PX = (160, 90)
+VISIBLE_LEVELS = 24  # a smaller change in a thumbnail is noise, or too slight to be worth a new preview
 BEFORE_SHOT_S = 1.0  # a shot is noticed some frames after its flick
 MARGIN_S = 0.15
 MOST_PIXELS = 90 * 1280 * 720  # three seconds of 720p, in 125 MB as decoded or 250 MB from a webcam
@@ -29,14 +32,19 @@ class Jpegs:
 
     def __init__(self) -> None:
         self._previews: WeakKeyDictionary[Frame, bytes] = WeakKeyDictionary()
-        self._shown_t = -math.inf
+        self._shown_t = self._shown_s = -math.inf
+        self._shown: Array | None = None
 
-    def preview(self, frame: Frame, moved_t: float) -> bytes | None:
-        """None if it would show nothing new. Something last moved at `moved_t`, and may have crept on a little."""
-        crept = self._shown_t < moved_t + IDLE_AFTER_S <= frame.t
-        if not (self._shown_t < moved_t or crept or frame.t > self._shown_t + IDLE_PREVIEW_S):
+    def preview(self, frame: Frame, behind: bool) -> bytes | None:
+        """None if it would look like the last one, or if the analysis is `behind` and needs the time."""
+        due = frame.t > self._shown_t + IDLE_PREVIEW_S
+        if frame.t <= self._shown_t or (behind and time.monotonic() < self._shown_s + IDLE_PREVIEW_S):
             return None
-        self._shown_t, self._previews[frame] = frame.t, jpeg(frame)
+        thumbnail = cv2.resize(frame.grey(), THUMBNAIL_PX)
+        if not due and self._shown is not None and cv2.norm(thumbnail, self._shown, cv2.NORM_INF) < VISIBLE_LEVELS:
+            return None
+        self._shown_t, self._shown_s, self._shown = frame.t, time.monotonic(), thumbnail
+        self._previews[frame] = jpeg(frame)
         return self._previews[frame]
 
     def for_replay(self, frame: Frame) -> bytes:

@@ -1,6 +1,7 @@
 """A first look through a camera that no board is using."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,9 +12,13 @@ from flickref.subprocesses import call_in_subprocess
 from referee.board import Game
 from referee.refusal import Refusal
 from vision.sources.live import open_live
+from vision.sources.macos import ANSWER_S
+from vision.sources.stream import OPEN_S, READ_S
 
-PATIENCE_S = 6.0  # for the first picture; a camera counts as silent after 2
-MOST_S = 30.0
+PATIENCE_S = OPEN_S + READ_S + 1  # for the first picture
+RETRYING_S = 3.0  # once a try has failed; a camera that has just been let go is busy for a moment
+MOST_S = ANSWER_S + PATIENCE_S + 20
+POLL_S = 0.1
 THUMBNAIL_SIDE_PX = 640
 NO_ANSWER = "This camera gave no picture. Check its cable, or its address and its Wi-Fi."
 
@@ -33,12 +38,13 @@ def probe_camera(address: str) -> CameraProbe:
 
 
 def _probe(address: str) -> CameraProbe:
-    with open_live(address) as source:
-        deadline_s = time.monotonic() + PATIENCE_S
-        while not (frame := source.latest):
-            if time.monotonic() > deadline_s:
-                return CameraProbe(trouble=source.health.trouble or NO_ANSWER)
-            time.sleep(0.1)
+    with open_live(address) as source, ThreadPoolExecutor(1) as reader:
+        first, began_s = reader.submit(next, source, None), time.monotonic()
+        while not wait([first], POLL_S).done:
+            if time.monotonic() > began_s + (RETRYING_S if source.failure else PATIENCE_S):
+                source.close()
+    if not (frame := source.latest):
+        return CameraProbe(trouble=source.failure or NO_ANSWER)
     try:
         game = find_board(frame.colour()).board.game
     except BoardNotFound:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 
 from flickref.live import pictures
@@ -36,26 +38,28 @@ def test_a_long_shot_is_thinned_evenly_to_a_bounded_size(monkeypatch):
     assert np.diff(times[1:]).max() < 0.3
 
 
-def previewed_at(moving):
-    jpegs, moved_t, times = Jpegs(), 0, []
+def previewed_at(moving, behind=False):
+    jpegs, level, times = Jpegs(), 0, []
     for step in range(50):
-        moved_t = step / 10 if moving(step / 10) else moved_t
-        if jpegs.preview(PictureFrame(step / 10, STILL), moved_t):
+        level = 100 - level if moving(step / 10) else level
+        if jpegs.preview(PictureFrame(step / 10, STILL + level), behind):
             times.append(step / 10)
     return times
 
 
-def test_a_still_board_is_encoded_once_it_has_stopped_creeping_and_then_seldom():
-    assert previewed_at(lambda t: t < 0.25) == [0, 0.1, 0.2, 0.7, 3.8]
+def test_a_still_board_is_encoded_seldom():
+    assert previewed_at(lambda t: t < 0.25) == [0, 0.1, 0.2, 3.3]
 
 
-def test_a_moving_board_is_encoded_every_time():
+def test_a_moving_board_is_encoded_every_time_unless_the_analysis_is_behind(monkeypatch):
+    monkeypatch.setattr(pictures, "time", SimpleNamespace(monotonic=lambda: 0))
     assert len(previewed_at(lambda t: True)) == 50
+    assert previewed_at(lambda t: True, behind=True) == [0]
 
 
 def test_a_replay_reuses_a_preview_only_if_that_was_not_shrunk():
     jpegs = Jpegs()
-    small, large = PictureFrame(0, STILL), PictureFrame(1, np.zeros((1080, 1920, 3), np.uint8))
-    assert jpegs.preview(small, 0) is jpegs.for_replay(small)
-    assert decode_photo(jpegs.preview(large, 1)).shape == (540, 960, 3)
+    small, large = PictureFrame(0, STILL), PictureFrame(9, np.zeros((1080, 1920, 3), np.uint8))
+    assert jpegs.preview(small, False) is jpegs.for_replay(small)
+    assert decode_photo(jpegs.preview(large, False)).shape == (540, 960, 3)
     assert decode_photo(jpegs.for_replay(large)).shape == (1080, 1920, 3)

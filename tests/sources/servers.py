@@ -1,4 +1,4 @@
-"""Network cameras on loopback, and a webcam behind OpenCV's interface. Each can be made to fail."""
+"""Network cameras on loopback. Each can be made to fail."""
 
 import socketserver
 import struct
@@ -8,14 +8,12 @@ from base64 import b64encode
 from contextlib import suppress
 from fractions import Fraction
 from itertools import count
-from types import SimpleNamespace
 
 import av
-import cv2
 
 from tests.sources.clips import HEIGHT, RATE, WIDTH, jpeg, picture
 
-PASSWORD = "s3cret"
+PASSWORD = "2024#club"
 
 
 class Device:
@@ -68,7 +66,9 @@ class MjpegServer(Server):
         if b64encode(f"admin:{PASSWORD}".encode()).decode() not in request:
             writer.write(b'HTTP/1.0 401 No\r\nWWW-Authenticate: Basic realm="camera"\r\nContent-Length: 0\r\n\r\n')
         elif request.startswith("GET / "):
-            writer.write(b"HTTP/1.0 200 OK\r\nContent-Length: 22\r\n\r\n<html>My camera</html>")
+            writer.write(b"HTTP/1.0 200 OK\r\n\r\n<html>My camera</html>")
+        elif request.startswith("GET /snapshot "):
+            writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg(0))
         elif not request.startswith("GET /video "):
             writer.write(b"HTTP/1.0 404 No\r\n\r\n")
         else:
@@ -77,6 +77,21 @@ class MjpegServer(Server):
                 writer.write(
                     b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(data), data)
                 )
+
+
+class TransportStreamServer(Server):
+    """H.264 with B-frames, over HTTP."""
+
+    scheme = "http"
+
+    def serve(self, reader, writer):
+        _request(reader)
+        writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: video/mp2t\r\n\r\n")
+        with suppress(av.FFmpegError), av.open(writer, "w", "mpegts", buffer_size=188) as container:
+            stream = container.add_stream("libx264", RATE, {"preset": "superfast", "g": "10", "threads": "1"})
+            stream.width, stream.height = WIDTH, HEIGHT
+            for number in self.numbers():
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(picture(number), "bgr24")))
 
 
 class RtspServer(Server):
@@ -107,40 +122,3 @@ class RtspServer(Server):
                         b"\0"
                     )
                     writer.write(struct.pack(">cBH", b"$", 0, len(rtp)) + rtp)
-
-
-class Webcam(Device):
-    """Its `fault` may also be "busy", or "starved" of USB bandwidth."""
-
-    def __init__(self, name, port):
-        super().__init__()
-        self.name, self.port, self.settings, self.open = name, port, [], False
-
-    def capture(self):
-        self.open, numbers = self.fault != "busy", self.numbers()
-
-        def read():
-            number = None if self.fault == "starved" else next(numbers, None)
-            return (False, None) if number is None else (True, picture(number))
-
-        return SimpleNamespace(
-            isOpened=lambda: self.open,
-            set=lambda *setting: self.settings.append(setting),
-            get=lambda setting: 0.0,
-            read=read,
-            release=lambda: setattr(self, "open", False),
-        )
-
-
-def plug_in(monkeypatch, *webcams):
-    """Like a real system, it numbers whichever cameras are there from 0."""
-
-    def present():
-        return [webcam for webcam in webcams if webcam.fault != "unplugged"]
-
-    def listed(backend):
-        return [SimpleNamespace(index=i, name=each.name, path=each.port) for i, each in enumerate(present())]
-
-    monkeypatch.setattr("vision.sources.cameras.enumerate_cameras", listed)
-    monkeypatch.setattr("vision.sources.cameras.WARM_UP_S", 0.05)
-    monkeypatch.setattr(cv2, "VideoCapture", lambda number, backend: present()[number].capture())

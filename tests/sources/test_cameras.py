@@ -1,14 +1,16 @@
 from itertools import islice
+from urllib.parse import unquote, urlsplit
 
 import cv2
 import pytest
 
 from referee.refusal import Refusal
-from tests.sources.servers import Webcam, plug_in
+from tests.sources.webcams import Webcam, plug_in, pretend
 from vision.sources import cameras
 from vision.sources.address import Kind, kind_of, shown, stream_url
-from vision.sources.cameras import CameraFeed, camera_named, list_cameras
+from vision.sources.cameras import camera_named, list_cameras
 from vision.sources.feed import Lost
+from vision.sources.webcam import WebcamFeed
 
 
 @pytest.fixture
@@ -30,12 +32,12 @@ def test_a_camera_is_found_by_number_name_or_key(webcams):
 
 def test_two_cameras_of_one_model_never_swap(webcams):
     _, left, right = webcams
-    feed = CameraFeed("1")
-    next(feed.frames())
+    feed = WebcamFeed("1")
+    next(feed.packets())
     left.fault = "unplugged"  # which makes the right one number 1
 
     with pytest.raises(Lost, match="not connected"):
-        next(feed.frames())
+        next(feed.packets())
     assert not right.settings
 
 
@@ -52,7 +54,7 @@ def test_on_linux_a_key_follows_the_port_and_not_the_number(monkeypatch, tmp_pat
 
 
 def test_mjpeg_is_asked_for_before_the_size_and_the_rate_and_the_camera_is_let_go(webcams):
-    frames = CameraFeed("0").frames()
+    frames = WebcamFeed("0").packets()
     assert len(list(islice(frames, 2))) == 2
     frames.close()
 
@@ -71,11 +73,11 @@ def test_mjpeg_is_asked_for_before_the_size_and_the_rate_and_the_camera_is_let_g
     ],
 )
 def test_a_camera_that_gives_nothing_says_why(webcams, monkeypatch, system, fault, words):
-    monkeypatch.setattr("sys.platform", system)
+    pretend(monkeypatch, system, *webcams)
     webcams[0].fault = fault
 
     with pytest.raises(Lost, match=words):
-        next(CameraFeed("0").frames())
+        next(WebcamFeed("0").packets())
 
 
 def test_a_device_that_may_not_be_opened_says_so(webcams, monkeypatch):
@@ -84,7 +86,7 @@ def test_a_device_that_may_not_be_opened_says_so(webcams, monkeypatch):
     webcams[0].fault = "busy"
 
     with pytest.raises(Lost, match="no permission"):
-        next(CameraFeed("0").frames())
+        next(WebcamFeed("0").packets())
 
 
 @pytest.mark.parametrize(
@@ -113,8 +115,19 @@ def test_a_password_is_never_shown(address, safe):
     assert shown(address) == safe
 
 
+@pytest.mark.parametrize("password", ["2024#club", "2024/club", "20?24", "a@b", "a@b#c", "50%", "a b", "é"])
+def test_a_password_is_taken_as_it_is_typed(password):
+    parts = urlsplit(stream_url(f"http://admin:{password}@127.0.0.1:81/video"))
+    assert (parts.username, unquote(parts.password), parts.port, parts.path) == ("admin", password, 81, "/video")
+
+
+@pytest.mark.parametrize("place", ["127.0.0.1:81", "localhost:81", "admin:a%23b@127.0.0.1"])
+def test_an_at_sign_in_the_path_is_no_password(place):
+    assert stream_url(f"http://{place}/video?user=a@b") == f"http://{place}/video?user=a@b"
+
+
 @pytest.mark.parametrize(
-    "address", ["file://a:hunter2@/x", "rtsp://a:hunter2#@127.0.0.1/", "http://", "127.0.0.1:80/v"]
+    "address", ["file://a:hunter2@/x", "rtsp://a:hunter2#@127.0.0.1:x/", "http://", "127.0.0.1:80/v"]
 )
 def test_an_address_that_can_never_work_is_refused_without_its_password(address):
     with pytest.raises(Refusal) as refusal:

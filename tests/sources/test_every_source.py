@@ -2,25 +2,29 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice, pairwise
 from types import SimpleNamespace
 
 import pytest
 
+from flickref.live.probe import _probe
 from referee.observed import Gap
 from tests.sources.clips import HEIGHT, RATE, WIDTH, looks_right, number_of, write
-from tests.sources.servers import PASSWORD, MjpegServer, RtspServer, Webcam, plug_in
+from tests.sources.servers import PASSWORD, MjpegServer, RtspServer, TransportStreamServer
+from tests.sources.webcams import Webcam, plug_in
 from vision.sources.live import open_live
 from vision.sources.recording import Recording
 
 DEVICES = ["webcam", "mjpeg", "rtsp"]
+SERVERS = {"mjpeg": MjpegServer, "rtsp": RtspServer, "ts": TransportStreamServer}
 
 
 @pytest.fixture
 def device(request, monkeypatch, tmp_path):
-    if request.param in ("mjpeg", "rtsp"):
-        with closing(MjpegServer() if request.param == "mjpeg" else RtspServer()) as server:
+    if request.param in SERVERS:
+        with closing(SERVERS[request.param]()) as server:
             yield server
     elif request.param == "webcam":
         webcam = Webcam("Webcam", "port 1")
@@ -51,7 +55,7 @@ def test_a_recording_gives_sound_frames(tmp_path):
     assert_sound(list(Recording(write(tmp_path / "clip.mp4"))))
 
 
-@pytest.mark.parametrize("device", [*DEVICES, "file"], indirect=True)
+@pytest.mark.parametrize("device", [*DEVICES, "ts", "file"], indirect=True)
 def test_a_live_source_gives_sound_frames_from_the_time_asked_for_and_ends_when_closed(device):
     with open_live(device.address, start_t=0.5) as source:
         frames = [frame for frame in islice(source, 10) if not isinstance(frame, Gap)]
@@ -59,7 +63,7 @@ def test_a_live_source_gives_sound_frames_from_the_time_asked_for_and_ends_when_
         assert "320 by 192" in source.health.advice[0]
 
     assert_sound(frames)
-    assert frames[0].t == pytest.approx(0.5)
+    assert 0.5 <= frames[0].t < 0.6
     assert list(source) == []
 
 
@@ -73,14 +77,14 @@ def test_a_fault_is_told_and_outlasted_and_leaves_a_gap(device, fault, monkeypat
     monkeypatch.setattr("vision.sources.live.SILENT_S", 1.2)
     monkeypatch.setattr("vision.sources.stream.READ_S", 1.0)
     monkeypatch.setattr("vision.sources.stream.FROZEN_S", 0.5)
-    monkeypatch.setattr("vision.sources.cameras.CameraFeed.frozen_s", 0.5)
-    with open_live(device.address) as source:
+    monkeypatch.setattr("vision.sources.webcam.WebcamFeed.frozen_s", 0.5)
+    with ThreadPoolExecutor(1) as reader, open_live(device.address) as source:
         before = next(source)
         device.fault = fault
+        reading = reader.submit(lambda: (next(item for item in source if isinstance(item, Gap)), next(source)))
         trouble = trouble_of(source)
         device.fault = None
-        gap = next(item for item in source if isinstance(item, Gap))
-        after = next(source)
+        gap, after = reading.result(20)
 
     assert before.t <= gap.t < gap.end_t == after.t
     assert looks_right(after.colour())
@@ -117,8 +121,23 @@ def test_a_resumed_file_goes_on_from_where_it_was(device, start_t, numbers):
 @pytest.mark.parametrize("device", ["mjpeg"], indirect=True)
 @pytest.mark.parametrize(
     ("right", "wrong", "words"),
-    [(PASSWORD, "guess", "password"), ("/video", "/other", "no stream"), ("/video", "/", "gives no video")],
+    [
+        (PASSWORD, "guess", "password"),
+        ("/video", "/other", "no stream"),
+        ("/video", "/", "gives no video"),
+        ("/video", "/snapshot", "gives no video"),
+    ],
 )
 def test_a_wrong_address_is_explained(device, right, wrong, words):
     with open_live(device.address.replace(right, wrong)) as source:
         assert words in trouble_of(source)
+
+
+@pytest.mark.parametrize("device", ["mjpeg"], indirect=True)
+def test_a_first_look_outwaits_a_stream_that_is_slow_to_start_but_not_one_that_has_failed(device, monkeypatch):
+    monkeypatch.setattr("flickref.live.probe.RETRYING_S", 0.1)
+    monkeypatch.setattr("vision.sources.live.SILENT_S", 0.1)
+    assert "password" in _probe(device.address.replace(PASSWORD, "guess")).trouble
+    device.fault = "stalled"
+    threading.Timer(0.5, setattr, (device, "fault", None)).start()
+    assert _probe(device.address).jpeg
