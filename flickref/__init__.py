@@ -1,6 +1,10 @@
 """A camera referee for crokinole and carrom. docs/reference/python.md describes the names here."""
 
+import logging
+
 from flickref.api import Disc, Match, Photo, Round, Shot, read_match, review_video, score_picture
 from referee.refusal import Refusal
 
 __all__ = ["Disc", "Match", "Photo", "Refusal", "Round", "Shot", "read_match", "review_video", "score_picture"]
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())  # or warnings would go to standard error

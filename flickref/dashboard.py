@@ -1,6 +1,9 @@
 """Wires the store, the boards and the pages together, and serves them."""
 
+import logging
+import platform
 import signal
+import sys
 import webbrowser
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -8,17 +11,17 @@ from threading import Event, Thread
 
 from flask import Flask
 
+from flickref import log_file
 from flickref.cli import terminal
 from flickref.cli.options import USUAL_PORT
 from flickref.live.awake import stay_awake
 from flickref.live.manager import BoardManager
 from flickref.live.recorder import MatchDefaults
-from flickref.services.blueprints import pages
+from flickref.services.facade import Services
+from flickref.services.old_pages import pages
 from flickref.services.photos import score_upload
-from flickref.services.setup import SetupService
-from flickref.services.views import MatchViews
 from flickref.store import NoSuchMatch, Store, StoreError
-from webui import boards, cameras, choices, matches, phones, photo
+from webui import boards, cameras, phones, photo
 from webui.access import Access
 from webui.app import create_app
 from webui.requests import Refused
@@ -26,16 +29,16 @@ from webui.server import Server
 
 ANY_PORT = 0
 
+_log = logging.getLogger(__name__)
 
-def build_app(store: Store, manager: BoardManager, server: Server) -> Flask:
+
+def build_app(services: Services, manager: BoardManager, server: Server) -> Flask:
     blueprints = [
         boards.blueprint(manager),
         cameras.blueprint(manager),
-        matches.blueprint(MatchViews(store)),
-        choices.blueprint(SetupService(store)),
         photo.blueprint(score_upload),
         phones.blueprint(server),
-        *pages(store),
+        *pages(services.store, services),
     ]
     return create_app(blueprints, server.access, {NoSuchMatch: 404, StoreError: 507})
 
@@ -49,17 +52,20 @@ def serve(
     lan: bool = False,
 ) -> None:
     """Serve until Ctrl-C, opening `page` in the browser. No `sources` means no boards, and [] every camera."""
+    log_file.start(store.folder)
     with (
         closing(_server(port)) as server,
         closing(BoardManager(store, defaults)) as manager,
+        closing(Services(store, manager)) as services,
         suppress(KeyboardInterrupt),
     ):
+        _log.info("The dashboard starts, on %s with Python %s", sys.platform, platform.python_version())
         stop = Event()
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
         if sources is not None:
             store.claim()
             manager.open(sources)
-        server.start(build_app(store, manager, server))
+        server.start(build_app(services, manager, server))
         terminal.say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
         if sources == [] and not manager.cameras():
             terminal.say("No camera is connected. Plug one in, or add a phone's stream on the Cameras page.")

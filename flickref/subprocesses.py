@@ -3,29 +3,47 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from enum import IntEnum
 from functools import partial
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import TypeVar
 
+from flickref import log_file
 from referee.refusal import Refusal
 
 # Forking a process that has threads can deadlock, and macOS's cameras refuse it.
 SPAWN = multiprocessing.get_context("spawn")
-NICENESS = 5  # the live boards come first
 
 T = TypeVar("T")
 
 
+class Priority(IntEnum):
+    """As POSIX's niceness."""
+
+    LIVE = 0
+    AWAITED = 5  # a person is waiting, but the live boards come first
+    BACKGROUND = 19
+
+
+WINDOWS_PRIORITY_CLASSES = {Priority.AWAITED: 0x4000, Priority.BACKGROUND: 0x40}  # below normal, and idle
+
+
 @contextmanager
-def running(target: Callable[[Connection], None], pipe: Connection) -> Iterator[None]:
+def running(
+    target: Callable[[Connection], None], pipe: Connection, priority: Priority = Priority.LIVE
+) -> Iterator[None]:
     """Hand one end of a pipe to `target` in a new process, and kill that on leaving."""
-    process = SPAWN.Process(target=_undisturbed, args=(target, pipe), daemon=True)
+    process = SPAWN.Process(target=_undisturbed, args=(target, pipe, log_file.folder()), daemon=True)
     with pipe, _ctrl_c_blocked():
         process.start()
     try:
+        _set_priority(process, priority)
         yield
     finally:
         process.kill()
@@ -36,7 +54,7 @@ def running(target: Callable[[Connection], None], pipe: Connection) -> Iterator[
 def call_in_subprocess(job: Callable[[], T], most_s: float, failure: str) -> T:
     """`job` must be picklable. Its refusal is raised here; `failure` is the refusal if it gives no answer."""
     ours, theirs = SPAWN.Pipe(duplex=False)
-    with ours, running(partial(_answer, job), theirs):
+    with ours, running(partial(_answer, job), theirs, Priority.AWAITED):
         try:
             answer: T | Refusal = ours.recv() if ours.poll(most_s) else Refusal(failure)
         except (EOFError, OSError):
@@ -47,17 +65,30 @@ def call_in_subprocess(job: Callable[[], T], most_s: float, failure: str) -> T:
 
 
 def _answer(job: Callable[[], object], pipe: Connection) -> None:
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
     try:
         pipe.send(job())
     except Refusal as refusal:
         pipe.send(Refusal(str(refusal)))
 
 
-def _undisturbed(target: Callable[[Connection], None], pipe: Connection) -> None:
+def _undisturbed(target: Callable[[Connection], None], pipe: Connection, log_folder: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the main one ends the others
+    if log_folder:
+        log_file.start(log_folder, rotate=False)
     target(pipe)
+
+
+def _set_priority(process: BaseProcess, priority: Priority) -> None:
+    """Done from outside, so that it covers the loading of the libraries too."""
+    if priority is Priority.LIVE:
+        return
+    if sys.platform == "win32":
+        from ctypes import c_void_p, windll
+
+        windll.kernel32.SetPriorityClass(c_void_p(process.sentinel), WINDOWS_PRIORITY_CLASSES[priority])
+    elif process.pid:
+        with suppress(OSError):  # it has ended already, or its priority is lower still
+            os.setpriority(os.PRIO_PROCESS, process.pid, priority)
 
 
 @contextmanager

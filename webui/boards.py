@@ -7,6 +7,7 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from referee.board import Game, Point
+from webui import forms
 from webui.access import scorer_only
 from webui.matches import Json
 from webui.requests import field, hand_fit
@@ -31,9 +32,9 @@ class Board(Protocol):
 
     def fit_by_hand(self, game: Game, points_px: Sequence[Point]) -> None: ...
 
-    def pause(self, paused: bool) -> None: ...
+    def pause(self, key: str, paused: bool) -> object: ...
 
-    def new_match(self, same_players: bool) -> None: ...
+    def new_match(self, key: str, same_players: bool) -> object: ...
 
 
 class Room(Protocol):
@@ -43,7 +44,7 @@ class Room(Protocol):
 
     def board(self, number: int) -> Board: ...
 
-    def remove_board(self, number: int) -> None: ...
+    def stop(self, key: str, number: int) -> object: ...
 
 
 def blueprint(room: Room) -> Blueprint:
@@ -97,17 +98,17 @@ def blueprint(room: Room) -> Blueprint:
 
     @routes.post("/boards/<int:number>/pause")
     def pause(number: int) -> Json:
-        room.board(number).pause(field("paused", bool))
+        room.board(number).pause(forms.key(), field("paused", bool))
         return {}
 
     @routes.post("/boards/<int:number>/new-match")
     def new_match(number: int) -> Json:
-        room.board(number).new_match(field("same_players", bool))
+        room.board(number).new_match(forms.key(), field("same_players", bool))
         return {}
 
     @routes.delete("/boards/<int:number>")
     def remove(number: int) -> Json:
-        room.remove_board(number)
+        room.stop(forms.key(), number)
         return {}
 
     @routes.get("/api/boards")

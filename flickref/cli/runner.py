@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import logging
 import os
 import pkgutil
 import sys
@@ -58,6 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         what = f"{error.filename}: " if error.filename else ""
         return _end(REFUSED, f"{what}{error.strerror or error}. Check the path, its permissions and the free space.")
     except Exception as error:
+        logging.getLogger(__name__).exception("The command failed")
         if os.environ.get("FLICKREF_DEBUG"):
             raise
         return _end(FAULT, f"flickref has a fault ({error!r}). Please report it; FLICKREF_DEBUG=1 shows the details.")

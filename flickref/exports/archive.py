@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +14,7 @@ from calibration.camera import Camera
 from flickref.exports.match_json import Json, match_json
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode, encode, structure
+from flickref.store.players import numbered_names
 from flickref.store.stored import Span
 from flickref.store.summaries import rows_for
 from referee.checks import check
@@ -22,9 +24,12 @@ from referee.observed import Calibrated, Palette
 from referee.refusal import Refusal
 from vision.sources.decode import MOST_VIDEO_PIXELS
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 64 * 2**20  # a long match is 2 MiB
-NOT_OURS = "This is not a match from flickref. Give a file written by `flickref export ID --format json`."
+MOST_ENTRIES = 100_000  # a long match has a thousand
+LEAST_CHARACTERS_A_VALUE = 5  # an export has 7 or more, even with its spaces taken out
+FEW_VALUES = 10**6  # so many are quick to parse, whatever they are
+NOT_OURS = "This is not a match from flickref. Give a file that flickref exported as JSON."
 
 
 class Arrival(StrEnum):
@@ -43,6 +48,9 @@ class _Record:
     video: str | None
     span_s: Span | None
     log: tuple[Any, ...]
+    more_videos: tuple[str, ...] = ()
+    fingerprint: str | None = None
+    counted: bool = True
 
 
 def archive_json(stored: StoredMatch) -> Json:
@@ -52,6 +60,9 @@ def archive_json(stored: StoredMatch) -> Json:
         "started": stored.started.isoformat(),
         "source": stored.source,
         "video": stored.video and str(stored.video).encode(errors="replace").decode(),
+        "more_videos": [str(video).encode(errors="replace").decode() for video in stored.more_videos],
+        "fingerprint": stored.fingerprint,
+        "counted": stored.counted,
         "span_s": stored.span_s,
         "log": [encode(entry) for entry in stored.log],
     }
@@ -62,30 +73,58 @@ def read_archive(content: bytes) -> list[StoredMatch]:
     """The matches in a file that holds one, or a list of them. They have no ids yet."""
     if len(content) > MOST_BYTES:
         raise Refusal(f"The file is over the limit of {MOST_BYTES // 2**20} MiB. Give one match in each file.")
+    try:  # this allows for a byte-order mark, and for the UTF-16 that PowerShell writes
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        raise Refusal(NOT_OURS) from None
+    _refuse_at_a_glance(text)
     try:
-        data = json.loads(content)  # which allows for a byte-order mark, and for the UTF-16 that PowerShell writes
+        data = json.loads(text)
     except json.JSONDecodeError as fault:
         raise Refusal(f"The JSON is broken or cut short at line {fault.lineno}. Export the match again.") from None
     except (ValueError, RecursionError):
         raise Refusal(NOT_OURS) from None
-    return [_read_match(match) for match in (data if data and isinstance(data, list) else [data])]
+    return [_read_match(match) for match in (data if isinstance(data, list) else [data])]
 
 
-def take_in(store: Store, match: StoredMatch) -> tuple[str, Arrival]:
+def import_match(store: Store, match: StoredMatch) -> tuple[str, Arrival]:
     with store.together():
         match_id = store.find(match.uid)
         if match_id is None:
-            return store.create(
-                match.log, match.source, match.video, match.started, match.uid, match.span_s
-            ), Arrival.ADDED
+            facts = match.source, match.video, match.started, match.uid, match.span_s
+            added = store.create(
+                match.log, *facts, fingerprint=match.fingerprint, more_videos=match.more_videos, counted=match.counted
+            )
+            return added, Arrival.ADDED
         known = store.load(match_id)
-        store.restore(match_id)
-        if known.log[: len(match.log)] == match.log:
+        if known.replaced_by:
+            return known.replaced_by, Arrival.KNOWN
+        store.update(match_id, deleted=False)
+        ours, theirs = without_names(known.log), without_names(match.log)  # a player may have been renamed since
+        if ours[: len(theirs)] == theirs:
             return match_id, Arrival.ADDED if known.deleted else Arrival.KNOWN
-        if match.log[: len(known.log)] != known.log:
+        if theirs[: len(ours)] != ours:
             return match_id, Arrival.DIFFERENT
-        store.append(match_id, *match.log[len(known.log) :])
+        store.append(match_id, *match.log[len(ours) :])
         return match_id, Arrival.UPDATED
+
+
+def without_names(log: Sequence[Entry]) -> tuple[Entry, ...]:
+    return tuple(replace(e, names=("",) * len(e.names)) if isinstance(e, Names) else e for e in log)
+
+
+def _refuse_at_a_glance(text: str) -> None:
+    """Parsing junk of the largest size would take gigabytes."""
+    if not text or text.isspace():
+        raise Refusal("The file is empty. Export the match again.")
+    if not re.match(r'\s*(\[\s*)?\{\s*("|$)', text):
+        if re.match(r"[^\n\[{]{0,200}[,;\t][^\n]*\n", text[:2000]):
+            raise Refusal("This is a CSV file, which doesn't hold the whole match. Export the match as JSON instead.")
+        raise Refusal(NOT_OURS)
+    if text.count("[") + text.count("{") + text.count(",") > max(FEW_VALUES, len(text) / LEAST_CHARACTERS_A_VALUE):
+        raise Refusal(NOT_OURS)
+    if len(text) > FEW_VALUES and '"record"' not in text and text.rstrip()[-1] in "]}":
+        raise Refusal(NOT_OURS)
 
 
 def _read_match(data: object) -> StoredMatch:
@@ -93,17 +132,36 @@ def _read_match(data: object) -> StoredMatch:
         raise Refusal(NOT_OURS)
     if isinstance(version := data["record"].get("format"), int) and version > FORMAT:
         raise Refusal("This match was written by a newer flickref. Upgrade flickref, and import it again.")
+    if isinstance(entries := data["record"].get("log"), list) and len(entries) > MOST_ENTRIES:
+        raise Refusal(f"The match's log is over the limit of {MOST_ENTRIES} entries. Export the match again.")
     record = structure(data["record"], _Record, "The match's record")
-    log = tuple(_sound(decode(entry)) for entry in record.log)
+    log = tuple(_read_entry(number, entry) for number, entry in enumerate(record.log))
     try:
         started = datetime.fromisoformat(record.started)
-        video = Path(record.video) if record.video and "\0" not in record.video else None
-        match = StoredMatch("", record.uid, started, record.source, video, record.span_s, deleted=False, log=log)
+    except ValueError:
+        raise Refusal("The match's record can't be used: its field \"started\" is not a date and time.") from None
+    videos = [Path(video) for video in (record.video, *record.more_videos) if video and "\0" not in video]
+    match = StoredMatch(
+        *("", record.uid, started, record.source, videos[0] if videos else None, record.span_s, False, log),
+        counted=record.counted,
+        fingerprint=record.fingerprint,
+        more_videos=tuple(videos[1:]),
+    )
+    try:
         json.dumps(match_json(match), allow_nan=False)
-        rows_for(match)
+        rows_for(match, {seat.name: 0 for seat in match.result.seats})
     except Exception as fault:  # the referee trusts a log's sense, so one that it can't follow must not get in
         raise Refusal(f"The match's log makes no sense ({fault}). Export it again, and don't edit it.") from None
     return match
+
+
+def _read_entry(number: int, data: object) -> Entry:
+    try:
+        entry = decode(data)
+        # Version 1 let two spellings of one name play each other.
+        return _sound(replace(entry, names=tuple(numbered_names(entry.names))) if isinstance(entry, Names) else entry)
+    except Refusal as refusal:
+        raise Refusal(f"In record.log[{number}]: {refusal}") from None
 
 
 def _sound(entry: Entry) -> Entry:

@@ -1,4 +1,4 @@
-"""A wrong call as one small file, so that it can be looked into later: the shot's pictures, and the match's log."""
+"""A wrong call as one small file, so that it can be looked into later: the shot's pictures, and the logs."""
 
 import io
 import json
@@ -9,13 +9,14 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from flickref.exports.archive import archive_json, read_archive
+from flickref import log_file
+from flickref.exports.archive import archive_json, read_archive, without_names
 from flickref.exports.match_json import calibration_at
 from flickref.live.pictures import CLIP_SIDE_PX, jpeg
 from flickref.review.clips import clip_frames, frames_of, shot_of
 from flickref.store import Store
 from flickref.store.replays import Clip, read_clip, write_clip
-from referee.log import Entry, Names
+from referee.log import Entry
 from referee.observed import Gap, Observation
 from referee.refusal import Refusal
 from vision.frame import Frame
@@ -31,16 +32,17 @@ MOVING_STEPS = 4  # frames nearer together than this are a slow camera's, and mu
 
 
 def report_file(store: Store, match_id: str, shot_id: int) -> bytes:
-    """It holds no player's name and no path, so that it can be passed on."""
+    """It holds no player's name, no password and no path, so that it can be passed on."""
     stored = store.load(match_id)
     shot = shot_of(stored, shot_id)
-    log = tuple(Names(()) if isinstance(entry, Names) else entry for entry in stored.log)
+    anonymous = replace(stored, source="", video=None, more_videos=(), log=without_names(stored.log))
     clip: Clip = []
     for frame in frames_of(store, stored, [shot]):
         if shot.t - NEAR_S <= frame.t <= shot.rest_t + NEAR_S or not clip or frame.t >= clip[-1][0] + NEAR_S:
             clip.append((frame.t, jpeg(frame, CLIP_SIDE_PX)))
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(MATCH_NAME, json.dumps(archive_json(replace(stored, source="", video=None, log=log))))
+        archive.writestr(MATCH_NAME, json.dumps(archive_json(anonymous)))
+        archive.writestr(log_file.NAME, log_file.redacted(store.folder, store.players.labels().values()))
         write_clip(archive, clip)
     return content.getvalue()
 

@@ -1,5 +1,6 @@
 """One live board, as the main process knows it: it hears the worker, keeps the recorder and answers the pages."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -13,24 +14,27 @@ import cv2
 from calibration.camera import Camera
 from calibration.fit import Fit
 from calibration.manual import fit_from_handles, handles_px
-from flickref.exports.match_json import match_json
-from flickref.live.messages import Ended, Failed, Handled, Preview, Report, Seen, ShotClip, Watched, WorkerConfig
+from flickref.exports.match_json import Json, match_json
+from flickref.live.messages import Ended, Failed, Handled, Order, Preview, Report, Seen, ShotClip, Watched, WorkerConfig
 from flickref.live.recorder import MatchRecorder, last_of
 from flickref.live.supervisor import WorkerSupervisor
-from flickref.services.views import amend, match_view
-from flickref.store import StoreError
+from flickref.services.editing import amend
+from flickref.services.receipts import Receipt, board_id, once
+from flickref.services.views import match_view
+from flickref.store import StoredMatch, StoreError
 from referee.board import Game, Point
 from referee.log import Pause
-from referee.observed import Calibrated, Gap, Observation, Shot
+from referee.observed import Calibrated, Gap, Observation, Palette, Shot
 from referee.refusal import Refusal
 from vision.sources.address import Kind, kind_of, shown
 from vision.sources.health import Health
 from vision.sources.photo import decode_photo
 from vision.status import Activity, Status
-from webui.matches import Json
 
 TELL_WATCHED_S = 1.0
 LEAST_STEP_S = 0.001
+
+_log = logging.getLogger(__name__)
 
 
 class LiveBoard:
@@ -48,12 +52,34 @@ class LiveBoard:
         self._preview: tuple[str, bytes] | None = None
         self._told_watched_s = 0.0
         self._config_number = 0
+        self._usable_config = 0  # a shot that was seen under an earlier one belongs to no match that is open
+        self._seen_with: dict[type, Observation] = {}  # the worker's latest fit and colours
         self._hand_fit: Fit | None = None
         self._supervisor = WorkerSupervisor(address, self)
         self._supervisor.start()
 
     def close(self) -> None:
         self._supervisor.close()
+
+    def send(self, order: Order) -> None:
+        self._supervisor.send(order)
+
+    @property
+    def stored(self) -> StoredMatch:
+        return self.recorder.stored
+
+    @property
+    def t(self) -> float:
+        """Of the latest frame handled."""
+        return self._t
+
+    @property
+    def size_px(self) -> tuple[int, int] | None:
+        return self._health.size_px
+
+    @property
+    def rate(self) -> float | None:
+        return self._health.rate
 
     # From the worker.
 
@@ -85,6 +111,7 @@ class LiveBoard:
                 with suppress(StoreError):  # no score depends on a replay
                     self.recorder.store.replays.keep(self.recorder.match_id, shot_t, frames)
             case Failed(trouble):
+                _log.warning("Board %d's worker stopped: %s", self.number, trouble)
                 self._health = Health(trouble, size_px=self._health.size_px)
             case Ended():
                 with self._lock, suppress(StoreError):
@@ -94,13 +121,27 @@ class LiveBoard:
     def _see(self, seen: Seen) -> None:
         with self._lock:
             if seen.config != self._config_number:
+                if isinstance(seen.item, Shot) and seen.config >= self._usable_config:
+                    self._record_late(seen.item)
                 return
             if isinstance(seen.item, Status):
                 self._status = seen.item
                 return
             if isinstance(seen.item, Shot):
                 self.played_s = time.monotonic()
+            elif isinstance(seen.item, Calibrated | Palette):
+                self._seen_with[type(seen.item)] = seen.item
             self._record(seen.item)
+
+    def _record_late(self, shot: Shot) -> None:
+        """Keep a shot that was in flight while the set-up changed. The worker then starts again, knowing of it."""
+        try:
+            with self.recorder.turning():
+                self.recorder.record_late(shot, tuple(self._seen_with.values()))
+                self.recorder.advance()
+        except StoreError:
+            self._unsaved.append(shot)
+        self._configure_worker(self._hand_fit)
 
     def _record(self, *seen: Observation) -> None:
         """Pages show only what is in the store, so what a full disk refuses waits here unshown."""
@@ -113,6 +154,8 @@ class LiveBoard:
                 self.recorder.advance()
                 self._store_trouble = None
             except StoreError as error:
+                if not self._store_trouble:
+                    _log.error("Board %d can't store what it sees: %s", self.number, error)
                 self._store_trouble = str(error)
             if self.recorder.stale:
                 self._configure_worker()
@@ -122,10 +165,11 @@ class LiveBoard:
         earlier = (*self.recorder.earlier, *self._unsaved)
         last = last_of(Calibrated, earlier)
         if fit and last and last.board.game is not fit.board.game:
-            earlier = ()
+            earlier, self._usable_config = (), self._config_number + 1
         # A board that had to be fitted by hand may fail the check of a remembered fit, so it is kept until it moves.
         if not fit and self._hand_fit and last and last.camera == self._hand_fit.camera.numbers():
             fit = self._hand_fit
+        self._seen_with |= {type(entry): entry for entry in earlier if isinstance(entry, Calibrated | Palette)}
         self._config_number, self._hand_fit, self.recorder.stale = self._config_number + 1, fit, False
         self._supervisor.send(
             WorkerConfig(self._config_number, fit.board.game if fit else self.recorder.game, earlier, fit)
@@ -147,7 +191,9 @@ class LiveBoard:
 
     def version(self) -> str:
         """Changes whenever `state` does, its clock apart."""
-        return str(crc32(repr((self.summary(), len(self.recorder.stored.log), self._health.size_px)).encode()))
+        stored = self.stored
+        facts = self.summary(), stored.revision, len(stored.log), stored.result.sides, self._health.size_px
+        return str(crc32(repr(facts).encode()))
 
     def state(self) -> Json:
         facts = {"t": self._t, "size_px": self._health.size_px, "rate": self._health.rate}
@@ -184,17 +230,59 @@ class LiveBoard:
         with self._lock:
             self._configure_worker(fit)
 
-    def pause(self, paused: bool) -> None:
-        amend(self.recorder.store, self.recorder.match_id, Pause(self._t, paused))
+    def pause(self, key: str, paused: bool) -> Receipt:
+        def write() -> Receipt:
+            amend(self.recorder.store, match_id := self.recorder.match_id, Pause(self._t, paused))
+            return Receipt(None, "Paused." if paused else "Play goes on.", match_id)
 
-    def new_match(self, same_players: bool) -> None:
+        return once(self.recorder.store, key, write)
+
+    def new_match(self, key: str, same_players: bool) -> Receipt:
         """On a recording that has ended, this plays it again."""
-        with self._lock:
-            if not self._ended:
-                self.recorder.new_match(same_players)
+
+        def write() -> Receipt:
+            left = self.stored
+            if self._ended:
+                self.recorder.start_over()
+                return Receipt(None, "The recording plays again.", self.recorder.match_id)
+            played = left.result.rounds or left.result.finished
+            if not played and (same_players or not any(seat.name for seat in left.result.seats)):
+                self.recorder.stale = True
+                return Receipt(None, "A new match has begun.", left.id)
+            self.recorder.new_match(same_players)
+            return Receipt(board_id(self.number, left.id), "A new match has begun.", self.recorder.match_id)
+
+        with self._lock, self.recorder.turning():
+            before = self.recorder.match_id
+            receipt = once(self.recorder.store, key, write)
+            if self._ended and self.recorder.match_id != before:
+                self._t, self._status, self._ended = 0.0, Status(Activity.SEARCHING), False
+                self._supervisor = WorkerSupervisor(self.address, self)
+                self._supervisor.start()
+            elif self.recorder.stale:
                 self._configure_worker()
-                return
-            self.recorder.start_over()
-            self._t, self._status, self._ended = 0.0, Status(Activity.SEARCHING), False
+        return receipt
+
+    def resume(self, key: str, match_id: str) -> Receipt:
+        """Go on with a match that was left."""
+
+        def write() -> Receipt:
+            left = self.stored
+            if left.id == match_id:
+                return Receipt(None, f"Match {match_id} is on the board.", match_id)
+            self.recorder.resume(match_id, self._t)
+            kept = f" The shots played meanwhile stay in match {left.id}." if left.result.shots else ""
+            return Receipt(board_id(self.number, left.id), f"Match {match_id} is back on the board.{kept}", match_id)
+
+        with self._lock, self.recorder.turning():
+            receipt = once(self.recorder.store, key, write)
+            self._usable_config = self._config_number + 1
+            behind = self.stored.result.t > self._t + LEAST_STEP_S
+            if self.recorder.stale:
+                self._configure_worker()
+        if behind or self._ended:  # the frames' clock has to be set again
+            self._supervisor.close()
+            self._t, self._ended = max(self._t, self.stored.result.t), False
             self._supervisor = WorkerSupervisor(self.address, self)
             self._supervisor.start()
+        return receipt

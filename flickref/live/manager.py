@@ -4,21 +4,28 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from itertools import count
+from pathlib import Path
 from threading import RLock, Thread
 
+from flickref.exports.match_json import Json
 from flickref.live.board import LiveBoard
 from flickref.live.probe import CameraProbe, probe_camera
 from flickref.live.recorder import MatchDefaults, MatchRecorder, resumable
-from flickref.store import Store
+from flickref.services.receipts import Receipt, board_id, once
+from flickref.store import Store, StoredMatch
+from flickref.store.summaries import DEMO
+from referee.board import Game
 from vision.sources.address import Kind, kind_of, shown, stream_url
 from vision.sources.cameras import camera_named, list_cameras
 from vision.sources.recording import Recording
-from webui.matches import Json
 from webui.requests import Refused
 
 MOST_BOARDS = 16
 MOST_STREAMS = 32
 MOST_ADDRESS_LENGTH = 500
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the clips inside the package; a checkout has them beside it.
+SAMPLES = _PACKAGE / "samples" if (_PACKAGE / "samples").is_dir() else _PACKAGE.parent / "sample_videos"
 STREAMS, NUMBERS = "streams", "board numbers"  # settings in the store
 
 
@@ -43,6 +50,7 @@ class BoardManager:
     def __init__(self, store: Store, defaults: MatchDefaults) -> None:
         self._store, self._defaults = store, defaults
         self._boards: dict[int, LiveBoard] = {}  # replaced whole, so that it is read without the lock
+        self._stopped: dict[int, str] = {}  # the address that each stopped board had
         self._probes: dict[str, CameraProbe] = {}
         self._salt = os.urandom(16)
         self._lock = RLock()
@@ -70,27 +78,80 @@ class BoardManager:
             for board in self.boards():
                 board.close()
 
-    def remove_board(self, number: int) -> None:
+    def is_live(self, match_id: str) -> bool:
+        return any(board.recorder.match_id == match_id for board in self.boards())
+
+    def board_for(self, address: str) -> LiveBoard:
+        """The board on this source, which is started if there is none."""
         with self._lock:
-            self.board(number).close()
-            self._boards = {each: board for each, board in self._boards.items() if each != number}
+            for board in self.boards():
+                if board.address == address:
+                    return board
+            self._require_space()
+            self._add(number := self._free_number(address), address)
             self._remember_numbers()
+            return self.board(number)
+
+    def open_demo(self, game: Game) -> int:
+        """Play a sample on a board of its own, whose matches are never listed. Gives the board's number."""
+        address = str(SAMPLES / f"rendered-{game}.mp4")
+        with self._lock:
+            for board in self.boards():
+                if board.recorder.name == DEMO:
+                    if board.address == address and board.summary()["activity"] != "ended":
+                        return board.number
+                    self._remove(board.number)
+            self._require_space()
+            self._store.remember(f"match on {DEMO}", None)
+            self._store.remember(f"fit of {DEMO}", None)
+            self._add(number := self._free_number(address), address, demo=True)
+            return number
+
+    def stop(self, key: str, number: int) -> Receipt:
+        """Its match stays as it is, and can be resumed."""
+
+        def write() -> Receipt:
+            recorder = self.board(number).recorder
+            undo = None if recorder.name == DEMO else board_id(number, recorder.match_id)
+            return Receipt(undo, f"Board {number} is stopped.", recorder.match_id)
+
+        with self._lock:
+            repeat = self._store.answer(key) is not None
+            receipt = once(self._store, key, write)
+            if not repeat:
+                self._remove(number)
+        return receipt
+
+    def resume(self, key: str, match_id: str, number: int | None = None) -> Receipt:
+        """Go on with a match on a board: by default, on the camera that it was played on."""
+        with self._lock:
+            if known := self._store.answer(key):
+                return Receipt(*known)
+            stored = self._store.load(match_id)
+            if stored.gone or stored.video:
+                raise Refused("Only a match that was played on a live board, and is not deleted, can be resumed.")
+            here = next((board for board in self.boards() if board.recorder.match_id == match_id), None)
+            board = here or self._board_to_resume_on(stored, number)
+            if stored.result.game and board.recorder.defaults.game not in (None, stored.result.game):
+                raise Refused(f"This board was started for {board.recorder.defaults.game} only.")
+            return board.resume(key, match_id)
 
     def cameras(self) -> list[Json]:
         """Each is known to the pages by a key, because a stream's address may hold a password."""
         numbers = {board.address: board.number for board in self.boards()}
+        troubles = {board.address: board.summary()["trouble"] for board in self.boards()}
         return [
             {
                 "key": self._key(address),
                 "name": name,
                 "stream": kind_of(address) is Kind.STREAM,
                 "board": numbers.get(address),
-                "pictured": bool(look.jpeg),
-                "game": look.game,
-                "trouble": look.trouble,
+                "pictured": bool(probe.jpeg),
+                "game": probe.game,
+                "trouble": troubles.get(address, probe.trouble),
             }
             for address, name in self._known().items()
-            for look in [self._probes.get(address, CameraProbe())]
+            for probe in [self._probes.get(address, CameraProbe())]
         ]
 
     def thumbnail(self, key: str) -> bytes | None:
@@ -123,22 +184,46 @@ class BoardManager:
             old = None if number is None else self.board(number)
             if old:
                 old.close()
-            elif len(self._boards) >= MOST_BOARDS:
-                raise Refused(f"One laptop can run {MOST_BOARDS} boards at most.")
+            else:
+                self._require_space()
             number = number or self._free_number(address)
             self._add(number, address, old.recorder if old else None)
             self._remember_numbers()
             return number
 
-    def _add(self, number: int, address: str, taken_from: MatchRecorder | None = None) -> None:
-        name = shown(address)
+    def _add(self, number: int, address: str, taken_from: MatchRecorder | None = None, demo: bool = False) -> None:
+        name = DEMO if demo else shown(address)
         with self._lock:
             if twins := sum(board.address == address for board in self.boards()):
                 name += f" ({twins + 1})"
             if not self._closed:
                 self._store.claim()
-                board = LiveBoard(number, address, MatchRecorder(self._store, name, self._defaults, taken_from))
+                defaults = MatchDefaults() if demo else self._defaults
+                board = LiveBoard(number, address, MatchRecorder(self._store, name, defaults, taken_from))
                 self._boards = {**self._boards, number: board}
+
+    def _require_space(self) -> None:
+        if len(self._boards) >= MOST_BOARDS:
+            raise Refused(f"One laptop can run {MOST_BOARDS} boards at most.")
+
+    def _remove(self, number: int) -> None:
+        board = self.board(number)
+        board.close()
+        self._stopped[number] = board.address
+        self._boards = {each: board for each, board in self._boards.items() if each != number}
+        self._remember_numbers()
+
+    def _board_to_resume_on(self, stored: StoredMatch, number: int | None) -> LiveBoard:
+        if number in self._boards:
+            return self.board(number or 0)
+        if number in self._stopped:
+            return self.board_for(self._stopped[number or 0])
+        for address in (*self._known(), *self._stopped.values()):
+            if shown(address) == stored.source:
+                return self.board_for(address)
+        if len(self._boards) == 1:
+            return self.boards()[0]
+        raise Refused("The camera that this match was played on is not connected. Start a board, and resume it there.")
 
     def _open_by_probing(self) -> None:
         # A match in progress comes back even if its camera is unplugged, or a hand hides the board just now.
@@ -153,8 +238,8 @@ class BoardManager:
         self._remember_numbers()
 
     def _probe_camera(self, address: str) -> CameraProbe:
-        self._probes[address] = look = probe_camera(address)
-        return look
+        self._probes[address] = probe = probe_camera(address)
+        return probe
 
     def _in_background(self, job: Callable[[], object]) -> None:
         def run() -> None:
@@ -189,7 +274,7 @@ class BoardManager:
 
     def _free_number(self, address: str) -> int:
         """A camera gets back the number that it had, so that two of one model never swap boards."""
-        had = self._store.recall(NUMBERS, {})
+        had = {shown(each): number for number, each in self._stopped.items()} | self._store.recall(NUMBERS, {})
         if (number := had.get(shown(address))) and number not in self._boards:
             return number
         kept = {had.get(shown(each)) for each in self._unused() if each != address}

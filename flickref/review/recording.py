@@ -1,11 +1,13 @@
 """Referees a recording as fast as it can be read, and stores its matches."""
 
-from collections.abc import Iterator, Sequence
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from calibration.fit import Fit
+from calibration.fit import BoardNotFound, Fit
 from flickref.exports import report
 from flickref.review.clips import Progress, boundary_s, with_progress
 from flickref.rule_sets import game_asked_for
@@ -14,7 +16,7 @@ from flickref.store.stored import Span
 from referee.board import Game
 from referee.cuts import split
 from referee.log import Entry, Setup
-from referee.observed import Gap, Observation
+from referee.observed import Calibrated, Gap, Observation
 from referee.refusal import Refusal
 from referee.replay import replay
 from vision.frame import Frame
@@ -23,6 +25,12 @@ from vision.sources.recording import Recording
 from vision.status import Activity, Status
 
 VIDEO_ENDINGS = ".mp4 .m4v .mov .mkv .webm .avi .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .3gp"
+FIRST_SKIP_S = 1.0
+LONGEST_SKIP_S = 3600.0  # for a file that states no length
+STEADY_S = 10.0
+SKIPPED = "flickref had a fault, and skipped this stretch."
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -43,37 +51,99 @@ class Reviewed:
     advice: tuple[str, ...]  # on the view, for the next recording
 
 
+@dataclass(frozen=True)
+class RecordingLog:
+    """All that was seen in a recording, before it is cut into matches."""
+
+    log: tuple[Entry, ...]
+    video: Path | None  # None for a wrong-call report
+    span_s: Span
+    advice: tuple[str, ...]
+
+
 def review(store: Store, request: ReviewRequest, progress: Progress = lambda _: None) -> Reviewed:
     """Stores every match of the recording, or none if it raises."""
+    return store_matches(store, request, read_recording(request, progress))
+
+
+def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
     game = game_asked_for(request.game, request.setup)
     if request.video.is_dir():
         raise Refusal(f"The folder {request.video} holds no video. Name a recording, or the folder that holds it.")
-    log: list[Entry]
     if report.is_report(request.video):
         earlier, frames = report.read_report(request.video)
-        log, video = [*earlier, *([] if request.setup == Setup() else [request.setup])], None
-    else:
-        frames = with_progress(Recording(request.video, request.from_s, request.to_s), progress)
-        log, video = [request.setup], request.video.absolute()
-    advice: tuple[str, ...] = ()
-    last_t = request.from_s
+        reader = _LogWriter([*earlier, *([] if request.setup == Setup() else [request.setup])], request.from_s)
+        reader.read(frames, game, request.fit)
+        return RecordingLog(tuple(reader.log), None, (request.from_s, reader.last_t), reader.advice)
+    reader = _LogWriter([request.setup], request.from_s)
+    _read_past_faults(reader, request, game, progress)
+    return RecordingLog(tuple(reader.log), request.video.absolute(), (request.from_s, reader.last_t), reader.advice)
 
-    def timed() -> Iterator[Frame | Gap]:
-        nonlocal last_t
-        for frame in frames:
-            last_t = frame.t
-            yield frame
 
-    for seen in observe(timed(), game, [entry for entry in log if isinstance(entry, Observation)], request.fit):
-        if not isinstance(seen, Status):
-            log.append(seen)
-        elif seen.activity is Activity.READY:
-            advice = seen.advice
-
-    parts = list(_each_match(log, (request.from_s, last_t)))
+def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> Reviewed:
+    parts = list(_each_match(list(seen.log), seen.span_s))
     name, recorded = request.video.name, datetime.fromtimestamp(request.video.stat().st_mtime).astimezone()
     with store.together():
-        return Reviewed(tuple(store.create(part, name, video, recorded, span_s=span) for part, span in parts), advice)
+        ids = tuple(store.create(part, name, seen.video, recorded, span_s=span) for part, span in parts)
+    return Reviewed(ids, seen.advice)
+
+
+@dataclass
+class _LogWriter:
+    """Runs the pipeline, and keeps what it has said so far even if it then fails."""
+
+    log: list[Entry]
+    last_t: float  # of the latest frame
+    advice: tuple[str, ...] = ()
+    still_t: float = 0.0  # when no shot was last in flight
+    in_shot: bool = False
+
+    def read(self, frames: Iterable[Frame | Gap], game: Game | None, fit: Fit | None) -> None:
+        earlier = [entry for entry in self.log if isinstance(entry, Observation)]
+        for seen in observe(self._timed(frames), game, earlier, fit):
+            if not isinstance(seen, Status):
+                self.log.append(seen)
+                continue
+            self.in_shot = seen.activity is Activity.SHOT
+            if seen.activity is Activity.READY:
+                self.advice = seen.advice
+
+    def _timed(self, frames: Iterable[Frame | Gap]) -> Iterator[Frame | Gap]:
+        for frame in frames:
+            self.last_t = frame.t
+            if not self.in_shot:
+                self.still_t = frame.t
+            yield frame
+
+
+def _read_past_faults(reader: _LogWriter, request: ReviewRequest, game: Game | None, progress: Progress) -> None:
+    """A fault of flickref's own costs a stretch of the recording, which is logged as a gap."""
+    recording = Recording(request.video, request.from_s, request.to_s)
+    skip_s, first_fault = FIRST_SKIP_S, None
+    while True:
+        try:
+            reader.read(with_progress(recording, progress), game, request.fit)
+            return
+        except Exception as fault:
+            if isinstance(fault, BoardNotFound) and first_fault:
+                break
+            if isinstance(fault, Refusal | OSError) or os.environ.get("FLICKREF_DEBUG"):
+                raise
+            _log.exception("The review skips a stretch from %.1f s", reader.last_t)
+            if first_fault:  # one that comes straight back would otherwise be met at every frame
+                skip_s = 2 * skip_s if reader.last_t < recording.from_s + STEADY_S else FIRST_SKIP_S
+            first_fault = first_fault or fault
+        resume_t = max(reader.last_t, recording.from_s) + skip_s
+        reader.log.append(Gap(max(reader.still_t, recording.from_s), resume_t, SKIPPED))
+        reader.in_shot = False
+        try:
+            recording = Recording(request.video, resume_t, request.to_s)
+        except Refusal:  # nothing is left
+            break
+        if recording.duration_s is None and skip_s > LONGEST_SKIP_S:
+            break
+    if not any(isinstance(entry, Calibrated) for entry in reader.log):
+        raise first_fault
 
 
 def recordings_in(path: Path) -> list[Path]:

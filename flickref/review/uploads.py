@@ -1,62 +1,100 @@
 """Recordings that arrive from a browser, a slice at a time."""
 
+import os
 import re
 import shutil
+import time
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+from flickref.store import Store
 from flickref.store.errors import explained
+from flickref.store.files import FileKind
 from referee.refusal import Refusal
 
 MOST_BYTES = 100 * 10**9  # four hours of a phone's 4K
 SPARE_BYTES = 10**9  # left free, so that an upload never stops live play from being stored
 LONGEST_NAME_BYTES = 200
 ARRIVING = "arriving"
+ABANDONED_S = 3600.0  # a phone may sleep for a while in mid-upload
 _UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 
 class Uploads:
-    """Each recording keeps its own name, in a folder of its own."""
+    """Each recording keeps its own name, in a folder of its own. It is on the list of files until a match uses it."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, store: Store) -> None:
+        self._store, self._folder = store, store.uploads_folder
 
     def begin(self, size_bytes: int) -> str:
         if size_bytes > MOST_BYTES:
             raise Refusal(f"The file is over the limit of {MOST_BYTES // 10**9} GB. Open it on the laptop by its path.")
+        self.discard_abandoned()
         with explained(self._folder):
             self._check_room(size_bytes)
-            upload = uuid4().hex
-            (self._folder / upload).mkdir(parents=True)
-            (self._folder / upload / ARRIVING).touch()
-        return upload
+            path = self._folder / uuid4().hex / ARRIVING
+            self._store.files.add(path, FileKind.ARRIVING)
+            path.parent.mkdir(parents=True)
+            path.touch()
+        return path.parent.name
 
     def add(self, upload: str, offset: int, content: bytes) -> None:
+        """A slice that comes again is written over itself."""
         path = self._arriving(upload)
-        if offset != path.stat().st_size or offset + len(content) > MOST_BYTES:
+        if offset > path.stat().st_size or offset + len(content) > MOST_BYTES:
             raise Refusal("A part of the upload went astray. Choose the file again.")
-        with explained(self._folder), path.open("ab") as file:
-            self._check_room(len(content))
-            file.write(content)
+        try:
+            with explained(self._folder), path.open("r+b") as file:
+                self._check_room(len(content))
+                file.seek(offset)
+                file.write(content)
+        except Refusal:
+            self.discard(path)
+            raise
 
-    def finish(self, upload: str, name: str) -> Path:
+    def finish(self, upload: str, name: str, modified_s: float | None = None) -> Path:
+        """`modified_s` is the time of the user's own file."""
+        if done := self._listed(upload, FileKind.UPLOAD):
+            return done
         path = self._arriving(upload)
         name = _UNFIT_FOR_A_NAME.sub("_", name).encode()[-LONGEST_NAME_BYTES:].decode(errors="ignore").strip(". ")
+        video = path.with_name(name if name not in ("", ARRIVING) else "recording")
+        self._store.files.add(video, FileKind.UPLOAD)
         with explained(self._folder):
-            return path.rename(path.with_name(name or "recording"))
+            if modified_s and 0 < modified_s < time.time():
+                os.utime(path, (time.time(), modified_s))
+            path.rename(video)
+        self._store.files.forget(path)
+        return video
 
     def abandon(self, upload: str) -> None:
-        self.discard(self._arriving(upload))
+        if path := self._listed(upload, FileKind.ARRIVING):
+            self.discard(path)
 
     def discard(self, video: Path) -> None:
-        """Remove a recording if it is a copy that was uploaded, and never a user's own file."""
-        if video.parent.parent == self._folder:
-            shutil.rmtree(video.parent, ignore_errors=True)
+        """Delete a recording only if it is a listed upload that no match uses."""
+        if not self._store.uses(video) and self._store.files.remove(video):
+            with suppress(OSError):  # someone has put a file of their own beside it
+                video.parent.rmdir()
+
+    def discard_abandoned(self, wanted: Collection[Path] | None = None) -> None:
+        """Delete what stopped arriving long ago; and if the `wanted` uploads are given, the others too."""
+        paths = self._store.files.of_kind(FileKind.ARRIVING)
+        if wanted is not None:
+            paths += [path for path in self._store.files.of_kind(FileKind.UPLOAD) if path not in wanted]
+        for path in paths:
+            if not path.exists() or time.time() > max(path.stat().st_mtime, path.parent.stat().st_mtime) + ABANDONED_S:
+                self.discard(path)
+
+    def _listed(self, upload: str, kind: FileKind) -> Path | None:
+        return next((p for p in self._store.files.of_kind(kind) if p.parent.name == upload and p.is_file()), None)
 
     def _arriving(self, upload: str) -> Path:
-        if not (re.fullmatch("[0-9a-f]{32}", upload) and (path := self._folder / upload / ARRIVING).is_file()):
-            raise Refusal("That upload has ended. Choose the file again.")
-        return path
+        if path := self._listed(upload, FileKind.ARRIVING):
+            return path
+        raise Refusal("That upload has ended. Choose the file again.")
 
     def _check_room(self, size_bytes: int) -> None:
         if size_bytes + SPARE_BYTES > shutil.disk_usage(self._folder.parent).free:

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from typing import Any
 
 from flickref.rule_sets import rules_called
-from flickref.services.editing import in_seat_order, tidy_name
+from flickref.services.editing import in_seat_order
+from flickref.services.players import checked_name as tidy_name
 from flickref.services.standings import result_of
 from flickref.store import Store
 from flickref.store.codec import structure

@@ -1,7 +1,11 @@
-"""Reviews the recordings that are opened or uploaded on the dashboard."""
+"""Reviews of recordings that are opened or uploaded on the dashboard. Each is in the store until it is done."""
 
+import json
+from base64 import b64encode
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from uuid import uuid4
 
 from calibration.camera import Camera
 from calibration.fit import Fit
@@ -9,30 +13,20 @@ from calibration.manual import fit_from_handles, handles_px
 from flickref.exports.match_json import Json, calibration_at
 from flickref.live.pictures import jpeg
 from flickref.review.clips import Progress, frame_at, recording_of, whole_span_s
-from flickref.review.jobs import Job, Jobs
-from flickref.review.recording import ReviewRequest, recordings_in, review
+from flickref.review.jobs import Job, Jobs, failure_of
+from flickref.review.recording import RecordingLog, ReviewRequest, read_recording, recordings_in, store_matches
 from flickref.review.uploads import Uploads
-from flickref.rule_sets import rules_called
-from flickref.store import Store
-from flickref.store.codec import structure
+from flickref.rule_sets import game_asked_for
+from flickref.services.editing import open_to_change, setup_of
+from flickref.services.receipts import Receipt, once
+from flickref.store import Store, StoreError
+from flickref.store.codec import structure, unstructure
+from referee import cuts
 from referee.board import Game, Point
-from referee.log import Names, Setup
+from referee.log import Setup
+from referee.observed import Observation
 from referee.refusal import Refusal
 from vision.sources.recording import Recording
-from webui.matches import inline
-
-
-@dataclass(frozen=True)
-class _Options:
-    rules: str | None = None
-    players: int | None = None
-    discs: int | None = None
-    from_s: float = 0.0
-    to_s: float | None = None
-
-    def request(self, store: Store, video: Path) -> ReviewRequest:
-        setup = Setup(rules_called(store, self.rules) if self.rules else None, self.players, self.discs)
-        return ReviewRequest(video, setup, None, max(0.0, self.from_s), self.to_s)
 
 
 @dataclass(frozen=True)
@@ -44,21 +38,47 @@ class _Marked:
     points_px: tuple[Point, Point, Point, Point]
 
 
+@dataclass(frozen=True)
+class _Queued:
+    """A review as it is stored."""
+
+    video: Path
+    setup: Setup
+    from_s: float = 0.0
+    to_s: float | None = None
+    marked: _Marked | None = None
+    replaces: str | None = None  # the match whose log the result replaces
+
+
 class ReviewService:
     def __init__(self, store: Store, jobs: Jobs) -> None:
         self._store, self._jobs = store, jobs
-        self._uploads = Uploads(store.uploads_folder)
+        self._uploads = Uploads(store)
         self.begin_upload, self.add_slice = self._uploads.begin, self._uploads.add
         self.abandon_upload = self._uploads.abandon
 
-    def open(self, path: str, options: Json) -> None:
-        chosen = structure(options, _Options, "The options")
-        for video in recordings_in(typed_path(path)):
-            self._start(chosen.request(self._store, video))
+    def resume(self) -> None:
+        """Carry on with the reviews of an earlier run, and clear away the uploads that it left."""
+        self._start_queued()
+        with suppress(StoreError):
+            self._uploads.discard_abandoned(wanted=[queued.video for queued in self._queue().values()])
 
-    def finish_upload(self, upload: str, name: str, options: Json) -> None:
-        request = structure(options, _Options, "The options").request(self._store, Path())
-        self._start(replace(request, video=self._uploads.finish(upload, name)))
+    def open(self, key: str, path: str, setup: Setup, from_s: float = 0.0, to_s: float | None = None) -> Receipt:
+        return self._add(key, [_Queued(video, setup, from_s, to_s) for video in recordings_in(typed_path(path))])
+
+    def finish_upload(
+        self,
+        key: str,
+        upload: str,
+        name: str,
+        setup: Setup,
+        from_s: float = 0.0,
+        to_s: float | None = None,
+        modified_s: float | None = None,
+    ) -> Receipt:
+        if known := self._store.answer(key):
+            return Receipt(*known)
+        return self._add(key, [_Queued(self._uploads.finish(upload, name, modified_s), setup, from_s, to_s)])
 
     def reviews(self) -> list[Json]:
         return [job.view() for job in self._jobs.of(_review)]
@@ -67,71 +87,128 @@ class ReviewService:
         return self._jobs.find(job_id).view()
 
     def drop_job(self, job_id: str) -> None:
-        job = self._jobs.drop(job_id)
-        if job.work is _review and not self._store.uses(video := job.arguments[1].video):
-            self._uploads.discard(video)
+        """Cancel a job, or dismiss one that has ended. An upload that came to nothing goes with it."""
+        with self._store.together():
+            dropped = self._queue().get(job_id)
+            self._store.database.write("DELETE FROM reviews WHERE id = ?", job_id)
+        self._jobs.drop(job_id)
+        if dropped and not any(other.video.resolve() == dropped.video.resolve() for other in self._queue().values()):
+            self._uploads.discard(dropped.video)
 
     def still(self, subject: str, t: float | None) -> Json:
-        request, match_id = self._subject(subject)
-        duration_s = Recording(request.video).duration_s
-        end_s = min(filter(None, (request.to_s, duration_s)), default=request.from_s)
-        frame = frame_at(request.video, (request.from_s + end_s) / 2 if t is None else t)
-        calibrated = calibration_at(self._store.load(match_id).log, frame.t) if match_id else None
+        """A frame on which to mark the board. A `subject` is a match's id, or a review's."""
+        queued = self._subject(subject)
+        duration_s = Recording(queued.video).duration_s
+        end_s = min(filter(None, (queued.to_s, duration_s)), default=queued.from_s)
+        frame = frame_at(queued.video, (queued.from_s + end_s) / 2 if t is None else t)
+        calibrated = calibration_at(self._store.load(queued.replaces).log, frame.t) if queued.replaces else None
         fit = calibrated and Fit(calibrated.board, Camera.from_numbers(calibrated.camera))
         return {
             "t": frame.t,
             "duration_s": duration_s,
-            "href": inline(jpeg(frame)),
+            "href": f"data:image/jpeg;base64,{b64encode(jpeg(frame)).decode()}",
             "size_px": frame.size_px,
-            "game": fit.board.game if fit else request.game,
+            "game": fit.board.game if fit else queued.setup.rules and queued.setup.rules.game,
             "handles_px": fit and handles_px(fit).tolist(),
         }
 
-    def calibrate(self, subject: str, marked: Json) -> Json:
-        request, match_id = self._subject(subject)
-        job = self._start(request, structure(marked, _Marked, "The calibration"), match_id)
-        if not subject.isdecimal():
-            self._jobs.drop(subject)
-        return job.view()
+    def calibrate(self, key: str, subject: str, t: float, game: Game, points_px: list[Point]) -> Json:
+        """Review again with a person's marks, and give the job."""
+        marked = structure({"t": t, "game": game, "points_px": points_px}, _Marked, "The marking")
 
-    def _start(self, request: ReviewRequest, marked: _Marked | None = None, replaces: str | None = None) -> Job:
-        return self._jobs.start(request.video.name, _review, self._store.folder, request, marked, replaces)
+        def write() -> str:
+            queued = replace(self._subject(subject), marked=marked)
+            self._store.database.write("DELETE FROM reviews WHERE id = ?", subject)
+            return self._enqueue(queued)
 
-    def _subject(self, subject: str) -> tuple[ReviewRequest, str | None]:
-        """What to review again, and the match that the result replaces."""
-        if not subject.isdecimal():
-            job = self._jobs.find(subject)
-            if job.work is not _review:
-                raise Refusal("That work is not the review of a recording.")
-            return job.arguments[1], job.arguments[3]
-        stored = self._store.load(subject)
-        setup = next((entry for entry in reversed(stored.log) if isinstance(entry, Setup)), Setup())
-        return ReviewRequest(recording_of(stored), setup, None, *whole_span_s(stored)), stored.id
+        job_id = self._store.once(key, write)
+        self._jobs.drop(subject)
+        self._start_queued()
+        return self.job(job_id)
+
+    def _add(self, key: str, reviews: list[_Queued]) -> Receipt:
+        def write() -> Receipt:
+            for queued in reviews:
+                game_asked_for(None, queued.setup)
+                self._enqueue(replace(queued, from_s=max(0.0, queued.from_s)))
+            return Receipt(None, "The review has begun.")
+
+        receipt = once(self._store, key, write)
+        self._start_queued()
+        return receipt
+
+    def _enqueue(self, queued: _Queued) -> str:
+        """The same review is queued once."""
+        text = json.dumps(unstructure(queued))
+        structure(json.loads(text), _Queued, "The review")
+        if known := self._store.database.value("SELECT id FROM reviews WHERE request = ? AND failure IS NULL", text):
+            return known
+        self._store.database.write("INSERT INTO reviews VALUES (?, ?, NULL)", review_id := f"r{uuid4().hex}", text)
+        return review_id
+
+    def _queue(self) -> dict[str, _Queued]:
+        rows = self._store.database.rows("SELECT id, request FROM reviews ORDER BY rowid")
+        return {id_: structure(json.loads(text), _Queued, "A queued review") for id_, text in rows}
+
+    def _start_queued(self) -> None:
+        with self._store.database.turn:
+            failures = dict(self._store.database.rows("SELECT id, failure FROM reviews WHERE failure NOT NULL"))
+            for review_id, queued in self._queue().items():
+                job = Job(queued.video.name, _review, (self._store.folder, review_id, queued), review_id)
+                if review_id in failures:
+                    job.state, job.result = json.loads(failures[review_id])
+                self._jobs.add(job)
+
+    def _subject(self, subject: str) -> _Queued:
+        if subject.isdecimal():
+            stored = open_to_change(self._store, subject)
+            return _Queued(recording_of(stored), setup_of(stored), *whole_span_s(stored), replaces=stored.id)
+        if queued := self._queue().get(subject):
+            return queued
+        raise Refusal("That review has ended or been cancelled. Start it again.")
 
 
 def typed_path(text: str) -> Path:
     """A path as it is pasted: Windows copies one with quotes round it."""
     text = text.strip().strip("\"'")
-    try:
+    with suppress(OSError, RuntimeError, ValueError):  # too long a name, the home of nobody, or a null character
         if text and (path := Path(text).expanduser().absolute()).exists():
             return path
-    except (OSError, RuntimeError):  # too long a name, or the home of nobody
-        pass
     raise Refusal("There is no such file or folder on the laptop. Give its whole path.")
 
 
-def _review(
-    folder: Path, request: ReviewRequest, marked: _Marked | None, replaces: str | None, progress: Progress
-) -> Json:
-    if marked:
-        fit = fit_from_handles(frame_at(request.video, marked.t).colour(), marked.game, marked.points_px)
-        rules = request.setup.rules
-        setup = request.setup if rules and rules.game == marked.game else replace(request.setup, rules=None)
-        request = replace(request, game=marked.game, setup=setup, fit=fit)
+def _review(folder: Path, review_id: str, queued: _Queued, progress: Progress) -> Json:
+    """Runs in a process of its own. The matches are stored in the transaction that takes the review off the queue."""
     with Store(folder) as store:
-        reviewed = review(store, request, progress)
-        if replaces:
-            names = tuple(seat.name for seat in store.load(replaces).result.seats)
-            store.append(reviewed.match_ids[0], *([Names(names)] if any(names) else []))
-            store.delete(replaces)
-    return {"match_ids": reviewed.match_ids, "advice": reviewed.advice}
+        try:
+            request = _request(queued)
+            seen = read_recording(request, progress)
+        except Exception as fault:
+            store.database.write(
+                "UPDATE reviews SET failure = ? WHERE id = ?", json.dumps(failure_of(fault)), review_id
+            )
+            raise
+        with store.database.writing() as connection:
+            if not connection.execute("DELETE FROM reviews WHERE id = ?", (review_id,)).rowcount:
+                raise Refusal("This review was cancelled, or another flickref has finished it.")
+            store.files.forget(queued.video)
+            if queued.replaces:
+                _replace_play(store, queued.replaces, seen)
+                return {"match_ids": [queued.replaces], "advice": seen.advice}
+            return {"match_ids": store_matches(store, request, seen).match_ids, "advice": seen.advice}
+
+
+def _request(queued: _Queued) -> ReviewRequest:
+    request = ReviewRequest(queued.video, queued.setup, None, queued.from_s, queued.to_s)
+    if not (marked := queued.marked):
+        return request
+    fit = fit_from_handles(frame_at(queued.video, marked.t).colour(), marked.game, marked.points_px)
+    rules = queued.setup.rules
+    setup = queued.setup if rules and rules.game is marked.game else replace(queued.setup, rules=None)
+    return replace(request, game=marked.game, setup=setup, fit=fit)
+
+
+def _replace_play(store: Store, match_id: str, seen: RecordingLog) -> None:
+    observations = [entry for entry in seen.log if isinstance(entry, Observation)]
+    with store.edits.recording("marking the board by hand"):
+        store.replace_log(match_id, cuts.carry_over(open_to_change(store, match_id).log, observations))

@@ -1,81 +1,165 @@
-"""History, standings and players' statistics, from the summaries alone."""
+"""League tables and seasons, from the summaries alone."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
-from flickref.services.views import STANDARD_BOARDS
-from flickref.store import Store, StoredMatch
+from flickref.exports.sheets import standings_csv
+from flickref.services.receipts import Receipt, once
+from flickref.store import Store
 from flickref.store.summaries import MatchFilter, Summary
 from referee.board import Game
-from referee.club.standings import Result, Standing, head_to_head, standings
-from referee.statistics import Tally, Trace, figures, shot_map, tallies, total
+from referee.club.names import name_key, tidy_name
+from referee.club.series import GAMES_TO_WIN, combined
+from referee.club.standings import Result, Standing, standings
+from referee.refusal import Refusal
 
-Json = dict[str, Any]
-
-PAGE_MATCHES = 30
-MAPPED_SHOTS = 400  # more would only blot out the board
+LONGEST_TITLE = 80
 
 
-def history(store: Store, choice: MatchFilter, page: int = 0) -> Json:
-    matches = store.summaries.matches(choice, PAGE_MATCHES + 1, page * PAGE_MATCHES)
-    return {"matches": [match.as_json() for match in matches[:PAGE_MATCHES]], "more": len(matches) > PAGE_MATCHES}
+@dataclass(frozen=True)
+class LeagueTable:
+    title: str
+    game: Game
+    rules: str
+    pairs: bool
+    by_average: bool
+    lines: tuple[Standing, ...]
+    by_wins: bool = False  # of a best of three
+    doubles: bool = False
+
+
+@dataclass(frozen=True)
+class Season:
+    """The events that are put in it, and whatever was played between its dates."""
+
+    id: int
+    name: str
+    first_day: date | None = None
+    last_day: date | None = None
+    friendlies: bool = False  # matches outside events count too
+    by_average: bool = False
+
+
+class StandingsService:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def tables(
+        self,
+        game: Game | None = None,
+        first_day: date | None = None,
+        last_day: date | None = None,
+        season: int | None = None,
+    ) -> list[LeagueTable]:
+        """One for each rule set, with singles and doubles apart. The one played last comes first."""
+        choice = MatchFilter(game, first_day, last_day, counting=True)
+        chosen = self.season(season) if season else None
+        matches = self._of_season(chosen, choice) if chosen else self._store.summaries.matches(choice)
+        groups = defaultdict(list)
+        for match in matches:
+            groups[match.game, match.scoring, any(len(side.players) > 1 for side in match.sides)].append(match)
+        tables = []
+        for (game_name, scoring, doubles), group in groups.items():
+            results = results_of(group)
+            by_wins, by_average = bool(results and results[0].games), bool(chosen and chosen.by_average)
+            for kind, pairs in (("doubles, by player", False), ("pairs", True)) if doubles else (("singles", False),):
+                lines = standings(results, pairs, by_average, by_wins)
+                title = f"{game_name}, {scoring} rules: {kind}"
+                table = LeagueTable(
+                    title[0].upper() + title[1:],
+                    Game(game_name or ""),
+                    scoring or "",
+                    pairs,
+                    by_average,
+                    lines,
+                    by_wins,
+                    doubles,
+                )
+                tables += [table] if lines else []
+        return tables
+
+    def csv(self, index: int = 0, **choice: Any) -> bytes:  # noqa: ANN401
+        tables = self.tables(**choice)
+        return standings_csv(tables[index].lines if index < len(tables) else ())
+
+    def seasons(self) -> list[Season]:
+        """The newest first."""
+        rows = self._store.database.rows("SELECT id, name, terms FROM seasons ORDER BY id DESC")
+        return [_season(id_, name, **json.loads(terms)) for id_, name, terms in rows]
+
+    def season(self, id_or_name: int | str) -> Season:
+        for season in self.seasons():
+            if id_or_name == season.id or name_key(str(id_or_name)) == name_key(season.name):
+                return season
+        raise Refusal("There is no such season. The Club pages list them, under Past events.")
+
+    def save_season(self, key: str, season: Season, event_ids: Sequence[int]) -> Receipt:
+        """An `id` of 0 makes a new one."""
+        name = tidy_name(season.name)
+        if not 0 < len(name) <= LONGEST_TITLE:
+            raise Refusal(f"Give the season a name, of {LONGEST_TITLE} characters at most.")
+        if season.first_day and season.last_day and season.first_day > season.last_day:
+            raise Refusal("The season ends before it begins. Check the dates.")
+
+        def write() -> Receipt:
+            database = self._store.database
+            if any(name_key(each.name) == name_key(name) and each.id != season.id for each in self.seasons()):
+                raise Refusal(f"There is a season called {name} already.")
+            terms = json.dumps({k: v for k, v in vars(season).items() if k not in ("id", "name")}, default=str)
+            id_ = (
+                self.season(season.id).id if season.id else database.write("INSERT INTO seasons VALUES (NULL, '', '')")
+            )
+            database.write("UPDATE seasons SET name = ?, terms = ? WHERE id = ?", name, terms, id_)
+            database.write("UPDATE events SET season_id = NULL WHERE season_id = ?", id_)
+            for event_id in event_ids:
+                database.write("UPDATE events SET season_id = ? WHERE id = ?", id_, event_id)
+            return Receipt(None, "The season is saved.")
+
+        return once(self._store, key, write)
+
+    def delete_season(self, key: str, season_id: int) -> Receipt:
+        def write() -> Receipt:
+            self._store.database.write("DELETE FROM seasons WHERE id = ?", season_id)
+            return Receipt(None, "The season is deleted. Its events and matches stay.")
+
+        return once(self._store, key, write)
+
+    def _of_season(self, season: Season, choice: MatchFilter) -> list[Summary]:
+        dated = bool(season.first_day or season.last_day)
+        first_day, last_day = season.first_day or date.min, season.last_day or date.max
+        query = "SELECT id FROM events WHERE season_id = ? OR (? AND day BETWEEN ? AND ?)"
+        rows = self._store.database.rows(query, season.id, dated, first_day.isoformat(), last_day.isoformat())
+        matches = self._store.summaries.matches(replace(choice, event_ids=tuple(id_ for (id_,) in rows)))
+        if dated and season.friendlies:
+            friendlies = self._store.summaries.matches(replace(choice, in_event=False))
+            matches += [match for match in friendlies if first_day <= match.started.date() <= last_day]
+        return sorted(matches, key=lambda match: -int(match.id))
 
 
 def result_of(match: Summary) -> Result:
     _, _, players, score, twenties = zip(*match.sides, strict=True)
-    return Result(tuple(map(tuple, players)), score, twenties)
+    return Result(tuple(tuple(dict.fromkeys(side)) for side in players), score, twenties)
 
 
-def with_game(store: Store, choice: MatchFilter) -> MatchFilter:
-    """The two games' points don't add up, so with no game chosen this takes the one played last."""
-    latest = [] if choice.game else store.summaries.matches(replace(choice, counting=True), 1)
-    return replace(choice, game=choice.game or Game(next((match.game for match in latest), None) or Game.CROKINOLE))
+def results_of(matches: Sequence[Summary]) -> list[Result]:
+    """One for each match; but the games of a best of three make one, and in an event only once it is decided."""
+    results, series = [], defaultdict(list)
+    for match in matches:
+        if match.best_of_three:
+            series[match.series_id, frozenset(frozenset(side.players) for side in match.sides)].append(match)
+        else:
+            results.append(result_of(match))
+    for games in series.values():
+        result = combined([result_of(game) for game in games])
+        if not games[0].pairing_id or max(result.games) >= GAMES_TO_WIN:
+            results.append(result)
+    return results
 
 
-def table(store: Store, choice: MatchFilter, pairs: bool = False) -> Sequence[Standing]:
-    return standings(_results(store, with_game(store, choice)), pairs)
-
-
-def player_record(store: Store, choice: MatchFilter) -> Json:
-    """The chosen player's statistics, how they moved from day to day, and the record against each opponent."""
-    choice = with_game(store, choice)
-    assert choice.game and choice.player is not None
-    results = _results(store, choice)
-    by_day = store.summaries.tallies_by_day(choice)
-    traces = store.summaries.traces(choice, MAPPED_SHOTS)
-    return {
-        "game": choice.game,
-        "board": STANDARD_BOARDS[choice.game],
-        "standing": next((line for line in standings(results) if line.players == (choice.player,)), None),
-        "opponents": _against_each(results, choice.player),
-        "player": _statistics(choice.player, total(by_day.values()), traces, choice.game),
-        "days": [{"day": day, "figures": figures(tally, choice.game)} for day, tally in by_day.items() if tally.shots],
-    }
-
-
-def match_statistics(stored: StoredMatch) -> list[Json]:
-    """For each seat."""
-    match = stored.result
-    if not (match.game and match.shots):
-        return []
-    seats = zip(match.seats, tallies(match), strict=True)
-    return [_statistics(seat.name, tally, shot_map(match, seat.id), match.game) for seat, tally in seats]
-
-
-def _statistics(name: str, tally: Tally, traces: Iterable[Trace], game: Game) -> Json:
-    return {"name": name, "figures": figures(tally, game), "traces": list(traces)}
-
-
-def _results(store: Store, choice: MatchFilter) -> list[Result]:
-    return [result_of(match) for match in store.summaries.matches(replace(choice, counting=True))]
-
-
-def _against_each(results: Iterable[Result], player: str) -> list[Json]:
-    met = defaultdict(list)
-    for result in results:
-        for opponent in (name for side in result.sides if player not in side for name in side):
-            met[opponent].append(result)
-    records = ((name, head_to_head(each, player, name)) for name, each in sorted(met.items(), key=lambda m: -len(m[1])))
-    return [{"name": name, "own": own, "theirs": theirs} for name, (own, theirs) in records]
+def _season(id_: int, name: str, first_day: str | None, last_day: str | None, **terms: bool) -> Season:
+    first, last = (date.fromisoformat(day) if day else None for day in (first_day, last_day))
+    return Season(id_, name, first, last, **terms)

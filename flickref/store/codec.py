@@ -83,12 +83,19 @@ def decode_correction(data: object) -> Entry:
     return entry
 
 
+def unstructure(value: object) -> Any:  # noqa: ANN401
+    """Any dataclass of plain values, as `structure` reads it."""
+    return _CONVERTER.unstructure(value)
+
+
 def structure(data: object, cls: type[T], what: str) -> T:
     """Read any dataclass of plain values as strictly as an entry. `what` names it in the refusal."""
     try:
         return _CONVERTER.structure(data, cls)
     except (BaseValidationError, ValueError, TypeError, KeyError, AttributeError) as fault:
-        raise BadEntry(f"{what} can't be used: {transform_error(fault)[0][:200]}.") from None
+        problem, _, path = transform_error(fault)[0].rpartition(" @ $")
+        field = f', in its field "{path[1:80]}"' if path else ""
+        raise BadEntry(f"{what} can't be used: {problem[:200]}{field}.") from None
 
 
 def _only(*kinds: type, holds: Callable[[Any], bool] = lambda _: True) -> Callable[[Any, Any], Any]:

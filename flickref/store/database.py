@@ -1,76 +1,40 @@
-"""The SQLite file: its tables, its version, and the ways in to it."""
+"""The SQLite file: opening it, bringing it up to date, and transactions."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from flickref.store.errors import DAMAGED, StoreError, explained
+from flickref.store.errors import DAMAGED, VANISHED, StoreError, Unwritable, explained
+from flickref.store.schema import STEPS
 
 FILE_NAME = "flickref.db"
 LOCK_NAME = "live.lock"
 APPLICATION_ID = int.from_bytes(b"flik")
 PATIENCE_S = 10.0  # for another process's write, which takes milliseconds
-
-# A database's version is the number of these steps that it has been through.
-STEPS = (
-    """
-    CREATE TABLE matches (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        uid TEXT NOT NULL UNIQUE,
-        started TEXT NOT NULL,
-        source TEXT NOT NULL,
-        video BLOB,
-        from_s REAL,
-        to_s REAL,
-        deleted INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE TABLE entries (
-        match_id INTEGER NOT NULL REFERENCES matches,
-        position INTEGER NOT NULL,
-        entry TEXT NOT NULL,
-        PRIMARY KEY (match_id, position)
-    );
-    CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE summaries (
-        match_id INTEGER PRIMARY KEY REFERENCES matches,
-        game TEXT,
-        rules TEXT,
-        listed INTEGER NOT NULL,
-        counts INTEGER NOT NULL,
-        first_shot_t REAL,
-        outcome TEXT NOT NULL
-    );
-    CREATE TABLE seats (
-        match_id INTEGER NOT NULL REFERENCES summaries ON DELETE CASCADE,
-        seat INTEGER NOT NULL,
-        name TEXT NOT NULL,
-        tally TEXT NOT NULL,
-        traces TEXT NOT NULL,
-        PRIMARY KEY (match_id, seat)
-    );
-    CREATE INDEX seats_by_name ON seats (name)
-    """,
-)
+# On macOS a plain sync leaves the data in the drive's cache, which a power cut loses.
+PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON")
 
 
 class Database:
-    """One connection, which threads take in turn."""
+    """One connection, which threads take in turn. Where nothing can be written, it reads a copy in memory."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._file = folder, folder / FILE_NAME
         self.turn = RLock()
+        self.before_commit: Callable[[], None] = lambda: None
+        self.after_rollback: Callable[[], None] = lambda: None
         self._claim: sqlite3.Connection | None = None
-        with explained(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            self._connection = self._connect(FILE_NAME)
+        self._unwritable: Unwritable | None = None
         try:
-            self._prepare()
-        except StoreError:
-            self.close()
-            raise
+            self._open_file()
+        except Unwritable as fault:
+            if not _has_content(self._file):
+                raise
+            self._open_copy()
+            self._unwritable = fault
 
     @property
     def in_transaction(self) -> bool:
@@ -80,36 +44,55 @@ class Database:
         with self.turn, explained(self.folder):
             return self._connection.execute(query, values).fetchall()
 
+    def value(self, query: str, *values: object) -> Any:  # noqa: ANN401
+        """The first column of the first row, or None."""
+        return next((row[0] for row in self.rows(query, *values)), None)
+
+    def write(self, statement: str, *values: object) -> int:
+        """Returns the id of the row that it inserted, if any."""
+        with self.writing() as connection:
+            return connection.execute(statement, values).lastrowid or 0
+
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing, and on the disk when it ends. One inside another is part of the outer one."""
+    def writing(self, derived: bool = False) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and on the disk when it ends. One inside another is part of the outer one.
+
+        `derived` marks rows that can be made again, and so may go to the copy in memory.
+        """
         with self.turn, explained(self.folder):
             if self.in_transaction:
                 yield self._connection
                 return
+            if not derived:
+                self._require_file()
             self._connection.execute("BEGIN IMMEDIATE")
-            with self._connection:
-                yield self._connection
+            try:
+                with self._connection:
+                    yield self._connection
+                    self.before_commit()
+            except BaseException:
+                self.after_rollback()
+                raise
 
     def claim(self) -> None:
-        """SQLite's own lock on an empty file works on every system, and a kill frees it."""
+        """Become the one process that serves this data, until closed."""
+        self._require_file()
         with explained(self.folder):
-            self._claim = self._claim or self._connect(LOCK_NAME, patience_s=0)
-            try:
-                if not self._claim.in_transaction:
-                    self._claim.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as fault:
-                if fault.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                raise StoreError(
-                    f"Another flickref is already refereeing with the data in {self.folder}. "
-                    "Use its dashboard, stop it, or set FLICKREF_DATA to another folder."
-                ) from None
+            self._claim = self._claim or try_lock(self.folder / LOCK_NAME)
+        if not self._claim:
+            raise StoreError(
+                f"Another flickref is already refereeing with the data in {self.folder}. "
+                "Use its dashboard, stop it, or set FLICKREF_DATA to another folder."
+            )
 
     def copy_to(self, target: Path) -> None:
-        """A copy as of one moment, through a connection of its own, so that writers don't wait for it."""
-        with explained(target.parent), closing(self._connect(FILE_NAME)) as reader:
-            reader.execute("VACUUM INTO ?", (str(target),))
+        """A copy as of one moment. It takes a connection of its own, so that writers don't wait for it."""
+        with explained(target.parent):
+            if self._unwritable:
+                self._connection.execute("VACUUM INTO ?", (str(target),))
+                return
+            with closing(_connect(self._file)) as reader:
+                reader.execute("VACUUM INTO ?", (str(target),))
 
     def close(self) -> None:
         with self.turn:
@@ -117,20 +100,46 @@ class Database:
             if self._claim:
                 self._claim.close()
 
-    def _connect(self, name: str, patience_s: float = PATIENCE_S) -> sqlite3.Connection:
-        return sqlite3.connect(self.folder / name, timeout=patience_s, isolation_level=None, check_same_thread=False)
+    def _require_file(self) -> None:
+        """SQLite would go on writing to a file that has been deleted or replaced, and all of that would be lost."""
+        if self._unwritable:
+            raise Unwritable(str(self._unwritable))
+        with suppress(OSError):
+            if self._file.stat().st_ino == self._inode:
+                return
+        raise StoreError(VANISHED.format(folder=self.folder))
 
-    def _prepare(self) -> None:
-        version = self._version()  # before anything is written, so that a file we don't understand is left alone
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
-            self.rows(f"PRAGMA {pragma}")
-        if version < len(STEPS):
-            with self.writing() as connection:
-                for step in STEPS[self._version() :]:  # another process may have got there first
-                    for statement in step.split(";"):
-                        connection.execute(statement)
-                connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                connection.execute(f"PRAGMA user_version = {len(STEPS)}")
+    def _open_file(self) -> None:
+        with explained(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._connection = _connect(self._file)
+            self._inode = self._file.stat().st_ino
+        try:
+            version = self._version()  # before anything is written, so that a file we don't understand is left alone
+            for pragma in PRAGMAS:
+                self.rows(f"PRAGMA {pragma}")
+            if version < len(STEPS):
+                self._upgrade()
+        except StoreError:
+            self.close()
+            raise
+
+    def _open_copy(self) -> None:
+        """An ordinary reader needs to write the WAL's index. These two don't; the second ignores the WAL."""
+        wal = self._file.with_name(f"{FILE_NAME}-wal")
+        mode = "mode=ro&readonly_shm=1" if _has_content(wal) else "immutable=1"
+        self._connection = _connect(":memory:")
+        with explained(self.folder), closing(sqlite3.connect(f"{self._file.as_uri()}?{mode}", uri=True)) as reader:
+            reader.backup(self._connection)
+        self.rows("PRAGMA foreign_keys = ON")
+        self._upgrade()
+
+    def _upgrade(self) -> None:
+        with self.writing(derived=True) as connection:
+            for step in STEPS[self._version() :]:  # another process may have got there first
+                step(connection, self.folder)
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {len(STEPS)}")
 
     def _version(self) -> int:
         [(version, application, tables)] = self.rows(
@@ -144,3 +153,27 @@ class Database:
                 "Upgrade flickref, or set FLICKREF_DATA to another folder."
             )
         return version
+
+
+def try_lock(file: Path) -> sqlite3.Connection | None:
+    """Hold a lock until the result is closed. SQLite's own works on every system, and a kill frees it."""
+    holder = _connect(file, patience_s=0)
+    try:
+        holder.execute("PRAGMA journal_mode = OFF")  # so that it works on a full disk, and leaves one file only
+        holder.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as fault:
+        holder.close()
+        if fault.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return None
+    return holder
+
+
+def _connect(file: Path | str, patience_s: float = PATIENCE_S) -> sqlite3.Connection:
+    return sqlite3.connect(file, timeout=patience_s, isolation_level=None, check_same_thread=False)
+
+
+def _has_content(file: Path) -> bool:
+    with suppress(OSError):
+        return file.stat().st_size > 0
+    return False

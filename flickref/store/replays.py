@@ -1,15 +1,14 @@
 """The pictures of live shots, kept for replay. Their disk use is capped, and no score depends on them."""
 
-import shutil
+import io
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
-from threading import Lock
 from typing import IO
 
-from flickref.store.errors import explained
+from flickref.store.errors import StoreError, explained
+from flickref.store.files import FileKind, OwnFiles
 
 CAP_BYTES = 2 * 10**9  # about 700 shots: an evening on two boards
 CLIP_FOLDER = "clip-1/"  # the format's version
@@ -18,45 +17,36 @@ Clip = list[tuple[float, bytes]]  # each frame's time on the log's clock, and it
 
 
 class Replays:
-    def __init__(self, folder: Path, cap_bytes: int = CAP_BYTES) -> None:
-        self.folder, self._cap_bytes = folder, cap_bytes
-        self._turn = Lock()
+    def __init__(self, folder: Path, files: OwnFiles, cap_bytes: int = CAP_BYTES) -> None:
+        self.folder, self._files, self._cap_bytes = folder, files, cap_bytes
 
     def keep(self, match_id: str, shot_t: float, frames: Iterable[tuple[float, bytes]]) -> None:
-        path = self._path(match_id, shot_t)
-        with self._turn, explained(self.folder):
-            self.folder.mkdir(exist_ok=True)
-            try:
-                with zipfile.ZipFile(unfinished := self.folder / "unfinished", "w") as archive:
-                    write_clip(archive, frames)
-                unfinished.replace(path)
-            finally:
-                unfinished.unlink(missing_ok=True)
-            trim(self.folder, self._cap_bytes)
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            write_clip(archive, frames)
+        self._write(self._path(match_id, shot_t), content.getvalue())
 
     def frames(self, match_id: str, shot_t: float) -> Clip:
-        """Empty if the replay was never kept, or has made way for newer ones."""
+        """Empty if the replay was never kept, was cut short, or has made way for newer ones."""
         with suppress(OSError, ValueError, zipfile.BadZipFile):
             return read_clip(self._path(match_id, shot_t))
         return []
 
-    def share(self, match_id: str, with_id: str, shot_times: Iterable[float]) -> None:
-        """Give a match that was cut from another the replays of its shots."""
+    def share(self, match_id: str, with_id: str, shot_times: Iterable[float], shift_s: float = 0.0) -> None:
+        """Give a match that was cut from another, or joined to it, the replays of those shots."""
         for shot_t in shot_times:
-            with suppress(OSError):
-                shutil.copy2(self._path(match_id, shot_t), self._path(with_id, shot_t))
+            if frames := self.frames(match_id, shot_t):
+                with suppress(StoreError):
+                    self.keep(with_id, shot_t + shift_s, [(t + shift_s, jpeg) for t, jpeg in frames])
+
+    def _write(self, path: Path, content: bytes) -> None:
+        self._files.add(path, FileKind.REPLAY, len(content))
+        with explained(self.folder):
+            self.folder.mkdir(exist_ok=True)
+            path.write_bytes(content)
+        self._files.trim(FileKind.REPLAY, self._cap_bytes)
 
     def _path(self, match_id: str, shot_t: float) -> Path:
         return self.folder / f"{match_id}-{shot_t:.3f}.zip"
-
-
-def trim(folder: Path, cap_bytes: int) -> None:
-    """Remove a folder's oldest files until the rest fit. The newest always stays."""
-    files = sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda file: -file[0].st_mtime_ns)
-    for (_, path), total in zip(files[1:], list(accumulate(stat.st_size for stat, _ in files))[1:], strict=True):
-        if total > cap_bytes:
-            with suppress(OSError):  # Windows keeps a file that is being played; it goes next time
-                path.unlink()
 
 
 def write_clip(archive: zipfile.ZipFile, frames: Iterable[tuple[float, bytes]]) -> None:

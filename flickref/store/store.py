@@ -1,10 +1,11 @@
-"""The append-only match logs, and the remembered settings."""
+"""The stored matches. Each has an append-only log; its score and rulings are computed from that."""
 
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
@@ -14,13 +15,19 @@ from platformdirs import user_data_path
 
 from flickref.store.codec import BadEntry, decode, encode
 from flickref.store.database import Database
+from flickref.store.edits import Edits
 from flickref.store.errors import NoSuchMatch, StoreError
+from flickref.store.files import OwnFiles
+from flickref.store.players import PlayerTable, numbered_names
 from flickref.store.replays import Replays
 from flickref.store.stored import Span, StoredMatch
 from flickref.store.summaries import Summaries
-from referee.log import Entry
+from referee.club.names import name_key
+from referee.log import Entry, Names
+from referee.refusal import Refusal
 
-CACHED_MATCHES = 16  # every live board's, and a few that are being looked at
+CACHED_MATCHES = 32  # every live board's, and a few that are being looked at
+LONGEST_KEY = 200
 _MATCH_ID = re.compile(r"[1-9][0-9]{0,15}")
 
 
@@ -31,10 +38,15 @@ class Store:
         chosen = folder or os.environ.get("FLICKREF_DATA") or user_data_path("flickref", appauthor=False)
         self.folder = Path(chosen).expanduser().absolute()
         self.database = Database(self.folder)
-        self.replays = Replays(self.folder / "replays")
+        self.files = OwnFiles(self.database)
+        self.replays = Replays(self.folder / "replays", self.files)
         self.uploads_folder = self.folder / "recordings"
-        self.summaries = Summaries(self.database, lambda match_id: self._read(match_id, None))
+        self.players = PlayerTable(self.database)
+        self.edits = Edits(self.database)
+        self.summaries = Summaries(self.database, self.players, self.load)
         self._cache: dict[str, StoredMatch] = {}
+        self.database.before_commit = self.summaries.write_changed
+        self.database.after_rollback = self._cache.clear
 
     def __enter__(self) -> Self:
         return self
@@ -53,6 +65,26 @@ class Store:
         """Changes made inside are stored all or not at all. Other writers wait, so keep it short."""
         return self.database.writing()
 
+    def once(self, key: str, write: Callable[[], Any]) -> Any:  # noqa: ANN401
+        """Make a write in one transaction, unless one with this key was made. Gives its answer, which must be JSON."""
+        if not (0 < len(key) <= LONGEST_KEY and key.isascii()):
+            raise Refusal("The request has no usable key. Load the page again.")
+        with self.together():
+            if (known := self.answer(key)) is not None:
+                return known
+            answer = write()
+            self.database.write("INSERT INTO writes VALUES (?, ?)", key, json.dumps(answer))
+            return answer
+
+    def answer(self, key: str) -> Any:  # noqa: ANN401
+        """What the write with this key answered, or None if it has not been made."""
+        return json.loads(self.database.value("SELECT answer FROM writes WHERE key = ?", key) or "null")
+
+    def require_consistent(self) -> None:
+        """Refuse the transaction if it has put one player in two seats, or twice in an event."""
+        if match_id := self.summaries.with_a_player_twice():
+            raise Refusal(f"Both played in match {match_id}, so they can't be one person. Mend its names first.")
+
     def create(
         self,
         entries: Iterable[Entry],
@@ -61,91 +93,158 @@ class Store:
         started: datetime | None = None,
         uid: str | None = None,
         span_s: Span | None = None,
+        *,
+        fingerprint: str | None = None,
+        more_videos: Sequence[Path] = (),
+        counted: bool = True,
+        deleted: bool = False,
+        replaced_by: str | None = None,
+        pairing_id: int | None = None,
+        series_id: str | None = None,
     ) -> str:
-        when = (started or datetime.now().astimezone()).isoformat(timespec="seconds")
-        row = uid or uuid4().hex, when, source.encode(errors="replace").decode(), video and self._place(video)
-        with self.database.writing() as connection:
-            query = "INSERT INTO matches (uid, started, source, video, from_s, to_s) VALUES (?, ?, ?, ?, ?, ?)"
-            made = connection.execute(query, (*row, *(span_s or (None, None))))
-            self.append(str(made.lastrowid), *entries)
-        return str(made.lastrowid)
+        columns = self._columns(
+            uid=uid or uuid4().hex,
+            started=started or datetime.now().astimezone(),
+            source=source.encode(errors="replace").decode(),
+            videos=(video, *more_videos) if video else (),
+            span_s=span_s,
+            fingerprint=fingerprint,
+            counted=counted,
+            deleted=deleted,
+            replaced_by=replaced_by,
+            pairing_id=pairing_id,
+            series_id=series_id,
+        )
+        with self.together():
+            query = f"INSERT INTO matches ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+            match_id = self.database.write(query, *columns.values())
+            log_id = self.database.write("INSERT INTO logs (match_id) VALUES (?)", match_id)
+            self.database.write("UPDATE matches SET log_id = ? WHERE id = ?", log_id, match_id)
+            self.append(str(match_id), *entries)
+        return str(match_id)
 
     def append(self, match_id: str, *entries: Entry) -> None:
-        texts = [json.dumps(encode(entry), separators=(",", ":")) for entry in entries]
         with self.database.writing() as connection:
-            length = self._row(match_id)[-1]
-            rows = ((match_id, position, text) for position, text in enumerate(texts, length))
-            connection.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
-            connection.execute("DELETE FROM summaries WHERE match_id = ?", (match_id,))
+            log_id, length = self._row(match_id)[:2]
+            for position, entry in enumerate(entries, length):
+                text = json.dumps(encode(entry), separators=(",", ":"))
+                connection.execute("INSERT INTO entries VALUES (?, ?, ?)", (log_id, position, text))
+                for place, name in enumerate(numbered_names(entry.names) if isinstance(entry, Names) else ()):
+                    if name_key(name):
+                        row = log_id, position, place, self.players.find_or_add(name)
+                        connection.execute("INSERT INTO named VALUES (?, ?, ?, ?)", row)
+            self.summaries.invalidate(match_id)
+
+    def replace_log(self, match_id: str, entries: Iterable[Entry]) -> None:
+        """Give a match a new log. The old one is kept, for Undo."""
+        with self.together():
+            self.update(match_id, log_id=self.database.write("INSERT INTO logs (match_id) VALUES (?)", match_id))
+            self.append(match_id, *entries)
+
+    def update(self, match_id: str, **facts: object) -> None:
+        """Change what `StoredMatch` holds beside the log, by the names of its fields."""
+        with self.together():
+            self._row(match_id)
+            self.edits.change("matches", int(match_id), **self._columns(**facts))
 
     def load(self, match_id: str) -> StoredMatch:
         """The same object for as long as the match is unchanged, so that it is replayed once."""
         with self.database.turn:
-            match = self._read(match_id, self._cache.get(match_id))
-            if not self.database.in_transaction:  # whose entries may yet be rolled back
-                self._cache.pop(match_id, None)
-                self._cache[match_id] = match
-                if len(self._cache) > CACHED_MATCHES:
-                    del self._cache[next(iter(self._cache))]
+            match = self._read(match_id, self._cache.pop(match_id, None))
+            self._cache[match_id] = match
+            if len(self._cache) > CACHED_MATCHES:
+                del self._cache[next(iter(self._cache))]
         return match
 
     def find(self, uid: str) -> str | None:
-        return next((str(id_) for (id_,) in self.database.rows("SELECT id FROM matches WHERE uid = ?", uid)), None)
+        return self.database.value("SELECT CAST(id AS TEXT) FROM matches WHERE uid = ?", uid)
 
-    def delete(self, match_id: str) -> None:
-        """Take a match out of the lists and the standings. Its log stays, so that `restore` can undo this."""
-        self._set(match_id, "deleted", True)
-
-    def restore(self, match_id: str) -> None:
-        self._set(match_id, "deleted", False)
-
-    def move_video(self, match_id: str, video: Path) -> None:
-        self._set(match_id, "video", self._place(video))
-
-    def end_span(self, match_id: str, to_s: float) -> None:
-        self._set(match_id, "to_s", to_s)
+    def with_fingerprint(self, fingerprint: str) -> list[str]:
+        """The matches that stand from a recording."""
+        query = "SELECT id FROM matches WHERE fingerprint = ? AND NOT deleted AND replaced_by IS NULL ORDER BY id"
+        return [str(id_) for (id_,) in self.database.rows(query, fingerprint)]
 
     def uses(self, video: Path) -> bool:
-        return bool(self.database.rows("SELECT 1 FROM matches WHERE video = ?", self._place(video)))
+        query = "SELECT 1 FROM matches WHERE video = ? OR instr(more_videos, ?)"
+        return bool(self.database.rows(query, os.fsencode(self._place(video)), json.dumps(self._place(video))))
 
-    def players(self) -> list[str]:
-        """Every player's name, the most recent first."""
-        return self.summaries.players()
+    def keep_photo(self, match_id: str, round_id: int, jpeg: bytes) -> None:
+        self.database.write("REPLACE INTO photos VALUES (?, ?, ?)", self._row(match_id)[0], round_id, jpeg)
+
+    def photo(self, match_id: str, round_id: int) -> bytes | None:
+        query = "SELECT jpeg FROM photos WHERE log_id = ? AND round_id = ?"
+        return self.database.value(query, self._row(match_id)[0], round_id)
+
+    def rounds_with_photos(self, match_id: str) -> set[int]:
+        rows = self.database.rows("SELECT round_id FROM photos WHERE log_id = ?", self._row(match_id)[0])
+        return {round_id for (round_id,) in rows}
 
     def remember(self, key: str, value: object) -> None:
-        with self.database.writing() as connection:
-            connection.execute("REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
+        self.database.write("REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
 
     def recall(self, key: str, default: object = None) -> Any:  # noqa: ANN401
-        rows = self.database.rows("SELECT value FROM settings WHERE key = ?", key)
-        return json.loads(rows[0][0]) if rows else default
+        text = self.database.value("SELECT value FROM settings WHERE key = ?", key)
+        return default if text is None else json.loads(text)
 
-    def _place(self, video: Path) -> bytes:
+    def _place(self, video: Path) -> str:
         """An uploaded recording is found from the data folder, so that it still is in a copy of that folder."""
-        return os.fsencode(video.relative_to(self.folder) if video.is_relative_to(self.folder) else video)
+        return str(video.relative_to(self.folder) if video.is_relative_to(self.folder) else video)
 
-    def _set(self, match_id: str, column: str, value: object) -> None:
-        with self.database.writing() as connection:
-            self._row(match_id)
-            connection.execute(f"UPDATE matches SET {column} = ? WHERE id = ?", (value, match_id))
+    def _columns(self, **facts: Any) -> dict[str, object]:  # noqa: ANN401
+        if "started" in facts:
+            facts["started"] = facts["started"].isoformat(timespec="seconds")
+        if "span_s" in facts:
+            facts["from_s"], facts["to_s"] = facts.pop("span_s") or (None, None)
+        if "videos" in facts:
+            places = [self._place(video) for video in facts.pop("videos")]
+            facts["video"], facts["more_videos"] = os.fsencode(places[0]) if places else None, json.dumps(places[1:])
+        if facts.get("replaced_by"):
+            facts["replaced_by"] = int(facts["replaced_by"])
+        return facts
 
     def _row(self, match_id: str) -> Any:  # noqa: ANN401
-        query = """SELECT uid, started, source, video, from_s, to_s, deleted,
-                   (SELECT coalesce(max(position) + 1, 0) FROM entries WHERE match_id = id) FROM matches WHERE id = ?"""
+        query = """SELECT log_id, (SELECT coalesce(max(position) + 1, 0) FROM entries e WHERE e.log_id = m.log_id),
+                   uid, started, source, video, more_videos, from_s, to_s, deleted, CAST(replaced_by AS TEXT), counted,
+                   fingerprint, pairing_id, CAST(series_id AS TEXT) FROM matches m WHERE id = ?"""
         if not (_MATCH_ID.fullmatch(match_id) and (rows := self.database.rows(query, match_id))):
             raise NoSuchMatch(match_id)
         return rows[0]
 
     def _read(self, match_id: str, known: StoredMatch | None) -> StoredMatch:
-        uid, started, source, video, from_s, to_s, deleted, length = self._row(match_id)
-        log = known.log if known else ()
+        log_id, length, uid, started, source, video, more_videos, *rest = self._row(match_id)
+        from_s, to_s, deleted, replaced_by, counted, fingerprint, pairing_id, series_id = rest
+        log = known.log if known and known.revision == log_id else ()
         if length > len(log):
-            query = "SELECT entry FROM entries WHERE match_id = ? AND position >= ? ORDER BY position"
+            query = "SELECT entry FROM entries WHERE log_id = ? AND position >= ? ORDER BY position"
             try:
-                log += tuple(decode(json.loads(text)) for (text,) in self.database.rows(query, match_id, len(log)))
+                log += tuple(decode(json.loads(text)) for (text,) in self.database.rows(query, log_id, len(log)))
             except (BadEntry, ValueError) as fault:
                 raise StoreError(f"Match {match_id} is damaged, or needs a newer flickref. {fault}") from None
-        path = self.folder / os.fsdecode(video) if video else None
-        span_s = None if to_s is None else (from_s, to_s)
-        match = StoredMatch(match_id, uid, datetime.fromisoformat(started), source, path, span_s, bool(deleted), log)
+        match = StoredMatch(
+            id=match_id,
+            uid=uid,
+            started=datetime.fromisoformat(started),
+            source=source,
+            video=self.folder / os.fsdecode(video) if video else None,
+            span_s=None if to_s is None else (from_s, to_s),
+            deleted=bool(deleted),
+            log=self._with_present_names(log_id, log),
+            revision=log_id,
+            replaced_by=replaced_by,
+            counted=bool(counted),
+            fingerprint=fingerprint,
+            more_videos=tuple(self.folder / place for place in json.loads(more_videos)),
+            pairing_id=pairing_id,
+            series_id=series_id,
+        )
         return known if known and known == match else match
+
+    def _with_present_names(self, log_id: int, log: tuple[Entry, ...]) -> tuple[Entry, ...]:
+        query = """SELECT position, place, person.name FROM named JOIN players ON players.id = player_id
+                   JOIN players person ON person.id = players.person WHERE log_id = ? AND position < ?"""
+        for position, place, name in self.database.rows(query, log_id, len(log)):
+            entry = log[position]
+            if isinstance(entry, Names) and entry.names[place] != name:
+                names = (*entry.names[:place], name, *entry.names[place + 1 :])
+                log = (*log[:position], replace(entry, names=names), *log[position + 1 :])
+        return log

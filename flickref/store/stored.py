@@ -16,12 +16,27 @@ Span = tuple[float, float]
 class StoredMatch:
     id: str
     uid: str  # the same in every store that the match is imported into
-    started: datetime
+    started: datetime  # when it was played
     source: str  # the recording's or the camera's name
     video: Path | None
     span_s: Span | None  # the part of the recording that it came from
     deleted: bool
     log: tuple[Entry, ...]
+    revision: int = 0  # changes when the log is replaced, and with it the ids of the shots
+    replaced_by: str | None = None  # the match that this one has become part of
+    counted: bool = True  # False keeps it out of the standings
+    fingerprint: str | None = None  # of its recording
+    more_videos: tuple[Path, ...] = ()  # the files in which the recording goes on
+    pairing_id: int | None = None  # in an event
+    series_id: str | None = None  # the first game of its best of three, if this is a later one
+
+    @property
+    def videos(self) -> tuple[Path, ...]:
+        return (self.video, *self.more_videos) if self.video else ()
+
+    @property
+    def gone(self) -> bool:
+        return self.deleted or self.replaced_by is not None
 
     @cached_property
     def result(self) -> Match:

@@ -1,8 +1,9 @@
-"""What lists and statistics read in place of the logs. A change to a log drops its summary; reading makes it again."""
+"""What lists and statistics read in place of the logs. A summary is written with each change to its log."""
 
 import json
+import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import chain, islice
@@ -10,9 +11,17 @@ from typing import Any, NamedTuple
 
 from flickref.store.database import Database
 from flickref.store.errors import StoreError
+from flickref.store.players import PlayerTable
 from flickref.store.stored import StoredMatch
 from referee.board import Game, Point
+from referee.club.series import is_best_of_three
+from referee.club.standings import scoring_name
+from referee.log import Ending
 from referee.statistics import Tally, Trace, shot_map, tallies, total
+
+BY_HAND, TYPED_IN, DEMO = "Scored by hand", "Typed in", "Demo"  # sources that are no camera or recording
+
+_log = logging.getLogger(__name__)
 
 
 class SideSummary(NamedTuple):
@@ -34,9 +43,21 @@ class Summary(NamedTuple):
     winner: int | None
     shots: int
     unsure: int
+    rounds: int
+    best_of_three: bool
+    practice: bool
+    scoring: str | None  # matches whose points may be added have the same
+    counts: bool  # it has a result and names, and nobody has left it out of the standings
+    pairing_id: int | None
+    series_id: str  # the id of the first game of its best of three, or else its own
+
+    @property
+    def by_hand(self) -> bool:
+        return self.source == BY_HAND
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"started": self.started.isoformat(), "sides": [side._asdict() for side in self.sides]}
+        shown = {name: getattr(self, name) for name in self._fields[: self._fields.index("unsure") + 1]}
+        return shown | {"started": self.started.isoformat(), "sides": [side._asdict() for side in self.sides]}
 
 
 @dataclass(frozen=True)
@@ -47,106 +68,155 @@ class MatchFilter:
     first_day: date | None = None
     last_day: date | None = None
     player: str | None = None
-    counting: bool = False  # only finished ones whose players are all named, which enter the standings
+    counting: bool = False  # only those that enter the standings
     deleted: bool = False
-
-    def sql(self) -> tuple[str, list[object]]:
-        tests = {
-            "deleted = ?": self.deleted,
-            "game = ?": self.game,
-            "substr(started, 1, 10) >= ?": self.first_day and self.first_day.isoformat(),
-            "substr(started, 1, 10) <= ?": self.last_day and self.last_day.isoformat(),
-            "id IN (SELECT match_id FROM seats WHERE name = ?)": self.player,
-            "counts = ?": self.counting or None,
-        }
-        used = {test: value for test, value in tests.items() if value is not None}
-        return " AND ".join(["matches JOIN summaries ON id = summaries.match_id AND listed", *used]), list(
-            used.values()
-        )
+    source: str | None = None
+    finished: bool | None = None
+    practice: bool | None = None
+    event_ids: tuple[int, ...] | None = None
+    in_event: bool | None = None
+    series_id: str | None = None
 
 
 EVERY_MATCH = MatchFilter()
-WITH_SEATS = "{} JOIN seats ON id = seats.match_id"
+_WITH_SEATS = "{} JOIN seats ON id = seats.match_id"
+_IS_PLAYER = "player_id IN (SELECT id FROM players WHERE person = ?)"
 
 
 class Summaries:
-    def __init__(self, database: Database, load: Callable[[str], StoredMatch]) -> None:
-        self._database, self._load = database, load
+    def __init__(self, database: Database, players: PlayerTable, load: Callable[[str], StoredMatch]) -> None:
+        self._database, self._players, self._load = database, players, load
+        self._changed: set[str] = set()  # in the present transaction
+        self._complete = False
 
     def matches(self, choice: MatchFilter = EVERY_MATCH, limit: int = -1, skip: int = 0) -> list[Summary]:
         """The last stored comes first."""
-        query = "SELECT id, started, source, game, rules, outcome FROM {} ORDER BY id DESC LIMIT ? OFFSET ?"
-        return [_summary(*row) for row in self._rows(query, choice, limit, skip)]
+        query = """SELECT id, started, source, game, rules, outcome, practice, scoring, counts AND counted, pairing_id,
+                   coalesce(series_id, id) FROM {} ORDER BY id DESC LIMIT ? OFFSET ?"""
+        with self._database.turn:
+            rows, names = self._rows(query, choice, limit, skip), self._players.labels()
+        return [_summary(row, names) for row in rows]
 
     def following(self, stored: StoredMatch, after_t: float) -> str | None:
         """The match from the same recording, or the same board on the same day, whose first shot comes next."""
         day = stored.started.date()
-        query = "SELECT id FROM {} AND source = ? AND first_shot_t > ? ORDER BY first_shot_t, id DESC LIMIT 1"
-        rows = self._rows(query, MatchFilter(stored.result.game, day, day), stored.source, after_t)
+        query = "SELECT id FROM {} AND first_shot_t > ? ORDER BY first_shot_t, id DESC LIMIT 1"
+        rows = self._rows(query, MatchFilter(stored.result.game, day, day, source=stored.source), after_t)
         return str(rows[0][0]) if rows else None
 
-    def seated(self, choice: MatchFilter) -> dict[str, list[str]]:
-        """Each match's names, in the order of the seats."""
-        names = defaultdict(list)
-        for match_id, name in self._rows(f"SELECT id, name FROM {WITH_SEATS} ORDER BY id, seat", choice):
-            names[str(match_id)].append(name)
-        return names
+    def with_a_player_twice(self) -> str | None:
+        """A match, even a deleted one, in which two players who have been merged both sat."""
+        self.refresh()
+        return self._database.value(
+            """SELECT match_id FROM seats JOIN players ON players.id = player_id
+               WHERE person IN (SELECT person FROM players WHERE person != id)
+               GROUP BY match_id, person HAVING count(DISTINCT player_id) > 1"""
+        )
 
     def tallies_by_day(self, choice: MatchFilter) -> dict[str, Tally]:
         """The chosen player's, the earliest first."""
         days = defaultdict(list)
-        query = f"SELECT substr(started, 1, 10), tally FROM {WITH_SEATS} AND name = ? ORDER BY started"
-        for day, tally in self._rows(query, choice, choice.player):
+        query = f"SELECT substr(started, 1, 10), tally FROM {_WITH_SEATS} AND {_IS_PLAYER} ORDER BY started"
+        for day, tally in self._rows(query, choice, self._players.find(choice.player or "")):
             days[day].append(Tally(**json.loads(tally)))
         return {day: total(each) for day, each in days.items()}
 
     def traces(self, choice: MatchFilter, most: int) -> list[Trace]:
         """The chosen player's latest shots."""
-        query = f"SELECT traces FROM {WITH_SEATS} AND name = ? AND traces != '[]' ORDER BY id DESC LIMIT ?"
-        rows = self._rows(query, choice, choice.player, most)
+        query = f"SELECT traces FROM {_WITH_SEATS} AND {_IS_PLAYER} AND traces != '[]' ORDER BY id DESC LIMIT ?"
+        rows = self._rows(query, choice, self._players.find(choice.player or ""), most)
         return [Trace(*trace) for trace in islice(chain.from_iterable(json.loads(row[0]) for row in rows), most)]
 
     def players(self) -> list[str]:
-        query = f"SELECT name FROM {WITH_SEATS} AND name != '' GROUP BY name ORDER BY max(id) DESC, name"
-        return [name for (name,) in self._rows(query, EVERY_MATCH)]
+        """The name of everyone who has played, the most recent first."""
+        query = f"SELECT player_id FROM {_WITH_SEATS} GROUP BY player_id ORDER BY max(id) DESC, player_id"
+        rows, names = self._rows(query, EVERY_MATCH), self._players.labels()
+        return list(dict.fromkeys(names[player_id] for (player_id,) in rows))
+
+    def invalidate(self, match_id: str) -> None:
+        """Call in the transaction that changes a match's log."""
+        self._database.write("DELETE FROM summaries WHERE match_id = ?", match_id)
+        self._changed.add(match_id)
+
+    def write_changed(self) -> None:
+        while self._changed:
+            self._write(self._changed.pop())
 
     def refresh(self) -> None:
-        query = "SELECT id FROM matches WHERE id NOT IN (SELECT match_id FROM summaries)"
-        for (match_id,) in self._database.rows(query):
-            try:
-                stored = self._load(str(match_id))
-            except StoreError:  # one unreadable match must not hide the rest; opening it says what is wrong
-                continue
-            self._write(stored)
+        """Write those that are due. The first call also looks for any that an upgrade has dropped."""
+        with self._database.turn:
+            if self._database.in_transaction:
+                self.write_changed()
+            if self._complete:
+                return
+            missing = self._database.rows("SELECT id FROM matches WHERE id NOT IN (SELECT match_id FROM summaries)")
+            if missing:
+                with self._database.writing(derived=True):
+                    for (match_id,) in missing:
+                        self._write(str(match_id))
+            self._complete = not (missing and self._database.in_transaction)  # which may yet be rolled back
 
     def _rows(self, query: str, choice: MatchFilter, *more: object) -> list[Any]:
         self.refresh()
-        tables, values = choice.sql()
-        return self._database.rows(query.format(tables), *values, *more)
+        tests = {
+            "deleted = ?": choice.deleted,
+            "game = ?": choice.game,
+            "substr(started, 1, 10) >= ?": choice.first_day and choice.first_day.isoformat(),
+            "substr(started, 1, 10) <= ?": choice.last_day and choice.last_day.isoformat(),
+            f"id IN (SELECT match_id FROM seats WHERE {_IS_PLAYER})": choice.player
+            and (self._players.find(choice.player) or 0),
+            "(counts AND counted) = ?": choice.counting or None,
+            "source = ?": choice.source,
+            "finished = ?": choice.finished,
+            "id IN (SELECT id FROM matches, (SELECT ? AS one) WHERE id = one OR series_id = one)": choice.series_id
+            and int(choice.series_id),
+            "practice = ?": choice.practice,
+            "(pairing_id NOT NULL) = ?": choice.in_event,
+            "pairing_id IN (SELECT id FROM pairings WHERE event_id IN (SELECT value FROM json_each(?)))": (
+                None if choice.event_ids is None else json.dumps(choice.event_ids)
+            ),
+        }
+        used = {test: value for test, value in tests.items() if value is not None}
+        tables = "matches JOIN summaries ON id = summaries.match_id AND listed AND replaced_by IS NULL"
+        return self._database.rows(query.format(" AND ".join([tables, *used])), *used.values(), *more)
 
-    def _write(self, stored: StoredMatch) -> None:
-        summary, seats = rows_for(stored)
-        with self._database.writing() as connection:
-            newer = "SELECT 1 FROM entries WHERE match_id = ? AND position >= ?"
-            if not connection.execute(newer, (stored.id, len(stored.log))).fetchone():
-                connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?)", summary)
-                connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?)", seats)
+    def _write(self, match_id: str) -> None:
+        try:
+            stored = self._load(match_id)
+            query = """SELECT person.name, player_id FROM named JOIN players ON players.id = player_id
+                       JOIN players person ON person.id = players.person WHERE log_id = ? ORDER BY position"""
+            summary, seats = rows_for(stored, dict(self._database.rows(query, stored.revision)))
+        except StoreError:  # one unreadable match must not hide the rest; opening it says what is wrong
+            return
+        except Exception:  # nor may a fault of the referee's keep a shot out of the log
+            _log.exception("Match %s could not be summarised", match_id)
+            return
+        with self._database.writing(derived=True) as connection:
+            connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", summary)
+            connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?)", seats)
 
 
-def rows_for(stored: StoredMatch) -> tuple[tuple[object, ...], list[tuple[object, ...]]]:
-    """A match's row in `summaries`, and its rows in `seats`."""
+def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object, ...], list[tuple[object, ...]]]:
+    """A match's row in `summaries`, and its rows in `seats`. They hold players' ids, so a rename leaves them be."""
     match = stored.result
     sides = [
-        SideSummary(side.name, side.colour, [s.name for s in match.seats if s.side == side.id], score, twenties)
+        (side.name, side.colour, [ids.get(seat.name) for seat in match.seats if seat.side == side.id], score, twenties)
         for side, score, twenties in zip(match.sides, match.score, match.twenties, strict=True)
     ]
-    outcome = sides, match.finished, match.winner, len(match.shots), sum(shot.unsure for shot in match.shots)
-    listed = bool(match.rounds or match.finished or stored.video)  # an idle live board has an empty match
-    rules, first_shot_t = match.rules and match.rules.name, match.shots[0].t if match.shots else None
-    summary = stored.id, match.game, rules, listed, match.finished and match.named, first_shot_t, json.dumps(outcome)
+    unsure = sum(shot.unsure for shot in match.shots)
+    best_of_three = bool(match.rules and is_best_of_three(match.rules))
+    outcome = sides, match.finished, match.winner, len(match.shots), unsure, len(match.rounds), best_of_three
+    # An idle live board has an empty match.
+    listed = bool(match.rounds or match.finished or stored.video or stored.source == BY_HAND) and stored.source != DEMO
+    practice = len(match.sides) == 1
+    counts = match.finished and match.named and not practice and match.ending is not Ending.ABANDONED
+    rules = (match.rules.name, scoring_name(match.rules)) if match.rules else (None, None)
+    first_shot_t = match.shots[0].t if match.shots else None
+    summary = stored.id, match.game, *rules, listed, match.finished, practice, counts, first_shot_t, json.dumps(outcome)
     return summary, [
-        (stored.id, seat.id, seat.name, json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id)))
+        (stored.id, seat.id, ids.get(seat.name), json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id)))
         for seat, tally in zip(match.seats, tallies(match), strict=True)
+        if seat.name in ids
     ]
 
 
@@ -157,7 +227,14 @@ def _traces_json(traces: Iterable[Trace]) -> str:
     return json.dumps([(whole(trace.start_mm), whole(trace.stop_mm), trace.valid, trace.scored) for trace in traces])
 
 
-def _summary(match_id: int, started: str, source: str, game: str | None, rules: str | None, outcome: str) -> Summary:
-    sides, *rest = json.loads(outcome)
-    sides = [SideSummary(*side) for side in sides]
-    return Summary(str(match_id), datetime.fromisoformat(started), source, game, rules, sides, *rest)
+def _summary(row: tuple[Any, ...], names: Mapping[int, str]) -> Summary:
+    match_id, started, source, game, rules, outcome, practice, scoring, counts, pairing_id, series_id = row
+    stored_sides, finished, winner, shots, unsure, rounds, best_of_three = json.loads(outcome)
+    sides = []
+    for unnamed, colour, ids, score, twenties in stored_sides:
+        players = [names.get(id_, "") for id_ in ids]
+        sides.append(SideSummary(" & ".join(filter(None, players)) or unnamed, colour, players, score, twenties))
+    return Summary(
+        *(str(match_id), datetime.fromisoformat(started), source, game, rules, sides, finished, winner, shots, unsure),
+        *(rounds, best_of_three, bool(practice), scoring, bool(counts), pairing_id, str(series_id)),
+    )

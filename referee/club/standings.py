@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import groupby
+
+from referee.rules import RULE_SETS, Rules
 
 Entrant = tuple[str, ...]  # a player, or a fixed pair
 
@@ -13,6 +16,7 @@ class Result:
     sides: tuple[Entrant, ...]
     score: tuple[int, ...]
     twenties: tuple[int, ...] = ()
+    games: tuple[int, ...] = ()  # won by each side in a best of three; they decide it in place of the score
 
 
 @dataclass(frozen=True)
@@ -26,13 +30,36 @@ class Standing:
     points: int = 0
     twenties: int = 0
 
+    @property
+    def average(self) -> float:
+        """Points in a game."""
+        return self.points / max(1, self.played)
 
-def standings(results: Sequence[Result], pairs: bool = False) -> tuple[Standing, ...]:
+
+def scoring_name(rules: Rules) -> str:
+    """A name that two matches share only if their points can be added."""
+    usual = RULE_SETS.get(rules.name.removesuffix(" (house)"))
+    if usual and (usual.rounds, usual.target) == (rules.rounds, rules.target):
+        return rules.name
+    if rules.target:
+        race = f"{rules.name}-race-{rules.target}"
+        return race if race in RULE_SETS else f"{rules.name}, to {rules.target}"
+    return f"{rules.name}, {rules.rounds} rounds" if rules.rounds > 1 else rules.name
+
+
+def standings(
+    results: Sequence[Result], pairs: bool = False, by_average: bool = False, by_wins: bool = False
+) -> tuple[Standing, ...]:
     """Each partner is credited with the side's result, unless the table is one of `pairs`."""
+
+    def merit(row: Standing) -> tuple[Fraction, ...]:
+        counts = (2 * row.won + row.drawn if by_wins else 0, row.points, row.twenties)
+        return tuple(-Fraction(count, row.played if by_average else 1) for count in counts)
+
     records = _records(results, pairs)
     table: list[Standing] = []
     rows = sorted((_standing(entrant, own) for entrant, own in records.items()), key=lambda row: row.players)
-    for _, group in groupby(sorted(rows, key=_merit), _merit):
+    for _, group in groupby(sorted(rows, key=merit), merit):
         level = {row.players: row for row in group}
         among = {entrant: _points_against(records[entrant], set(level), pairs) for entrant in level}
         above = len(table)
@@ -70,9 +97,8 @@ def _records(results: Sequence[Result], pairs: bool) -> dict[Entrant, list[tuple
 
 
 def _standing(entrant: Entrant, record: Sequence[tuple[Result, int]]) -> Standing:
-    leaders = [
-        result.score.count(result.score[side]) for result, side in record if result.score[side] == max(result.score)
-    ]
+    deciders = [(result.games or result.score, side) for result, side in record]
+    leaders = [counts.count(counts[side]) for counts, side in deciders if counts[side] == max(counts)]
     return Standing(
         entrant,
         played=len(record),

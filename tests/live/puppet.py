@@ -9,6 +9,7 @@ from flickref.dashboard import build_app
 from flickref.live.manager import BoardManager
 from flickref.live.messages import Handled, Preview, Seen, ShotClip, WorkerConfig
 from flickref.live.recorder import MatchDefaults
+from flickref.services.facade import Services
 from flickref.store import Store
 from referee.observed import Shot
 from tools.simulator.play import OVERHEAD, exact_log, play
@@ -71,7 +72,8 @@ class Night:
         self.manager = BoardManager(self.store, defaults or MatchDefaults())
         self.manager.open(sources)
         self.server = Server(port, Access())
-        self.app = build_app(self.store, self.manager, self.server)
+        self.services = Services(self.store, self.manager)
+        self.app = build_app(self.services, self.manager, self.server)
         self.server.start(self.app)
         self.url, self.client = self.server.url, self.app.test_client()
 
@@ -91,6 +93,7 @@ class Night:
     def close(self):
         if self.server:
             self.server.close()
+            self.services.close()
             self.manager.close()
             self.store.close()
             self.server = None

@@ -7,8 +7,8 @@ import cv2
 import pytest
 from playwright.sync_api import expect
 
-from flickref.cli.commands.demo import SAMPLES
 from flickref.live import manager
+from flickref.live.manager import SAMPLES
 from flickref.live.probe import CameraProbe
 from referee.board import Colour, Disc, Game
 from referee.observed import Calibrated, Contact, Exit, Settled, Shot, Way

@@ -133,18 +133,21 @@ def test_a_rematch_keeps_the_players_and_a_new_match_only_the_rules(finished, sa
     assert kinds(finished.camera().config.earlier) == [Calibrated]
 
 
-def test_what_was_seen_for_the_last_match_stays_out_of_the_new_one(night):
+def test_of_what_was_seen_for_the_last_match_only_a_shot_in_flight_enters_the_new_one(night):
     entries = iter(simulated())
     night.camera().play(entries, shots=1)
-    old_config = night.camera().config.number
-    night.client.post("/boards/1/new-match", json={"same_players": False})
-    night.manager.board(1).hear(Seen(old_config, next(each for each in entries if isinstance(each, Shot))))
-    assert night.shots() == []
+    old, old_config = night.match(), night.camera().config.number
+    night.manager.board(1).new_match("key", same_players=False)
+    shot = next(each for each in entries if isinstance(each, Shot))
+    for seen in (Settled(shot.t, shot.before), shot):
+        night.manager.board(1).hear(Seen(old_config, seen))
+    assert kinds(night.camera().config.earlier) == [Calibrated, Palette, Shot]
+    assert (len(night.shots()), len(night.store.load(old["id"]).result.shots)) == (1, 1)
 
 
 def test_deleting_the_live_match_starts_another(night):
     night.camera().play(iter(simulated()), shots=1)
-    night.store.delete(night.match()["id"])
+    night.services.matches.delete("key", night.match()["id"])
     night.camera().pulse()
     assert night.shots() == []
 

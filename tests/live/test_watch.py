@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from flickref.cli.commands.demo import SAMPLES
+from flickref.live.manager import SAMPLES
 from flickref.store import Store
 from referee.observed import Calibrated
 

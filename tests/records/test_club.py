@@ -95,12 +95,13 @@ def test_a_match_is_split_and_joined_again_with_its_corrections_and_replays(clie
     second = posted(client, f"/matches/{whole}/split", shot=first_round.shots[-1].id)["id"]
     assert [len(store.load(part).result.rounds) for part in (whole, second)] == [1, 1]
     assert store.load(second).result.shots[0].valid != changed.valid
+    (start_s, between_s), second_span_s = (store.load(part).span_s for part in (whole, second))
     assert client.get(f"/matches/{whole}/about").json["next"] == second
 
     joined = posted(client, f"/matches/{whole}/join", next=second)["id"]
     assert client.get(f"/matches/{joined}/export.json").json["rounds"] == before["rounds"]
     assert listed(client) == [joined]
-    (start_s, between_s), second_span_s, joined_span_s = (store.load(part).span_s for part in (whole, second, joined))
+    joined_span_s = store.load(joined).span_s
     assert first_round.shots[-1].rest_t <= between_s < changed.t
     assert (start_s, second_span_s, joined_span_s) == (0, (between_s, 300), (0, 300))
     assert store.replays.frames(joined, changed.t) == [(changed.t, GREY)]

@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 
-from flickref.exports.archive import Arrival, archive_json, read_archive, take_in
+from flickref.exports.archive import Arrival, archive_json, import_match, read_archive
 from flickref.exports.video import plays_as_it_is, write_video
 from flickref.store import Store
 from referee.log import AddTwenty, Names, Setup, SetVerdict
@@ -71,7 +71,7 @@ def test_export_then_import_gives_an_equal_match_once(flickref, data, tmp_path, 
 def test_importing_brings_later_corrections_and_overwrites_none(data):
     stored = data.load(data.create(short_log()))
     ours, theirs = (replace(stored, log=(*stored.log, AddTwenty(side))) for side in (0, 1))
-    assert [take_in(data, match)[1] for match in (ours, stored, theirs)] == [
+    assert [import_match(data, match)[1] for match in (ours, stored, theirs)] == [
         Arrival.UPDATED,
         Arrival.KNOWN,
         Arrival.DIFFERENT,
@@ -82,11 +82,11 @@ def test_importing_brings_later_corrections_and_overwrites_none(data):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "cut short"),
+        (b"", "is empty"),
         (b'{"id": "7"}', "not a match from flickref"),
         (b"[" * 100_000, "not a match from flickref"),
         (b"\xff\xd8\xff\xe0", "not a match from flickref"),
-        (b'{"record": {"format": 2}}', "newer flickref"),
+        (b'{"record": {"format": 3}}', "newer flickref"),
     ],
     ids=["empty", "no record", "deep", "photo", "newer"],
 )
@@ -120,7 +120,7 @@ def test_a_spoilt_export_is_refused_or_gives_a_match_that_every_page_can_show(cl
         except Refusal:
             refused += 1
             continue
-        match_id, _ = take_in(store, match)
+        match_id, _ = import_match(store, match)
         for path in ("/view", "/about", "/export.csv", "/export.json"):
             assert client.get(f"/matches/{match_id}{path}").status_code == 200
     assert 30 < refused < 140

@@ -40,21 +40,21 @@ def test_jobs_run_at_the_lowest_priority_and_a_crash_is_reported():
 
 
 def test_jobs_take_turns_and_cancelling_ends_the_process():
-    jobs = Jobs()
+    jobs, others = Jobs(), set(multiprocessing.active_children())
     first, second = jobs.start("", endless, "first"), jobs.start("", endless, "second")
     assert jobs.start("", endless, "first") is first
     until(lambda: first.share == 0.5)
     assert second.state == "waiting"
-    process = first.process
+    [process] = set(multiprocessing.active_children()) - others
     jobs.drop(second.id)
     jobs.drop(first.id)
-    until(lambda: process not in multiprocessing.active_children())
-    assert (first.state, second.state, second.process) == ("cancelled", "cancelled", None)
+    assert process not in multiprocessing.active_children()
+    assert (first.state, second.state) == ("cancelled", "cancelled")
 
 
 def test_an_upload_stays_in_its_folder_and_goes_when_its_review_has_failed(client, store):
     upload = f"/records/uploads/{posted(client, '/records/uploads', size=10)['id']}"
-    assert [client.put(f"{upload}/{at}", data=b"notes").status_code for at in (0, 0, 5)] == [200, 400, 200]
+    assert [client.put(f"{upload}/{at}", data=b"notes").status_code for at in (0, 0, 9, 5)] == [200, 200, 400, 200]
     posted(client, upload, name="../../Finale à Québec.mp4", options={})
     assert [(path.name, path.read_bytes()) for path in store.uploads_folder.glob("*/*")] == [
         ("_.._Finale à Québec.mp4", b"notesnotes")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from flickref.exports.backup import back_up
-from flickref.services.views import amend
+from flickref.services.editing import amend
 from flickref.store import NoSuchMatch, Store, StoreError
 from flickref.store.replays import Replays
 from referee.log import AddTwenty, Names, Undo
@@ -31,6 +31,7 @@ def store(tmp_path):
 
 def test_every_write_goes_through_the_log_to_the_disk(store):
     assert store.database.rows("SELECT * FROM pragma_journal_mode, pragma_synchronous") == [("wal", 2)]
+    assert store.database.value("PRAGMA fullfsync") == 1
 
 
 def test_a_match_is_replayed_once_until_anyone_changes_it(store):
@@ -64,7 +65,8 @@ def test_the_summaries_are_rebuilt_from_the_logs(store):
     before = store.summaries.matches(), store.database.rows("SELECT * FROM seats")
     store.database.rows("DELETE FROM summaries")
     assert store.database.rows("SELECT * FROM seats") == []
-    assert (store.summaries.matches(), store.database.rows("SELECT * FROM seats")) == before
+    with Store(store.folder) as upgraded:
+        assert (upgraded.summaries.matches(), upgraded.database.rows("SELECT * FROM seats")) == before
 
 
 def test_a_board_on_which_nobody_played_is_not_listed(store):
@@ -74,10 +76,12 @@ def test_a_board_on_which_nobody_played_is_not_listed(store):
 
 def test_one_damaged_match_does_not_hide_the_others(store):
     damaged, sound = store.create(short_log()), store.create(short_log())
-    store.database.rows("UPDATE entries SET entry = '{' WHERE match_id = ? AND position = 3", damaged)
-    assert [match.id for match in store.summaries.matches()] == [sound]
-    with pytest.raises(StoreError, match="damaged"):
-        store.load(damaged)
+    store.database.rows("UPDATE entries SET entry = '{' WHERE log_id = ? AND position = 3", damaged)
+    store.database.rows("DELETE FROM summaries")
+    with Store(store.folder) as upgraded:
+        assert [match.id for match in upgraded.summaries.matches()] == [sound]
+        with pytest.raises(StoreError, match="damaged"):
+            upgraded.load(damaged)
 
 
 def test_a_full_disk_is_named_and_play_goes_on_once_there_is_room(store):
@@ -102,8 +106,8 @@ def test_a_read_only_folder_is_named_and_left_alone(has_data):
         folder.chmod(0o555)
         os.seteuid(user or NOBODY)  # root may write anywhere
         try:
-            with pytest.raises(StoreError, match=r"can't write in .* FLICKREF_DATA"):
-                Store(folder)
+            with pytest.raises(StoreError, match=r"can't write in .* FLICKREF_DATA"), Store(folder) as store:
+                store.create([])
         finally:
             os.seteuid(user)
         assert {path: path.read_bytes() for path in folder.iterdir()} == before
@@ -158,12 +162,14 @@ def test_a_backup_has_its_own_copy_of_an_upload_and_overwrites_nothing(store, tm
         back_up(store, tmp_path / "copy")
 
 
-def test_the_oldest_replays_make_way(tmp_path):
-    replays = Replays(tmp_path, cap_bytes=2500)
+def test_the_oldest_replays_make_way_and_a_stranger_among_them_stays(store):
+    replays = Replays(store.folder / "replays", store.files, cap_bytes=2500)
+    replays.folder.mkdir()
+    (stranger := replays.folder / "9-1.000.zip").write_bytes(bytes(5000))
     for shot in range(4):
         replays.keep("1", shot, [(shot, bytes(1000))])
-        os.utime(tmp_path / f"1-{shot}.000.zip", (shot, shot))  # a clock may be coarser than this loop
     assert [bool(replays.frames("1", shot)) for shot in range(4)] == [False, False, True, True]
+    assert stranger.exists()
 
 
 def _play(folder, match_id, script, shown):

@@ -16,6 +16,7 @@ from flickref.dashboard import ANY_PORT, build_app
 from flickref.live import supervisor, worker
 from flickref.live.manager import BoardManager
 from flickref.live.recorder import MatchDefaults
+from flickref.services.facade import Services
 from flickref.store import Store
 from tools.benchmark.material import CROKINOLE
 from tools.benchmark.running import Dashboard, Row, family
@@ -74,7 +75,7 @@ def evening(scratch: Path, laps: int = LAPS) -> Iterator[Row]:
         closing(Server(ANY_PORT, Access())) as server,
         closing(BoardManager(store, MatchDefaults())) as manager,
     ):
-        server.start(build_app(store, manager, server))
+        server.start(build_app(Services(store, manager), manager, server))
         manager.open([str(CROKINOLE)])
         with closing(Dashboard(int(server.url.rpartition(":")[2]))) as dashboard:
             while (board := manager.board(1).summary())["activity"] != "ended":

@@ -1,14 +1,9 @@
 """Play a sample match through the live dashboard. It needs no camera and no network, and stores nothing."""
 
 import argparse
-from pathlib import Path
 
 from flickref.cli.options import add_dashboard
 from referee.board import Game
-
-_PACKAGE = Path(__file__).parents[2]
-# A wheel carries the clips inside the package; a checkout has them beside it.
-SAMPLES = _PACKAGE / "samples" if (_PACKAGE / "samples").is_dir() else _PACKAGE.parent / "sample_videos"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +16,7 @@ def run(args: argparse.Namespace) -> None:
     from tempfile import TemporaryDirectory
 
     from flickref.dashboard import serve
-    from flickref.live.manager import lasting_addresses
+    from flickref.live.manager import SAMPLES, lasting_addresses
     from flickref.store import Store
 
     sources = lasting_addresses([str(SAMPLES / f"rendered-{args.game}.mp4")])

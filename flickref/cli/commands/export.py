@@ -28,6 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     standings.add_argument("--game", type=str.lower, choices=("crokinole", "carrom"), help="default: that played last")
     standings.add_argument("--since", type=_day, metavar="DATE", help="the first day, as 2025-09-01")
     standings.add_argument("--until", type=_day, metavar="DATE", help="the last day")
+    standings.add_argument("--season", metavar="NAME", help="only that season's matches")
+    standings.add_argument("--rules", metavar="NAME", help="each rule set has its table (default: that played last)")
+    standings.add_argument("--doubles", action="store_true", help="the players' table of doubles")
+    standings.add_argument("--pairs", action="store_true", help="the pairs' table of doubles")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -55,12 +59,20 @@ def run(args: argparse.Namespace) -> None:
 
 def _standings(store: "Store", args: argparse.Namespace, form: str) -> bytes:
     from flickref.exports.sheets import standings_csv
-    from flickref.services.standings import table
-    from flickref.store.summaries import MatchFilter
+    from flickref.services.standings import StandingsService
 
     if form != "csv":
         raise Refusal("The standings are written only as CSV. Use --format csv.")
-    return standings_csv(table(store, MatchFilter(args.game, args.since, args.until)))
+    service = StandingsService(store)
+    season = service.season(args.season).id if args.season else None
+    tables = service.tables(args.game, args.since, args.until, season)
+    wanted = [t for t in tables if t.pairs == args.pairs and (args.rules or t.rules).casefold() == t.rules.casefold()]
+    wanted = [table for table in wanted if table.doubles or not args.doubles]
+    if tables and not wanted:
+        raise Refusal(f"There is no such table. There are: {'; '.join(table.title for table in tables)}.")
+    if others := [table.title for table in tables if table is not wanted[0] and table.game is wanted[0].game]:
+        terminal.say(f"This is {wanted[0].title}. --rules, --doubles and --pairs choose: {'; '.join(others)}.")
+    return standings_csv(wanted[0].lines if wanted else ())
 
 
 def _video(store: "Store", args: argparse.Namespace) -> None:

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from flickref.exports.archive import MOST_BYTES, read_archive, take_in
+    from flickref.exports.archive import MOST_BYTES, import_match, read_archive
     from flickref.store import Store
 
     matches = []
@@ -23,8 +23,8 @@ def run(args: argparse.Namespace) -> None:
                 matches += read_archive(file.read(MOST_BYTES + 1))
             except Refusal as refusal:
                 raise Refusal(f"Nothing was imported. {path}: {refusal}") from None
-    with Store() as store:
-        arrivals = [take_in(store, match) for match in matches]
+    with Store() as store, store.together():
+        arrivals = [import_match(store, match) for match in matches]
     if args.json:
         terminal.print_json([{"id": match_id, "result": arrival.name.lower()} for match_id, arrival in arrivals])
     else:

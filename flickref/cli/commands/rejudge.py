@@ -1,6 +1,7 @@
 """Judge a stored match again under other rules, without its video. Undo on the match's page takes it back."""
 
 import argparse
+from dataclasses import replace
 
 from flickref.cli import options, terminal
 from referee.refusal import Refusal
@@ -16,13 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from flickref.cli.text import match_text
     from flickref.exports.archive import archive_json
-    from flickref.services.editing import rejudge
+    from flickref.services.editing import amend
     from flickref.store import Store
+    from referee.log import Rejudge
 
     if not (args.rules or args.target):
         raise Refusal("Say what to change, with --rules or --target.")
     with Store() as store:
-        rejudge(store, args.id, options.chosen_rules(args.rules), args.target)
+        rules = options.chosen_rules(args.rules) or store.load(args.id).result.rules
+        if rules is None:
+            raise Refusal("No board has been seen in this match yet. Name the rules to use.")
+        amend(store, args.id, Rejudge(replace(rules, target=args.target, rounds=0) if args.target else rules))
         stored = store.load(args.id)
     if args.json:
         terminal.print_json(archive_json(stored))

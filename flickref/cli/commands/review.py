@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from flickref import log_file
     from flickref.cli.text import match_text
     from flickref.exports.archive import archive_json
     from flickref.review.recording import ReviewRequest, recordings_in
@@ -38,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     results: list[dict[str, object]] = []
     shown: list[str] = []
     with Store() as store:
+        log_file.start(store.folder)
         for video in (video for path in args.videos for video in recordings_in(path)):
             try:
                 matches = _review(store, ReviewRequest(video, setup, args.game, args.from_s, args.to_s))
