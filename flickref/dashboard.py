@@ -16,6 +16,7 @@ from flickref.cli import terminal
 from flickref.cli.options import USUAL_PORT
 from flickref.live.awake import stay_awake
 from flickref.live.manager import BoardManager
+from flickref.live.phones import PhonePairings
 from flickref.live.recorder import MatchDefaults
 from flickref.services.facade import Services
 from flickref.services.old_pages import pages
@@ -24,20 +25,25 @@ from flickref.store import NoSuchMatch, Store, StoreError
 from webui import boards, cameras, phones, photo
 from webui.access import Access
 from webui.app import create_app
+from webui.camera_server import CameraServer
 from webui.requests import Refused
 from webui.server import Server
 
 ANY_PORT = 0
+CERTIFICATE = "phones.pem"
+RUNNING_AT = "dashboard"  # a setting in the store: the address of the flickref that has claimed it
 
 _log = logging.getLogger(__name__)
 
 
 def build_app(services: Services, manager: BoardManager, server: Server) -> Flask:
+    pairings = PhonePairings(services.store, manager)
+    server.cameras = CameraServer(pairings, services.store.folder / CERTIFICATE, server.port)
     blueprints = [
         boards.blueprint(manager),
         cameras.blueprint(manager),
         photo.blueprint(score_upload),
-        phones.blueprint(server),
+        phones.blueprint(server, server.cameras, pairings),
         *pages(services.store, services),
     ]
     return create_app(blueprints, server.access, {NoSuchMatch: 404, StoreError: 507})
@@ -63,17 +69,35 @@ def serve(
         stop = Event()
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
         if sources is not None:
-            store.claim()
+            if not _claim(store, server.url, or_show=bool(page and not sources)):
+                return
             manager.open(sources)
         server.start(build_app(services, manager, server))
+        if sources is not None and server.cameras:
+            server.cameras.resume()
         terminal.say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
         if sources == [] and not manager.cameras():
-            terminal.say("No camera is connected. Plug one in, or add a phone's stream on the Cameras page.")
+            terminal.say("No webcam is connected. Plug one in, or use a phone as the camera.")
         if lan:
             terminal.say(_let_phones_in(server))
         if page:  # some browsers don't return until they are closed
             Thread(target=webbrowser.open, args=(server.url + page,), daemon=True).start()
         stay_awake(manager, stop)
+
+
+def _claim(store: Store, url: str, or_show: bool) -> bool:
+    """A second double click shows the dashboard that is running, and gives False."""
+    try:
+        store.claim()
+    except StoreError:
+        if not (or_show and (running_at := store.recall(RUNNING_AT)) and running_at != url):
+            raise
+        terminal.say(f"flickref is running already, at {running_at}")
+        webbrowser.open(running_at)
+        return False
+    with suppress(StoreError):  # a full disk is reported where it matters
+        store.remember(RUNNING_AT, url)
+    return True
 
 
 def _let_phones_in(server: Server) -> str:

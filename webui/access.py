@@ -48,15 +48,15 @@ class Allowance:
         self._left: dict[str, tuple[float, float]] = {}
         self._lock = Lock()
 
-    def take(self, address: str) -> bool:
+    def take(self, address: str, amount: float = 1) -> bool:
         with self._lock:
             now = time.monotonic()
             left, then = self._left.pop(address, (self._burst, now))
             left = min(self._burst, left + (now - then) * self._per_s)
-            self._left[address] = (left - 1 if left >= 1 else left, now)
+            self._left[address] = (left - amount if left >= amount else left, now)
             if len(self._left) > MOST_ADDRESSES:
                 del self._left[next(iter(self._left))]
-            return left >= 1
+            return left >= amount
 
 
 class Access:

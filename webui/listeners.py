@@ -6,10 +6,12 @@ import logging
 import os
 import socket
 from collections.abc import Iterable
+from ipaddress import ip_address
 from threading import Thread
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+import ifaddr
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
@@ -23,6 +25,14 @@ from webui.requests import MOST_BODY_BYTES, Refused
 THREADS = 8  # waitress reads and writes for slow clients itself, so a thread is held only while a route runs
 MOST_CONNECTIONS = 450  # thirty browsers open 180; Windows can watch 512 sockets
 IDLE_CONNECTION_S = 20
+NO_NETWORK = "This laptop is on no network. Join the Wi-Fi that the phones use."
+
+
+def own_addresses() -> list[str]:
+    """The laptop's IPv4 addresses, read from its interfaces. Those of a home or club network come first."""
+    listed = {ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)}
+    usable = [text for text in listed if not ip_address(text).is_loopback and not ip_address(text).is_link_local]
+    return sorted(usable, key=lambda text: (not text.startswith("192.168."), not text.startswith("10."), text))
 
 
 def bind(address: str, port: int) -> socket.socket:

@@ -1,30 +1,64 @@
-"""The laptop's own page for letting phones in."""
+"""The laptop's own page for phones: as cameras, and for following the scores."""
 
-import segno
-from flask import Blueprint, render_template
+from typing import NamedTuple, Protocol
 
+from flask import Blueprint, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from webui import forms
 from webui.access import laptop_only
-from webui.matches import Json
-from webui.requests import field
+from webui.camera_server import CameraServer
 from webui.server import Server
 
 
-def blueprint(server: Server) -> Blueprint:
+class PairedPhone(NamedTuple):
+    name: str
+    token: str
+    board: int | None
+    sending: bool
+
+
+class Pairings(Protocol):
+    invitation: str
+
+    def renew_invitation(self) -> None: ...
+
+    def paired(self) -> list[PairedPhone]: ...
+
+    def revoke(self, name: str) -> None: ...
+
+
+def blueprint(server: Server, cameras: CameraServer, pairings: Pairings) -> Blueprint:
     routes = Blueprint("phones", __name__, url_prefix="/phones")
 
     @routes.get("")
     @laptop_only
     def page() -> str:
-        addresses = {url: segno.make_qr(url).svg_data_uri(light="#fff", omitsize=True) for url in server.lan_urls}
-        return render_template("phones.html", addresses=addresses, code=server.access.code)
+        return render_template(
+            "phones.html",
+            camera_urls=cameras.urls,
+            invitation=pairings.invitation,
+            phones=pairings.paired(),
+            score_urls=server.lan_urls,
+            code=server.access.code,
+        )
 
-    @routes.post("")
+    @routes.post("/<any(open, close, 'open-cameras', 'close-cameras', revoke):action>")
     @laptop_only
-    def switch() -> Json:
-        if field("open", bool):
-            server.open_lan()
-        else:
-            server.close_lan()
-        return {}
+    def act(action: str) -> ResponseReturnValue:
+        match action:
+            case "open":
+                server.open_lan()
+            case "close":
+                server.close_lan()
+            case "open-cameras":
+                cameras.open()
+                return forms.done(to=url_for(".page"))
+            case "close-cameras":
+                cameras.close()
+                pairings.renew_invitation()
+            case "revoke":
+                pairings.revoke(forms.text("phone"))
+        return forms.done()
 
     return routes

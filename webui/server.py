@@ -1,13 +1,12 @@
 """Serves the dashboard on loopback always, and on the laptop's own addresses while phones are let in."""
 
-from ipaddress import ip_address
 from threading import Lock
 
-import ifaddr
 from flask import Flask
 
 from webui.access import Access
-from webui.listeners import HttpListener, bind
+from webui.camera_server import CameraServer
+from webui.listeners import NO_NETWORK, HttpListener, bind, own_addresses
 from webui.requests import Refused
 
 LOOPBACK = "127.0.0.1"
@@ -23,6 +22,7 @@ class Server:
         self.url = f"http://{LOOPBACK}:{self.port}"
         self._laptop: HttpListener | None = None
         self._lan: HttpListener | None = None
+        self.cameras: CameraServer | None = None  # closed with this one
         self._lock = Lock()
 
     def start(self, app: Flask) -> None:
@@ -37,7 +37,7 @@ class Server:
         with self._lock:
             if self._lan:
                 return
-            sockets, failure = [], Refused("This laptop is on no network. Join the Wi-Fi that the phones use.", 409)
+            sockets, failure = [], Refused(NO_NETWORK, 409)
             for address in own_addresses():
                 try:
                     sockets.append(bind(address, self.port))
@@ -57,13 +57,8 @@ class Server:
 
     def close(self) -> None:
         self.close_lan()
+        if self.cameras:
+            self.cameras.close()
         if self._laptop:
             self._laptop.close()
         self._socket.close()
-
-
-def own_addresses() -> list[str]:
-    """The laptop's IPv4 addresses, read from its interfaces. Those of a home or club network come first."""
-    listed = {ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)}
-    usable = [text for text in listed if not ip_address(text).is_loopback and not ip_address(text).is_link_local]
-    return sorted(usable, key=lambda text: (not text.startswith("192.168."), not text.startswith("10."), text))
