@@ -12,7 +12,7 @@ from referee.observed import Gap
 from referee.refusal import Refusal
 from tests.sources import clips
 from tests.sources.clips import HEIGHT, RATE, WIDTH, looks_right, number_of, picture, write
-from vision.sources import recording, unpack
+from vision.sources import unpack, video_file
 from vision.sources.recording import Recording
 
 
@@ -211,7 +211,7 @@ def test_other_calls_that_cant_work_say_why(tmp_path, monkeypatch):
     ]:
         with pytest.raises(Refusal, match=words):
             Recording(*arguments)
-    monkeypatch.setattr(recording, "MOST_VIDEO_PIXELS", WIDTH * HEIGHT - 1)
+    monkeypatch.setattr(video_file, "MOST_VIDEO_PIXELS", WIDTH * HEIGHT - 1)
     with pytest.raises(Refusal, match="Scale it down"):
         Recording(clip)
 

@@ -1,6 +1,7 @@
 """From a video's Y, U and V to the BGR that an ordinary screen would show."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,10 +18,28 @@ _SCREEN_GAMMA = 2.4
 _BT2020_TO_BT709 = np.array([[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]])  # BGR
 
 
+class Coding(NamedTuple):
+    """How colours are stored as Y, U and V."""
+
+    matrix_code: int
+    full_range: bool
+
+    def from_bgr(self) -> Array:
+        """The 3 by 4 matrix for `cv2.transform`."""
+        return np.linalg.inv(np.vstack([self.to_bgr(), (0, 0, 0, 1)]))[:3]
+
+    def to_bgr(self) -> Array:
+        return _matrix(*_WEIGHTS.get(self.matrix_code, _BT601), self.full_range)
+
+
+def is_hdr(transfer_code: int) -> bool:
+    return transfer_code in (_PQ, _HLG)
+
+
 def converter(matrix_code: int, full_range: bool, transfer_code: int) -> Callable[[Array], Array]:
     """A function from 8-bit YUV pictures with these tags to 8-bit BGR."""
-    matrix = _matrix(*_WEIGHTS.get(matrix_code, _BT601), full_range)
-    if transfer_code not in (_PQ, _HLG):
+    matrix = Coding(matrix_code, full_range).to_bgr()
+    if not is_hdr(transfer_code):
         return lambda yuv: cv2.transform(yuv, matrix)
     squares = (255**2 * _screen_light(transfer_code) ** (2 / _SCREEN_GAMMA)).astype(np.float32)
 

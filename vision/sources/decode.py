@@ -10,6 +10,7 @@ from typing import Literal, cast
 import av
 from av.container import InputContainer
 
+from vision.sources.damage import DamageCheck
 from vision.sources.frames import PlanarFrame
 from vision.sources.unpack import Unpacker, display_matrix
 
@@ -39,8 +40,8 @@ def video_of(container: InputContainer) -> av.VideoStream | None:
 class PacketDecoder:
     """Decodes packets from anywhere. It outlasts their container, so they may wait in a backlog."""
 
-    def __init__(self, codec: av.VideoCodecContext, threads: Threads) -> None:
-        self._codec = codec
+    def __init__(self, codec: av.VideoCodecContext, threads: Threads, full_size: bool = False) -> None:
+        self._codec, self._full_size = codec, full_size
         self.interval_s = 1 / USUAL_RATE
         self._pixel_shape: Fraction | None = None
         self._only_dts = False
@@ -58,7 +59,7 @@ class PacketDecoder:
                 continue
             if unpacker is None or not unpacker.serves(picture):
                 matrix = matrix or display_matrix(picture)
-                unpacker = Unpacker(picture, self._pixel_shape, matrix)
+                unpacker = Unpacker(picture, self._pixel_shape, matrix, self._full_size)
             yield unpacker.frame(self._time_of(picture), picture)
 
     def _time_of(self, picture: av.VideoFrame) -> float:
@@ -90,11 +91,12 @@ class PacketDecoder:
         packets = dropwhile(lambda packet: packet is None or (packet.size and not packet.is_keyframe), packets)
         first = list(islice(packets, TRIAL_PACKETS))
         self._codec.options = dict(_STRICT if self._passes_strictly(first) else _LENIENT)
+        check = DamageCheck(self._codec.name, first)
         for packet in chain(first, packets):
             if packet is not None and not packet.size and packet.pts is not None:
                 continue  # it means "as before", but the decoder would take it for the end
             try:
-                pictures = None if packet is None or packet.is_corrupt else self._codec.decode(packet)
+                pictures = None if packet is None or check.is_blanked(packet) else self._codec.decode(packet)
             except av.FFmpegError:
                 pictures = None
             if pictures is None:
@@ -103,7 +105,7 @@ class PacketDecoder:
             for picture in pictures or ():
                 if self._only_dts:
                     picture.pts = picture.dts
-                yield None if picture.is_corrupt else picture
+                yield None if check.is_garbled(picture) else picture
 
     def _passes_strictly(self, packets: Packets) -> bool:
         """Only a strict decoder tells of damage, but some cameras put a harmless flaw in every picture."""
@@ -121,8 +123,10 @@ class PacketDecoder:
 class Decoder(PacketDecoder):
     """Decodes the video in a container."""
 
-    def __init__(self, container: InputContainer, video: av.VideoStream, threads: Threads) -> None:
-        super().__init__(video.codec_context, threads)
+    def __init__(
+        self, container: InputContainer, video: av.VideoStream, threads: Threads, full_size: bool = False
+    ) -> None:
+        super().__init__(video.codec_context, threads, full_size)
         self._container, self._video, self._pixel_shape = container, video, video.sample_aspect_ratio
         self.interval_s = float(1 / (video.average_rate or video.guessed_rate or Fraction(USUAL_RATE)))
         self._only_dts = container.format.name == "avi"  # its pts are guesses, and out of order with B-frames

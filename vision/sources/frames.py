@@ -9,6 +9,7 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.straighten import Box, Straightener
+from vision.sources.colours import Coding
 
 Size = tuple[int, int]
 
@@ -47,6 +48,7 @@ class Layout:
     size_px: Size
     steps_px: tuple[Size, ...]  # for each plane, the pixels across and down that one sample covers
     to_bgr: Callable[[Array], Array]
+    coding: Coding | None = None  # None where only `to_bgr` can make sense of the planes, as in HDR
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,50 +1,42 @@
-"""A video file, read as fast as its frames are taken."""
+"""A recording in one file or several, read as fast as its frames are taken."""
 
 import math
 import os
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
-
-import av
+from typing import Self
 
 from referee.observed import Gap
 from referee.refusal import Refusal
 from vision.frame import Frame
 from vision.sources.ahead import read_ahead
-from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, Threads, video_of
-from vision.sources.files import head_of, is_photo, refuse_if_tiny
-from vision.sources.frames import HOLE_S, PlanarFrame
+from vision.sources.decode import Threads
+from vision.sources.frames import PlanarFrame
+from vision.sources.video_file import VideoFile
 
 AHEAD_PIXELS = 70_000_000  # about 100 MB, which lets decoding go on for as long as a shot takes to examine
 MOST_AHEAD = 120  # frames
-HOLE_FRAMES = 5  # so that a time-lapse is not one long row of holes
-SHORT_S = 2.0  # the sound often outlasts the picture by a moment
-TS_PACKET_BYTES = (188, 192)  # a transport stream states no length, so only a broken last packet shows a cut
+
+FilePath = str | os.PathLike[str]
 
 
 class Recording:
-    """The frames of a file, or of the part from `from_s` to `to_s`, with a `Gap` wherever it is damaged or cut short.
+    """The frames from `from_s` to `to_s`, with a `Gap` wherever a file is damaged or cut short.
 
-    Times are always those of the whole file. Making one raises `Refusal` if the file can't be read.
+    Times are always those of the whole recording, in which each file starts as the one before it ends. Making one
+    raises `Refusal` if a file can't be read.
     """
 
-    def __init__(self, path: str | os.PathLike[str], from_s: float = 0.0, to_s: float | None = None) -> None:
-        self.path = Path(path)
+    def __init__(self, paths: FilePath | Sequence[FilePath], from_s: float = 0.0, to_s: float | None = None) -> None:
+        self.files = [VideoFile(Path(path)) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        self.path, self.size_px = self.files[0].path, self.files[0].size_px
+        self._starts_s = list(accumulate((file.length_s() for file in self.files[:-1]), initial=0.0))
+        last_s = self.files[-1].duration_s
+        self.duration_s = None if last_s is None else self._starts_s[-1] + last_s
         self.from_s, self.to_s = from_s, math.inf if to_s is None else to_s
-        self._head = head_of(self.path)
-        if is_photo(self._head):
-            raise Refusal(f'{self.path.name} is a photo, not a video. Use: flickref score "{self.path}"')
-        with self._opened() as (container, video):
-            decoder = Decoder(container, video, "SLICE")
-            first = next(filter(None, _to_the_end(decoder)), None)
-            if first is None:
-                raise Refusal(f"No picture in {self.path.name} can be decoded. Copy it again, or convert it to MP4.")
-            self.size_px, self._interval_s, self._origin_s = first.size_px, decoder.interval_s, first.t
-            size = container.size or 0
-            self._torn = container.format.name == "mpegts" and all(size % packet for packet in TS_PACKET_BYTES)
-            self.duration_s = _duration_s(container, video, first.t)
-        refuse_if_tiny(self.path.name, *self.size_px)
         if self.to_s <= from_s:
             raise Refusal("The part to read ends before it starts. Give an end that is later than the start.")
         if from_s and self.duration_s is not None and from_s >= self.duration_s:
@@ -52,8 +44,27 @@ class Recording:
 
     @property
     def rate(self) -> float:
-        """Frames a second, as the file states it."""
-        return 1 / self._interval_s
+        """Frames a second, as the first file states it."""
+        return 1 / self.files[0].interval_s
+
+    @property
+    def has_sound(self) -> bool:
+        return any(file.has_sound for file in self.files)
+
+    def length_s(self) -> float:
+        """Its duration, even where the header gives none. That takes a pass over the file."""
+        return self._starts_s[-1] + self.files[-1].length_s()
+
+    def part(self, from_s: float, to_s: float) -> Self:
+        part = copy(self)
+        part.from_s, part.to_s = from_s, to_s
+        return part
+
+    def pieces(self) -> Iterator[tuple[VideoFile, float, float]]:
+        """Each file that holds some of this part, with when it starts and when the next does."""
+        for file, start_s, end_s in zip(self.files, self._starts_s, [*self._starts_s[1:], math.inf], strict=True):
+            if start_s <= self.to_s and self.from_s < end_s:
+                yield file, start_s, end_s
 
     def share_done(self, t: float) -> float | None:
         """How far through the reading a frame's time is, from 0 to 1, or None if the length is unknown."""
@@ -63,81 +74,11 @@ class Recording:
     def __iter__(self) -> Iterator[Frame | Gap]:
         return read_ahead(self.read("AUTO"), min(MOST_AHEAD, 1 + AHEAD_PIXELS // math.prod(self.size_px)))
 
-    def read(self, threads: Threads) -> Generator[PlanarFrame | Gap, None, None]:
-        """The same as iterating, with no thread reading ahead."""
-        hole_s = max(HOLE_S, HOLE_FRAMES * self._interval_s)
-        last_t, damaged = self.from_s, False
-        with self._opened() as (container, video):
-            self._seek(container, video)
-            for frame in _to_the_end(Decoder(container, video, threads)):
-                if frame is None:
-                    damaged = True
-                    continue
-                t = round(frame.t - self._origin_s, 6)
-                if t < self.from_s:
-                    damaged = False
-                    continue
-                if damaged and t > last_t:
-                    yield Gap(last_t, t, "The recording is damaged here.")
-                elif t - last_t > hole_s:
-                    yield Gap(last_t, t, "The recording has no pictures here.")
-                if t > self.to_s:
-                    return
-                last_t, damaged = t, False
-                yield PlanarFrame(t, frame.planes, frame.layout)
-        end_t = max(last_t, min(self.to_s, self.duration_s or 0))
-        if damaged or self._torn or end_t - last_t > max(SHORT_S, hole_s):
-            yield Gap(last_t, end_t, "The recording is cut short here.")
-
-    def _seek(self, container: av.container.InputContainer, video: av.VideoStream) -> None:
-        """Go to a key frame before the start. Where a file has no index, a seek may land after the last such one."""
-        if not (self.from_s and self.duration_s and video.time_base):
-            return
-        start, back_s = int((self._origin_s + self.from_s) / video.time_base), 0
-        with suppress(av.FFmpegError):  # reading on from where we are gets there too
-            while True:
-                target = start - int(back_s / video.time_base)
-                container.seek(target, stream=video)
-                key = next((packet.pts for packet in container.demux(video) if packet.is_keyframe), None)
-                if back_s > self.from_s or (key is not None and key <= start):
-                    container.seek(target, stream=video)
-                    return
-                back_s = 2 * back_s + 2
-
-    @contextmanager
-    def _opened(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
-        name = self.path.name
-        limits = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "max_pixels": str(MOST_VIDEO_PIXELS)}
-        try:
-            container = av.open(f"file:{self.path}", options=limits, metadata_errors="replace")
-        except av.FFmpegError:
-            if self._head[4:8] == b"ftyp":
-                raise Refusal(
-                    f"{name} has no index: the recording was never finished, or the copy stopped early. "
-                    "Copy it again, or mend it with a repair tool such as untrunc."
-                ) from None
-            raise Refusal(f"{name} is not a video that can be read. Give an MP4, MOV, MKV, WebM or AVI file.") from None
-        with container:
-            video = video_of(container)
-            if video is None:
-                raise Refusal(f"{name} holds no moving picture in a known format. Give a recording of the board.")
-            if video.width * video.height > MOST_VIDEO_PIXELS:
-                raise Refusal(f"{name} is {video.width} by {video.height} pixels. Scale it down to 8K or less.")
-            yield container, video
-
-
-def _duration_s(container: av.container.InputContainer, video: av.VideoStream, origin_s: float) -> float | None:
-    if video.duration and video.time_base:
-        return float(video.duration * video.time_base)
-    if not container.duration:
-        return None
-    # Matroska states when it ends, and the others how long they last.
-    return container.duration / av.time_base - (origin_s if "matroska" in container.format.name else 0)
-
-
-def _to_the_end(decoder: Decoder) -> Iterator[PlanarFrame | None]:
-    """A file that can be read no further ends in damage, not in an error."""
-    try:
-        yield from decoder
-    except av.FFmpegError:
-        yield None
+    def read(self, threads: Threads, full_size: bool = False) -> Generator[PlanarFrame | Gap, None, None]:
+        """The same as iterating, with no thread reading ahead. `full_size` keeps all the detail of a huge picture."""
+        for file, start_s, end_s in self.pieces():
+            for item in file.read(threads, max(0.0, self.from_s - start_s), self.to_s - start_s, full_size):
+                if isinstance(item, Gap):
+                    yield replace(item, t=start_s + item.t, end_t=start_s + item.end_t)
+                elif (t := round(start_s + item.t, 6)) < end_s:
+                    yield PlanarFrame(t, item.planes, item.layout)

@@ -9,7 +9,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from calibration.camera import Array
-from vision.sources.colours import converter
+from vision.sources.colours import Coding, converter, is_hdr
 from vision.sources.frames import Layout, PlanarFrame, Size
 
 MOST_KEPT_PIXELS = 2560 * 1440  # larger pictures are halved, or a second of 4K would fill 750 MB
@@ -32,7 +32,9 @@ def display_matrix(picture: av.VideoFrame) -> tuple[int, int, int, int]:
 class Unpacker:
     """Serves every picture with the size and format of `first`. Ordinary video passes through without a copy."""
 
-    def __init__(self, first: av.VideoFrame, pixel_shape: Fraction | None, matrix: tuple[int, int, int, int]) -> None:
+    def __init__(
+        self, first: av.VideoFrame, pixel_shape: Fraction | None, matrix: tuple[int, int, int, int], full_size: bool
+    ) -> None:
         self._kind = (first.width, first.height, first.format.name)
         self._reformatter = None if first.format.name in _PLANAR else VideoReformatter()
         first = self._planar(first)
@@ -45,7 +47,7 @@ class Unpacker:
         likely = pixel_shape and _LIKELY_PIXEL_SHAPES[0] <= pixel_shape <= _LIKELY_PIXEL_SHAPES[1]
         width, height = round(first.width * (pixel_shape if pixel_shape and likely else 1)), first.height
         kept = 1
-        while width * height > MOST_KEPT_PIXELS * kept**2:
+        while not full_size and width * height > MOST_KEPT_PIXELS * kept**2:
             kept *= 2
         chroma_x, chroma_y = _PLANAR[first.format.name]
         steps = [(kept, kept), *[(kept * chroma_x, kept * chroma_y)] * 2]
@@ -55,6 +57,7 @@ class Unpacker:
             self._turned((width, height)),
             tuple(map(self._turned, steps)),
             converter(first.colorspace, full_range, first.color_trc),
+            None if is_hdr(first.color_trc) else Coding(first.colorspace, full_range),
         )
 
     def serves(self, picture: av.VideoFrame) -> bool:
