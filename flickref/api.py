@@ -108,10 +108,13 @@ def review_video(
     from flickref.store import Store
     from referee.board import Game
     from referee.log import Setup
+    from vision.sources.chapters import with_later_chapters
 
     setup = Setup(chosen_rules(fspath(rules) if rules else None), players, discs)
+    first, *more = with_later_chapters(Path(video))
+    request = ReviewRequest(first, setup, Game(game) if game else None, from_s, to_s, more_videos=tuple(more))
     with Store(data) as store:
-        reviewed = review(store, ReviewRequest(Path(video), setup, Game(game) if game else None, from_s, to_s))
+        reviewed = review(store, request)
     return [read_match(match_id, data=data) for match_id in reviewed.match_ids]
 
 

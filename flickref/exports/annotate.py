@@ -1,118 +1,174 @@
-"""A shot or a match as a video, with the paths, the discs' values and the calls drawn on it."""
+"""A match, its highlights or one shot as a video that is fit to post."""
 
-import textwrap
+import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil, floor
 from pathlib import Path
 
-import cv2
-import numpy as np
-from PIL import Image, ImageDraw, ImageFont
-
-from calibration.camera import Array, Camera
-from flickref.exports.text import by_side, remark, shooter, verdict
+from flickref.exports import cuts
+from flickref.exports.cuts import Cut, Timeline
+from flickref.exports.match_json import calibration_at
+from flickref.exports.overlay import story
+from flickref.exports.overlay.panel import Corner, Panel
+from flickref.exports.overlay.tracks import draw_tracks
+from flickref.exports.sound import sound_of
 from flickref.exports.video import write_video
-from flickref.photo import letter
-from flickref.review.clips import Progress, frames_of, shot_of, span_s
+from flickref.exports.yuv import Canvas, Form
+from flickref.review.clips import NO_REPLAYS, Progress, clip_frames, pictures_of, recording_of, shot_of, whole_span_s
 from flickref.store import Store, StoredMatch
-from referee.board import Game, Point
-from referee.match import JudgedShot, MarkKind, Match
+from flickref.store.stored import Span
+from referee.match import JudgedShot
 from referee.observed import Calibrated
 from referee.refusal import Refusal
-from referee.wording import clock_time
+from vision.frame import Frame
+from vision.sources.ahead import read_ahead
+from vision.sources.recording import Recording
 
-WHITE, BLACK, RED, AMBER = (255, 255, 255), (0, 0, 0), (60, 60, 235), (92, 211, 255)  # BGR
-LEAD_S = 0.5  # a call leaves the picture this long before the next flick
-LONGEST_WAIT_S = 2.0  # between the kept replays of a live match
-SUBPIXEL_BITS = 4
-FONTS = ("DejaVuSans.ttf", "Arial.ttf", "LiberationSans-Regular.ttf")  # Pillow's own has no accents
-_TURNS = np.linspace(0, 2 * np.pi, 32)
-_RING = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+REPLAY_RATE = 30  # frames a second that a video of live play is said to have; each frame keeps its own time
+AHEAD_FRAMES = 4
+TRACKS_STAY_S = 2.5  # after the discs stop
+LONGEST_NAME_BYTES = 180
+_UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 
-def annotate(store: Store, match_id: str, shot_id: int | None, target: Path, progress: Progress) -> None:
+@dataclass(frozen=True)
+class VideoOptions:
+    cut: Cut = Cut.WHOLE
+    corner: Corner = Corner.TOP_LEFT
+    tracks: bool = False
+    shot: int | None = None  # the id of the only shot to show
+
+
+def title_of(stored: StoredMatch, options: VideoOptions) -> str:
+    sides = " v ".join(" ".join(side.name.split()) for side in stored.result.sides)
+    parts = [sides, stored.started.date().isoformat()]
+    if options.shot is not None:
+        parts.append(f"shot {stored.result.shots.index(shot_of(stored, options.shot)) + 1}")
+    elif options.cut is not Cut.WHOLE:
+        parts.append("highlights" if options.cut is Cut.HIGHLIGHTS else "every shot")
+    return ", ".join(parts)
+
+
+def file_name(stored: StoredMatch, options: VideoOptions) -> str:
+    """The title, as any system lets a file be called. It has no ending."""
+    name = _UNFIT_FOR_A_NAME.sub("_", title_of(stored, options))
+    return name.encode()[-LONGEST_NAME_BYTES:].decode(errors="ignore").strip(". ")
+
+
+def warning(stored: StoredMatch, options: VideoOptions) -> str:
+    """What a person should know before posting the video, if anything."""
+    unsure = sum(shot.unsure for shot in stored.result.shots)
+    if not unsure or options.shot is not None:
+        return ""
+    calls = "One call is" if unsure == 1 else f"{unsure} calls are"
+    return f"{calls} unsure, so the score may be wrong. Check on the match's page before you post the video."
+
+
+def annotate(store: Store, match_id: str, options: VideoOptions, target: Path, progress: Progress) -> None:
     stored = store.load(match_id)
-    shots = stored.result.shots if shot_id is None else (shot_of(stored, shot_id),)
-    if not shots:
-        raise Refusal(f"Match {match_id} has no shots to show.")
-    from_t, to_t = span_s(shots)
-    starts = [shot.t - LEAD_S for shot in shots]
+    shots = _chosen(stored, options)
+    said = story.captions(stored.result, whole_span_s(stored)[1])
+    captions = [caption for caption in said if any(caption.shot == shot.id for shot in shots)]
+    heard = None
+    if stored.video:
+        recording = Recording(recording_of(stored))
+        timeline = _timeline(stored, recording, options, shots, captions)
+        parts, rate = [recording.part(*span) for span in timeline.spans], recording.rate
+        frames = (frame for part in parts for frame in _frames_in(part))
+        heard = sound_of(parts) if recording.has_sound else None
+    else:
+        kept = _kept_spans(store, stored, shots)
+        shots, rate = [shot for shot, _ in kept], REPLAY_RATE
+        timeline = Timeline(tuple(span for _, span in kept))
+        frames = (frame for shot, span in kept for frame in _kept_frames(store, stored, shot, span))
 
-    def pictures() -> Iterator[tuple[float, Array]]:
-        skipped_s, last_t = 0.0, from_t
-        for frame in frames_of(store, stored, shots):
-            progress((frame.t - from_t) / (to_t - from_t))
-            skipped_s += 0 if stored.video else max(0, frame.t - last_t - LONGEST_WAIT_S)
-            last_t = frame.t
-            shot = shots[max(0, bisect_right(starts, frame.t) - 1)]
-            yield frame.t - skipped_s, _drawn(frame.colour().copy(), stored, shot, frame.t)
+    def canvases() -> Iterator[tuple[float, Canvas]]:
+        painter = None
+        for frame in frames:
+            painter = painter or _Painter(stored, shots, captions, options, Form.like(frame))
+            place_s = timeline.place_s(frame.t)
+            progress(place_s / timeline.length_s)
+            yield place_s, painter.paint(frame)
 
-    write_video(target, pictures(), stored.video)
-
-
-def _drawn(picture: Array, stored: StoredMatch, shot: JudgedShot, t: float) -> Array:
-    match, at_rest = stored.result, t >= shot.rest_t
-    calibrated = None if shot.calibration is None else stored.log[shot.calibration]
-    if isinstance(calibrated, Calibrated):
-        pen = _Pen(picture, calibrated)
-        if shot.observed:
-            for path in shot.observed.paths:
-                pen.line([(x, y) for when, x, y in path.points if when <= t], AMBER)
-        for disc in shot.discs if at_rest else ():
-            value = f"{disc.points}{'?' * disc.close}" if match.game is Game.CROKINOLE else ""
-            pen.ring(disc.at_mm, calibrated.board.disc_radius_mm, WHITE, value)
-        for mark in shot.marks if at_rest else ():
-            pen.ring(mark.at_mm, mark.radius_mm, RED, "X" if mark.kind is MarkKind.TAKE_OFF else "")
-    heading = f"{clock_time(shot.t)}   {shooter(match, shot)}" + f": {verdict(shot)}" * at_rest
-    colour = "#f3efe6" if shot.valid or not at_rest else "#ff8378"
-    caption = _caption(picture.shape[1], heading, colour, _score_before(match, shot), remark(shot) * at_rest)
-    return np.vstack([picture, caption])
+    chapters = cuts.chapters(stored.result, shots, timeline)
+    write_video(target, canvases(), rate, heard, chapters, title_of(stored, options))
 
 
-def _score_before(match: Match, shot: JudgedShot) -> str:
-    played = next(place for place, round_ in enumerate(match.rounds) if any(s is shot for s in round_.shots))
-    return by_side(match, [sum(round_.awarded[side.id] for round_ in match.rounds[:played]) for side in match.sides])
+def _chosen(stored: StoredMatch, options: VideoOptions) -> Sequence[JudgedShot]:
+    match = stored.result
+    if options.shot is not None:
+        return [shot_of(stored, options.shot)]
+    if not match.shots:
+        raise Refusal(f"Match {stored.id} has no shots to show.")
+    if options.cut is not Cut.HIGHLIGHTS:
+        return match.shots
+    if shots := cuts.highlights(match):
+        return shots
+    raise Refusal(f"No shot of match {stored.id} scored, so it has no highlights. Choose another cut.")
 
 
-@lru_cache(maxsize=2)
-def _caption(width: int, heading: str, colour: str, score: str, reason: str) -> Array:
-    """A strip under the picture, so that it hides none of the board."""
-    unit = max(width // 60, 8)
-    strip = Image.new("RGB", (width, 6 * unit), "#111614")
-    draw, large, small = ImageDraw.Draw(strip), _font(1.4 * unit), _font(unit)
-    draw.text((unit, 1.4 * unit), " ".join(heading.splitlines()), colour, large, "lm")
-    draw.text((width - unit, 1.4 * unit), " ".join(score.splitlines()), "#f0c274", large, "rm")
-    draw.text((unit, 2.8 * unit), textwrap.fill(reason, 105, max_lines=2), "#c9d1cb", small)
-    return np.asarray(strip)[..., ::-1]
+def _timeline(
+    stored: StoredMatch,
+    recording: Recording,
+    options: VideoOptions,
+    shots: Sequence[JudgedShot],
+    captions: Sequence[story.Caption],
+) -> Timeline:
+    rate, (from_s, last_frame_s) = recording.rate, whole_span_s(stored)
+    whole = from_s, min(last_frame_s + 1 / rate, recording.length_s())
+    spans = [whole] if options.cut is Cut.WHOLE and options.shot is None else cuts.around(shots, captions, whole)
+    # Cuts fall between frames, so that the video keeps a steady rate.
+    return Timeline(
+        tuple((floor(from_s * rate + 0.01) / rate, ceil(to_s * rate - 0.01) / rate) for from_s, to_s in spans)
+    )
 
 
-@lru_cache(maxsize=2)
-def _font(size_px: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    for name in FONTS:
-        with suppress(OSError):
-            return ImageFont.truetype(name, size_px)
-    return ImageFont.load_default(size_px)
+def _frames_in(part: Recording) -> Iterator[Frame]:
+    slack_s = 0.1 / part.rate  # files round their frames' times
+    frames = part.part(max(0.0, part.from_s - slack_s), part.to_s - slack_s).read("AUTO", full_size=True)
+    return pictures_of(read_ahead(frames, AHEAD_FRAMES))
 
 
-class _Pen:
-    """Draws at the height of the discs' tops, with a dark edge that shows on any wood."""
+def _kept_spans(store: Store, stored: StoredMatch, shots: Sequence[JudgedShot]) -> list[tuple[JudgedShot, Span]]:
+    """The shots of a live match whose replays are still kept, with the stretch that each adds."""
+    kept: list[tuple[JudgedShot, Span]] = []
+    for shot in shots:
+        if clip := store.replays.frames(stored.id, shot.t):
+            from_s, to_s = max(clip[0][0], kept[-1][1][1] if kept else 0.0), clip[-1][0] + 1 / REPLAY_RATE
+            if from_s < to_s:
+                kept.append((shot, (from_s, to_s)))
+    if not kept:
+        raise Refusal(NO_REPLAYS)
+    return kept
 
-    def __init__(self, picture: Array, calibrated: Calibrated) -> None:
-        self._picture, self._height_mm = picture, calibrated.board.disc_height_mm
-        self._camera = Camera.from_numbers(calibrated.camera)
-        self._width_px = max(1, round(picture.shape[0] / 500))
 
-    def line(self, points_mm: Array | list[Point], colour: tuple[int, int, int]) -> None:
-        if len(points_mm) > 1:
-            points = (self._camera.to_px(points_mm, self._height_mm) * 2**SUBPIXEL_BITS).astype(np.int32)
-            for ink, extra_px in ((BLACK, 2), (colour, 1)):
-                cv2.polylines(
-                    self._picture, [points], False, ink, self._width_px + extra_px, cv2.LINE_AA, SUBPIXEL_BITS
-                )
+def _kept_frames(store: Store, stored: StoredMatch, shot: JudgedShot, span: Span) -> Iterator[Frame]:
+    clip = [(t, jpeg) for t, jpeg in store.replays.frames(stored.id, shot.t) if t >= span[0]]
+    return clip_frames(clip, calibration_at(stored.log, shot.t))
 
-    def ring(self, at_mm: Point, radius_mm: float, colour: tuple[int, int, int], label: str) -> None:
-        self.line(_RING * (radius_mm + 2) + at_mm, colour)
-        height_px = 0.85 * radius_mm / self._camera.mm_per_px(at_mm)[0]
-        letter(self._picture, label, self._camera.to_px(at_mm, self._height_mm), height_px, WHITE)
+
+class _Painter:
+    def __init__(
+        self,
+        stored: StoredMatch,
+        shots: Sequence[JudgedShot],
+        captions: Sequence[story.Caption],
+        options: VideoOptions,
+        form: Form,
+    ) -> None:
+        self._log, self._captions, self._form = stored.log, captions, form
+        self._bugs, self._tracked = story.bugs(stored.result), shots if options.tracks else ()
+        self._panel = lru_cache(maxsize=1)(lambda bug, caption: Panel(bug, caption, options.corner, form))
+
+    def paint(self, frame: Frame) -> Canvas:
+        canvas, t = Canvas(frame, self._form), frame.t
+        shot = next((shot for shot in reversed(self._tracked) if shot.t <= t < shot.rest_t + TRACKS_STAY_S), None)
+        if shot and shot.calibration is not None and isinstance(calibrated := self._log[shot.calibration], Calibrated):
+            draw_tracks(canvas, shot, calibrated, t)
+        _, bug = self._bugs[bisect_right(self._bugs, t, key=lambda state: state[0]) - 1]
+        caption = next((caption for caption in self._captions if caption.from_s <= t < caption.to_s), None)
+        self._panel(bug, caption).paint(canvas)
+        return canvas

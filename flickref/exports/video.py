@@ -1,24 +1,29 @@
 """Writes H.264 and AAC in MP4, which every phone and browser plays."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
 import av
-import cv2
+import numpy as np
 
 from calibration.camera import Array
+from flickref.exports import sound
+from flickref.exports.chapters import Chapter, set_chapters
+from flickref.exports.yuv import Canvas, Form
+from referee.observed import Gap
 from referee.refusal import Refusal
+from vision.frame import Frame
 from vision.sources.decode import video_of
+from vision.sources.recording import Recording
 
 MOST_SIDE_PX = 1920  # older phones play nothing larger
 TICKS_PER_S = 90_000
-SOUND_RATE = 48_000
 START_SLACK_S = 0.05  # between a file's clock and its first picture: under two frames
-ENCODING = {"preset": "veryfast", "crf": "23", "g": "30"}  # a key frame each second keeps stepping back quick
-BT709 = 1
+ENCODING = {"preset": "veryfast", "crf": "21", "g": "30"}  # a key frame each second keeps stepping back quick
+LIMITED_RANGE = 1
+NO_PICTURES = "The recording has no pictures at that time. Check that it is this match's."
 
 
 def plays_as_it_is(path: Path) -> bool:
@@ -36,73 +41,73 @@ def plays_as_it_is(path: Path) -> bool:
         )
 
 
-def write_video(target: Path, pictures: Iterable[tuple[float, Array]], sound_from: Path | None = None) -> None:
-    """Write BGR pictures at their times, with that stretch of a recording's sound."""
-    rest = iter(pictures)
-    first_t, first = next(rest, (0.0, None))
+def write_plain(recording: Recording, target: Path, frames: Iterable[Frame | Gap]) -> None:
+    """Write a recording's frames as they are, with its sound, small enough for any phone."""
+    pictures = (frame for frame in frames if not isinstance(frame, Gap))
+    first = next(pictures, None)
     if first is None:
-        raise Refusal("The recording has no pictures at that time. Check that it is this match's.")
-    scale = min(1.0, MOST_SIDE_PX / max(first.shape))
-    width, height = (int(side * scale) // 2 * 2 for side in (first.shape[1], first.shape[0]))
+        raise Refusal(NO_PICTURES)
+    form, end_s = Form.like(first, MOST_SIDE_PX), min(recording.to_s, recording.length_s())
+    heard = sound.sound_of([recording.part(first.t, end_s + 1 / recording.rate)]) if recording.has_sound else None
+    canvases = ((frame.t - first.t, Canvas(frame, form)) for frame in chain([first], pictures))
+    write_video(target, canvases, recording.rate, heard)
+
+
+def write_video(
+    target: Path,
+    canvases: Iterable[tuple[float, Canvas]],
+    rate: float,
+    heard: Iterator[Array] | None = None,
+    chapters: Sequence[Chapter] = (),
+    title: str = "",
+) -> None:
+    """Write pictures at their times. There is no file unless it is whole."""
+    rest = iter(canvases)
+    first = next(rest, None)
+    if first is None:
+        raise Refusal(NO_PICTURES)
     unfinished = target.with_name(f"{target.name}.part")
-    with ExitStack() as cleanup:
-        cleanup.callback(unfinished.unlink, missing_ok=True)
+    unfinished.touch()  # FFmpeg would not say which file it can't write
+    try:
         with av.open(f"file:{unfinished}", "w", format="mp4", options={"movflags": "faststart"}) as container:
-            stream = container.add_stream("h264", rate=30, options=ENCODING)
-            stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-            stream.time_base = stream.codec_context.time_base = Fraction(1, TICKS_PER_S)
-            stream.codec_context.colorspace = BT709
-            sound = _Sound(container, sound_from, first_t, cleanup)
-            tick = -1
-            for t, picture in chain([(first_t, first)], rest):
-                fitted: Array = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
-                frame = av.VideoFrame.from_ndarray(fitted, "bgr24").reformat(format="yuv420p", dst_colorspace="ITU709")
-                tick = max(tick + 1, round((t - first_t) * TICKS_PER_S))
-                frame.pts, frame.time_base = tick, stream.codec_context.time_base
-                container.mux(stream.encode(frame))
-                sound.write_until(t - first_t)
-            container.mux(stream.encode())
-            sound.finish()
+            if title:
+                container.metadata["title"] = title
+            set_chapters(container, chapters)
+            _encode(container, _video_stream(container, first[1].form, rate), chain([first], rest), heard)
         unfinished.replace(target)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
-class _Sound:
-    """Copies a recording's sound across as the pictures go by. Sound that can't be read is left out."""
+def _video_stream(container: av.container.OutputContainer, form: Form, rate: float) -> av.VideoStream:
+    stream = container.add_stream("h264", rate=Fraction(rate).limit_denominator(1001), options=ENCODING)
+    (stream.width, stream.height), stream.pix_fmt = form.size_px, "yuv420p"
+    stream.time_base = stream.codec_context.time_base = Fraction(1, TICKS_PER_S)
+    stream.codec_context.colorspace, stream.codec_context.color_range = form.matrix_code, LIMITED_RANGE
+    stream.thread_type = "AUTO"
+    return stream
 
-    def __init__(
-        self, output: av.container.OutputContainer, path: Path | None, from_t: float, open_: ExitStack
-    ) -> None:
-        self._output, self._stream = output, None
-        self._written_s = 0.0
-        source = path and open_.enter_context(av.open(f"file:{path}", metadata_errors="replace"))
-        if source and source.streams.audio and source.streams.audio[0].codec_context:
-            self._stream = output.add_stream("aac", rate=SOUND_RATE, layout="stereo")
-            self._frames = self._read(source, _start_s(video_of(source)) + from_t)
 
-    def write_until(self, t: float) -> None:
-        while self._stream and self._written_s < t and (frame := next(self._frames, None)):
-            self._written_s = ((frame.pts or 0) + frame.samples) / SOUND_RATE
-            self._output.mux(self._stream.encode(frame))
-
-    def finish(self) -> None:
-        if self._stream:
-            self._output.mux(self._stream.encode())
-
-    @staticmethod
-    def _read(source: av.container.InputContainer, zero_s: float) -> Iterator[av.AudioFrame]:
-        resampler, sample = av.AudioResampler("fltp", "stereo", SOUND_RATE), 0
-        with suppress(av.FFmpegError):  # a file with no index is read from its start
-            source.seek(int((zero_s - 1) * av.time_base))
-        with suppress(av.FFmpegError, ValueError):
-            for heard in source.decode(audio=0):
-                if heard.time is None or heard.time < zero_s:
-                    continue
-                due = round((heard.time - zero_s) * SOUND_RATE)
-                sample = due if due - sample > START_SLACK_S * SOUND_RATE else sample
-                for frame in resampler.resample(heard):
-                    frame.pts, frame.time_base = sample, Fraction(1, SOUND_RATE)
-                    sample += frame.samples
-                    yield frame
+def _encode(
+    container: av.container.OutputContainer,
+    video: av.VideoStream,
+    canvases: Iterable[tuple[float, Canvas]],
+    heard: Iterator[Array] | None,
+) -> None:
+    audio = container.add_stream("aac", rate=sound.RATE, layout="stereo") if heard else None
+    tick, samples, lasts_s = -1, 0, float(1 / (video.codec_context.framerate or 1))
+    for t, canvas in canvases:
+        tick = max(tick + 1, round(t * TICKS_PER_S))
+        canvas.video_frame.pts, canvas.video_frame.time_base = tick, video.codec_context.time_base
+        container.mux(video.encode(canvas.video_frame))
+        while audio and heard and samples < (t + lasts_s) * sound.RATE and (block := next(heard, None)) is not None:
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", "stereo")
+            frame.sample_rate, frame.pts, frame.time_base = sound.RATE, samples, Fraction(1, sound.RATE)
+            samples += frame.samples
+            container.mux(audio.encode(frame))
+    container.mux(video.encode())
+    if audio:
+        container.mux(audio.encode())
 
 
 def _start_s(stream: av.VideoStream | None) -> float:

@@ -1,5 +1,6 @@
 """The pictures of a stored match: from its recording, or from the replays that were kept of live play."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from vision.sources.photo import decode_photo
 from vision.sources.recording import Recording
 
 MARGIN_S = 2.0  # shown before a flick and after the discs stop
+NO_REPLAYS = "No pictures of that play are kept: the oldest replays make way for new ones."
 
 Progress = Callable[[float | None], None]  # given the share done, or None where the length is unknown
 
@@ -31,15 +33,17 @@ def shot_of(stored: StoredMatch, shot_id: int) -> JudgedShot:
 
 
 def has_video(stored: StoredMatch) -> bool:
-    return stored.video is not None and stored.video.is_file()
+    return bool(stored.videos) and all(video.is_file() for video in stored.videos)
 
 
-def recording_of(stored: StoredMatch) -> Path:
-    if stored.video is None:
+def recording_of(stored: StoredMatch) -> tuple[Path, ...]:
+    """Its files, in order."""
+    if not stored.videos:
         raise Refusal(f"Match {stored.id} has no recording.")
-    if not has_video(stored):
-        raise Refusal(f"The recording is no longer at {stored.video}. Put it back, or find it from the match's page.")
-    return stored.video
+    for video in stored.videos:
+        if not video.is_file():
+            raise Refusal(f"The recording is no longer at {video}. Put it back, or find it from the match's page.")
+    return stored.videos
 
 
 def whole_span_s(stored: StoredMatch) -> Span:
@@ -62,7 +66,8 @@ def boundary_s(first: Match, second: Match) -> float:
 def frames_of(store: Store, stored: StoredMatch, shots: Sequence[JudgedShot]) -> Iterator[Frame]:
     """At the size that the match's calibration saw."""
     if stored.video:
-        yield from pictures_of(Recording(recording_of(stored), *span_s(shots)))
+        for frame in pictures_of(Recording(recording_of(stored), *span_s(shots))):
+            yield _as_calibrated(frame, calibration_at(stored.log, shots[0].t))
         return
     kept = False
     for each in shots:
@@ -70,11 +75,11 @@ def frames_of(store: Store, stored: StoredMatch, shots: Sequence[JudgedShot]) ->
             kept = True
             yield frame
     if not kept:
-        raise Refusal("No pictures of that play are kept: the oldest replays make way for new ones.")
+        raise Refusal(NO_REPLAYS)
 
 
-def frame_at(video: Path, t: float) -> Frame:
-    for frame in pictures_of(Recording(video, max(0.0, t))):
+def frame_at(recording: Recording, t: float) -> Frame:
+    for frame in pictures_of(recording.part(max(0.0, t), math.inf).read("SLICE")):
         return frame
     raise Refusal("The recording has no picture at that time. Choose an earlier one.")
 
@@ -90,7 +95,13 @@ def with_progress(recording: Recording, progress: Progress) -> Iterable[Frame | 
 
 
 def clip_frames(clip: Clip, calibrated: Calibrated | None) -> Iterator[PictureFrame]:
-    size_px = calibrated and Camera.from_numbers(calibrated.camera).size_px
     for t, jpeg in clip:
-        picture = decode_photo(jpeg)
-        yield PictureFrame(t, cv2.resize(picture, size_px, interpolation=cv2.INTER_CUBIC) if size_px else picture)
+        yield PictureFrame(t, _as_calibrated(PictureFrame(t, decode_photo(jpeg)), calibrated).colour())
+
+
+def _as_calibrated(frame: Frame, calibrated: Calibrated | None) -> Frame:
+    """Replays are kept small, and a recording may have been swapped for a smaller copy."""
+    size_px = Camera.from_numbers(calibrated.camera).size_px if calibrated else frame.size_px
+    if size_px == frame.size_px:
+        return frame
+    return PictureFrame(frame.t, cv2.resize(frame.colour(), size_px, interpolation=cv2.INTER_CUBIC))

@@ -21,7 +21,9 @@ from referee.refusal import Refusal
 from referee.replay import replay
 from vision.frame import Frame
 from vision.pipeline import observe
+from vision.sources.chapters import fingerprint, grouped, recorded_at, with_later_chapters
 from vision.sources.recording import Recording
+from vision.sources.video_file import VideoFile
 from vision.status import Activity, Status
 
 VIDEO_ENDINGS = ".mp4 .m4v .mov .mkv .webm .avi .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .3gp"
@@ -43,12 +45,17 @@ class ReviewRequest:
     from_s: float = 0.0
     to_s: float | None = None
     fit: Fit | None = None  # a person's calibration
+    more_videos: tuple[Path, ...] = ()  # the files in which the recording goes on
+
+    @property
+    def videos(self) -> tuple[Path, ...]:
+        return self.video, *self.more_videos
 
 
 @dataclass(frozen=True)
 class Reviewed:
     match_ids: tuple[str, ...]
-    advice: tuple[str, ...]  # on the view, for the next recording
+    advice: tuple[str, ...]  # on the view, for the next recording, and on how this one was read
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class RecordingLog:
     """All that was seen in a recording, before it is cut into matches."""
 
     log: tuple[Entry, ...]
-    video: Path | None  # None for a wrong-call report
+    videos: tuple[Path, ...]  # none for a wrong-call report
     span_s: Span
     advice: tuple[str, ...]
 
@@ -74,18 +81,49 @@ def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
         earlier, frames = report.read_report(request.video)
         reader = _LogWriter([*earlier, *([] if request.setup == Setup() else [request.setup])], request.from_s)
         reader.read(frames, game, request.fit)
-        return RecordingLog(tuple(reader.log), None, (request.from_s, reader.last_t), reader.advice)
+        return RecordingLog(tuple(reader.log), (), (request.from_s, reader.last_t), reader.advice)
     reader = _LogWriter([request.setup], request.from_s)
     _read_past_faults(reader, request, game, progress)
-    return RecordingLog(tuple(reader.log), request.video.absolute(), (request.from_s, reader.last_t), reader.advice)
+    videos = tuple(video.absolute() for video in request.videos)
+    return RecordingLog(tuple(reader.log), videos, (request.from_s, reader.last_t), reader.advice)
 
 
 def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> Reviewed:
+    """Play that is in the store already is stored again, but left out of the standings."""
     parts = list(_each_match(list(seen.log), seen.span_s))
-    name, recorded = request.video.name, datetime.fromtimestamp(request.video.stat().st_mtime).astimezone()
+    if seen.videos:
+        recorded, print_ = recorded_at(VideoFile(request.video)), fingerprint(seen.videos)
+    else:
+        recorded, print_ = datetime.fromtimestamp(request.video.stat().st_mtime).astimezone(), None
+    ids, notes = [], []
     with store.together():
-        ids = tuple(store.create(part, name, seen.video, recorded, span_s=span) for part, span in parts)
-    return Reviewed(ids, seen.advice)
+        earlier = [store.load(match_id) for match_id in store.with_fingerprint(print_)] if print_ else []
+        for part, span in parts:
+            same = next((match for match in earlier if match.counted and _overlap(match.span_s, span)), None)
+            match_id = store.create(
+                part,
+                request.video.name,
+                seen.videos[0] if seen.videos else None,
+                recorded,
+                span_s=span,
+                fingerprint=print_,
+                more_videos=seen.videos[1:],
+                counted=same is None,
+            )
+            ids.append(match_id)
+            if same:
+                notes.append(
+                    f"This was reviewed before, as match {same.id}, so the standings leave out match {match_id}."
+                )
+    return Reviewed(tuple(ids), (*notes, *seen.advice))
+
+
+def _overlap(first: Span | None, second: Span) -> bool:
+    """Whether most of the shorter stretch lies in the other."""
+    if first is None:
+        return False
+    shared_s = min(first[1], second[1]) - max(first[0], second[0])
+    return shared_s > min(first[1] - first[0], second[1] - second[0]) / 2
 
 
 @dataclass
@@ -118,7 +156,7 @@ class _LogWriter:
 
 def _read_past_faults(reader: _LogWriter, request: ReviewRequest, game: Game | None, progress: Progress) -> None:
     """A fault of flickref's own costs a stretch of the recording, which is logged as a gap."""
-    recording = Recording(request.video, request.from_s, request.to_s)
+    recording = Recording(request.videos, request.from_s, request.to_s)
     skip_s, first_fault = FIRST_SKIP_S, None
     while True:
         try:
@@ -137,7 +175,7 @@ def _read_past_faults(reader: _LogWriter, request: ReviewRequest, game: Game | N
         reader.log.append(Gap(max(reader.still_t, recording.from_s), resume_t, SKIPPED))
         reader.in_shot = False
         try:
-            recording = Recording(request.video, resume_t, request.to_s)
+            recording = Recording(request.videos, resume_t, request.to_s)
         except Refusal:  # nothing is left
             break
         if recording.duration_s is None and skip_s > LONGEST_SKIP_S:
@@ -146,10 +184,17 @@ def _read_past_faults(reader: _LogWriter, request: ReviewRequest, game: Game | N
         raise first_fault
 
 
-def recordings_in(path: Path) -> list[Path]:
-    """A folder's videos in order of name, or else the path itself."""
+def recordings_in(paths: Sequence[Path]) -> list[tuple[Path, ...]]:
+    """The recordings among some files and folders, each with its chapters. A folder's come in order of name."""
+    files = list(dict.fromkeys(file for path in paths for file in _videos_in(path)))
+    folders = dict.fromkeys(file.parent for file in files)
+    recordings = [videos for folder in folders for videos in grouped(file for file in files if file.parent == folder)]
+    return sorted(recordings, key=lambda videos: min(map(files.index, videos)))
+
+
+def _videos_in(path: Path) -> Sequence[Path]:
     if not path.is_dir():
-        return [path]
+        return with_later_chapters(path)
     videos = [file for file in path.iterdir() if file.suffix.lower() in VIDEO_ENDINGS.split()]
     return sorted(file for file in videos if not file.name.startswith(".")) or [path]  # macOS leaves "._" twins
 

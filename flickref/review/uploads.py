@@ -69,6 +69,11 @@ class Uploads:
         self._store.files.forget(path)
         return video
 
+    def finished(self, upload: str) -> Path:
+        if path := self._listed(upload, FileKind.UPLOAD):
+            return path
+        raise Refusal("An earlier file of this upload is gone. Choose the files again.")
+
     def abandon(self, upload: str) -> None:
         if path := self._listed(upload, FileKind.ARRIVING):
             self.discard(path)

@@ -53,11 +53,7 @@ def _shift_s(first: StoredMatch, second: StoredMatch) -> float:
     """What puts the second's times on the first's clock."""
     follows = second.result.shots[0].t > first.result.shots[-1].t
     if first.videos != second.videos:
-        recording_of(first)
-        lengths_s = [Recording(video).duration_s for video in first.videos]
-        if None in lengths_s:
-            raise Refusal("The first recording doesn't state its length. Convert it to MP4, and review it again.")
-        return sum(filter(None, lengths_s))
+        return Recording(recording_of(first)).length_s()
     if first.video and not follows:
         raise Refusal(f"Match {second.id} comes earlier in the recording. Join the two from that one.")
     return 0.0 if follows and first.source == second.source else first.result.t + MARGIN_S

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from referee.board import Game, Point
 from referee.log import Setup
 from referee.observed import Observation
 from referee.refusal import Refusal
+from vision.sources.chapters import grouped
 from vision.sources.recording import Recording
 
 
@@ -42,7 +44,7 @@ class _Marked:
 class _Queued:
     """A review as it is stored."""
 
-    video: Path
+    videos: tuple[Path, ...]
     setup: Setup
     from_s: float = 0.0
     to_s: float | None = None
@@ -61,10 +63,10 @@ class ReviewService:
         """Carry on with the reviews of an earlier run, and clear away the uploads that it left."""
         self._start_queued()
         with suppress(StoreError):
-            self._uploads.discard_abandoned(wanted=[queued.video for queued in self._queue().values()])
+            self._uploads.discard_abandoned(wanted=self._queued_videos())
 
     def open(self, key: str, path: str, setup: Setup, from_s: float = 0.0, to_s: float | None = None) -> Receipt:
-        return self._add(key, [_Queued(video, setup, from_s, to_s) for video in recordings_in(typed_path(path))])
+        return self._add(key, [_Queued(videos, setup, from_s, to_s) for videos in recordings_in([typed_path(path)])])
 
     def finish_upload(
         self,
@@ -75,10 +77,17 @@ class ReviewService:
         from_s: float = 0.0,
         to_s: float | None = None,
         modified_s: float | None = None,
+        hold: bool = False,
+        held: Sequence[str] = (),
     ) -> Receipt:
+        """Of several files, all but the last are put on `hold` and the last names them, so that chapters are joined."""
         if known := self._store.answer(key):
             return Receipt(*known)
-        return self._add(key, [_Queued(self._uploads.finish(upload, name, modified_s), setup, from_s, to_s)])
+        video = self._uploads.finish(upload, name, modified_s)
+        if hold:
+            return Receipt(None, "The file has arrived.")
+        recordings = grouped([*map(self._uploads.finished, held), video])
+        return self._add(key, [_Queued(videos, setup, from_s, to_s) for videos in recordings])
 
     def reviews(self) -> list[Json]:
         return [job.view() for job in self._jobs.of(_review)]
@@ -92,15 +101,18 @@ class ReviewService:
             dropped = self._queue().get(job_id)
             self._store.database.write("DELETE FROM reviews WHERE id = ?", job_id)
         self._jobs.drop(job_id)
-        if dropped and not any(other.video.resolve() == dropped.video.resolve() for other in self._queue().values()):
-            self._uploads.discard(dropped.video)
+        wanted = {video.resolve() for video in self._queued_videos()}
+        for video in dropped.videos if dropped else ():
+            if video.resolve() not in wanted:
+                self._uploads.discard(video)
 
     def still(self, subject: str, t: float | None) -> Json:
         """A frame on which to mark the board. A `subject` is a match's id, or a review's."""
         queued = self._subject(subject)
-        duration_s = Recording(queued.video).duration_s
+        recording = Recording(queued.videos)
+        duration_s = recording.duration_s
         end_s = min(filter(None, (queued.to_s, duration_s)), default=queued.from_s)
-        frame = frame_at(queued.video, (queued.from_s + end_s) / 2 if t is None else t)
+        frame = frame_at(recording, (queued.from_s + end_s) / 2 if t is None else t)
         calibrated = calibration_at(self._store.load(queued.replaces).log, frame.t) if queued.replaces else None
         fit = calibrated and Fit(calibrated.board, Camera.from_numbers(calibrated.camera))
         return {
@@ -150,11 +162,14 @@ class ReviewService:
         rows = self._store.database.rows("SELECT id, request FROM reviews ORDER BY rowid")
         return {id_: structure(json.loads(text), _Queued, "A queued review") for id_, text in rows}
 
+    def _queued_videos(self) -> list[Path]:
+        return [video for queued in self._queue().values() for video in queued.videos]
+
     def _start_queued(self) -> None:
         with self._store.database.turn:
             failures = dict(self._store.database.rows("SELECT id, failure FROM reviews WHERE failure NOT NULL"))
             for review_id, queued in self._queue().items():
-                job = Job(queued.video.name, _review, (self._store.folder, review_id, queued), review_id)
+                job = Job(queued.videos[0].name, _review, (self._store.folder, review_id, queued), review_id)
                 if review_id in failures:
                     job.state, job.result = json.loads(failures[review_id])
                 self._jobs.add(job)
@@ -191,7 +206,8 @@ def _review(folder: Path, review_id: str, queued: _Queued, progress: Progress) -
         with store.database.writing() as connection:
             if not connection.execute("DELETE FROM reviews WHERE id = ?", (review_id,)).rowcount:
                 raise Refusal("This review was cancelled, or another flickref has finished it.")
-            store.files.forget(queued.video)
+            for video in queued.videos:
+                store.files.forget(video)
             if queued.replaces:
                 _replace_play(store, queued.replaces, seen)
                 return {"match_ids": [queued.replaces], "advice": seen.advice}
@@ -199,10 +215,11 @@ def _review(folder: Path, review_id: str, queued: _Queued, progress: Progress) -
 
 
 def _request(queued: _Queued) -> ReviewRequest:
-    request = ReviewRequest(queued.video, queued.setup, None, queued.from_s, queued.to_s)
+    first, *more = queued.videos
+    request = ReviewRequest(first, queued.setup, None, queued.from_s, queued.to_s, more_videos=tuple(more))
     if not (marked := queued.marked):
         return request
-    fit = fit_from_handles(frame_at(queued.video, marked.t).colour(), marked.game, marked.points_px)
+    fit = fit_from_handles(frame_at(Recording(queued.videos), marked.t).colour(), marked.game, marked.points_px)
     rules = queued.setup.rules
     setup = queued.setup if rules and rules.game is marked.game else replace(queued.setup, rules=None)
     return replace(request, game=marked.game, setup=setup, fit=fit)

@@ -4,16 +4,20 @@ import hashlib
 import re
 from pathlib import Path
 
-from flickref.exports.annotate import annotate
+from flickref.exports.annotate import VideoOptions, annotate, file_name, warning
+from flickref.exports.chapters import description_of
 from flickref.exports.match_json import Json
-from flickref.exports.video import plays_as_it_is, write_video
-from flickref.review.clips import Progress, frame_at, pictures_of, recording_of, whole_span_s, with_progress
+from flickref.exports.video import plays_as_it_is, write_plain
+from flickref.review.clips import Progress, frame_at, recording_of, whole_span_s, with_progress
+from flickref.review.finding import files_for
 from flickref.review.jobs import Jobs
 from flickref.services.receipts import Receipt, edit_id, once
 from flickref.services.reviews import typed_path
 from flickref.store import Store
+from flickref.store.codec import structure
 from flickref.store.errors import explained
 from flickref.store.files import FileKind
+from flickref.store.stored import Span
 from referee.refusal import Refusal
 from vision.sources.recording import Recording
 
@@ -27,36 +31,41 @@ class VideoService:
 
     def playback(self, match_id: str, convert: bool) -> Json:
         stored = self._store.load(match_id)
-        video = self.recording(match_id)
-        rate = Recording(video).rate
-        if not convert and plays_as_it_is(video):
-            return {"url": f"/matches/{stored.id}/video", "offset_s": 0, "rate": rate}
-        from_s, to_s = whole_span_s(stored)
-        target = self._target(video, video.stat().st_mtime_ns, from_s, to_s)
+        recording = Recording(videos := recording_of(stored))
+        if not convert and len(videos) == 1 and plays_as_it_is(recording.path):
+            return {"url": f"/matches/{stored.id}/video", "offset_s": 0, "rate": recording.rate}
+        span_s = whole_span_s(stored)
+        target = self._target(videos, [video.stat().st_mtime_ns for video in videos], span_s)
         if target.exists():
-            return {**_address(target), "offset_s": frame_at(video, from_s).t, "rate": rate}
-        return {"job": self._jobs.start("Preparing the video", _convert, video, from_s, to_s, target).view()}
+            return {**_address(target), "offset_s": frame_at(recording, span_s[0]).t, "rate": recording.rate}
+        return {"job": self._jobs.start("Preparing the video", _convert, videos, span_s, target).view()}
 
     def recording(self, match_id: str) -> Path:
         """Opening it proves that it is a video: an imported match could name any file on the laptop."""
-        return Recording(recording_of(self._store.load(match_id))).path
+        return Recording(recording_of(self._store.load(match_id))[0]).path
 
     def made_video(self, name: str) -> Path:
         if not (re.fullmatch(r"[0-9a-f]{32}\.mp4", name) and (self._made / name).is_file()):
             raise Refusal("That video has made way for newer ones. Ask for it again.")
         return self._made / name
 
-    def annotate(self, match_id: str, shot_id: int | None) -> Json:
+    def annotate(
+        self, match_id: str, shot_id: int | None, cut: str = "whole", corner: str = "top-left", tracks: bool = False
+    ) -> Json:
+        """Start a job. Its result has the video's `url` and `name`, the text of its `chapters`, and a `warning`."""
         stored = self._store.load(match_id)
-        target = self._target(stored.uid, stored.revision, len(stored.log), stored.result.sides, shot_id)
-        return self._jobs.start("Making the video", _annotate, self._store.folder, match_id, shot_id, target).view()
+        chosen = {"cut": cut, "corner": corner, "tracks": tracks, "shot": shot_id}
+        options = structure(chosen, VideoOptions, "The video's options")
+        made_from = stored.uid, stored.revision, len(stored.log), stored.result.sides, stored.started, stored.videos
+        target = self._target(made_from, options)
+        return self._jobs.start("Making the video", _annotate, self._store.folder, match_id, options, target).view()
 
     def find_video(self, key: str, match_id: str, path: str) -> Receipt:
-        video = Recording(typed_path(path)).path
+        videos = files_for(self._store.load(match_id), typed_path(path))
 
         def write() -> Receipt:
             with self._store.edits.recording("choosing the recording") as edit:
-                self._store.update(match_id, videos=(video,))
+                self._store.update(match_id, videos=videos)
             return Receipt(edit_id(edit.id), "The recording is found.", match_id)
 
         return once(self._store, key, write)
@@ -80,14 +89,19 @@ def _address(made: Path) -> Json:
     return {"url": f"/records/videos/{made.name}"}
 
 
-def _convert(video: Path, from_s: float, to_s: float, target: Path, progress: Progress) -> Json:
-    recording = Recording(video, from_s, to_s)
-    write_video(target, ((frame.t, frame.colour()) for frame in pictures_of(with_progress(recording, progress))), video)
+def _convert(videos: tuple[Path, ...], span_s: Span, target: Path, progress: Progress) -> Json:
+    recording = Recording(videos, *span_s)
+    write_plain(recording, target, with_progress(recording, progress))
     return {}
 
 
-def _annotate(folder: Path, match_id: str, shot_id: int | None, target: Path, progress: Progress) -> Json:
-    if not target.exists():
-        with Store(folder) as store:
-            annotate(store, match_id, shot_id, target, progress)
-    return _address(target)
+def _annotate(folder: Path, match_id: str, options: VideoOptions, target: Path, progress: Progress) -> Json:
+    with Store(folder) as store:
+        stored = store.load(match_id)
+        if not target.exists():
+            annotate(store, match_id, options, target, progress)
+    return _address(target) | {
+        "name": f"{file_name(stored, options)}.mp4",
+        "chapters": description_of(target),
+        "warning": warning(stored, options),
+    }

@@ -8,10 +8,11 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from flickref.exports.video import write_video
+from flickref.exports.video import write_plain
 from referee.log import Names, Setup
 from referee.rules import RULE_SETS
 from tests.live.puppet import simulated
+from vision.sources.frames import PictureFrame
 from vision.sources.recording import Recording
 
 ROOT = Path(__file__).parents[2]
@@ -29,7 +30,7 @@ def short_log(*names, seed=1, rounds=1):
 def first_shot_clip(path, cover=None):
     """The sample until its first shot has stopped. `cover` may change each picture."""
     frames = Recording(SAMPLE, 0, SAMPLE_SHOTS[0]["rest_t"] + 1)
-    write_video(path, ((frame.t, cover(frame.colour()) if cover else frame.colour()) for frame in frames))
+    write_plain(frames, path, (PictureFrame(frame.t, cover(frame.colour())) if cover else frame for frame in frames))
     return path
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from flickref.exports.archive import Arrival, archive_json, import_match, read_archive
-from flickref.exports.video import plays_as_it_is, write_video
+from flickref.exports.video import plays_as_it_is, write_plain
 from flickref.store import Store
 from referee.log import AddTwenty, Names, Setup, SetVerdict
 from referee.refusal import Refusal
@@ -169,7 +169,7 @@ def with_a_beep(path):
 
 def test_a_converted_part_keeps_its_pictures_colours_and_sound_in_step(tmp_path):
     source, made = with_a_beep(tmp_path / "camcorder.mkv"), tmp_path / "made.mp4"
-    write_video(made, ((frame.t, frame.colour()) for frame in Recording(source, 1.0)), source)
+    write_plain(part := Recording(source, 1.0), made, part)
     assert (plays_as_it_is(source), plays_as_it_is(made)) == (False, True)
     frames = list(Recording(made))
     assert [clips.number_of(frame) for frame in frames] == [n % 30 for n in range(clips.RATE, 3 * clips.RATE)]

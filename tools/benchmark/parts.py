@@ -13,6 +13,7 @@ PARTS = {
     "review": recordings.review_,
     "stages": recordings.stages,
     "long": recordings.long,
+    "export": recordings.export,
     "four-boards": live.four_boards,
     "one-board": live.one_board,
     "full-hd": live.full_hd,

@@ -11,6 +11,7 @@ from types import FrameType
 
 import cv2
 
+from flickref.exports.video import ENCODING
 from flickref.review.recording import ReviewRequest, review
 from flickref.store import Store
 from referee.log import Setup
@@ -76,6 +77,22 @@ def long(scratch: Path) -> Iterator[Row]:
     once, ten = (run(*FLICKREF, "review", each, "--json") for each in (video, repeated(video, 10, scratch / "ten.mp4")))
     yield Row(f"Ten times {truth_of(video)['seconds']:.0f} s: time", f"{ten.wall_s / once.wall_s:.1f} times", "11")
     yield Row("  memory", f"{ten.peak_mb / once.peak_mb:.2f} times", "1.2")
+
+
+def export(scratch: Path) -> Iterator[Row]:
+    video, made = scratch / "with-sound.mp4", scratch / "made.mp4"
+    noise = ("-f", "lavfi", "-i", "anoisesrc=r=48000:a=0.1", "-ac", "2", "-shortest")
+    run("ffmpeg", "-v", "error", "-i", CROKINOLE, *noise, "-c:v", "copy", video)
+    match_id = json.loads(run(*FLICKREF, "review", video, "--json").output)["id"]
+    settings = [word for name, value in ENCODING.items() for word in (f"-{name}", value)]
+    floor = run("ffmpeg", "-v", "error", "-i", video, "-c:v", "libx264", *settings, "-movflags", "faststart", made)
+    cost = run(*FLICKREF, "export", match_id, "--out", made)
+    seconds = truth_of(CROKINOLE)["seconds"]
+    yield Row(f"Transcode {seconds:.0f} s with ffmpeg", f"{floor.wall_s:.1f} s, {floor.cpu_s:.1f} s of CPU")
+    yield Row("  export it with the score", f"{cost.wall_s:.1f} s, {cost.cpu_s:.1f} s of CPU")
+    over = f"{cost.wall_s / floor.wall_s:.2f} times, {cost.cpu_s / floor.cpu_s:.2f} in CPU"
+    yield Row("  over transcoding", over, "1.5")
+    yield Row("  peak memory", f"{cost.peak_mb:.0f} MB", "600 MB")
 
 
 def _profile(store: Store, video: Path) -> dict[str, float]:

@@ -25,10 +25,10 @@ SAMPLED_BLOCKS, BLOCK_BYTES = 8, 2**16
 
 
 def grouped(paths: Iterable[Path]) -> list[tuple[Path, ...]]:
-    """Files as recordings, each with its chapters in order."""
+    """One camera's files as recordings, each with its chapters in order."""
     recordings: list[tuple[Path, ...]] = []
     opened = cache(_opened)
-    for path in sorted(set(paths), key=lambda path: (path.parent, _chapter_of(path) or (path.name, 0))):
+    for path in sorted(set(paths), key=lambda path: _chapter_of(path) or (path.name, 0)):
         last = recordings[-1][-1] if recordings else None
         if last and (_named_next(last, path) or _runs_on(opened(last), opened(path))):
             recordings[-1] += (path,)

@@ -44,7 +44,8 @@ def _held_still(before: PlanarFrame, after: PlanarFrame, following: PlanarFrame)
         return False
     changed = _changed(before, after)
     if following.t - after.t < LEAST_HOLD_S:
-        changed &= ~cv2.dilate(_changed(after, following), np.ones((NEAR_SAMPLES, NEAR_SAMPLES), np.uint8))
+        moving = cv2.dilate(_changed(after, following), np.ones((NEAR_SAMPLES, NEAR_SAMPLES), np.uint8))
+        changed = cv2.subtract(changed, moving)
     return cv2.countNonZero(changed) < CHANGED_SAMPLES
 
 

@@ -13,6 +13,9 @@ from referee.refusal import Refusal
 if TYPE_CHECKING:
     from flickref.store import Store
 
+CUTS = ("whole", "play", "highlights")
+CORNERS = ("top-left", "top-right", "bottom-left", "bottom-right")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID|standings", help="a match's id, from `flickref matches`")
@@ -20,10 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format",
         type=str.lower,
         choices=("json", "csv", "mp4"),
-        help="the whole match, a row for each shot, or an annotated video (default: as --out ends, or json)",
+        help="the whole match, a row for each shot, or a video with the score (default: as --out ends, or json)",
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="write here; mp4 needs it")
-    parser.add_argument("--shot", type=options.whole_number(1, 10**6), metavar="N", help="for mp4: only the Nth shot")
+    video = parser.add_argument_group("for mp4; the chapters are also printed, as text for YouTube's description")
+    video.add_argument("--cut", type=str.lower, choices=CUTS, help="play leaves out the waiting (default: whole)")
+    video.add_argument("--shot", type=options.whole_number(1, 10**6), metavar="N", help="only the Nth shot")
+    video.add_argument("--corner", type=str.lower, choices=CORNERS, help="for the score (default: top-left)")
+    video.add_argument(
+        "--tracks", action=argparse.BooleanOptionalAction, help="draw paths and values (default: only with --shot)"
+    )
     standings = parser.add_argument_group("for the standings, which are written as csv")
     standings.add_argument("--game", type=str.lower, choices=("crokinole", "carrom"), help="default: that played last")
     standings.add_argument("--since", type=_day, metavar="DATE", help="the first day, as 2025-09-01")
@@ -41,8 +50,9 @@ def run(args: argparse.Namespace) -> None:
 
     ending = args.out.suffix.lower()[1:] if args.out else ""
     form = args.format or (ending if ending in ("csv", "mp4") else "csv" if args.id == "standings" else "json")
-    if args.shot and form != "mp4":
-        raise Refusal("--shot chooses a shot for a video. Add --out shot.mp4, or leave it out.")
+    for name in ("shot", "cut", "corner", "tracks"):
+        if getattr(args, name) is not None and form != "mp4":
+            raise Refusal(f"--{name} is for a video. Add --out match.mp4, or leave it out.")
     with Store() as store:
         if args.id == "standings":
             content = _standings(store, args, form)
@@ -76,18 +86,33 @@ def _standings(store: "Store", args: argparse.Namespace, form: str) -> bytes:
 
 
 def _video(store: "Store", args: argparse.Namespace) -> None:
-    from flickref.exports.annotate import annotate
+    from flickref.exports.annotate import VideoOptions, annotate, warning
+    from flickref.exports.chapters import description_of
+    from flickref.exports.cuts import Cut
+    from flickref.exports.overlay.panel import Corner
 
     stored = store.load(args.id)
     shots = stored.result.shots
     if not args.out:
         raise Refusal("A video needs a file to go in. Add --out match.mp4.")
-    if stored.video and args.out.resolve() == stored.video.resolve():
+    if args.out.resolve() in (video.resolve() for video in stored.videos):
         raise Refusal("That file is the match's own recording. Give --out another name.")
     if args.shot and args.shot > len(shots):
         raise Refusal(f"Match {args.id} has {len(shots)} shots. Give --shot a number from its CSV export.")
+    if args.shot and args.cut:
+        raise Refusal("--shot and --cut each choose what the video holds. Give only one of them.")
+    chosen = VideoOptions(
+        Cut(args.cut or Cut.WHOLE),
+        Corner(args.corner or Corner.TOP_LEFT),
+        tracks=bool(args.shot) if args.tracks is None else args.tracks,
+        shot=shots[args.shot - 1].id if args.shot else None,
+    )
     with terminal.ProgressLine(f"Writing {args.out.name}") as progress:
-        annotate(store, args.id, shots[args.shot - 1].id if args.shot else None, args.out, progress.update)
+        annotate(store, args.id, chosen, args.out, progress.update)
+    if not args.shot:
+        print(*map(terminal.plain, description_of(args.out).splitlines()), sep="\n")
+    if said := warning(stored, chosen):
+        terminal.say(said)
 
 
 def _day(text: str) -> date:

@@ -1,6 +1,7 @@
 """Referee recordings, and store their matches.
 
-A recording of several matches is split into them. With several files or a folder, --json gives a list.
+A recording of several matches is split into them, and a camera's chapters are read as one.
+With several files or a folder, --json gives a list.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from flickref.cli import options, terminal
 from referee.refusal import Refusal
+from referee.wording import listing
 
 if TYPE_CHECKING:
     from flickref.review.recording import ReviewRequest
@@ -40,9 +42,10 @@ def run(args: argparse.Namespace) -> None:
     shown: list[str] = []
     with Store() as store:
         log_file.start(store.folder)
-        for video in (video for path in args.videos for video in recordings_in(path)):
+        for video, *rest in recordings_in(args.videos):
+            request = ReviewRequest(video, setup, args.game, args.from_s, args.to_s, more_videos=tuple(rest))
             try:
-                matches = _review(store, ReviewRequest(video, setup, args.game, args.from_s, args.to_s))
+                matches = _review(store, request)
             except Refusal as refusal:
                 if not several or isinstance(refusal, StoreError):
                     raise
@@ -69,6 +72,8 @@ def run(args: argparse.Namespace) -> None:
 def _review(store: "Store", request: "ReviewRequest") -> "list[StoredMatch]":
     from flickref.review.recording import review
 
+    if request.more_videos:
+        terminal.say(f"{listing([video.name for video in request.videos])} are one recording.")
     with terminal.ProgressLine(f"Reviewing {request.video.name}") as progress:
         reviewed = review(store, request, progress.update)
     for advice in reviewed.advice:

@@ -1,0 +1,88 @@
+"""Which stretches of a match go into a video, and where its chapters fall."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+
+from flickref.exports.chapters import Chapter
+from flickref.exports.overlay.story import Caption, round_word
+from flickref.store.stored import Span
+from referee.board import Game
+from referee.match import JudgedShot, Match
+
+BEFORE_S, AFTER_S = 1.5, 1.2  # shown before a flick, and after the discs stop
+SHORTEST_WAIT_S = 1.5  # cutting out less would only look like a stutter
+HIGHLIGHTS, FEWEST_HIGHLIGHTS, SHOTS_PER_HIGHLIGHT = 12, 3, 5
+# What a shot is worth to a viewer, in points of swing, beyond the swing itself.
+TWENTY, EXTRA_TAKEOUT, COIN, QUEEN = 15, 30, 10, 25
+
+
+class Cut(StrEnum):
+    WHOLE = "whole"
+    PLAY = "play"  # without the waiting
+    HIGHLIGHTS = "highlights"
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Stretches of a recording, laid end to end."""
+
+    spans: tuple[Span, ...]
+
+    @property
+    def length_s(self) -> float:
+        return sum(to_s - from_s for from_s, to_s in self.spans)
+
+    def place_s(self, t: float) -> float:
+        """When a time of the recording comes in the video. One that was cut out comes at the cut."""
+        return sum(min(max(t, from_s), to_s) - from_s for from_s, to_s in self.spans)
+
+
+def highlights(match: Match) -> list[JudgedShot]:
+    """The best shots, and the one that ended the match, in the order of play."""
+    worth = {
+        shot.id: _worth(match, shot, before)
+        for round_ in match.rounds
+        for before, shot in zip((None, *round_.shots), round_.shots, strict=False)
+    }
+    count = min(HIGHLIGHTS, max(FEWEST_HIGHLIGHTS, len(worth) // SHOTS_PER_HIGHLIGHT))
+    best = [shot for shot in sorted(worth, key=lambda shot: -worth[shot])[:count] if worth[shot] > 0]
+    return [shot for shot in match.shots if shot.id in best or (match.finished and shot is match.shots[-1])]
+
+
+def _worth(match: Match, shot: JudgedShot, before: JudgedShot | None) -> float:
+    if match.game is Game.CARROM:
+        return shot.valid * (COIN * shot.own_pocketed**2 + QUEEN * shot.covered)
+
+    def lead(after: JudgedShot) -> int:
+        return sum(disc.points if disc.side == shot.side else -disc.points for disc in after.discs)
+
+    own = shot.twenties[shot.side] if shot.twenties else 0
+    swing = lead(shot) - (lead(before) if before else 0) + 20 * (2 * own - sum(shot.twenties))
+    return abs(swing) + TWENTY * own + EXTRA_TAKEOUT * max(0, shot.takeouts - 1)
+
+
+def around(shots: Sequence[JudgedShot], captions: Sequence[Caption], within: Span) -> list[Span]:
+    """A stretch for each shot, which lasts until its captions have been read. Those that nearly meet are joined."""
+    read_by = {caption.shot: caption.to_s for caption in captions}
+    spans: list[Span] = []
+    for shot in sorted(shots, key=lambda shot: shot.t):
+        from_s = max(within[0], shot.t - BEFORE_S)
+        to_s = min(within[1], max(shot.rest_t + AFTER_S, read_by.get(shot.id, 0)))
+        if spans and from_s < spans[-1][1] + SHORTEST_WAIT_S:
+            spans[-1] = spans[-1][0], max(to_s, spans[-1][1])
+        elif from_s < to_s:
+            spans.append((from_s, to_s))
+    return spans
+
+
+def chapters(match: Match, shots: Sequence[JudgedShot], timeline: Timeline) -> list[Chapter]:
+    """One for each round that has any of these shots."""
+    shown = {shot.id for shot in shots}
+    starts: dict[str, float] = {}
+    for number, round_ in enumerate(match.rounds, 1):
+        if first := next((shot for shot in round_.shots if shot.id in shown), None):
+            starts[f"{round_word(match)} {number}"] = timeline.place_s(first.t - BEFORE_S) if starts else 0.0
+    ends = pairwise([*starts.values(), timeline.length_s])
+    return [Chapter(title, from_s, to_s) for title, (from_s, to_s) in zip(starts, ends, strict=True) if from_s < to_s]
