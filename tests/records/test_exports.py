@@ -191,7 +191,7 @@ def test_a_live_shot_is_annotated_from_its_kept_replay(flickref, data, tmp_path)
     )
     _, *on_the_path_mm = shot.observed.paths[0].points[1]
     x, y = OVERHEAD.to_px(on_the_path_mm, 10).round().astype(int)
-    assert np.ptp(before) < 10
+    assert np.ptp(before[220:]) < 10  # below the score
     assert np.abs(after[y, x] - 128).max() > 50
 
 
