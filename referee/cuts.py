@@ -7,6 +7,7 @@ from math import dist
 from typing import Any
 
 from referee import log
+from referee.amendments import TAP_MM
 from referee.board import Disc
 from referee.history import Numbered, history
 from referee.match import Match
@@ -14,7 +15,6 @@ from referee.observed import Calibrated, Observation, Palette, Settled, Shot
 from referee.players import Places, renumbered
 from referee.replay import replay
 from referee.splicing import continuing
-from referee.table import TAP_MM
 
 Log = tuple[log.Entry, ...]
 

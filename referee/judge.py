@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
+from referee.amendments import Amendments, counts, still_there
 from referee.board import Colour, Disc
 from referee.crokinole.zones import TWENTY
 from referee.match import JudgedShot, Now, Piece, Round
 from referee.observed import Shot
 from referee.rules import Offence, Opener, Rules
-from referee.script import Discs, Play, Script
 from referee.seating import Seating
 from referee.starts import Placing, placing
-from referee.table import Table, counts, still_there
+from referee.timeline import Discs, Play, Timeline
 
 R = TypeVar("R", bound=Rules)
 
@@ -25,17 +25,17 @@ _SUSPICIONS = {
 
 
 class Judge(ABC, Generic[R]):
-    """Goes once through a script. It may look ahead, since a ruling follows what the players did next."""
+    """Goes once through a timeline. It may look ahead, since a ruling follows what the players did next."""
 
-    def __init__(self, script: Script, rules: R, seating: Seating) -> None:
-        self.script, self.rules, self.seating = script, rules, seating
+    def __init__(self, timeline: Timeline, rules: R, seating: Seating) -> None:
+        self.timeline, self.rules, self.seating = timeline, rules, seating
         self.sides = range(seating.sides)
         self.zeros = (0,) * seating.sides
         self.score = self.zeros
-        self.table = Table()
-        self.discs: Discs = self.table.edit(script.opening, (script.opening.settled or [()])[-1])
-        self.turn = script.opening.next_seat
-        self.previous = script.opening
+        self.amendments = Amendments()
+        self.discs: Discs = self.amendments.edit(timeline.opening, (timeline.opening.settled or [()])[-1])
+        self.turn = timeline.opening.next_seat
+        self.previous = timeline.opening
         self.starts_ignored = 0
         self.idle_flicks = 0
         self.ended = False  # by a person
@@ -72,7 +72,7 @@ class Judge(ABC, Generic[R]):
         return False
 
     def rounds(self) -> Iterator[Round]:
-        for play in self.script.plays:
+        for play in self.timeline.plays:
             self.ended |= play.ends_match
             if play.shot and not (play.amended or play.ends_round) and self.idle(play, play.shot):
                 self.idle_flicks += 1
@@ -86,7 +86,7 @@ class Judge(ABC, Generic[R]):
             self.previous = play
 
     def now(self, rounds_finished: int) -> Now:
-        timed = self.rules.clock_s and self.shots and not self.script.paused
+        timed = self.rules.clock_s and self.shots and not self.timeline.paused
         seat = None if self.turn is None else self.turn % len(self.seating.seats)
         return self.describe(
             Now(
@@ -94,7 +94,7 @@ class Judge(ABC, Generic[R]):
                 seat=seat,
                 side=None if seat is None else self.seating.side(seat),
                 deadline_t=self.previous.ready_t + self.rules.clock_s if timed else None,
-                paused=self.script.paused,
+                paused=self.timeline.paused,
             )
         )
 
@@ -114,13 +114,13 @@ class Judge(ABC, Generic[R]):
 
     def piece(self, disc: Disc) -> Piece:
         side = next((side for side in self.sides if self.colour(side) is disc.colour), None)
-        corrected = disc.id < 0 or disc.id in self.script.recoloured or self.table.value(disc) is not None
+        corrected = disc.id < 0 or disc.id in self.timeline.recoloured or self.amendments.value(disc) is not None
         return Piece(disc.id, disc.colour, disc.at_mm, disc.error_mm, disc.seen, side, corrected=corrected)
 
     def _changed_unseen(self, play: Play) -> bool:
         if not (play.shot and self.shots and self.previous.gap):
             return False
-        lying = self.table.scoring(play.shot.before)
+        lying = self.amendments.scoring(play.shot.before)
         if play.view != self.previous.view:
             return counts(lying) != counts(self.discs)
         return len(lying) != len(self.discs) or not all(still_there(disc, lying) for disc in self.discs)
@@ -129,7 +129,7 @@ class Judge(ABC, Generic[R]):
         seat = self.seating.shooter(play, (self.turn or 0) % len(self.seating.seats), bool(self.shots))
         self.seating.sit(play, seat)
         if not self.shots:
-            self.table.clear()
+            self.amendments.clear()
             self.partial = self.begin_round(play, seat)
         suspected = self._suspected(play, seat)
         doubts = [*(play.shot.doubts if play.shot else ()), *(_SUSPICIONS[offence] for offence in suspected)]

@@ -6,25 +6,27 @@ from referee.board import Colour
 from referee.colours import USUAL_PALETTE, set_names
 from referee.match import Seat, Side
 from referee.players import labels
-from referee.script import Script
 from referee.seating import Seating
+from referee.timeline import Timeline
 
 PLAYER_COLOURS = ("#d9b98a", "#2b2320", "#af2226", "#2456a6")  # for a game in which no coins are one's own
 
 
 def lineup(
-    script: Script, seating: Seating, colours: Sequence[Colour | None]
+    timeline: Timeline, seating: Seating, colours: Sequence[Colour | None]
 ) -> tuple[tuple[Side, ...], tuple[Seat, ...]]:
     seats = []
-    for seat, (name, placed_deg) in enumerate(labels(script.names, script.swaps, seating.places, len(seating.seats))):
+    for seat, (name, placed_deg) in enumerate(
+        labels(timeline.names, timeline.swaps, seating.places, len(seating.seats))
+    ):
         seen_deg = seating.bearing_deg(seat)
         seats.append(Seat(seat, seating.side(seat), name, placed_deg if seen_deg is None else seen_deg))
-    colour_names = set_names(script.palette, [colour for colour in seating.colours if colour in script.palette])
+    colour_names = set_names(timeline.palette, [colour for colour in seating.colours if colour in timeline.palette])
     unnamed = "Player" if len(seats) == seating.sides else "Side"
     sides = []
     for side, colour in enumerate(colours):
         players = " & ".join(seat.name for seat in seats if seat.side == side and seat.name)
         name = players or (colour_names[colour].capitalize() if colour in colour_names else f"{unnamed} {side + 1}")
-        shade = script.palette.get(colour, USUAL_PALETTE[colour]) if colour else PLAYER_COLOURS[side]
+        shade = timeline.palette.get(colour, USUAL_PALETTE[colour]) if colour else PLAYER_COLOURS[side]
         sides.append(Side(side, name, shade, colour))
     return tuple(sides), tuple(seats)

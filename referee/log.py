@@ -14,7 +14,7 @@ from referee.rules import Offence, Rules
 
 
 @dataclass(frozen=True)
-class Place:
+class SeatKey:
     """What tells a seat's player from the others, whatever number the seat has."""
 
     bearing_deg: float  # as play began
@@ -26,7 +26,7 @@ class Action:
     """Heads the next `size` entries, which a person made at one go. They are one step of Undo."""
 
     size: int
-    places: tuple[Place, ...] = ()  # the seats as they were numbered then; none before the camera's first shot
+    places: tuple[SeatKey, ...] = ()  # the seats as they were numbered then; none before the camera's first shot
     undoable: bool = True
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from referee.board import Board, Colour, Game, Point
-from referee.log import Ending, Place
+from referee.log import Ending, SeatKey
 from referee.observed import Shot
 from referee.rules import Offence, Rules
 
@@ -158,7 +158,7 @@ class Match:
     discs_each: int | None = None
     sides: tuple[Side, ...] = ()
     seats: tuple[Seat, ...] = ()
-    places: tuple[Place, ...] = ()  # one for each seat, once the camera has seen a shot
+    places: tuple[SeatKey, ...] = ()  # one for each seat, once the camera has seen a shot
     relaxed: bool = False
     practice: bool = False  # one player, who has no opponent
     rounds: tuple[Round, ...] = ()  # a round is listed from its first shot

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from referee import log
 from referee.history import History
-from referee.log import Place
+from referee.log import SeatKey
 from referee.seating import apart_deg
 
-Places = tuple[Place, ...]
+Places = tuple[SeatKey, ...]
 Label = tuple[str, float | None]  # a seat's name, and its bearing if the name was placed in the picture
 OTHER_COLOUR_DEG = 360.0  # more than any angle, so that colour decides before bearing
 

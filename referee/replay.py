@@ -14,8 +14,8 @@ from referee.match import Match, Now, Round, Step
 from referee.observed import Shot
 from referee.players import Places, latest_places, renumbered
 from referee.rules import DEFAULT_RULES, CrokinoleRules, Rules, decided
-from referee.script import Script, read_script
 from referee.seating import Seating, find_seating
+from referee.timeline import Timeline, read_timeline
 from referee.wording import clock_time
 
 Seatings = Sequence[tuple[Rules, Seating]]  # under the rules of the day, then under any that it is judged again by
@@ -27,18 +27,18 @@ _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict
 def replay(entries: Sequence[log.Entry]) -> Match:
     """Judge a log. A correction that names nothing in it is ignored."""
     past = history(entries)
-    script = read_script(past.standing)
-    game = script.board.game if script.board else script.setup.rules.game if script.setup.rules else None
+    timeline = read_timeline(past.standing)
+    game = timeline.board.game if timeline.board else timeline.setup.rules.game if timeline.setup.rules else None
     if game is None:
-        match = Match(t=script.t, relaxed=script.setup.relaxed, now=Now(paused=script.paused))
+        match = Match(t=timeline.t, relaxed=timeline.setup.relaxed, now=Now(paused=timeline.paused))
     else:
-        seatings = _seatings(script, game, latest_places(entries))
+        seatings = _seatings(timeline, game, latest_places(entries))
         seating = seatings[-1][1]
         entries = renumbered(entries, past, seating.places, len(seating.seats), seating.sides)
         standing = [(id_, entries[id_]) for id_, _ in past.standing]
         if any(now is not then and now != then for (_, now), (_, then) in zip(standing, past.standing, strict=True)):
-            script = read_script(standing)
-        match = _flag_changed_verdicts(_judged(script, seatings), standing, seatings)
+            timeline = read_timeline(standing)
+        match = _flag_changed_verdicts(_judged(timeline, seatings), standing, seatings)
     undo, redo = (
         Step(ids[-1], description(entries, past.actions[ids[-1]], match)) if ids else None
         for ids in (past.undoable, past.redoable)
@@ -46,32 +46,32 @@ def replay(entries: Sequence[log.Entry]) -> Match:
     return replace(match, undo=undo, redo=redo, can_undo=undo is not None, can_redo=redo is not None)
 
 
-def _seatings(script: Script, game: Game, places: Places) -> Seatings:
-    played = script.setup.rules if script.setup.rules and script.setup.rules.game is game else DEFAULT_RULES[game]
-    rejudged = script.rejudged if script.rejudged and script.rejudged.game is game else played
-    seatings = [(rules, find_seating(script, rules)) for rules in dict.fromkeys((played, rejudged))]
+def _seatings(timeline: Timeline, game: Game, places: Places) -> Seatings:
+    played = timeline.setup.rules if timeline.setup.rules and timeline.setup.rules.game is game else DEFAULT_RULES[game]
+    rejudged = timeline.rejudged if timeline.rejudged and timeline.rejudged.game is game else played
+    seatings = [(rules, find_seating(timeline, rules)) for rules in dict.fromkeys((played, rejudged))]
     for _, seating in seatings:
         if not seating.places and len(places) == len(seating.seats):  # every shot that was seen has been deleted
             seating.places = places
     return seatings
 
 
-def _judge(script: Script, rules: Rules, seating: Seating) -> CrokinoleJudge | CarromJudge:
+def _judge(timeline: Timeline, rules: Rules, seating: Seating) -> CrokinoleJudge | CarromJudge:
     if isinstance(rules, CrokinoleRules):
-        return CrokinoleJudge(script, rules, seating.fresh())
-    return CarromJudge(script, rules, seating.fresh())
+        return CrokinoleJudge(timeline, rules, seating.fresh())
+    return CarromJudge(timeline, rules, seating.fresh())
 
 
-def _judged(script: Script, seatings: Seatings) -> Match:
+def _judged(timeline: Timeline, seatings: Seatings) -> Match:
     rules, seating = seatings[-1]
     game, warnings = rules.game, []
-    if (chosen := script.setup.rules) and chosen.game is not game:
+    if (chosen := timeline.setup.rules) and chosen.game is not game:
         warnings.append(f"The {chosen.name} rules are not for {game}, so {DEFAULT_RULES[game].name} are used.")
     if len(seatings) > 1:
-        _keep_as_played(script, *seatings[0])
-    judge = _judge(script, rules, seating)
+        _keep_as_played(timeline, *seatings[0])
+    judge = _judge(timeline, rules, seating)
     rounds: list[Round] = []
-    finished, next_match_at, score = script.opening.ends_match, None, judge.zeros
+    finished, next_match_at, score = timeline.opening.ends_match, None, judge.zeros
     for round_ in judge.rounds():
         if finished:
             next_match_at = round_.id
@@ -81,30 +81,30 @@ def _judged(script: Script, seatings: Seatings) -> Match:
         finished = judge.ended or (round_.finished and decided(rules, len(rounds), score))
     finished = finished or judge.ended
     twenties = tuple(sum(round_.twenties[side] for round_ in rounds) for side in judge.sides)
-    if script.result:
-        score = judge.for_each_side(script.result.score)
-        twenties = judge.for_each_side(script.result.twenties or twenties)
+    if timeline.result:
+        score = judge.for_each_side(timeline.result.score)
+        twenties = judge.for_each_side(timeline.result.twenties or twenties)
     now = judge.now(len(rounds) - bool(judge.shots))
     if finished:
         now = Now(len(rounds), discs=now.discs, left=judge.zeros, paused=now.paused, dues=now.dues)
     in_play = rounds[-1].twenties if rounds and not rounds[-1].finished else judge.zeros
     warnings += judge.warnings()
-    sides, seats = lineup(script, judge.seating, [judge.colour(side) for side in judge.sides])
-    ending = script.result.ending if script.result else log.Ending.PLAYED
+    sides, seats = lineup(timeline, judge.seating, [judge.colour(side) for side in judge.sides])
+    ending = timeline.result.ending if timeline.result else log.Ending.PLAYED
     won = finished and score.count(max(score)) == 1 and ending is not log.Ending.ABANDONED
     return Match(
         game=game,
         rules=rules,
-        board=script.board,
-        calibration=script.calibration,
-        palette=tuple(script.palette.items()),
-        t=script.t,
+        board=timeline.board,
+        calibration=timeline.calibration,
+        palette=tuple(timeline.palette.items()),
+        t=timeline.t,
         discs_each=judge.discs_each,
         sides=sides,
         seats=seats,
         places=seating.places,
-        relaxed=script.setup.relaxed,
-        practice=script.setup.players == 1,
+        relaxed=timeline.setup.relaxed,
+        practice=timeline.setup.players == 1,
         rounds=tuple(rounds),
         score=score,
         twenties=twenties,
@@ -112,22 +112,22 @@ def _judged(script: Script, seatings: Seatings) -> Match:
         ending=ending,
         winner=score.index(max(score)) if won else None,
         now=replace(now, twenties=in_play),
-        warnings=(*warnings, *_warnings(script, rounds, "Round" if isinstance(rules, CrokinoleRules) else "Board")),
+        warnings=(*warnings, *_warnings(timeline, rounds, "Round" if isinstance(rules, CrokinoleRules) else "Board")),
         next_match_at=next_match_at,
     )
 
 
-def _keep_as_played(script: Script, played: Rules, seating: Seating) -> None:
+def _keep_as_played(timeline: Timeline, played: Rules, seating: Seating) -> None:
     """Fix the discs and the ends of rounds, and excuse whatever was right by the rules of the day."""
-    judge = _judge(script, played, seating)
+    judge = _judge(timeline, played, seating)
     rounds = list(judge.rounds())
-    plays = {play.id: play for play in script.plays}
+    plays = {play.id: play for play in timeline.plays}
     for round_ in rounds:
         for shot in round_.shots:
             play = plays[shot.id]
             play.ends_round = round_.finished and shot is round_.shots[-1]
             play.excused = not shot.unsure and not (play.ends_round and round_.doubts)
-    script.setup = replace(script.setup, discs=judge.discs_each)
+    timeline.setup = replace(timeline.setup, discs=judge.discs_each)
 
 
 def _flag_changed_verdicts(match: Match, entries: Sequence[Numbered], seatings: Seatings) -> Match:
@@ -140,7 +140,7 @@ def _flag_changed_verdicts(match: Match, entries: Sequence[Numbered], seatings: 
             late.add(id_)
     if not late:
         return match
-    without = _judged(read_script([entry for entry in entries if entry[0] not in late]), seatings)
+    without = _judged(read_timeline([entry for entry in entries if entry[0] not in late]), seatings)
     given = {shot.id: shot.valid for shot in without.shots}
     doubt = "A correction to an earlier shot changed this verdict."
 
@@ -155,10 +155,10 @@ def _flag_changed_verdicts(match: Match, entries: Sequence[Numbered], seatings: 
     return replace(match, rounds=tuple(map(flagged, match.rounds)))
 
 
-def _warnings(script: Script, rounds: Sequence[Round], round_word: str) -> list[str]:
-    warnings = [f"From {clock_time(g.t)} to {clock_time(g.end_t)}: {g.cause}" for g in script.gaps[:MOST_GAPS_LISTED]]
-    if len(script.gaps) > MOST_GAPS_LISTED:
-        warnings.append(f"The view was lost {len(script.gaps)} times in all.")
+def _warnings(timeline: Timeline, rounds: Sequence[Round], round_word: str) -> list[str]:
+    warnings = [f"From {clock_time(g.t)} to {clock_time(g.end_t)}: {g.cause}" for g in timeline.gaps[:MOST_GAPS_LISTED]]
+    if len(timeline.gaps) > MOST_GAPS_LISTED:
+        warnings.append(f"The view was lost {len(timeline.gaps)} times in all.")
     for number, round_ in enumerate(rounds, 1):
         partial = ["Its start was not seen, so it awards nothing until it is confirmed."] * round_.partial
         warnings += (f"{round_word} {number}: {doubt}" for doubt in (*partial, *round_.doubts))

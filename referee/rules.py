@@ -36,7 +36,7 @@ class Start(StrEnum):
     OUTER_RING = "outer-ring"
 
 
-class Base(StrEnum):
+class BaseRule(StrEnum):
     EITHER_LINE = "either-line"
     BOTH_LINES = "both-lines"
 
@@ -121,7 +121,7 @@ class CarromRules:
     target: Annotated[int, Meaning("The score that wins; 0 for none", 9999)] = 29
     clock_s: Annotated[int, Meaning("Seconds for a stroke; 0 for no clock", 600)] = 0
     opener: Annotated[Opener, Meaning("Who breaks the next board")] = Opener.NEXT_SEAT
-    base: Annotated[Base, Meaning("Which base lines the striker must touch")] = Base.EITHER_LINE
+    base: Annotated[BaseRule, Meaning("Which base lines the striker must touch")] = BaseRule.EITHER_LINE
     queen_points: Annotated[int, Meaning("What the queen is worth", 99, (*_BOOK, Style.POINTS))] = 3
     queen_until: Annotated[int, Meaning("The queen earns nothing from this score; 0: none", 9999, _BOOK)] = 0
     board_limit: Annotated[int, Meaning("The most that a board is worth; 0 for no limit", 99, _BOOK)] = 0
@@ -171,13 +171,13 @@ _SETS: tuple[Rules, ...] = (
         rounds=8,
         target=25,
         clock_s=15,
-        base=Base.BOTH_LINES,
+        base=BaseRule.BOTH_LINES,
         queen_until=22,
         board_limit=12,
         last_coin_returns=False,
         wrong_turn_loses=True,
     ),
-    CarromRules(name="vortex", style=Style.VORTEX, target=1, base=Base.BOTH_LINES),
+    CarromRules(name="vortex", style=Style.VORTEX, target=1, base=BaseRule.BOTH_LINES),
 )
 RULE_SETS: dict[str, Rules] = {rules.name: rules for rules in _SETS}
 DEFAULT_RULES: dict[Game, Rules] = {Game.CROKINOLE: RULE_SETS["nca"], Game.CARROM: RULE_SETS["traditional"]}

@@ -9,9 +9,9 @@ from math import degrees, radians
 
 from referee.board import CarromBoard, Colour
 from referee.colours import CROKINOLE_COLOURS
-from referee.log import AddShot, Place
+from referee.log import AddShot, SeatKey
 from referee.rules import CarromRules, CrokinoleRules, Rules, Style
-from referee.script import Play, Script
+from referee.timeline import Play, Timeline
 
 TELLING_SHOTS = 24  # the seats are read from these first shots; later ones may belong to another match
 RECENT_SHOTS = 7  # a seat is where most of its player's latest shots came from
@@ -50,7 +50,7 @@ class Seating:
     step: int = 1  # the turn passes clockwise, or with -1 the other way
     colours: tuple[Colour, ...] = ()  # each side's discs, in crokinole
     first_seen: int = 0  # the seat of the first shot that the camera saw
-    places: tuple[Place, ...] = ()
+    places: tuple[SeatKey, ...] = ()
     _view: int = 0
     _bearings_deg: tuple[float, ...] = ()
     _recent: dict[int, list[float]] = field(default_factory=dict)
@@ -123,10 +123,12 @@ class Seating:
             self._bearings_deg = tuple(map(self._locate, self.seats))
 
 
-def find_seating(script: Script, rules: Rules) -> Seating:
+def find_seating(timeline: Timeline, rules: Rules) -> Seating:
     """The seats, with the place of each as play began."""
-    seating = _crokinole_seating(script, rules) if isinstance(rules, CrokinoleRules) else _carrom_seating(script, rules)
-    seen = [play for play in script.plays if _from_a_seat(play)][: RECENT_SHOTS * len(seating.seats)]
+    seating = (
+        _crokinole_seating(timeline, rules) if isinstance(rules, CrokinoleRules) else _carrom_seating(timeline, rules)
+    )
+    seen = [play for play in timeline.plays if _from_a_seat(play)][: RECENT_SHOTS * len(seating.seats)]
     trial, turn = seating.fresh(), seating.first_seen
     for play in (play for play in seen if play.view == seen[0].view):
         seat = trial.shooter(replace(play, seat=None), turn)
@@ -134,7 +136,9 @@ def find_seating(script: Script, rules: Rules) -> Seating:
         turn = trial.after(seat)
     if seen:
         colours = seating.colours or (None,) * seating.sides
-        seating.places = tuple(Place(trial.bearing_deg(seat) or 0.0, colours[trial.side(seat)]) for seat in trial.seats)
+        seating.places = tuple(
+            SeatKey(trial.bearing_deg(seat) or 0.0, colours[trial.side(seat)]) for seat in trial.seats
+        )
     return seating
 
 
@@ -170,13 +174,13 @@ def _step(plays: Sequence[Play], usual: int) -> int:
     return -usual if turns[-usual % 4] > turns[usual % 4] else usual
 
 
-def _players_given(script: Script, allowed: Sequence[int]) -> int | None:
-    return next((count for count in (script.setup.players, len(script.names.names)) if count in allowed), None)
+def _players_given(timeline: Timeline, allowed: Sequence[int]) -> int | None:
+    return next((count for count in (timeline.setup.players, len(timeline.names.names)) if count in allowed), None)
 
 
-def _crokinole_seating(script: Script, rules: CrokinoleRules) -> Seating:
-    plays = script.plays[:TELLING_SHOTS]
-    players = 3 if rules.sides == 3 else _players_given(script, (2, 4)) or (4 if _doubles(plays) else 2)
+def _crokinole_seating(timeline: Timeline, rules: CrokinoleRules) -> Seating:
+    plays = timeline.plays[:TELLING_SHOTS]
+    players = 3 if rules.sides == 3 else _players_given(timeline, (2, 4)) or (4 if _doubles(plays) else 2)
     shots = [play.shot for play in plays if play.shot]
     seen = Counter([shot.disc.colour for shot in shots] + [d.colour for shot in shots[:1] for d in shot.before])
     usual = [colour for colour, _ in seen.most_common() if colour in CROKINOLE_COLOURS][: rules.sides]
@@ -191,25 +195,25 @@ def _crokinole_seating(script: Script, rules: CrokinoleRules) -> Seating:
             for shot, later in pairwise(shot for shot in shots if shot.disc.colour in colours)
         )
         step = -1 if order[2] > order[1] else 1
-    first_seen = len(_added_first(script)) * step % players
+    first_seen = len(_added_first(timeline)) * step % players
     turn = first_seen % rules.sides
     return Seating(_evenly(players), rules.sides, step, tuple(colours[-turn:] + colours[:-turn]), first_seen)
 
 
-def _added_first(script: Script) -> list[AddShot]:
+def _added_first(timeline: Timeline) -> list[AddShot]:
     """The shots that a person added before the first that the camera saw."""
-    first_seen = next((index for index, play in enumerate(script.plays) if play.shot), 0)
-    return [play.added for play in script.plays[:first_seen] if play.added]
+    first_seen = next((index for index, play in enumerate(timeline.plays) if play.shot), 0)
+    return [play.added for play in timeline.plays[:first_seen] if play.added]
 
 
-def _carrom_seating(script: Script, rules: CarromRules) -> Seating:
-    plays = [play for play in script.plays[:TELLING_SHOTS] if _from_a_seat(play)]
+def _carrom_seating(timeline: Timeline, rules: CarromRules) -> Seating:
+    plays = [play for play in timeline.plays[:TELLING_SHOTS] if _from_a_seat(play)]
     bearings = [play.shot.bearing_deg for play in plays if play.shot and play.view == plays[0].view]
     strokes = Counter((_quadrant(bearing) - _quadrant(bearings[0])) % 4 for bearing in bearings)
     turns = _turns(plays)
     sideways = turns[1] + turns[3]
     alone = rules.style is Style.POINTS
-    players = _players_given(script, (2, 3, 4) if alone else (2, 4))
+    players = _players_given(timeline, (2, 3, 4) if alone else (2, 4))
     if players is None and (alone or sideways > turns[2]):
         # Two players may sit side by side, which shows once the turn comes back.
         players = len(strokes) if alone or (len(strokes) == 2 and sideways > 1) else 4
@@ -217,7 +221,7 @@ def _carrom_seating(script: Script, rules: CarromRules) -> Seating:
     busiest = dict.fromkeys([0, *(quadrant for quadrant, _ in strokes.most_common()), 2, 1, 3])
     offsets_deg = tuple(quadrant * QUADRANT_DEG for quadrant in sorted(list(busiest)[:players]))
     seating = Seating(offsets_deg, players if alone else 2, _step(plays, -1))
-    for added in _added_first(script):
+    for added in _added_first(timeline):
         seat = seating.first_seen if added.seat is None else added.seat % players
         own = (Colour.WHITE, Colour.BLACK) if alone else (Colour.BLACK if seating.side(seat) else Colour.WHITE,)
         again = added.valid and Colour.STRIKER not in added.pocketed and {*own, Colour.QUEEN} & {*added.pocketed}

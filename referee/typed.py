@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from referee.carrom import book
+from referee.carrom import icf
 from referee.carrom.points import WORTH
 from referee.carrom.stroke import COINS_EACH
 from referee.crokinole.rounds import LONG_ROUND
@@ -26,7 +26,7 @@ def carrom_totals(match: Match, coins_left: Sequence[int], queen: int | None) ->
     in_range = len(coins_left) == len(match.sides) and all(0 <= left <= COINS_EACH for left in coins_left)
     need(in_range, f"Give each side's coins left, from 0 to {COINS_EACH}.")
     need(len(set(coins_left)) > 1, "The winner of a board has fewer coins left than the loser.")
-    return book.as_it_stands(tuple(coins_left), queen, match.score, rules)
+    return icf.as_it_stands(tuple(coins_left), queen, match.score, rules)
 
 
 def forfeit_score(rules: Rules, winner: int, sides: int = 2) -> tuple[int, ...]:

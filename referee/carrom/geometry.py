@@ -4,12 +4,12 @@ from collections import Counter
 from itertools import count, pairwise
 from math import cos, dist, hypot, radians, sin, sqrt
 
+from referee.amendments import counts
 from referee.board import CarromBoard, Colour, Disc, Point
 from referee.carrom.stroke import COINS
 from referee.observed import Shot
-from referee.rules import Base, CarromRules, Style
-from referee.script import Discs
-from referee.table import counts
+from referee.rules import BaseRule, CarromRules, Style
+from referee.timeline import Discs
 
 CENTRE_MM = (0.0, 0.0)
 UNSEEN_ID = -(10**9)  # pieces that nobody has placed get ids from here, far below those of added discs
@@ -45,7 +45,7 @@ def off_base_mm(at_mm: Point, seat_deg: float, board: CarromBoard, rules: Carrom
     depth_mm, along_mm = _from_seat(at_mm, seat_deg)
     inner_mm, outer_mm = board.base_lines_mm
     middle_mm, half_gap_mm, radius_mm = (inner_mm + outer_mm) / 2, (outer_mm - inner_mm) / 2, board.striker_radius_mm
-    if rules.base is Base.EITHER_LINE:
+    if rules.base is BaseRule.EITHER_LINE:
         across_mm, end_mm = radius_mm + half_gap_mm, board.base_half_length_mm + radius_mm
     else:
         across_mm = max(0.0, radius_mm - half_gap_mm)

@@ -5,45 +5,45 @@ from dataclasses import dataclass, replace
 from math import dist
 
 from referee import wording
+from referee.amendments import counts
 from referee.board import CarromBoard, Colour, Point
-from referee.carrom import book, geometry, orders, points, vortex
+from referee.carrom import geometry, icf, instructions, points, vortex
 from referee.carrom.ledger import Ledger, new_ledger
 from referee.carrom.rack import racked
-from referee.carrom.reading import Reading, as_called, pieces_only, read_stroke, with_vortex_fouls
-from referee.carrom.stroke import COINS, Outcome, Stroke
+from referee.carrom.reading import StrokeReading, as_called, pieces_only, read_stroke, with_vortex_fouls
+from referee.carrom.stroke import COINS, Stroke, StrokeOutcome
 from referee.carrom.white import white_side
 from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
 from referee.observed import Shot
 from referee.rules import CarromRules, Offence, Style
-from referee.script import Discs, Play, Script
 from referee.seating import Seating
 from referee.starts import Placing
-from referee.table import counts
+from referee.timeline import Discs, Play, Timeline
 
-RULE = {Style.TRADITIONAL: book.rule, Style.ICF: book.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
+RULE = {Style.TRADITIONAL: icf.rule, Style.ICF: icf.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
 SETTING_UP = 4  # this many pieces more than there should be mean that the next board is being set up
 MEASURED = {Offence.BAD_START, Offence.WEAK_BREAK, Offence.BACKWARD_HIT, Offence.NO_TOUCH}  # the camera may err
 
 
 @dataclass(frozen=True)
-class Call:
+class StrokeCall:
     stroke: Stroke
-    outcome: Outcome
+    outcome: StrokeOutcome
     ledger: Ledger
     back: tuple[Colour, ...]
     turn: int
 
 
 class CarromJudge(Judge[CarromRules]):
-    def __init__(self, script: Script, rules: CarromRules, seating: Seating) -> None:
-        super().__init__(script, rules, seating)
-        self.board = script.board if isinstance(script.board, CarromBoard) else CarromBoard()
+    def __init__(self, timeline: Timeline, rules: CarromRules, seating: Seating) -> None:
+        super().__init__(timeline, rules, seating)
+        self.board = timeline.board if isinstance(timeline.board, CarromBoard) else CarromBoard()
         self.ledger = self._new_ledger(0, geometry.rack(self.board), from_break=True)
         self.result: tuple[int, ...] | None = None
         self.vortex = False  # the next stroke may start in a vortex circle
         self.striker_mm: dict[int, Point | None] = {}  # where each side's last stroke stopped, unless it was a foul
-        self.pending = orders.Order()  # not yet seen to be carried out
+        self.pending = instructions.Instruction()  # not yet seen to be carried out
 
     def colour(self, side: int) -> Colour | None:
         return self.ledger.colours[side]
@@ -62,7 +62,7 @@ class CarromJudge(Judge[CarromRules]):
         return unchanged and following == self.turn
 
     def begin_round(self, play: Play, seat: int) -> bool:
-        self.discs = self.table.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
+        self.discs = self.amendments.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
         from_break = racked(self.discs, self.board)
         white = white_side(play, seat, from_break, self.seating, self.board)
         self.ledger = self._new_ledger(white, self.discs, from_break)
@@ -72,14 +72,14 @@ class CarromJudge(Judge[CarromRules]):
 
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         self.board = play.board if isinstance(play.board, CarromBoard) else self.board
-        seen = self.table.through(play.shot) if play.shot else None
+        seen = self.amendments.through(play.shot) if play.shot else None
         before = pieces_only(seen.before) if seen else self.discs
         self.ledger = self.ledger.agreeing_with(counts(before), shot.side, self.shots[-1].side if self.shots else None)
-        later = [self.table.lying(pieces_only(board)) for board in play.later_boards]
+        later = [self.amendments.lying(pieces_only(board)) for board in play.later_boards]
         if seen:
             reading = self._read(seen, shot.seat, later[-1] if later else None)
         else:
-            reading = Reading(Stroke(play.added.pocketed if play.added else ()))
+            reading = StrokeReading(Stroke(play.added.pocketed if play.added else ()))
         reading, said = as_called(reading, play)
         call, doubts = self._call(play, shot, reading, later)
         outcome, was = call.outcome, self.ledger
@@ -93,13 +93,19 @@ class CarromJudge(Judge[CarromRules]):
             self.result = None
         jumped = tuple(colour for colour in reading.jumped if colour is not Colour.STRIKER)
         self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
-        order = orders.Order() if outcome.totals else orders.put_back(call.back + fine, jumped, self.board)
+        order = (
+            instructions.Instruction()
+            if outcome.totals
+            else instructions.put_back(call.back + fine, jumped, self.board)
+        )
         discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
-        self.discs = self.table.edit(play, discs)
+        self.discs = self.amendments.edit(play, discs)
         if call.ledger.owed[shot.side] > was.owed[shot.side]:
-            order += orders.Order("A coin is owed.")
+            order += instructions.Instruction("A coin is owed.")
         if seen and Offence.BAD_START in call.stroke.offences:
-            order += orders.Order(marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),))
+            order += instructions.Instruction(
+                marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),)
+            )
         return replace(
             shot,
             valid=outcome.valid,
@@ -126,7 +132,7 @@ class CarromJudge(Judge[CarromRules]):
         elif self.result is not None or not round_.finished:
             totals = self.result or self.zeros
         else:
-            totals = book.as_it_stands(left, queen, self.score, self.rules)
+            totals = icf.as_it_stands(left, queen, self.score, self.rules)
         white = ledger.colours.index(Colour.WHITE) if Colour.WHITE in ledger.colours else None
         return replace(round_, totals=totals, doubts=tuple(doubts), white=white, queen=queen, coins_left=left)
 
@@ -134,12 +140,14 @@ class CarromJudge(Judge[CarromRules]):
         last = self.previous
         discs = self.discs
         if last.settled and not (last.added or last.edits or self.pending.marks):
-            discs = self.table.lying(pieces_only(last.settled[-1]))
+            discs = self.amendments.lying(pieces_only(last.settled[-1]))
         now = replace(now, discs=tuple(map(self.piece, discs)), left=self._left(), dues=self.zeros)
         if not self.shots or now.side is None:
             return now
         ledger = self.ledger
-        prompt = orders.next_stroke(ledger.queen is Queen.TO_COVER, self._spot_mm(now.side), self.vortex, self.board)
+        prompt = instructions.next_stroke(
+            ledger.queen is Queen.TO_COVER, self._spot_mm(now.side), self.vortex, self.board
+        )
         order = self.pending + prompt
         waiting = bool(self.pending.marks)
         return replace(now, waiting=waiting, todo=order.todo, marks=order.marks, dues=ledger.owed, queen=ledger.queen)
@@ -150,7 +158,7 @@ class CarromJudge(Judge[CarromRules]):
             tuple(None if anyones else COINS[side != white] for side in self.sides), counts(discs), from_break
         )
 
-    def _read(self, seen: Shot, seat: int, later: Discs | None) -> Reading:
+    def _read(self, seen: Shot, seat: int, later: Discs | None) -> StrokeReading:
         seat_deg = self.seating.bearing_deg(seat)
         seat_deg = seen.bearing_deg if seat_deg is None else seat_deg
         at_mm, spot_mm = seen.disc.at_mm, self._spot_mm(self.seating.side(seat))
@@ -174,16 +182,20 @@ class CarromJudge(Judge[CarromRules]):
         chasing = self.rules.style is Style.VORTEX and colour and not self.ledger.left[colour]
         return self.striker_mm.get(1 - side) if chasing and not self.vortex else None
 
-    def _call(self, play: Play, shot: JudgedShot, reading: Reading, later: list[Discs]) -> tuple[Call, tuple[str, ...]]:
+    def _call(
+        self, play: Play, shot: JudgedShot, reading: StrokeReading, later: list[Discs]
+    ) -> tuple[StrokeCall, tuple[str, ...]]:
         """Rule on the stroke. Where a foul is a matter of millimetres, what the players did next decides."""
 
-        def ruled(offences: tuple[Offence, ...]) -> Call:
+        def ruled(offences: tuple[Offence, ...]) -> StrokeCall:
             stroke = replace(reading.stroke, offences=offences)
             outcome = RULE[self.rules.style](self.ledger.position(shot.side, self.score), stroke, self.rules)
             ledger, back = self.ledger.after(shot.side, stroke, outcome, self.rules)
-            return Call(stroke, outcome, ledger, back, shot.seat if outcome.again else self.seating.after(shot.seat))
+            return StrokeCall(
+                stroke, outcome, ledger, back, shot.seat if outcome.again else self.seating.after(shot.seat)
+            )
 
-        def followed(call: Call) -> bool:
+        def followed(call: StrokeCall) -> bool:
             return (
                 bool(later)
                 and counts(later[-1]) == call.ledger.left
@@ -214,12 +226,12 @@ class CarromJudge(Judge[CarromRules]):
         return set_up or play.next_board is None or not counts(lying) - left
 
     def _board_after(
-        self, play: Play, after: Discs, later: list[Discs], over: bool, order: orders.Order
+        self, play: Play, after: Discs, later: list[Discs], over: bool, order: instructions.Instruction
     ) -> tuple[Discs, tuple[str, ...]]:
         """The pieces in play after a stroke, and any doubt that the players' handling of them raises."""
         left = self.ledger.left
         as_ruled = next((board for board in (after, *reversed(later)) if counts(board) == left), None)
-        self.pending = order if as_ruled is None and play.shot and not over else orders.Order()
+        self.pending = order if as_ruled is None and play.shot and not over else instructions.Instruction()
         if over or self.play_missed(play, self.turn or 0):
             return geometry.amended(after, left, play.id) if as_ruled is None else as_ruled, ()
         if as_ruled is not None and counts(later[-1]) == left:
@@ -228,7 +240,7 @@ class CarromJudge(Judge[CarromRules]):
             return later[-1], ()
         return later[-1], (wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS,)
 
-    def _own_kept(self, side: int, call: Call) -> int:
+    def _own_kept(self, side: int, call: StrokeCall) -> int:
         kept = Counter(call.stroke.pocketed) - Counter(call.outcome.back)
         return sum(kept[coin] for coin in COINS if self.colour(side) in (None, coin))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from referee.board import Colour
 from referee.carrom.points import WORTH
-from referee.carrom.stroke import COINS, COINS_EACH, Outcome, Position, Stroke
+from referee.carrom.stroke import COINS, COINS_EACH, Position, Stroke, StrokeOutcome
 from referee.match import Queen
 from referee.rules import CarromRules, Style
 
@@ -63,7 +63,7 @@ class Ledger:
         return replace(self, left=self.left + Counter(paid), hauls=tuple(hauls), owed=tuple(owed)), paid
 
     def after(
-        self, side: int, stroke: Stroke, outcome: Outcome, rules: CarromRules
+        self, side: int, stroke: Stroke, outcome: StrokeOutcome, rules: CarromRules
     ) -> tuple["Ledger", tuple[Colour, ...]]:
         """The account once the outcome is carried out, and the pieces that go back for that."""
         hauls, owed = [list(haul) for haul in self.hauls], list(self.owed)

@@ -4,24 +4,24 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from referee import wording
+from referee.amendments import counts, still_there
 from referee.board import CarromBoard, Colour
 from referee.carrom.geometry import backward_hit, first_hit, weak_break
 from referee.carrom.stroke import Stroke
 from referee.crokinole.zones import CLOSE_SIGMAS
 from referee.observed import Certainty, Shot, Way
 from referee.rules import Offence
-from referee.script import Discs, Play
-from referee.table import counts, still_there
+from referee.timeline import Discs, Play
 
 
 @dataclass(frozen=True)
-class Reading:
+class StrokeReading:
     stroke: Stroke
     jumped: tuple[Colour, ...] = ()
     doubtful: tuple[Offence, ...] = ()  # too near to tell
     doubts: tuple[str, ...] = ()
 
-    def offending(self, offence: Offence, sure: bool, possible: bool, doubt: str) -> "Reading":
+    def offending(self, offence: Offence, sure: bool, possible: bool, doubt: str) -> "StrokeReading":
         if sure:
             return replace(self, stroke=replace(self.stroke, offences=(*self.stroke.offences, offence)))
         return replace(self, doubtful=(*self.doubtful, offence), doubts=(*self.doubts, doubt)) if possible else self
@@ -31,7 +31,7 @@ def pieces_only(discs: Discs) -> Discs:
     return tuple(disc for disc in discs if disc.colour is not Colour.STRIKER)
 
 
-def read_stroke(shot: Shot, later: Discs | None) -> Reading:
+def read_stroke(shot: Shot, later: Discs | None) -> StrokeReading:
     """`later` is the latest board after the stroke, which settles what went down if the stroke itself does not."""
     colours = {disc.id: disc.colour for disc in shot.before} | {shot.disc.id: Colour.STRIKER}
     lying = {disc.id for disc in shot.after}
@@ -58,12 +58,12 @@ def read_stroke(shot: Shot, later: Discs | None) -> Reading:
         red_first=hit is not None and hit[1].colour is Colour.QUEEN,
         struck=frozenset(disc.colour for disc in shifted),
     )
-    return Reading(stroke, jumped, doubts=tuple(doubts))
+    return StrokeReading(stroke, jumped, doubts=tuple(doubts))
 
 
 def with_vortex_fouls(
-    reading: Reading, shot: Shot, board: CarromBoard, breaking: bool, up_from_deg: float | None
-) -> Reading:
+    reading: StrokeReading, shot: Shot, board: CarromBoard, breaking: bool, up_from_deg: float | None
+) -> StrokeReading:
     """`up_from_deg` is the shooter's seat, if the stroke had to go up the table."""
     untouched = not reading.stroke.touched
     reading = reading.offending(Offence.OFF_THE_BOARD, bool(reading.jumped), False, "")
@@ -79,7 +79,7 @@ def with_vortex_fouls(
     return reading
 
 
-def as_called(reading: Reading, play: Play) -> tuple[Reading, str]:
+def as_called(reading: StrokeReading, play: Play) -> tuple[StrokeReading, str]:
     """The stroke as a person says it went, and what they said if that overturns the camera."""
     stroke, said = reading.stroke, ""
     if play.pocketed is not None:

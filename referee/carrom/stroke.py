@@ -62,7 +62,7 @@ class Stroke:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StrokeOutcome:
     valid: bool
     note: str = ""  # what follows from the stroke, where that is not plain
     again: bool = False

@@ -6,8 +6,8 @@ from itertools import pairwise
 from referee.board import CarromBoard, Colour
 from referee.carrom.rack import racked
 from referee.carrom.stroke import COINS
-from referee.script import Play
 from referee.seating import Seating
+from referee.timeline import Play
 
 BREAK_VOTES = 2  # the breaker plays white, unless the break was missed or false: so more strokes than this outvote it
 

@@ -5,35 +5,35 @@ from dataclasses import dataclass, replace
 from math import hypot
 
 from referee import wording
-from referee.crokinole.aftermath import shows
-from referee.crokinole.ruling import Reading, Ruling, carry_out, holed, holed_by_rebound, moved
+from referee.amendments import counts, still_there
+from referee.crokinole.later_boards import shows
+from referee.crokinole.ruling import Ruling, ShotReading, carry_out, holed, holed_by_rebound, moved
 from referee.crokinole.zones import CLOSE_SIGMAS, zone
 from referee.observed import Certainty, Way
 from referee.rules import Offence
-from referee.script import Discs, Play
 from referee.starts import Placing
-from referee.table import counts, still_there
+from referee.timeline import Discs, Play
 
 LEANING_MM = 5.0  # a disc this near the centre may be flat in the hole
 
 
 @dataclass(frozen=True)
-class Call:
+class ShotCall:
     valid: bool
     reason: str
     ruling: Ruling
     doubts: tuple[str, ...] = ()
 
 
-def camera_call(reading: Reading, start: Placing, start_fault: str, later: Sequence[Discs]) -> Call:
+def camera_call(reading: ShotReading, start: Placing, start_fault: str, later: Sequence[Discs]) -> ShotCall:
     """`later` are the boards that show what the players made of the shot."""
     valid, reason = reading.verdict()
-    lenient = Call(valid, reason, carry_out(reading, valid))
+    lenient = ShotCall(valid, reason, carry_out(reading, valid))
     strict = replace(reading, generous=False)
     surely_valid, objection = strict.verdict()
     if not valid or (surely_valid and start is Placing.GOOD):
         return _with_doubtful_places(lenient, reading, later)
-    harsh = Call(False, objection if start is Placing.GOOD else start_fault, carry_out(strict, valid=False))
+    harsh = ShotCall(False, objection if start is Placing.GOOD else start_fault, carry_out(strict, valid=False))
     differ = harsh.ruling.discs != lenient.ruling.discs
     if start is Placing.BAD:
         played_on = harsh.ruling.off != lenient.ruling.off and later and shows(lenient.ruling, later[-1])
@@ -44,15 +44,15 @@ def camera_call(reading: Reading, start: Placing, start_fault: str, later: Seque
     return replace(call, doubts=(*call.doubts, wording.START_IN_DOUBT if surely_valid else doubt))
 
 
-def persons_call(play: Play, reading: Reading, camera: Call) -> Call:
+def persons_call(play: Play, reading: ShotReading, camera: ShotCall) -> ShotCall:
     if play.foul and (play.foul is not Offence.WRONG_TURN or reading.rules.wrong_turn_invalid):
-        return Call(False, wording.OFFENCES[play.foul], carry_out(reading, valid=False))
+        return ShotCall(False, wording.OFFENCES[play.foul], carry_out(reading, valid=False))
     if play.verdict in (None, camera.valid):
         return camera
-    return Call(not camera.valid, wording.OVERTURNED[not camera.valid], carry_out(reading, not camera.valid))
+    return ShotCall(not camera.valid, wording.OVERTURNED[not camera.valid], carry_out(reading, not camera.valid))
 
 
-def _with_doubtful_places(call: Call, reading: Reading, later: Sequence[Discs]) -> Call:
+def _with_doubtful_places(call: ShotCall, reading: ShotReading, later: Sequence[Discs]) -> ShotCall:
     """A disc may or may not be in the hole, or on the shooting line."""
     shot, ruling, doubts = reading.shot, call.ruling, []
     played = {shot.disc.id, *(disc.id for disc in moved(shot))}

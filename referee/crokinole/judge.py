@@ -5,19 +5,19 @@ from dataclasses import replace
 from math import atan2, degrees
 
 from referee import wording
+from referee.amendments import counts
 from referee.board import Colour, CrokinoleBoard, Disc
 from referee.colours import set_names
-from referee.crokinole import aftermath, orders, rounds
-from referee.crokinole.calls import Call, camera_call, persons_call
-from referee.crokinole.ruling import Reading, Ruling, holed, in_play, start_fault, value, way_is_clear
+from referee.crokinole import instructions, later_boards, rounds
+from referee.crokinole.calls import ShotCall, camera_call, persons_call
+from referee.crokinole.ruling import Ruling, ShotReading, holed, in_play, start_fault, value, way_is_clear
 from referee.crokinole.zones import TWENTY, zone
 from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
 from referee.rules import CrokinoleRules, Offence, Opener
-from referee.script import Discs, Play, Script
 from referee.seating import Seating, apart_deg
 from referee.starts import Placing
-from referee.table import counts
+from referee.timeline import Discs, Play, Timeline
 
 OTHER_SEAT_DEG = 100.0  # a start this far round the board is a player who has moved, not a foul
 SEAT_ERRORS = 3  # a share of the edge is widened by this many errors of its place
@@ -26,12 +26,12 @@ STRAY = "Every disc had been shot already, so this one counts only if you confir
 
 
 class CrokinoleJudge(Judge[CrokinoleRules]):
-    def __init__(self, script: Script, rules: CrokinoleRules, seating: Seating) -> None:
-        super().__init__(script, rules, seating)
-        self.board = script.board if isinstance(script.board, CrokinoleBoard) else CrokinoleBoard()
-        self.names = set_names(script.palette, self.seating.colours)
+    def __init__(self, timeline: Timeline, rules: CrokinoleRules, seating: Seating) -> None:
+        super().__init__(timeline, rules, seating)
+        self.board = timeline.board if isinstance(timeline.board, CrokinoleBoard) else CrokinoleBoard()
+        self.names = set_names(timeline.palette, self.seating.colours)
         doubles = len(self.seating.seats) == 4
-        self.fixed_discs = script.setup.discs or rules.discs or (rounds.LONG_ROUND if doubles else None)
+        self.fixed_discs = timeline.setup.discs or rules.discs or (rounds.LONG_ROUND if doubles else None)
         self.discs_each = self.fixed_discs
         self.ruling = Ruling((), (), (), ())
         self.clearing = rounds.Clearing()
@@ -46,7 +46,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         """One disc on the board after a round that we saw end is a missed shot, not a missed start."""
         self.discs = ()
         lying = self._seen_in_play(play.shot.before) if play.shot else ()
-        if self.previous is self.script.opening or self.previous.gap:
+        if self.previous is self.timeline.opening or self.previous.gap:
             return bool(lying)
         return len(lying) > 1 and not self.previous.round_confirmed
 
@@ -57,14 +57,14 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         if play.shot is None:
             return self._judge_added(play, shot)
         if play.shot.disc.colour is not own:
-            self.table.colours[play.shot.disc.id] = own
+            self.amendments.colours[play.shot.disc.id] = own
             shot = replace(shot, doubts=shot.doubts + (ODD_COLOUR,) * (play.seat is None))
-        seen, unexplained = aftermath.completed(
-            self.table.through(play.shot), [*map(self.table.lying, play.settled[:1])]
+        seen, unexplained = later_boards.completed(
+            self.amendments.through(play.shot), [*map(self.amendments.lying, play.settled[:1])]
         )
-        reading = Reading(seen, own, self.board, self.rules, generous=True)
+        reading = ShotReading(seen, own, self.board, self.rules, generous=True)
         progress = self._progress([*self.shots, shot])
-        later = [self._in_play(self.table.lying(board)) for board in play.later_boards]
+        later = [self._in_play(self.amendments.lying(board)) for board in play.later_boards]
         start, fault = self._start(seen.disc, shot.seat)
         # After the last shot of a round, an empty board says nothing of the verdict.
         camera = camera_call(
@@ -75,13 +75,13 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         self._overrule(play, call, camera)
         self.ruling = call.ruling
         self.clearing = rounds.clearing(
-            self.table.real(call.ruling.stay),
+            self.amendments.real(call.ruling.stay),
             reading.struck,
             [self._seen_in_play(board) for board in play.later_boards],
         )
         over = self._over(play, progress, shot)
         discs, doubts = self._board_after(play, later, over, progress)
-        self.discs = self.table.edit(play, discs)
+        self.discs = self.amendments.edit(play, discs)
         before = self._in_play(seen.before)
         taken = counts(before) - counts(call.ruling.discs) - Counter(call.ruling.twenties)
         bad_start = Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.disc_radius_mm, own)
@@ -90,8 +90,9 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             shot,
             valid=call.valid,
             reason=call.reason,
-            todo=(void + orders.todo(call.ruling, self.names)).strip(),
-            marks=orders.marks(call.ruling, seen.after, bad_start.radius_mm) + (bad_start,) * (call.reason == fault),
+            todo=(void + instructions.todo(call.ruling, self.names)).strip(),
+            marks=instructions.marks(call.ruling, seen.after, bad_start.radius_mm)
+            + (bad_start,) * (call.reason == fault),
             doubts=shot.doubts + call.doubts + (() if play.edits else unexplained or doubts),
             twenties=tuple(map(call.ruling.twenties.count, self.seating.colours)),
             discs=self._pieces(self.discs),
@@ -134,32 +135,32 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         last = self.previous
         discs, ruling = self.discs, Ruling((), (), (), ())
         lying = last.settled[-1] if last.settled else last.shot.after if last.shot else ()
-        if last.shot and not aftermath.carried_out(self.ruling, lying) and (self.shots or not self.clearing.emptied):
-            ruling = replace(self.ruling, off=aftermath.left_lying(self.ruling.off, lying))
+        if last.shot and not later_boards.carried_out(self.ruling, lying) and (self.shots or not self.clearing.emptied):
+            ruling = replace(self.ruling, off=later_boards.left_lying(self.ruling.off, lying))
         elif last.settled and not last.added and (self.shots or self.clearing.emptied):
-            discs = self._in_play(self.table.scoring(lying) if self.shots else self._seen_in_play(lying))
+            discs = self._in_play(self.amendments.scoring(lying) if self.shots else self._seen_in_play(lying))
         return replace(
             now,
             discs=self._pieces(discs),
             left=tuple(max(0, progress.discs_each - count) for count in progress.shot_by),
             hammer=None if first is None or (self.shots and self.partial) else self._hammer(first),
             waiting=bool(ruling.off or ruling.back),
-            todo=orders.todo(ruling, self.names),
-            marks=orders.marks(ruling, lying, self.board.disc_radius_mm),
+            todo=instructions.todo(ruling, self.names),
+            marks=instructions.marks(ruling, lying, self.board.disc_radius_mm),
         )
 
     def _judge_added(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         valid = play.valid_by_hand
         self.clearing = rounds.clearing(
-            self.table.real(self.discs), set(), list(map(self._seen_in_play, play.later_boards))
+            self.amendments.real(self.discs), set(), list(map(self._seen_in_play, play.later_boards))
         )
         over = self._over(play, self._progress([*self.shots, shot]), shot)
-        later = [self._in_play(self.table.lying(board)) for board in play.later_boards]
+        later = [self._in_play(self.amendments.lying(board)) for board in play.later_boards]
         if play.next_board is not None and not over:
             self.discs = later[-1]
         elif valid:
-            self.discs = aftermath.after_unseen_shot(self.discs, self.colour(shot.side), later)
-        self.discs = self.table.edit(play, self.discs)
+            self.discs = later_boards.after_unseen_shot(self.discs, self.colour(shot.side), later)
+        self.discs = self.amendments.edit(play, self.discs)
         twenty = valid and play.added is not None and play.added.twenty
         twenties = tuple(int(twenty and side == shot.side) for side in self.sides)
         return replace(shot, valid=valid, reason=wording.ADDED, twenties=twenties, discs=self._pieces(self.discs)), over
@@ -172,12 +173,12 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         off_mm, fault = start_fault(disc, seat_deg, SEAT_ERRORS * self.seating.error_deg(), self.board, self.rules)
         return self.placing(off_mm, disc.error_mm), fault
 
-    def _overrule(self, play: Play, call: Call, camera: Call) -> None:
+    def _overrule(self, play: Play, call: ShotCall, camera: ShotCall) -> None:
         """A person's verdict decides what scores, whatever the players have done with the discs."""
         if play.called and not call.valid:
-            self.table.void += call.ruling.off
+            self.amendments.void += call.ruling.off
         kept = {disc.id for disc in camera.ruling.discs}
-        restored = self.table.added if self.rules.restored_must_be_hit else self.table.restored
+        restored = self.amendments.added if self.rules.restored_must_be_hit else self.amendments.restored
         restored.extend(disc for disc in call.ruling.discs if disc.id not in kept)
 
     def _over(self, play: Play, progress: rounds.Progress, shot: JudgedShot) -> bool:
@@ -192,7 +193,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         if following.shot is None:
             return progress.all_shot if following.added else left <= 0
         room = progress.turns_left(self.discs_each or rounds.LONG_ROUND) + progress.skipped
-        overshoots = rounds.overshoots(following, room, {disc.id for disc in self.table.false})
+        overshoots = rounds.overshoots(following, room, {disc.id for disc in self.amendments.false})
         if swept or (play.gap and (left <= 0 or overshoots)):
             return True
         if not clearing.emptied:
@@ -212,15 +213,15 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         """The discs in play after a shot, and any doubt that the players' handling of them raises."""
         ruling, turn = self.ruling, self.turn or 0
         if not over and not self.play_missed(play, turn):
-            if play.excused or aftermath.shows(ruling, later[-1]):
+            if play.excused or later_boards.shows(ruling, later[-1]):
                 return later[-1], ()
             return later[-1], (
-                wording.BOARD_DIFFERS if aftermath.carried_out(ruling, later[-1]) else wording.NOT_CARRIED_OUT,
+                wording.BOARD_DIFFERS if later_boards.carried_out(ruling, later[-1]) else wording.NOT_CARRIED_OUT,
             )
         settled = later[: len(play.settled)]
-        discs = aftermath.last_rest(ruling.stay, settled) + ruling.back
+        discs = later_boards.last_rest(ruling.stay, settled) + ruling.back
         if over and progress.turns_left() == 1 and not self.partial and play.ends_round is None:
-            discs = aftermath.after_unseen_shot(discs, self.colour(self.seating.side(turn)), settled)
+            discs = later_boards.after_unseen_shot(discs, self.colour(self.seating.side(turn)), settled)
         return discs, ()
 
     def _progress(self, shots: list[JudgedShot], cleared: bool = False) -> rounds.Progress:
@@ -233,13 +234,13 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         return in_play(discs, self.board, self.rules)
 
     def _seen_in_play(self, board: Discs) -> Discs:
-        return self.table.real(self._in_play(self.table.lying(board)))
+        return self.amendments.real(self._in_play(self.amendments.lying(board)))
 
     def _pieces(self, discs: Discs) -> tuple[Piece, ...]:
         return tuple(map(self._piece, discs))
 
     def _piece(self, disc: Disc) -> Piece:
-        place, given = zone(self.board, disc.at_mm, disc.error_mm), self.table.value(disc)
+        place, given = zone(self.board, disc.at_mm, disc.error_mm), self.amendments.value(disc)
         return replace(
             self.piece(disc),
             points=value(place, self.rules) if given is None else given,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from referee.amendments import counts, still_there
 from referee.match import JudgedShot
 from referee.rules import Scoring
-from referee.script import Discs, Play
-from referee.table import counts, still_there
+from referee.timeline import Discs, Play
 
 SHORT_ROUND, LONG_ROUND = 8, 12  # discs for each side
 STRAY_FLICKS = 2  # this many past the last disc are taken for clearing up, and more for a longer round

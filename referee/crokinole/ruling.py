@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from math import atan2, degrees, dist, hypot, radians, sin
 
+from referee.amendments import still_there, unmoved
 from referee.board import Colour, CrokinoleBoard, Disc
 from referee.crokinole.zones import CLOSE_SIGMAS, RING_POINTS, Zone, short_of_fifteen_mm
 from referee.observed import Certainty, Contact, Shot, Way
 from referee.rules import CrokinoleRules, Start
-from referee.script import Discs
 from referee.seating import apart_deg
-from referee.table import still_there, unmoved
+from referee.timeline import Discs
 
 
 @dataclass(frozen=True)
-class Reading:
+class ShotReading:
     """One way to read a shot: with every doubt in the shooter's favour, or with none."""
 
     shot: Shot
@@ -91,7 +91,7 @@ class Ruling:
         return self.stay + self.back
 
 
-def carry_out(reading: Reading, valid: bool) -> Ruling:
+def carry_out(reading: ShotReading, valid: bool) -> Ruling:
     shot, rules = reading.shot, reading.rules
     standing = in_play(resting(shot), reading.board, rules, giving_benefit=False)
     colours = {disc.id: disc.colour for disc in shot.before} | {shot.disc.id: reading.own}

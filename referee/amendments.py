@@ -8,7 +8,7 @@ from math import dist, hypot
 from referee.board import Colour, Disc
 from referee.log import AddDisc, RemoveDisc
 from referee.observed import Shot
-from referee.script import Discs, Play, recolour
+from referee.timeline import Discs, Play, recolour
 
 STILL_MM = 3.0  # two readings of a disc at rest differ by less than this, plus their errors
 OVERLAP_MM = 20.0  # discs this near would overlap, so they are one
@@ -28,7 +28,7 @@ def counts(discs: Iterable[Disc]) -> Counter[Colour]:
     return Counter(disc.colour for disc in discs)
 
 
-class Table:
+class Amendments:
     """Each amendment holds until its disc is seen to move, or until the camera finds the disc that it added."""
 
     def __init__(self) -> None:

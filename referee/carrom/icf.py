@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from referee.carrom.stroke import Outcome, Position, Stroke, queen_after, queen_note, tries_again, uncovered
+from referee.carrom.stroke import Position, Stroke, StrokeOutcome, queen_after, queen_note, tries_again, uncovered
 from referee.match import Queen
 from referee.rules import CarromRules, Offence, Style
 
 
-def rule(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
+def rule(position: Position, stroke: Stroke, rules: CarromRules) -> StrokeOutcome:
     if Offence.WRONG_TURN in stroke.offences and rules.wrong_turn_loses:  # [51]
         left = position.left[position.own]
         return _lost(position, stroke, rules, left, "That loses the board.", queen=not position.own_queen)
@@ -15,9 +15,9 @@ def rule(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
     return _last_coins(position, stroke, rules, outcome)
 
 
-def _foul(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
+def _foul(position: Position, stroke: Stroke, rules: CarromRules) -> StrokeOutcome:
     own = tuple(colour for colour in stroke.pocketed if colour is position.own)
-    foul = Outcome(False, queen=uncovered(position), back=own, dues=1)
+    foul = StrokeOutcome(False, queen=uncovered(position), back=own, dues=1)
     by_the_laws = rules.style is Style.ICF or rules.icf_where_silent
     if stroke.offences and by_the_laws and position.break_try and not stroke.touched:  # [45c]
         return replace(foul, dues=0)
@@ -31,21 +31,21 @@ def _foul(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
     return replace(foul, again=again, queen=position.queen if own and position.queen is Queen.TO_COVER else foul.queen)
 
 
-def _fair(position: Position, stroke: Stroke, rules: CarromRules) -> Outcome:
+def _fair(position: Position, stroke: Stroke, rules: CarromRules) -> StrokeOutcome:
     own, opposing = stroke.pocketed.count(position.own), stroke.pocketed.count(position.opposing)
     at_once = rules.cover_in_same_stroke
     if rules.style is Style.ICF and stroke.queen:
         if position.owed or not (position.opened or own):  # [92, 95]
-            return Outcome(True, f"The queen may not be taken {'with a due owed' if position.owed else 'first'}.")
+            return StrokeOutcome(True, f"The queen may not be taken {'with a due owed' if position.owed else 'first'}.")
         at_once = position.down > 0 or own > 1  # [97]
     queen = queen_after(position, stroke, covers=own > 0, covers_at_once=at_once)
     again = (rules.mixed_keeps_turn or not opposing) if own or stroke.queen else opposing and rules.opposing_keeps_turn
     if queen is Queen.TO_COVER and not again:
         queen = Queen.ON_BOARD
-    return Outcome(True, queen_note(position, queen), bool(again) or tries_again(position, stroke), queen)
+    return StrokeOutcome(True, queen_note(position, queen), bool(again) or tries_again(position, stroke), queen)
 
 
-def _last_coins(position: Position, stroke: Stroke, rules: CarromRules, outcome: Outcome) -> Outcome:
+def _last_coins(position: Position, stroke: Stroke, rules: CarromRules, outcome: StrokeOutcome) -> StrokeOutcome:
     own_left, opposing_left = (position.left[c] - stroke.pocketed.count(c) for c in (position.own, position.opposing))
     own_last, opposing_last = (
         left <= 0 and colour in stroke.pocketed
@@ -74,7 +74,7 @@ def _last_coins(position: Position, stroke: Stroke, rules: CarromRules, outcome:
         return _lost(position, stroke, rules, 0, "The last coin went down before the queen.", queen=True)
     if stroke.fouls:
         return outcome
-    return Outcome(
+    return StrokeOutcome(
         True, "The last coin may not go down before the queen is covered.", back=(*outcome.back, position.own)
     )
 
@@ -86,12 +86,14 @@ def _lost(
     coins: int,
     note: str,
     queen: bool,
-    outcome: Outcome | None = None,
-) -> Outcome:
+    outcome: StrokeOutcome | None = None,
+) -> StrokeOutcome:
     improper = any(offence is not Offence.WRONG_TURN for offence in stroke.offences)
     claims = [stroke.striker, improper].count(True) if rules.striker_point else 0  # [107b, 108-112]
     points = _worth(coins, queen, position.scores[1], rules, extra=claims)
-    return Outcome(not stroke.fouls, note, queen=outcome.queen if outcome else uncovered(position), totals=(0, points))
+    return StrokeOutcome(
+        not stroke.fouls, note, queen=outcome.queen if outcome else uncovered(position), totals=(0, points)
+    )
 
 
 def _worth(coins: int, queen: bool, winners_score: int, rules: CarromRules, extra: int = 0) -> int:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import dist
 
+from referee.amendments import TAP_MM, counts, still_there
 from referee.board import Colour
 from referee.crokinole.ruling import Ruling
 from referee.observed import Shot
-from referee.script import Discs
-from referee.table import TAP_MM, counts, still_there
+from referee.timeline import Discs
 
 
 def left_lying(discs: Discs, board: Discs) -> Discs:

@@ -76,7 +76,7 @@ class Play:
 
 
 @dataclass
-class Script:
+class Timeline:
     opening: Play = field(default_factory=lambda: Play(-1))  # holds what came before the first shot
     plays: list[Play] = field(default_factory=list)
     setup: log.Setup = field(default_factory=log.Setup)
@@ -105,36 +105,36 @@ class Script:
         return Play(id_, t, board=self.board, calibration=self.calibration, view=self.view, ready_t=t)
 
 
-def read_script(entries: Sequence[Numbered]) -> Script:
-    script = Script(recoloured={e.disc: e.colour for _, e in entries if isinstance(e, log.SetColour)})
-    colours = _misread_once(entries) | script.recoloured
+def read_timeline(entries: Sequence[Numbered]) -> Timeline:
+    timeline = Timeline(recoloured={e.disc: e.colour for _, e in entries if isinstance(e, log.SetColour)})
+    colours = _misread_once(entries) | timeline.recoloured
     for id_, entry in entries:
         if isinstance(entry, Shot | Settled | Calibrated | Palette | Gap):
-            _observe(script, id_, _recoloured(entry, colours) if colours else entry)
-        elif not _correct_match(script, entry):
+            _observe(timeline, id_, _recoloured(entry, colours) if colours else entry)
+        elif not _correct_match(timeline, entry):
             named = getattr(entry, "shot", None)
-            play = script.latest if named is None else next((p for p in script.plays if p.id == named), None)
+            play = timeline.latest if named is None else next((p for p in timeline.plays if p.id == named), None)
             if play:
-                _correct_play(script, play, id_, entry)
-    if script.plays and script.plays[0].white is None:
-        script.plays[0].white = script.opening.white
-    _keep_what_was_said_of_rounds(script)
-    for play, following in pairwise([script.opening, *script.plays]):
+                _correct_play(timeline, play, id_, entry)
+    if timeline.plays and timeline.plays[0].white is None:
+        timeline.plays[0].white = timeline.opening.white
+    _keep_what_was_said_of_rounds(timeline)
+    for play, following in pairwise([timeline.opening, *timeline.plays]):
         play.next = following
-    return script
+    return timeline
 
 
-def _keep_what_was_said_of_rounds(script: Script) -> None:
+def _keep_what_was_said_of_rounds(timeline: Timeline) -> None:
     """Totals and 20s are hung on a shot. If it is deleted, they pass to another of the same round."""
-    for previous, following in zip([script.opening, *script.plays], [*script.plays, None], strict=True):
+    for previous, following in zip([timeline.opening, *timeline.plays], [*timeline.plays, None], strict=True):
         for deleted in previous.deleted:
             if not (deleted.shot or deleted.added):
                 continue
-            first = previous is script.opening or (deleted.shot and _from_the_start(deleted.shot, deleted.board))
+            first = previous is timeline.opening or (deleted.shot and _from_the_start(deleted.shot, deleted.board))
             heir = following if first and following else previous
-            if heir is script.opening and deleted.typed:
-                heir = script.new_play(deleted.id, deleted.t)
-                script.plays.append(heir)
+            if heir is timeline.opening and deleted.typed:
+                heir = timeline.new_play(deleted.id, deleted.t)
+                timeline.plays.append(heir)
             heir.twenties += [(id_, entry) for id_, entry in deleted.twenties if entry.shot is None and entry.count > 0]
             heir.typed = max(filter(None, (heir.typed, deleted.typed)), default=None)
 
@@ -165,52 +165,52 @@ def _recoloured(entry: log.Entry, colours: dict[int, Colour]) -> log.Entry:
     return Settled(entry.t, recolour(entry.discs, colours)) if isinstance(entry, Settled) else entry
 
 
-def _observe(script: Script, id_: int, entry: log.Entry) -> None:
-    latest = script.latest
+def _observe(timeline: Timeline, id_: int, entry: log.Entry) -> None:
+    latest = timeline.latest
     match entry:
         case Shot(t=t, rest_t=end_t):
-            if not script.paused:
-                script.plays.append(replace(script.new_play(id_, t), shot=entry, ready_t=end_t))
+            if not timeline.paused:
+                timeline.plays.append(replace(timeline.new_play(id_, t), shot=entry, ready_t=end_t))
         case Settled(end_t, discs):
             latest.settled.append(discs)
             latest.ready_t = end_t
         case Gap(end_t=end_t):
-            script.gaps.append(entry)
+            timeline.gaps.append(entry)
             latest.gap, latest.ready_t = True, end_t
         case Calibrated(end_t, board, _, new_view):
-            script.board, script.calibration = board, id_
-            script.view += new_view
+            timeline.board, timeline.calibration = board, id_
+            timeline.view += new_view
             latest.gap |= new_view
         case Palette(end_t, colours):
-            script.palette = dict(colours)
-    script.t = max(script.t, end_t)
+            timeline.palette = dict(colours)
+    timeline.t = max(timeline.t, end_t)
 
 
-def _correct_match(script: Script, entry: log.Entry) -> bool:
+def _correct_match(timeline: Timeline, entry: log.Entry) -> bool:
     """Apply an entry that is about the whole match, and say whether it was one."""
     match entry:
         case log.Setup():
-            script.rejudged = script.rejudged if entry.rules == script.setup.rules else None
-            script.setup = entry
+            timeline.rejudged = timeline.rejudged if entry.rules == timeline.setup.rules else None
+            timeline.setup = entry
         case log.Rejudge(rules):
-            script.rejudged = rules
+            timeline.rejudged = rules
         case log.Names():
-            script.names, script.swaps = entry, 0
+            timeline.names, timeline.swaps = entry, 0
         case log.SwapSides():
-            script.swaps += 1
+            timeline.swaps += 1
         case log.TypedResult():
-            if script.result is None:
-                script.latest.ends_match = True
-            script.result = entry
+            if timeline.result is None:
+                timeline.latest.ends_match = True
+            timeline.result = entry
         case log.Pause(t, paused):
-            script.paused = paused
-            script.latest.ready_t = max(script.latest.ready_t, t)
+            timeline.paused = paused
+            timeline.latest.ready_t = max(timeline.latest.ready_t, t)
         case _:
             return False
     return True
 
 
-def _correct_play(script: Script, play: Play, id_: int, entry: log.Entry) -> None:
+def _correct_play(timeline: Timeline, play: Play, id_: int, entry: log.Entry) -> None:
     match entry:
         case log.SetVerdict(valid=valid):
             play.verdict, play.foul = valid, None if valid else play.foul
@@ -221,16 +221,16 @@ def _correct_play(script: Script, play: Play, id_: int, entry: log.Entry) -> Non
         case log.SetPocketed(pocketed=pocketed):
             play.pocketed = pocketed
         case log.AddShot(after=True):
-            added = _add_shot(script, id_, entry, play)
+            added = _add_shot(timeline, id_, entry, play)
             added.ends_round, added.ends_match, added.next_seat = True, play.ends_match, play.next_seat
             play.ends_round, play.ends_match, play.next_seat = False, False, None
         case log.AddShot():
-            _add_shot(script, id_, entry, play if entry.shot is None else script.previous(play))
+            _add_shot(timeline, id_, entry, play if entry.shot is None else timeline.previous(play))
         case log.DeleteShot() | log.TakeAgain():
             play.taken_again = isinstance(entry, log.TakeAgain)
-            _delete_shot(script, play)
+            _delete_shot(timeline, play)
         case log.AddDisc():
-            play.edits.append((id_, replace(entry, colour=script.recoloured.get(-id_, entry.colour))))
+            play.edits.append((id_, replace(entry, colour=timeline.recoloured.get(-id_, entry.colour))))
         case log.RemoveDisc() | log.SetValue():
             play.edits.append((id_, entry))
         case log.AddTwenty():
@@ -244,35 +244,35 @@ def _correct_play(script: Script, play: Play, id_: int, entry: log.Entry) -> Non
         case log.EndRound():
             play.ends_round = play.round_confirmed = True
         case log.JoinRounds():
-            script.previous(play).ends_round = False
+            timeline.previous(play).ends_round = False
         case log.ConfirmRound():
             play.round_confirmed = True
         case log.TypedRound(shot=None):
-            script.plays.append(replace(script.new_play(id_, script.t), typed=(id_, entry)))
+            timeline.plays.append(replace(timeline.new_play(id_, timeline.t), typed=(id_, entry)))
         case log.TypedRound():
             play.typed = (id_, entry)
         case log.EndMatch():
             play.ends_round = play.ends_match = True
-        case log.DiscardWarmUp() if play is not script.opening:
-            del script.plays[: script.plays.index(play) + 1]
-            script.opening = Play(-1, settled=play.settled or ([play.shot.after] if play.shot else []))
+        case log.DiscardWarmUp() if play is not timeline.opening:
+            del timeline.plays[: timeline.plays.index(play) + 1]
+            timeline.opening = Play(-1, settled=play.settled or ([play.shot.after] if play.shot else []))
 
 
-def _add_shot(script: Script, id_: int, added: log.AddShot, previous: Play) -> Play:
+def _add_shot(timeline: Timeline, id_: int, added: log.AddShot, previous: Play) -> Play:
     """The boards seen since the previous shot may show what this one did, so it shares them."""
-    play = script.new_play(id_, previous.ready_t if added.t is None else added.t)
+    play = timeline.new_play(id_, previous.ready_t if added.t is None else added.t)
     play.added, play.seat, play.settled = added, added.seat, list(previous.settled)
     if added.shot is not None:
-        following = next(p for p in script.plays if p.id == added.shot)
+        following = next(p for p in timeline.plays if p.id == added.shot)
         play.board, play.calibration, play.view = following.board, following.calibration, following.view
-    script.plays.insert(0 if previous is script.opening else script.plays.index(previous) + 1, play)
+    timeline.plays.insert(0 if previous is timeline.opening else timeline.plays.index(previous) + 1, play)
     return play
 
 
-def _delete_shot(script: Script, play: Play) -> None:
+def _delete_shot(timeline: Timeline, play: Play) -> None:
     """What was said and seen after a false shot still holds, and now follows the shot before it."""
-    previous = script.previous(play)
-    script.plays.remove(play)
+    previous = timeline.previous(play)
+    timeline.plays.remove(play)
     previous.settled += play.settled
     previous.edits += play.edits
     previous.deleted += [play, *play.deleted]

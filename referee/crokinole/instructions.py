@@ -1,10 +1,10 @@
 """What the players must do about a crokinole ruling, in words and as marks."""
 
+from referee.amendments import counts
 from referee.board import Colour
 from referee.crokinole.ruling import Ruling
 from referee.match import Mark, MarkKind
-from referee.script import Discs
-from referee.table import counts
+from referee.timeline import Discs
 from referee.wording import listing
 
 
