@@ -9,9 +9,8 @@ from referee.checks import check, check_seated
 from referee.descriptions import description
 from referee.history import History, history
 from referee.match import Match
-from referee.players import renumbered
 from referee.refusal import Refusal
-from referee.replay import replay
+from referee.replay import replay, replay_and_renumber
 from referee.rules import player_counts
 
 Entries = tuple[log.Entry, ...]
@@ -69,10 +68,8 @@ def setup_of(entries: Sequence[log.Entry]) -> log.Setup:
 
 def describe(entries: Sequence[log.Entry], action: int) -> str:
     """What an action did, in words that can follow "Undo"."""
-    past, match = history(entries), replay(entries)
-    if match.seats:
-        entries = renumbered(entries, past, match.places, len(match.seats), len(match.sides))
-    return description(entries, past.actions.get(action, range(0)), match)
+    match, numbered = replay_and_renumber(entries)
+    return description(numbered, history(entries).actions.get(action, range(0)), match)
 
 
 def _aimed(step: log.Undo | log.Redo, past: History) -> Entries:

@@ -12,8 +12,8 @@ from referee.board import Disc
 from referee.history import Numbered, history
 from referee.match import Match
 from referee.observed import Calibrated, Observation, Palette, Settled, Shot
-from referee.players import Places, renumbered
-from referee.replay import replay
+from referee.players import Places
+from referee.replay import replay, replay_and_renumber
 from referee.splicing import continuing
 
 Log = tuple[log.Entry, ...]
@@ -26,10 +26,10 @@ _NAMES_A_DISC = log.SetValue | log.SetColour | log.RemoveDisc
 
 def split(entries: Sequence[log.Entry], at: int, same_players: bool = False) -> tuple[Log, Log]:
     """The logs before and from the entry `at`. The second starts with the set-up and the board of the first."""
-    match = replay(entries)
+    match, standing = _standing(entries)
     first: list[Numbered] = []
     second: list[Numbered] = []
-    for id_, entry in _standing(entries, match):
+    for id_, entry in standing:
         named = getattr(entry, "shot", None)
         earlier = id_ < at if named is None else named < at or any(named == kept for kept, _ in first)
         (first if earlier or isinstance(entry, _OF_THE_FIRST) else second).append((id_, entry))
@@ -52,10 +52,10 @@ def join(first: Sequence[log.Entry], second: Sequence[log.Entry], shift_s: float
     head = split(first, len(first) if played is None else played)[0]
     if shift_s:
         second = continuing(head, second, shift_s)
-    one, other = replay(head), replay(second)
-    start = [(id_, e) for id_, e in _standing(head, one) if not isinstance(e, log.EndMatch | log.TypedResult)]
+    (one, start), (other, rest) = _standing(head), _standing(second)
+    start = [(id_, e) for id_, e in start if not isinstance(e, log.EndMatch | log.TypedResult)]
     own = (log.Setup, log.Rejudge, log.Names, log.SwapSides)
-    rest = [(id_, entry) for id_, entry in _standing(second, other) if not isinstance(entry, own)]
+    rest = [(id_, entry) for id_, entry in rest if not isinstance(entry, own)]
     joined = _relogged(start, one.places)
     joined += _relogged(rest, other.places, len(joined))
     return joined if any(seat.name for seat in one.seats) else joined + carried_names(second)
@@ -74,8 +74,7 @@ def carried_names(entries: Sequence[log.Entry]) -> Log:
 
 def carry_over(old: Sequence[log.Entry], seen: Sequence[Observation]) -> Log:
     """A new reading of the same recording, with the old set-up and names, and each correction whose shot is in it."""
-    match = replay(old)
-    standing = _standing(old, match)
+    match, standing = _standing(old)
     twins = {id_: twin for id_, entry in standing if isinstance(entry, Shot) and (twin := _same_shot(entry, seen))}
     old_id = {twin.t: id_ for id_, twin in twins.items()}
     timed: list[tuple[float, int, log.Entry]] = [
@@ -119,12 +118,10 @@ def _same_disc(id_: int, shot: Shot, twin: Shot) -> Disc | None:
     return disc if apart_mm < TAP_MM else None
 
 
-def _standing(entries: Sequence[log.Entry], match: Match) -> list[Numbered]:
-    """What still stands, with the players numbered as they are in `match`."""
-    past = history(entries)
-    if match.seats:
-        entries = renumbered(entries, past, match.places, len(match.seats), len(match.sides))
-    return [(id_, entries[id_]) for id_, _ in past.standing]
+def _standing(entries: Sequence[log.Entry]) -> tuple[Match, list[Numbered]]:
+    """The match, and the entries that still stand, with the players numbered as they are in it."""
+    match, numbered = replay_and_renumber(entries)
+    return match, [(id_, numbered[id_]) for id_, _ in history(entries).standing]
 
 
 def _board(entry: Shot | Settled) -> Settled:

@@ -10,6 +10,7 @@ from referee.board import Colour, Disc
 from referee.crokinole.zones import TWENTY
 from referee.match import JudgedShot, Now, Piece, Round
 from referee.observed import Shot
+from referee.retakes import with_retake
 from referee.rules import Offence, Opener, Rules
 from referee.seating import Seating
 from referee.starts import Placing, placing
@@ -19,7 +20,7 @@ R = TypeVar("R", bound=Rules)
 
 IGNORED_START_CALLS = 2  # once players have played on through this many, they or the camera use another line
 _SUSPICIONS = {
-    Offence.WRONG_TURN: "It was another player's turn, so a shot may have been missed.",
+    Offence.WRONG_TURN: "It was another player's turn. If a shot was missed, add it.",
     Offence.LATE: "The clock had run out.",
 }
 
@@ -29,6 +30,7 @@ class Judge(ABC, Generic[R]):
 
     def __init__(self, timeline: Timeline, rules: R, seating: Seating) -> None:
         self.timeline, self.rules, self.seating = timeline, rules, seating
+        self.relaxed = timeline.setup.relaxed or timeline.setup.players == 1
         self.sides = range(seating.sides)
         self.zeros = (0,) * seating.sides
         self.score = self.zeros
@@ -37,7 +39,9 @@ class Judge(ABC, Generic[R]):
         self.turn = timeline.opening.next_seat
         self.previous = timeline.opening
         self.starts_ignored = 0
-        self.idle_flicks = 0
+        self.left_out: set[int] = set()  # the ids of flicks that turned out to be no shots
+        self.missed_first = 0  # turns that went by before the first shot that was seen
+        self.opener: int | None = 0  # of the next round, or of the one in play
         self.ended = False  # by a person
         self.discs_each: int | None = None
         # The round in play.
@@ -46,8 +50,8 @@ class Judge(ABC, Generic[R]):
         self.partial = False
 
     @abstractmethod
-    def begin_round(self, play: Play, seat: int) -> bool:
-        """Get ready for a round, and say whether its start was missed."""
+    def begin_round(self, play: Play, seat: int) -> int | None:
+        """Get ready for a round, and give the seat that opened it, or None if it was joined late."""
 
     @abstractmethod
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
@@ -67,6 +71,10 @@ class Judge(ABC, Generic[R]):
     @abstractmethod
     def colour(self, side: int) -> Colour | None: ...
 
+    def next_colour(self, side: int) -> Colour | None:
+        """The set that a side plays now, which between carrom boards is that of the next one."""
+        return self.colour(side)
+
     def idle(self, play: Play, shot: Shot) -> bool:
         """Whether what the players did shows that a flick was no part of the play."""
         return False
@@ -74,8 +82,8 @@ class Judge(ABC, Generic[R]):
     def rounds(self) -> Iterator[Round]:
         for play in self.timeline.plays:
             self.ended |= play.ends_match
-            if play.shot and not (play.amended or play.ends_round) and self.idle(play, play.shot):
-                self.idle_flicks += 1
+            if play.shot and not (play.amended or play.spoken_of) and self.idle(play, play.shot):
+                self.left_out.add(play.id)
                 continue
             self.plays.append(play)
             over = self._take(play) if play.shot or play.added else True
@@ -86,9 +94,10 @@ class Judge(ABC, Generic[R]):
             self.previous = play
 
     def now(self, rounds_finished: int) -> Now:
-        timed = self.rules.clock_s and self.shots and not self.timeline.paused
-        seat = None if self.turn is None else self.turn % len(self.seating.seats)
-        return self.describe(
+        timed = self.rules.clock_s and self.shots and not (self.timeline.paused or self.relaxed)
+        turn = self.opener if self.turn is None and self.timeline.board is None else self.turn
+        seat = None if turn is None else turn % len(self.seating.seats)
+        now = self.describe(
             Now(
                 round=rounds_finished + 1,
                 seat=seat,
@@ -97,12 +106,11 @@ class Judge(ABC, Generic[R]):
                 paused=self.timeline.paused,
             )
         )
+        return with_retake(now, self.previous)
 
     def warnings(self) -> Iterator[str]:
         if self.starts_ignored >= IGNORED_START_CALLS:
-            yield "Bad starts are no longer called, since the players played on through them."
-        if self.idle_flicks:
-            yield f"Strokes left out as practice, or as the striker being moved: {self.idle_flicks}."
+            yield "Shots from the wrong place are no longer called, since you played on through them."
 
     def play_missed(self, play: Play, turn: int) -> bool:
         """Whether something else than the players' tidying may have changed the board before the next shot seen."""
@@ -110,7 +118,8 @@ class Judge(ABC, Generic[R]):
         return play.gap or not (following and following.shot) or self.seating.shooter(following, turn) != turn
 
     def placing(self, off_mm: float, error_mm: float) -> Placing:
-        return placing(off_mm, error_mm) if self.starts_ignored < IGNORED_START_CALLS else Placing.GOOD
+        policed = self.starts_ignored < IGNORED_START_CALLS and not self.relaxed
+        return placing(off_mm, error_mm) if policed else Placing.GOOD
 
     def piece(self, disc: Disc) -> Piece:
         side = next((side for side in self.sides if self.colour(side) is disc.colour), None)
@@ -126,15 +135,16 @@ class Judge(ABC, Generic[R]):
         return len(lying) != len(self.discs) or not all(still_there(disc, lying) for disc in self.discs)
 
     def _take(self, play: Play) -> bool:
-        seat = self.seating.shooter(play, (self.turn or 0) % len(self.seating.seats), bool(self.shots))
+        seat = self.seating.shooter(play, (self.turn or 0) % len(self.seating.seats))
         self.seating.sit(play, seat)
         if not self.shots:
             self.amendments.clear()
-            self.partial = self.begin_round(play, seat)
+            self.opener = self.begin_round(play, seat)
+            self.partial = self.opener is None
         suspected = self._suspected(play, seat)
         doubts = [*(play.shot.doubts if play.shot else ()), *(_SUSPICIONS[offence] for offence in suspected)]
         if self._changed_unseen(play):
-            doubts.append("The board changed while it was out of view, so play may have been missed.")
+            doubts.append("The board changed while it was out of view. If a shot was missed, add it.")
         shot = JudgedShot(
             id=play.id,
             t=play.t,
@@ -155,7 +165,7 @@ class Judge(ABC, Generic[R]):
         return over
 
     def _suspected(self, play: Play, seat: int) -> tuple[Offence, ...]:
-        if play.excused:
+        if play.excused or self.relaxed:
             return ()
         wrong_turn = self.turn not in (None, seat) and play.seat is None
         late = self.shots and self.previous.shot and 0 < self.rules.clock_s < play.t - self.previous.ready_t
@@ -167,12 +177,13 @@ class Judge(ABC, Generic[R]):
             round_ = self.tally(replace(round_, partial=self.partial))
         round_ = self._counted_by_hand(round_)
         if any(play.round_confirmed or play.typed for play in self.plays):
-            round_ = replace(round_, partial=False, doubts=(), confirmed=True)
+            round_ = replace(round_, partial=False, doubts=(), confirmed=True, typed=any(p.typed for p in self.plays))
         if finished:
             if not round_.partial:
                 round_ = replace(round_, awarded=self.award(round_.totals))
                 self.score = tuple(map(sum, zip(self.score, round_.awarded, strict=True)))
-            self.turn = self._opener(round_.totals) if self.shots and not self.partial else None
+            self.opener = None if self.opener is None else self._next_opener(self.opener, round_.totals)
+            self.turn = self.opener if self.shots else None
             self.plays, self.shots = [], []
         return round_
 
@@ -192,9 +203,8 @@ class Judge(ABC, Generic[R]):
     def for_each_side(self, numbers: Sequence[int]) -> tuple[int, ...]:
         return (*numbers, *self.zeros)[: len(self.sides)]
 
-    def _opener(self, totals: tuple[int, ...]) -> int:
+    def _next_opener(self, first: int, totals: tuple[int, ...]) -> int:
         """The seat that starts the next round, if this one ends on these totals."""
-        first = self.shots[0].seat
         if self.rules.opener is Opener.NEXT_SEAT:
             return self.seating.after(first)
         wanted = min(totals) if self.rules.opener is Opener.LOSER else max(totals)

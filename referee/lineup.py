@@ -1,10 +1,11 @@
 """The sides and seats of a match, with their names and colours."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from referee.board import Colour
 from referee.colours import USUAL_PALETTE, set_names
-from referee.match import Seat, Side
+from referee.match import Round, Seat, Side
 from referee.players import labels
 from referee.seating import Seating
 from referee.timeline import Timeline
@@ -13,7 +14,7 @@ PLAYER_COLOURS = ("#d9b98a", "#2b2320", "#af2226", "#2456a6")  # for a game in w
 
 
 def lineup(
-    timeline: Timeline, seating: Seating, colours: Sequence[Colour | None]
+    timeline: Timeline, seating: Seating, colours: Sequence[Colour | None], rounds: Sequence[Round]
 ) -> tuple[tuple[Side, ...], tuple[Seat, ...]]:
     seats = []
     for seat, (name, placed_deg) in enumerate(
@@ -21,6 +22,8 @@ def lineup(
     ):
         seen_deg = seating.bearing_deg(seat)
         seats.append(Seat(seat, seating.side(seat), name, placed_deg if seen_deg is None else seen_deg))
+    if timeline.setup.relaxed and len(seats) == 4:
+        seats = _lone_player_seated(seats, {shot.seat for round_ in rounds for shot in round_.shots})
     colour_names = set_names(timeline.palette, [colour for colour in seating.colours if colour in timeline.palette])
     unnamed = "Player" if len(seats) == seating.sides else "Side"
     sides = []
@@ -30,3 +33,12 @@ def lineup(
         shade = timeline.palette.get(colour, USUAL_PALETTE[colour]) if colour else PLAYER_COLOURS[side]
         sides.append(Side(side, name, shade, colour))
     return tuple(sides), tuple(seats)
+
+
+def _lone_player_seated(seats: list[Seat], used: set[int]) -> list[Seat]:
+    """One who plays against two has a side's two seats to choose from, and is in the one that shoots."""
+    for seat in seats:
+        opposite = seats[(seat.id + 2) % 4]
+        if seat.id in used and not seat.name and opposite.name and opposite.id not in used:
+            seats[seat.id], seats[opposite.id] = replace(seat, name=opposite.name), replace(opposite, name="")
+    return seats

@@ -66,6 +66,7 @@ class JudgedShot:
     calibration: int | None = None  # the id of the `Calibrated` entry in force
     seat_deg: float | None = None  # the bearing of the shooter's seat at the time
     open_try: bool = False  # no opposing disc in play, and no own disc in the way of the hole
+    had_to_hit: bool = False  # an opposing disc was in play
     takeouts: int = 0  # opposing discs removed
     own_pocketed: int = 0  # own coins that stayed down
     covered: bool = False  # this stroke covered the queen
@@ -92,6 +93,7 @@ class Round:
     queen: int | None = None  # the side that covered her
     coins_left: tuple[int, ...] = ()
     confirmed: bool = False  # a person has agreed with it, or typed its totals
+    typed: bool = False
     summary: str = ""  # who won it and why, once it is finished
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from referee import log
 from referee.history import History
 from referee.log import SeatKey
-from referee.seating import apart_deg
+from referee.seating import Seating, apart_deg
 
 Places = tuple[SeatKey, ...]
 Label = tuple[str, float | None]  # a seat's name, and its bearing if the name was placed in the picture
@@ -36,11 +36,12 @@ def labels(names: log.Names, swaps: int, places: Places, seats: int) -> list[Lab
     return [(seated[(seat - swaps) % seats][0], seated[seat][1]) for seat in range(seats)]
 
 
-def renumbered(entries: Sequence[log.Entry], past: History, places: Places, seats: int, sides: int) -> list[log.Entry]:
-    """The log with every seat and side numbered as in `places`."""
+def renumbered(entries: Sequence[log.Entry], past: History, seating: Seating, unsifted: Places) -> list[log.Entry]:
+    """The log with every seat and side numbered as in `seating`. Entries that nothing pins count by `unsifted`."""
+    places, seats, sides = seating.places, len(seating.seats), seating.sides
     result = list(entries)
     standing = {id_ for id_, _ in past.standing}
-    seen = _places_seen(entries)
+    seen = _places_seen(entries, unsifted)
     for id_, (then, _) in seen.items():
         if isinstance(names := entries[id_], log.Names) and not names.bearings_deg and then and places:
             first = _by_place(then, places)[0]
@@ -59,7 +60,7 @@ def renumbered(entries: Sequence[log.Entry], past: History, places: Places, seat
     return result
 
 
-def _places_seen(entries: Sequence[log.Entry]) -> dict[int, tuple[Places, bool]]:
+def _places_seen(entries: Sequence[log.Entry], unsifted: Places) -> dict[int, tuple[Places, bool]]:
     """For each entry that numbers players: the places that it counts by, and whether the camera had any by then.
 
     One that came before the camera's first shot, or with no `Action`, means what the next person to act was shown.
@@ -68,7 +69,7 @@ def _places_seen(entries: Sequence[log.Entry]) -> dict[int, tuple[Places, bool]]
     waiting: dict[int, bool | None] = {}
     action, members = log.Action(0), range(0)
     for id_, entry in enumerate(entries):
-        if isinstance(entry, log.Action):
+        if isinstance(entry, log.Action) and not any(isinstance(e, log.Pause) for e in entries[id_ + 1 : id_ + 2]):
             action, members = entry, range(id_ + 1, id_ + 1 + entry.size)
             waiting = {early: bool(entry.places) if placed is None else placed for early, placed in waiting.items()}
             if entry.places:
@@ -79,7 +80,7 @@ def _places_seen(entries: Sequence[log.Entry]) -> dict[int, tuple[Places, bool]]
                 seen[id_] = action.places, True
             else:
                 waiting[id_] = False if id_ in members else None
-    return seen | {id_: ((), False) for id_, placed in waiting.items() if placed is not None}
+    return seen | {id_: (unsifted, True) if placed is None else ((), False) for id_, placed in waiting.items()}
 
 
 def _names_before(entries: Sequence[log.Entry], standing: set[int], end: int) -> tuple[log.Names, int]:

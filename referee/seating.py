@@ -18,7 +18,6 @@ RECENT_SHOTS = 7  # a seat is where most of its player's latest shots came from
 QUADRANT_DEG = 90
 AXES_DEG = (0.0, 90.0, 180.0, 270.0)
 REACH_DEG = 50  # a legal start may touch the dividing line from beyond it
-ELSEWHERE_DEG = 65  # a shot from further round than this was another seat's
 FIRST_GUESS_DEG = 60  # one shot may have come from either end of a third
 BASE_REACH_MM = 60.0  # a stroke that starts further than this from any base says nothing of the seat
 
@@ -39,7 +38,7 @@ def _off_deg(bearings: Iterable[float], axis_deg: float) -> float:
     return sum(apart_deg(bearing, axis_deg) for bearing in bearings)
 
 
-def _quadrant(bearing_deg: float) -> int:
+def quadrant(bearing_deg: float) -> int:
     return round(bearing_deg / QUADRANT_DEG) % 4
 
 
@@ -97,23 +96,21 @@ class Seating:
         offsets_deg = self.offsets_deg
         return [b - offsets_deg[s] + offsets_deg[seat] for s, bearings in self._recent.items() for b in bearings]
 
-    def shooter(self, play: Play, expected: int, in_round: bool = True) -> int:
-        """The seat that played. Of the disc's colour, the shooter's bearing and the turn, two outvote the third."""
+    def shooter(self, play: Play, expected: int) -> int:
+        """The seat that played: the nearest to the shot, of those that can have, and else the next in turn."""
         if play.seat is not None:
             return play.seat % len(self.seats)
-        if play.shot is None or not _from_a_seat(play):
-            return expected
-        if not self._bearings_deg and not self.colours:
-            return self.first_seen
         in_turn = [self.after(expected, turns) for turns in self.seats]
-        away_deg = dict.fromkeys(in_turn, 0.0)
-        if play.view == self._view and self._recent:
-            away_deg = {seat: apart_deg(self._bearings_deg[seat], play.shot.bearing_deg) for seat in in_turn}
-        own = [s for s in in_turn if self.colours and self.colours[self.side(s)] is play.shot.disc.colour] or in_turn
-        seat = min(own, key=lambda s: round(away_deg[s] / QUADRANT_DEG))
-        outvoted = in_round and expected in self._recent and away_deg[expected] < REACH_DEG
-        outvoted = outvoted and away_deg[seat] > ELSEWHERE_DEG
-        return expected if outvoted else seat
+        colour = play.turn.colour if play.turn else play.shot.disc.colour if play.shot else None
+        own = [seat for seat in in_turn if self.colours and self.colours[self.side(seat)] is colour] or in_turn
+        if play.shot is None or not _from_a_seat(play):
+            return own[0] if play.shot else expected
+        if not self._bearings_deg:
+            return self.first_seen if self.first_seen in own else own[0]
+        if play.view != self._view:
+            return own[0]
+        bearing_deg = play.shot.bearing_deg
+        return min(own, key=lambda seat: round(apart_deg(self._bearings_deg[seat], bearing_deg) / QUADRANT_DEG))
 
     def sit(self, play: Play, seat: int) -> None:
         if play.shot and _from_a_seat(play):
@@ -125,6 +122,9 @@ class Seating:
 
 def find_seating(timeline: Timeline, rules: Rules) -> Seating:
     """The seats, with the place of each as play began."""
+    if timeline.setup.players == 1:
+        colours = [play.shot.disc.colour for play in timeline.plays[:1] if play.shot] or CROKINOLE_COLOURS[:1]
+        return Seating((0.0,), 1, colours=tuple(colours) if isinstance(rules, CrokinoleRules) else ())
     seating = (
         _crokinole_seating(timeline, rules) if isinstance(rules, CrokinoleRules) else _carrom_seating(timeline, rules)
     )
@@ -135,10 +135,8 @@ def find_seating(timeline: Timeline, rules: Rules) -> Seating:
         trial.sit(play, seat)
         turn = trial.after(seat)
     if seen:
-        colours = seating.colours or (None,) * seating.sides
-        seating.places = tuple(
-            SeatKey(trial.bearing_deg(seat) or 0.0, colours[trial.side(seat)]) for seat in trial.seats
-        )
+        sets = seating.colours or (None,) * seating.sides
+        seating.places = tuple(SeatKey(trial.bearing_deg(seat) or 0.0, sets[trial.side(seat)]) for seat in trial.seats)
     return seating
 
 
@@ -151,7 +149,7 @@ def _from_a_seat(play: Play) -> bool:
 def _turns(plays: Sequence[Play]) -> Counter[int]:
     """How often the shooter's place moved on by each number of quadrants."""
     return Counter(
-        (_quadrant(later.shot.bearing_deg) - _quadrant(play.shot.bearing_deg)) % 4
+        (quadrant(later.shot.bearing_deg) - quadrant(play.shot.bearing_deg)) % 4
         for play, later in pairwise(plays)
         if play.shot and later.shot and play.view == later.view
     )
@@ -175,14 +173,21 @@ def _step(plays: Sequence[Play], usual: int) -> int:
 
 
 def _players_given(timeline: Timeline, allowed: Sequence[int]) -> int | None:
-    return next((count for count in (timeline.setup.players, len(timeline.names.names)) if count in allowed), None)
+    """Two against one are seated as doubles, with one seat empty."""
+    for count in (timeline.setup.players, len(timeline.names.names)):
+        if count in allowed:
+            return count
+        if count == 3 and timeline.setup.relaxed:
+            return 4
+    return None
 
 
 def _crokinole_seating(timeline: Timeline, rules: CrokinoleRules) -> Seating:
     plays = timeline.plays[:TELLING_SHOTS]
     players = 3 if rules.sides == 3 else _players_given(timeline, (2, 4)) or (4 if _doubles(plays) else 2)
     shots = [play.shot for play in plays if play.shot]
-    seen = Counter([shot.disc.colour for shot in shots] + [d.colour for shot in shots[:1] for d in shot.before])
+    played = [play.turn.colour if play.turn else play.shot.disc.colour for play in plays if play.shot]
+    seen = Counter(played + [d.colour for shot in shots[:1] for d in shot.before])
     usual = [colour for colour, _ in seen.most_common() if colour in CROKINOLE_COLOURS][: rules.sides]
     colours = list(dict.fromkeys([*(colour for colour in seen if colour in usual), *CROKINOLE_COLOURS]))[: rules.sides]
     step = _step(plays, 1) if players == 4 else 1
@@ -195,7 +200,7 @@ def _crokinole_seating(timeline: Timeline, rules: CrokinoleRules) -> Seating:
             for shot, later in pairwise(shot for shot in shots if shot.disc.colour in colours)
         )
         step = -1 if order[2] > order[1] else 1
-    first_seen = len(_added_first(timeline)) * step % players
+    first_seen = (len(_added_first(timeline)) + timeline.missed_first) * step % players
     turn = first_seen % rules.sides
     return Seating(_evenly(players), rules.sides, step, tuple(colours[-turn:] + colours[:-turn]), first_seen)
 
@@ -209,7 +214,7 @@ def _added_first(timeline: Timeline) -> list[AddShot]:
 def _carrom_seating(timeline: Timeline, rules: CarromRules) -> Seating:
     plays = [play for play in timeline.plays[:TELLING_SHOTS] if _from_a_seat(play)]
     bearings = [play.shot.bearing_deg for play in plays if play.shot and play.view == plays[0].view]
-    strokes = Counter((_quadrant(bearing) - _quadrant(bearings[0])) % 4 for bearing in bearings)
+    strokes = Counter((quadrant(bearing) - quadrant(bearings[0])) % 4 for bearing in bearings)
     turns = _turns(plays)
     sideways = turns[1] + turns[3]
     alone = rules.style is Style.POINTS
@@ -218,9 +223,10 @@ def _carrom_seating(timeline: Timeline, rules: CarromRules) -> Seating:
         # Two players may sit side by side, which shows once the turn comes back.
         players = len(strokes) if alone or (len(strokes) == 2 and sideways > 1) else 4
     players = max(2, players or 2)
-    busiest = dict.fromkeys([0, *(quadrant for quadrant, _ in strokes.most_common()), 2, 1, 3])
-    offsets_deg = tuple(quadrant * QUADRANT_DEG for quadrant in sorted(list(busiest)[:players]))
+    busiest = dict.fromkeys([0, *(turned for turned, _ in strokes.most_common()), 2, 1, 3])
+    offsets_deg = tuple(turned * QUADRANT_DEG for turned in sorted(list(busiest)[:players]))
     seating = Seating(offsets_deg, players if alone else 2, _step(plays, -1))
+    seating.first_seen = seating.after(0, timeline.missed_first)
     for added in _added_first(timeline):
         seat = seating.first_seen if added.seat is None else added.seat % players
         own = (Colour.WHITE, Colour.BLACK) if alone else (Colour.BLACK if seating.side(seat) else Colour.WHITE,)

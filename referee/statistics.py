@@ -18,6 +18,7 @@ class Tally:
     twenties: int = 0
     open_tries: int = 0
     open_twenties: int = 0
+    takeout_tries: int = 0  # shots with an opposing disc in play
     takeouts: int = 0  # doubles and triples included
     double_takeouts: int = 0
     triple_takeouts: int = 0
@@ -32,6 +33,7 @@ class Tally:
     coins: int = 0
     longest_run: int = 0  # own coins pocketed in one turn
     queens: int = 0
+    boards: int = 0  # begun, so with a queen to win
 
     def __add__(self, other: "Tally") -> "Tally":
         sums = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
@@ -63,26 +65,29 @@ def tallies(match: Match) -> tuple[Tally, ...]:
 
 
 def figures(tally: Tally, game: Game) -> tuple[Figure, ...]:
+    """A rate is over the chances that there were. One with no chances, or a count of nothing, is left out."""
     if game is Game.CARROM:
-        return (
-            Figure("Strokes that pocketed", tally.pocketing_strokes, tally.shots),
+        every = [
+            Figure("Strokes that pocketed a coin", tally.pocketing_strokes, tally.shots),
             Figure("Coins pocketed", tally.coins),
-            Figure("Longest run", tally.longest_run),
-            Figure("Queens covered", tally.queens, tally.rounds),
+            Figure("Most coins in one turn", tally.longest_run),
+            Figure("Queens covered", tally.queens, tally.boards),
             Figure("Fouls", tally.invalid, tally.shots),
-        )
-    return (
-        Figure("20s", tally.twenties, tally.shots),
-        Figure("Open 20s", tally.open_twenties, tally.open_tries),
-        Figure("Takeouts", tally.takeouts, tally.shots),
-        Figure("Double takeouts", tally.double_takeouts),
-        Figure("Triple takeouts", tally.triple_takeouts),
-        Figure("Takeout 20s", tally.takeout_twenties, tally.takeouts),
-        Figure("Holds with the hammer", tally.holds, tally.hammer_rounds),
-        Figure("Steals without it", tally.steals, tally.steal_rounds),
-        Figure("Perfect rounds", tally.perfect_rounds, tally.rounds),
-        Figure("Invalid shots", tally.invalid, tally.shots),
-    )
+        ]
+    else:
+        every = [
+            Figure("20s", tally.twenties),
+            Figure("Open 20s", tally.open_twenties, tally.open_tries),
+            Figure("Takeouts", tally.takeouts, tally.takeout_tries),
+            Figure("Double takeouts", tally.double_takeouts),
+            Figure("Triple takeouts", tally.triple_takeouts),
+            Figure("Takeouts that made a 20", tally.takeout_twenties),
+            Figure("Rounds won, with the last shot", tally.holds, tally.hammer_rounds),
+            Figure("Rounds won or tied, without the last shot", tally.steals, tally.steal_rounds),
+            Figure("Rounds with nothing but 20s", tally.perfect_rounds),
+            Figure("Invalid shots", tally.invalid, tally.shots),
+        ]
+    return tuple(figure for figure in every if (figure.count if figure.of is None else figure.of))
 
 
 def shot_map(match: Match, seat: int) -> tuple[Trace, ...]:
@@ -118,13 +123,14 @@ def _tally(round_: Round, seat: int, side: int) -> Tally:
     shots = [shot for shot in round_.shots if shot.seat == seat]
     whole = bool(round_.shots) and round_.finished and not round_.partial
     with_hammer, without = whole and round_.hammer == side, whole and round_.hammer not in (None, side)
-    best_other = max(points for other, points in enumerate(round_.totals) if other != side)
+    best_other = max((points for other, points in enumerate(round_.totals) if other != side), default=0)
     return Tally(
         shots=len(shots),
         invalid=sum(not shot.valid for shot in shots),
         twenties=sum(map(_twenties, shots)),
         open_tries=sum(shot.open_try for shot in shots),
         open_twenties=sum(shot.open_try and _twenties(shot) > 0 for shot in shots),
+        takeout_tries=sum(shot.had_to_hit for shot in shots),
         takeouts=sum(shot.takeouts > 0 for shot in shots),
         double_takeouts=sum(shot.takeouts == 2 for shot in shots),
         triple_takeouts=sum(shot.takeouts >= 3 for shot in shots),
@@ -138,5 +144,6 @@ def _tally(round_: Round, seat: int, side: int) -> Tally:
         pocketing_strokes=sum(shot.own_pocketed > 0 for shot in shots),
         coins=sum(shot.own_pocketed for shot in shots),
         longest_run=_longest_run(round_.shots, seat),
+        boards=int(bool(round_.shots and round_.coins_left)),
         queens=sum(shot.covered for shot in shots),
     )

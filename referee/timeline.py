@@ -16,6 +16,24 @@ Discs = tuple[Disc, ...]
 DiscEdit = log.AddDisc | log.RemoveDisc | log.SetValue
 
 
+@dataclass(frozen=True)
+class Turn:
+    """Where a crokinole shot stands in its round."""
+
+    colour: Colour
+    missed: int  # shots that went unseen just before it
+    shots: dict[Colour, int]  # so far in the round, with this one and those that were missed
+    discs_each: int
+    partial: bool  # the round's start was not seen
+    ends_round: bool
+    doubts: tuple[str, ...] = ()
+    may_be_warm_up: bool = False
+
+    @property
+    def shots_left(self) -> int:
+        return sum(max(0, self.discs_each - shots) for shots in self.shots.values())
+
+
 @dataclass(eq=False)
 class Play:
     """A shot that was seen or added, or a round that was typed in."""
@@ -28,6 +46,7 @@ class Play:
     calibration: int | None = None
     view: int = 0  # how many cuts came before it
     next: "Play | None" = field(default=None, repr=False)
+    turn: Turn | None = None
     # What followed it, up to the next play.
     settled: list[Discs] = field(default_factory=list)
     ready_t: float = 0.0  # when the next player's time starts
@@ -61,6 +80,18 @@ class Play:
         return self.called or bool(self.edits or self.twenties) or self.seat is not None
 
     @property
+    def spoken_of(self) -> bool:
+        """A person has treated it as a shot, or its round as a round, so the referee must not leave it out."""
+        named = self.called or self.seat is not None or self.white is not None or self.typed is not None
+        counted = any(entry.shot is not None for _, entry in self.twenties)
+        return named or counted or bool(self.deleted) or self.round_confirmed or self.ends_round is not None
+
+    @property
+    def being_retaken(self) -> bool:
+        """The board that follows it is not to be trusted, since a void shot has disturbed it."""
+        return self.next is None and any(void.taken_again for void in self.deleted)
+
+    @property
     def valid_by_hand(self) -> bool:
         """The verdict on an added shot."""
         return self.verdict if self.verdict is not None else not self.foul and (not self.added or self.added.valid)
@@ -90,6 +121,7 @@ class Timeline:
     palette: dict[Colour, str] = field(default_factory=dict)
     recoloured: dict[int, Colour] = field(default_factory=dict)  # by a person
     gaps: list[Gap] = field(default_factory=list)
+    missed_first: int = 0  # turns that went by before the first shot that was seen
     paused: bool = False
     t: float = 0.0
 
@@ -116,12 +148,18 @@ def read_timeline(entries: Sequence[Numbered]) -> Timeline:
             play = timeline.latest if named is None else next((p for p in timeline.plays if p.id == named), None)
             if play:
                 _correct_play(timeline, play, id_, entry)
+    link(timeline)
+    return timeline
+
+
+def link(timeline: Timeline) -> None:
+    """Tell each play what follows it, once they are all in place."""
     if timeline.plays and timeline.plays[0].white is None:
         timeline.plays[0].white = timeline.opening.white
     _keep_what_was_said_of_rounds(timeline)
     for play, following in pairwise([timeline.opening, *timeline.plays]):
         play.next = following
-    return timeline
+    timeline.latest.next = None
 
 
 def _keep_what_was_said_of_rounds(timeline: Timeline) -> None:
@@ -137,6 +175,7 @@ def _keep_what_was_said_of_rounds(timeline: Timeline) -> None:
                 timeline.plays.append(heir)
             heir.twenties += [(id_, entry) for id_, entry in deleted.twenties if entry.shot is None and entry.count > 0]
             heir.typed = max(filter(None, (heir.typed, deleted.typed)), default=None)
+            deleted.twenties, deleted.typed = [], None
 
 
 def _from_the_start(shot: Shot, board: Board | None) -> bool:
@@ -226,9 +265,12 @@ def _correct_play(timeline: Timeline, play: Play, id_: int, entry: log.Entry) ->
             play.ends_round, play.ends_match, play.next_seat = False, False, None
         case log.AddShot():
             _add_shot(timeline, id_, entry, play if entry.shot is None else timeline.previous(play))
-        case log.DeleteShot() | log.TakeAgain():
-            play.taken_again = isinstance(entry, log.TakeAgain)
-            _delete_shot(timeline, play)
+        case log.DeleteShot():
+            remove_play(timeline, play)
+        case log.TakeAgain():
+            play.taken_again = True
+            play.settled[:0] = [play.shot.after] if play.shot else []
+            remove_play(timeline, play)
         case log.AddDisc():
             play.edits.append((id_, replace(entry, colour=timeline.recoloured.get(-id_, entry.colour))))
         case log.RemoveDisc() | log.SetValue():
@@ -255,7 +297,9 @@ def _correct_play(timeline: Timeline, play: Play, id_: int, entry: log.Entry) ->
             play.ends_round = play.ends_match = True
         case log.DiscardWarmUp() if play is not timeline.opening:
             del timeline.plays[: timeline.plays.index(play) + 1]
-            timeline.opening = Play(-1, settled=play.settled or ([play.shot.after] if play.shot else []))
+            timeline.opening = Play(
+                -1, settled=play.settled or ([play.shot.after] if play.shot else []), ends_round=True
+            )
 
 
 def _add_shot(timeline: Timeline, id_: int, added: log.AddShot, previous: Play) -> Play:
@@ -269,7 +313,7 @@ def _add_shot(timeline: Timeline, id_: int, added: log.AddShot, previous: Play) 
     return play
 
 
-def _delete_shot(timeline: Timeline, play: Play) -> None:
+def remove_play(timeline: Timeline, play: Play) -> None:
     """What was said and seen after a false shot still holds, and now follows the shot before it."""
     previous = timeline.previous(play)
     timeline.plays.remove(play)
@@ -278,5 +322,6 @@ def _delete_shot(timeline: Timeline, play: Play) -> None:
     previous.deleted += [play, *play.deleted]
     previous.technical_fouls += play.technical_fouls
     previous.gap |= play.gap
+    previous.next_seat = previous.next_seat if play.next_seat is None else play.next_seat
     previous.ends_round = previous.ends_round or play.ends_round
     previous.ends_match |= play.ends_match

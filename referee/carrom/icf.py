@@ -36,12 +36,15 @@ def _fair(position: Position, stroke: Stroke, rules: CarromRules) -> StrokeOutco
     at_once = rules.cover_in_same_stroke
     if rules.style is Style.ICF and stroke.queen:
         if position.owed or not (position.opened or own):  # [92, 95]
-            return StrokeOutcome(True, f"The queen may not be taken {'with a due owed' if position.owed else 'first'}.")
+            first = "You must pay the coin that you owe" if position.owed else "You must pocket one of your own coins"
+            return StrokeOutcome(True, f"{first} before you take the queen.")
         at_once = position.down > 0 or own > 1  # [97]
     queen = queen_after(position, stroke, covers=own > 0, covers_at_once=at_once)
     again = (rules.mixed_keeps_turn or not opposing) if own or stroke.queen else opposing and rules.opposing_keeps_turn
     if queen is Queen.TO_COVER and not again:
         queen = Queen.ON_BOARD
+    if opposing and not again:
+        return StrokeOutcome(True, f"Opponent's coin: turn over. {queen_note(position, queen)}".strip(), queen=queen)
     return StrokeOutcome(True, queen_note(position, queen), bool(again) or tries_again(position, stroke), queen)
 
 

@@ -7,22 +7,23 @@ from math import dist
 from referee import wording
 from referee.amendments import counts
 from referee.board import CarromBoard, Colour, Point
-from referee.carrom import geometry, icf, instructions, points, vortex
+from referee.carrom import geometry, icf, idle, instructions, points, vortex
+from referee.carrom.instructions import Instruction
 from referee.carrom.ledger import Ledger, new_ledger
-from referee.carrom.rack import racked
-from referee.carrom.reading import StrokeReading, as_called, pieces_only, read_stroke, with_vortex_fouls
-from referee.carrom.stroke import COINS, Stroke, StrokeOutcome
+from referee.carrom.rack import SETTING_UP, racked
+from referee.carrom.reading import StrokeReading, as_called, just_in_time, pieces_only, read_stroke, with_vortex_fouls
+from referee.carrom.stroke import COINS, COINS_EACH, Stroke, StrokeOutcome
 from referee.carrom.white import white_side
 from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
-from referee.observed import Shot
+from referee.observed import Certainty, Shot
 from referee.rules import CarromRules, Offence, Style
 from referee.seating import Seating
 from referee.starts import Placing
 from referee.timeline import Discs, Play, Timeline
 
 RULE = {Style.TRADITIONAL: icf.rule, Style.ICF: icf.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
-SETTING_UP = 4  # this many pieces more than there should be mean that the next board is being set up
+OWED = Instruction("A coin is owed.")
 MEASURED = {Offence.BAD_START, Offence.WEAK_BREAK, Offence.BACKWARD_HIT, Offence.NO_TOUCH}  # the camera may err
 
 
@@ -43,7 +44,11 @@ class CarromJudge(Judge[CarromRules]):
         self.result: tuple[int, ...] | None = None
         self.vortex = False  # the next stroke may start in a vortex circle
         self.striker_mm: dict[int, Point | None] = {}  # where each side's last stroke stopped, unless it was a foul
-        self.pending = instructions.Instruction()  # not yet seen to be carried out
+        self.pending = Instruction()  # not yet seen to be carried out
+        self.overdue: Counter[Colour] = Counter()  # not put back before the latest stroke
+        self.newly_owed = False
+        self.break_missed = False
+        self.warm_up: list[int] = []  # ids
 
     def colour(self, side: int) -> Colour | None:
         return self.ledger.colours[side]
@@ -51,24 +56,44 @@ class CarromJudge(Judge[CarromRules]):
     def award(self, totals: tuple[int, ...]) -> tuple[int, ...]:
         return totals
 
+    def next_colour(self, side: int) -> Colour | None:
+        if self.shots or self.opener is None or self.colour(side) is None:
+            return self.colour(side)
+        return COINS[side != self.seating.side(self.opener if self.turn is None else self.turn)]
+
     def idle(self, play: Play, shot: Shot) -> bool:
-        """Players pocket what is left of a won board, and slide the striker to whoever's turn it still is."""
+        """Players warm up, pocket what is left of a won board, and slide the striker to whoever's turn it still is."""
         if not self.shots:
-            return self.result is not None and not self.previous.gap and not counts(shot.before) - self.ledger.left
-        if shot.contacts or shot.exits or self.ledger.break_try or self.turn is None:
+            if play.id not in self.warm_up:
+                self.warm_up = idle.warm_up(play, self.board, self.rules.style is Style.VORTEX)
+            left_over = self.result is not None and not self.previous.gap and not counts(shot.before) - self.ledger.left
+            by_hand = shot.certainty is Certainty.POSSIBLE and idle.moved(shot) <= idle.MOVED_BY_HAND
+            return left_over or by_hand or play.id in self.warm_up or not pieces_only(shot.before)
+        if self.turn is None:
+            return False
+        if shot.certainty is Certainty.POSSIBLE:
+            return idle.hand_at_work(play, shot, self.turn, self.seating)
+        if shot.contacts or shot.exits or self.ledger.break_try:
             return False
         unchanged = not play.gap and counts(shot.before) == counts(play.next_board or ())
         following = play.next and self.seating.shooter(play.next, self.seating.after(self.turn))
         return unchanged and following == self.turn
 
-    def begin_round(self, play: Play, seat: int) -> bool:
+    def begin_round(self, play: Play, seat: int) -> int | None:
         self.discs = self.amendments.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
         from_break = racked(self.discs, self.board)
-        white = white_side(play, seat, from_break, self.seating, self.board)
+        breaker = seat if from_break else None
+        self.break_missed = play.shot is not None and idle.break_was_missed(self.previous, play.shot, self.board)
+        if self.break_missed:
+            went_on = counts(self.discs)[Colour.WHITE] < counts(self.discs)[Colour.BLACK]
+            breaker = self.turn if self.turn is not None else seat if went_on else self.seating.after(seat, -1)
+            if self.previous is self.timeline.opening and not went_on:
+                self.missed_first = 1
+        white = white_side(play, seat if breaker is None else breaker, breaker is not None, self.seating, self.board)
         self.ledger = self._new_ledger(white, self.discs, from_break)
         self.ledger = self.ledger.fined(self.seating.side(seat), self.previous.technical_fouls)[0]
-        self.result, self.vortex, self.striker_mm = None, False, {}
-        return not from_break
+        self.result, self.vortex, self.striker_mm, self.overdue = None, False, {}, Counter()
+        return breaker
 
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         self.board = play.board if isinstance(play.board, CarromBoard) else self.board
@@ -93,19 +118,18 @@ class CarromJudge(Judge[CarromRules]):
             self.result = None
         jumped = tuple(colour for colour in reading.jumped if colour is not Colour.STRIKER)
         self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
-        order = (
-            instructions.Instruction()
-            if outcome.totals
-            else instructions.put_back(call.back + fine, jumped, self.board)
-        )
+        order = Instruction() if outcome.totals else instructions.put_back(call.back + fine, jumped, self.board)
         discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
         self.discs = self.amendments.edit(play, discs)
-        if call.ledger.owed[shot.side] > was.owed[shot.side]:
-            order += instructions.Instruction("A coin is owed.")
+        self.newly_owed = call.ledger.owed[shot.side] > was.owed[shot.side]
+        if self.newly_owed:
+            order += OWED
+        if self.break_missed and not self.shots and Offence.WRONG_TURN not in shot.suspected:
+            doubts += (wording.MISSED_BEFORE,)
+        if seen and seen.certainty is Certainty.POSSIBLE and play.next is None:
+            doubts += (wording.MAY_BE_NO_SHOT,)
         if seen and Offence.BAD_START in call.stroke.offences:
-            order += instructions.Instruction(
-                marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),)
-            )
+            order += Instruction(marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),))
         return replace(
             shot,
             valid=outcome.valid,
@@ -122,7 +146,7 @@ class CarromJudge(Judge[CarromRules]):
     def tally(self, round_: Round) -> Round:
         ledger, doubts = self.ledger, []
         queen = ledger.queen_side if ledger.queen is Queen.COVERED else None
-        left = self._left()
+        left = self._left_at_the_end() if round_.finished and self.result is None else self._left()
         if round_.finished and self.result is None and not self.plays[-1].excused:
             doubts.append(wording.CLEARED_EARLY)
         if ledger.queen_assumed and not round_.partial and self.rules.style is not Style.VORTEX:
@@ -142,13 +166,16 @@ class CarromJudge(Judge[CarromRules]):
         if last.settled and not (last.added or last.edits or self.pending.marks):
             discs = self.amendments.lying(pieces_only(last.settled[-1]))
         now = replace(now, discs=tuple(map(self.piece, discs)), left=self._left(), dues=self.zeros)
-        if not self.shots or now.side is None:
+        if not self.shots:
+            coins = COINS_EACH * (1 if self.colour(0) else len(COINS))
+            return replace(now, left=(coins,) * len(self.sides))
+        if now.side is None:
             return now
         ledger = self.ledger
         prompt = instructions.next_stroke(
             ledger.queen is Queen.TO_COVER, self._spot_mm(now.side), self.vortex, self.board
         )
-        order = self.pending + prompt
+        order = self.pending + (OWED if self.newly_owed else Instruction()) + prompt
         waiting = bool(self.pending.marks)
         return replace(now, waiting=waiting, todo=order.todo, marks=order.marks, dues=ledger.owed, queen=ledger.queen)
 
@@ -188,7 +215,7 @@ class CarromJudge(Judge[CarromRules]):
         """Rule on the stroke. Where a foul is a matter of millimetres, what the players did next decides."""
 
         def ruled(offences: tuple[Offence, ...]) -> StrokeCall:
-            stroke = replace(reading.stroke, offences=offences)
+            stroke = reading.stroke.with_fouls(offences)
             outcome = RULE[self.rules.style](self.ledger.position(shot.side, self.score), stroke, self.rules)
             ledger, back = self.ledger.after(shot.side, stroke, outcome, self.rules)
             return StrokeCall(
@@ -226,23 +253,39 @@ class CarromJudge(Judge[CarromRules]):
         return set_up or play.next_board is None or not counts(lying) - left
 
     def _board_after(
-        self, play: Play, after: Discs, later: list[Discs], over: bool, order: instructions.Instruction
+        self, play: Play, after: Discs, later: list[Discs], over: bool, order: Instruction
     ) -> tuple[Discs, tuple[str, ...]]:
         """The pieces in play after a stroke, and any doubt that the players' handling of them raises."""
         left = self.ledger.left
         as_ruled = next((board for board in (after, *reversed(later)) if counts(board) == left), None)
-        self.pending = order if as_ruled is None and play.shot and not over else instructions.Instruction()
+        self.pending = order if as_ruled is None and play.shot and not over else Instruction()
         if over or self.play_missed(play, self.turn or 0):
-            return geometry.amended(after, left, play.id) if as_ruled is None else as_ruled, ()
-        if as_ruled is not None and counts(later[-1]) == left:
-            return as_ruled, ()
-        if play.excused or play.edits or (not order.marks and counts(later[-1]) == counts(after)):
-            return later[-1], ()
-        return later[-1], (wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS,)
+            discs = geometry.amended(after, left, play.id) if as_ruled is None else as_ruled
+            latest = play.next is None and not (over or play.being_retaken)
+            vanished = latest and later and (counts(after) & left) - counts(later[-1])
+            return discs, (wording.PIECE_VANISHED,) if vanished else ()
+        lying = later[-1]
+        overdue, self.overdue = self.overdue, left - counts(lying) if order.marks else Counter()
+        if as_ruled is not None and counts(lying) == left:
+            disturbed = play.shot and not play.excused and geometry.disturbed(after, lying)
+            return as_ruled, (wording.BOARD_DIFFERS,) if disturbed else ()
+        late = pieces_only(just_in_time(play.next.shot)) if play.next and play.next.shot else ()
+        if order.marks and counts(lying + late) == left:
+            return lying + late, ()
+        explained = counts(lying) == left + overdue or (not order.marks and counts(lying) == counts(after))
+        if play.excused or play.edits or explained:
+            return lying, ()
+        return lying, (wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS,)
 
     def _own_kept(self, side: int, call: StrokeCall) -> int:
         kept = Counter(call.stroke.pocketed) - Counter(call.outcome.back)
         return sum(kept[coin] for coin in COINS if self.colour(side) in (None, coin))
+
+    def _left_at_the_end(self) -> tuple[int, ...]:
+        """On a board that nobody was seen to win, the next view may show what the last, missed stroke did."""
+        left, settled = self._left(), self.plays[-1].settled
+        seen = tuple(counts(settled[0])[colour] for colour in self.ledger.colours if colour) if settled else ()
+        return seen if len(left) == 2 and seen in ((0, left[1]), (left[0], 0)) else left
 
     def _left(self) -> tuple[int, ...]:
         left = self.ledger.left

@@ -31,6 +31,12 @@ def pieces_only(discs: Discs) -> Discs:
     return tuple(disc for disc in discs if disc.colour is not Colour.STRIKER)
 
 
+def just_in_time(shot: Shot) -> Discs:
+    """Pieces that were put back so late that the camera first saw them when the stroke was over."""
+    extra, known = counts(shot.after) - counts(shot.before), {disc.id for disc in shot.before}
+    return tuple(disc for disc in shot.after if extra[disc.colour] and disc.id not in known)
+
+
 def read_stroke(shot: Shot, later: Discs | None) -> StrokeReading:
     """`later` is the latest board after the stroke, which settles what went down if the stroke itself does not."""
     colours = {disc.id: disc.colour for disc in shot.before} | {shot.disc.id: Colour.STRIKER}
@@ -38,16 +44,18 @@ def read_stroke(shot: Shot, later: Discs | None) -> StrokeReading:
     exits = sorted((e for e in shot.exits if e.disc in colours and e.disc not in lying), key=lambda e: e.t)
     before, after = counts(pieces_only(shot.before)), counts(pieces_only(shot.after))
     gone = before - (after if later is None else after | counts(later))
-    doubts = []
+    doubts, doubtful = [], []
+    if any(e.certainty is Certainty.POSSIBLE and e.disc == shot.disc.id and e.way is not Way.JUMPED for e in exits):
+        doubts.append("The striker may have gone down, or been picked up.")
+        doubtful.append(Offence.STRIKER_POCKETED)
+        exits = [exit_ for exit_ in exits if exit_.disc != shot.disc.id]
     if any(exit_.certainty is Certainty.POSSIBLE for exit_ in exits):
         doubts.append("It is not certain what went down.")
-        exits = [
-            e for e in exits if e.certainty is not Certainty.POSSIBLE or gone[colours[e.disc]] or e.disc == shot.disc.id
-        ]
+        exits = [e for e in exits if e.certainty is not Certainty.POSSIBLE or gone[colours[e.disc]]]
     pocketed = tuple(colours[e.disc] for e in exits if e.way is not Way.JUMPED)
     jumped = tuple(colours[e.disc] for e in exits if e.way is Way.JUMPED)
     if vanished := gone - Counter(pocketed + jumped):
-        doubts.append("A piece left the board unseen, and was taken as pocketed.")
+        doubts.append("A piece went out of sight, and was counted as pocketed.")
         pocketed += tuple(vanished.elements())
     seen = [c for c in shot.contacts if c.certainty is not Certainty.POSSIBLE]
     shifted = [disc for disc in shot.before if not still_there(disc, shot.after)]
@@ -58,7 +66,7 @@ def read_stroke(shot: Shot, later: Discs | None) -> StrokeReading:
         red_first=hit is not None and hit[1].colour is Colour.QUEEN,
         struck=frozenset(disc.colour for disc in shifted),
     )
-    return StrokeReading(stroke, jumped, doubts=tuple(doubts))
+    return StrokeReading(stroke, jumped, tuple(doubtful), tuple(doubts))
 
 
 def with_vortex_fouls(
@@ -68,11 +76,13 @@ def with_vortex_fouls(
     untouched = not reading.stroke.touched
     reading = reading.offending(Offence.OFF_THE_BOARD, bool(reading.jumped), False, "")
     reading = reading.offending(
-        Offence.NO_TOUCH, untouched and not shot.contacts, untouched, "A touch was too light to tell."
+        Offence.NO_TOUCH, untouched and not shot.contacts, untouched, "Too close to tell whether it touched."
     )
     if breaking:
         sure, possible = (weak_break(shot, board, errors) for errors in (-CLOSE_SIGMAS, CLOSE_SIGMAS))
-        reading = reading.offending(Offence.WEAK_BREAK, sure, possible, "The break was too near the circle to tell.")
+        reading = reading.offending(
+            Offence.WEAK_BREAK, sure, possible, "Too close to tell whether two pieces left the circle."
+        )
     if up_from_deg is not None:
         sure, possible = (backward_hit(shot, up_from_deg, board, errors) for errors in (-CLOSE_SIGMAS, CLOSE_SIGMAS))
         reading = reading.offending(Offence.BACKWARD_HIT, sure, possible, "It may have been a direct backward hit.")
@@ -94,4 +104,6 @@ def as_called(reading: StrokeReading, play: Play) -> tuple[StrokeReading, str]:
         stroke = stroke if stroke.striker else replace(stroke, pocketed=(*stroke.pocketed, Colour.STRIKER))
     elif play.foul or (not play.valid_by_hand and not stroke.fouls):
         stroke = replace(stroke, offences=tuple(dict.fromkeys((*stroke.offences, play.foul or Offence.CALLED))))
-    return replace(reading, stroke=stroke, doubtful=() if play.verdict else reading.doubtful), said
+    return replace(
+        reading, stroke=stroke, doubtful=() if play.verdict or play.pocketed is not None else reading.doubtful
+    ), said

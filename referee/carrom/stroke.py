@@ -1,7 +1,7 @@
 """What every set of carrom rules is told of a stroke, and what it answers."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from referee.board import Colour
 from referee.match import Queen
@@ -51,6 +51,12 @@ class Stroke:
     @property
     def fouls(self) -> tuple[Offence, ...]:
         return (Offence.STRIKER_POCKETED,) * self.striker + self.offences
+
+    def with_fouls(self, fouls: tuple[Offence, ...]) -> "Stroke":
+        """With these offences in place of its own, and with the striker down too if they say so."""
+        sunk = (Colour.STRIKER,) if Offence.STRIKER_POCKETED in fouls and not self.striker else ()
+        offences = tuple(foul for foul in fouls if foul is not Offence.STRIKER_POCKETED)
+        return replace(self, pocketed=self.pocketed + sunk, offences=offences)
 
     @property
     def summary(self) -> str:
@@ -102,4 +108,8 @@ def queen_after(position: Position, stroke: Stroke, covers: bool, covers_at_once
 def queen_note(position: Position, queen: Queen) -> str:
     if queen is Queen.COVERED and position.queen is not Queen.COVERED:
         return "The queen is covered."
-    return "The queen was not covered." if position.queen is Queen.TO_COVER and queen is Queen.ON_BOARD else ""
+    return (
+        "The queen was not covered, so she goes back."
+        if position.queen is Queen.TO_COVER and queen is Queen.ON_BOARD
+        else ""
+    )

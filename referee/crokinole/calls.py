@@ -39,7 +39,7 @@ def camera_call(reading: ShotReading, start: Placing, start_fault: str, later: S
         played_on = harsh.ruling.off != lenient.ruling.off and later and shows(lenient.ruling, later[-1])
         return replace(lenient, doubts=(wording.PLAYED_ON,)) if played_on else harsh
     penalised = differ and any(shows(harsh.ruling, board) for board in later)
-    doubt = "A contact was too near to tell." if reading.opposing else "It was too near the 15 line to tell."
+    doubt = "Too close to tell whether it hit." if reading.opposing else "Too close to tell whether it reached the 15."
     call = harsh if penalised else _with_doubtful_places(lenient, reading, later)
     return replace(call, doubts=(*call.doubts, wording.START_IN_DOUBT if surely_valid else doubt))
 
@@ -59,7 +59,7 @@ def _with_doubtful_places(call: ShotCall, reading: ShotReading, later: Sequence[
     for disc in (disc for disc in shot.after if disc.id in played and call.valid):
         place = zone(reading.board, disc.at_mm, disc.error_mm)
         if place.close and hypot(*disc.at_mm) > reading.board.rings_mm[1] and not reading.rules.line_discs_stay:
-            doubts.append("A disc stopped too near the shooting line to tell.")
+            doubts.append("Too close to tell whether a disc touches the shooting line.")
         elif hypot(*disc.at_mm) < LEANING_MM + CLOSE_SIGMAS * disc.error_mm and not (
             later and still_there(disc, later[-1])
         ):
@@ -71,7 +71,7 @@ def _with_doubtful_places(call: ShotCall, reading: ShotReading, later: Sequence[
         doubts.append("A disc came back from the ditch and made a 20. The rules are unclear on this after a miss.")
     unseen = {e.disc for e in shot.exits if e.way is Way.HOLE and e.certainty is Certainty.POSSIBLE}
     if call.valid and unseen.intersection(holed(shot)):
-        doubts.append("A disc may not have gone into the hole.")
+        doubts.append(wording.MAYBE_NO_TWENTY)
         found = counts(later[-1]) - counts(ruling.stay) if later else ()
         ruling = replace(ruling, twenties=tuple(colour for colour in ruling.twenties if colour not in found))
     return replace(call, ruling=ruling, doubts=tuple(dict.fromkeys(doubts)))

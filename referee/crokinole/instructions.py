@@ -20,7 +20,7 @@ def _discs(discs: Discs, names: dict[Colour, str]) -> str:
 
 
 def todo(ruling: Ruling, names: dict[Colour, str]) -> str:
-    take_off = f"Take off {_discs(ruling.off, names)}." if ruling.off else ""
+    take_off = f"Remove {_discs(ruling.off, names)}." if ruling.off else ""
     put_back = f"Put back {_discs(ruling.back, names)}, as marked." if ruling.back else ""
     return f"{take_off} {put_back}".strip()
 

@@ -1,6 +1,7 @@
 """Referees crokinole from shot to shot."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from math import atan2, degrees
 
@@ -14,27 +15,30 @@ from referee.crokinole.ruling import Ruling, ShotReading, holed, in_play, start_
 from referee.crokinole.zones import TWENTY, zone
 from referee.judge import Judge
 from referee.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
-from referee.rules import CrokinoleRules, Offence, Opener
+from referee.rules import CrokinoleRules, Offence
 from referee.seating import Seating, apart_deg
 from referee.starts import Placing
-from referee.timeline import Discs, Play, Timeline
+from referee.timeline import Discs, Play, Timeline, Turn
 
 OTHER_SEAT_DEG = 100.0  # a start this far round the board is a player who has moved, not a foul
 SEAT_ERRORS = 3  # a share of the edge is widened by this many errors of its place
-ODD_COLOUR = "The disc's colour was not the shooter's."
-STRAY = "Every disc had been shot already, so this one counts only if you confirm it."
+ODD_COLOUR = "The disc did not look like this player's colour."
+VOID_TWENTY = "The 20 doesn't count."
+NO_RULING = Ruling((), (), (), ())
 
 
 class CrokinoleJudge(Judge[CrokinoleRules]):
+    """Rules on each shot. Whose it was, and where it stands in its round, is already in its play's `turn`."""
+
     def __init__(self, timeline: Timeline, rules: CrokinoleRules, seating: Seating) -> None:
         super().__init__(timeline, rules, seating)
         self.board = timeline.board if isinstance(timeline.board, CrokinoleBoard) else CrokinoleBoard()
         self.names = set_names(timeline.palette, self.seating.colours)
-        doubles = len(self.seating.seats) == 4
-        self.fixed_discs = timeline.setup.discs or rules.discs or (rounds.LONG_ROUND if doubles else None)
-        self.discs_each = self.fixed_discs
-        self.ruling = Ruling((), (), (), ())
-        self.clearing = rounds.Clearing()
+        self.discs_each = rounds.given_discs(timeline, rules, seating)
+        self.ruling = NO_RULING  # on the latest shot
+        self.void_twenty = False
+        self.overdue: Discs = ()  # ruled out, and still on the board at the next shot
+        self.turns: list[Turn] = []  # of the round in play
 
     def colour(self, side: int) -> Colour:
         return self.seating.colours[side]
@@ -42,119 +46,125 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
     def award(self, totals: tuple[int, ...]) -> tuple[int, ...]:
         return rounds.award(totals, self.rules.scoring)
 
-    def begin_round(self, play: Play, seat: int) -> bool:
-        """One disc on the board after a round that we saw end is a missed shot, not a missed start."""
-        self.discs = ()
-        lying = self._seen_in_play(play.shot.before) if play.shot else ()
-        if self.previous is self.timeline.opening or self.previous.gap:
-            return bool(lying)
-        return len(lying) > 1 and not self.previous.round_confirmed
+    def begin_round(self, play: Play, seat: int) -> int | None:
+        self.discs, self.overdue, self.turns = (), (), []
+        turn = _turn(play)
+        return None if turn.partial else self.seating.after(seat, -turn.missed)
 
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         self.board = play.board if isinstance(play.board, CrokinoleBoard) else self.board
         self.turn = self.seating.after(shot.seat)
-        own = self.colour(shot.side)
+        own, turn = self.colour(shot.side), _turn(play)
+        self.turns.append(turn)
+        over = turn.ends_round if play.ends_round is None else play.ends_round
         if play.shot is None:
-            return self._judge_added(play, shot)
+            return self._judge_added(play, shot, over), over
+        doubts = [*shot.doubts, *turn.doubts]
+        if turn.missed and Offence.WRONG_TURN not in shot.suspected:
+            doubts.append(wording.MISSED_BEFORE)
         if play.shot.disc.colour is not own:
             self.amendments.colours[play.shot.disc.id] = own
-            shot = replace(shot, doubts=shot.doubts + (ODD_COLOUR,) * (play.seat is None))
-        seen, unexplained = later_boards.completed(
-            self.amendments.through(play.shot), [*map(self.amendments.lying, play.settled[:1])]
-        )
+            if play.seat is None:
+                doubts.append(ODD_COLOUR)
+        settled = [*map(self.amendments.lying, play.settled[:1])]
+        seen, unexplained = later_boards.completed(self.amendments.through(play.shot), settled)
         reading = ShotReading(seen, own, self.board, self.rules, generous=True)
-        progress = self._progress([*self.shots, shot])
         later = [self._in_play(self.amendments.lying(board)) for board in play.later_boards]
         start, fault = self._start(seen.disc, shot.seat)
         # After the last shot of a round, an empty board says nothing of the verdict.
-        camera = camera_call(
-            reading, start, fault, later if progress.turns_left() > 0 else list(filter(None, later[:1]))
-        )
-        self.starts_ignored += wording.PLAYED_ON in camera.doubts and not play.excused
+        camera = camera_call(reading, start, fault, list(filter(None, later[:1])) if over else later)
+        if wording.PLAYED_ON in camera.doubts and not play.excused:
+            self.starts_ignored += 1
         call = persons_call(play, reading, camera)
         self._overrule(play, call, camera)
         self.ruling = call.ruling
-        self.clearing = rounds.clearing(
-            self.amendments.real(call.ruling.stay),
-            reading.struck,
-            [self._seen_in_play(board) for board in play.later_boards],
-        )
-        over = self._over(play, progress, shot)
-        discs, doubts = self._board_after(play, later, over, progress)
+        self.void_twenty = not call.valid and len(holed(seen)) > len(call.ruling.twenties)
+        discs, differs = self._board_after(play, later, over)
         self.discs = self.amendments.edit(play, discs)
-        before = self._in_play(seen.before)
-        taken = counts(before) - counts(call.ruling.discs) - Counter(call.ruling.twenties)
-        bad_start = Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.disc_radius_mm, own)
-        void = "The 20 does not count. " * (len(holed(seen)) > len(call.ruling.twenties) and not call.valid)
+        taken = counts(self._in_play(seen.before)) - counts(call.ruling.discs) - Counter(call.ruling.twenties)
+        marks = instructions.marks(call.ruling, seen.after, self.board.disc_radius_mm)
+        if call.reason == fault:
+            marks += (Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.disc_radius_mm, own),)
         return replace(
             shot,
             valid=call.valid,
             reason=call.reason,
-            todo=(void + instructions.todo(call.ruling, self.names)).strip(),
-            marks=instructions.marks(call.ruling, seen.after, bad_start.radius_mm)
-            + (bad_start,) * (call.reason == fault),
-            doubts=shot.doubts + call.doubts + (() if play.edits else unexplained or doubts),
+            todo=self._todo(call.ruling),
+            marks=marks,
+            doubts=(*doubts, *call.doubts, *(() if play.edits else unexplained or differs)),
             twenties=tuple(map(call.ruling.twenties.count, self.seating.colours)),
             discs=self._pieces(self.discs),
             open_try=not reading.opposing and way_is_clear(seen, self.board),
+            had_to_hit=bool(reading.opposing),
             takeouts=taken.total() - taken[own],
         ), over
 
     def tally(self, round_: Round) -> Round:
-        progress = self._progress(self.shots, self.clearing.emptied)
-        shots, surplus, doubts = self.shots, -progress.turns_left(), []
-        orderly = not progress.skipped and Offence.WRONG_TURN not in shots[0].suspected
-        if 0 < surplus <= rounds.STRAY_FLICKS and orderly and not self.plays[-1].called:
-            shots = shots[:-surplus]
-            strays = (replace(shot, doubts=(STRAY,), twenties=self.zeros) for shot in self.shots[-surplus:])
-            round_ = replace(round_, shots=(*shots, *strays))
-        elif surplus > rounds.STRAY_FLICKS + progress.skipped:
-            doubts.append(f"It has more than {progress.discs_each} shots a side.")
-        long = progress.discs_each == rounds.LONG_ROUND
-        partial = round_.partial and not (progress.all_shot and (self.discs_each or long))
-        if round_.finished and not partial and not doubts:
-            if not progress.all_shot and not self.plays[-1].excused:
-                doubts.append(wording.CLEARED_EARLY if surplus < 0 else "A shot was not seen, so check the 20s.")
-            if surplus >= 0:
-                self.discs_each = progress.discs_each
-                self.fixed_discs = self.fixed_discs or (progress.discs_each if long else None)
-        twenties = tuple(sum(shot.twenties[side] for shot in shots) for side in self.sides)
-        on_board = (sum(disc.points for disc in shots[-1].discs if disc.side == side) for side in self.sides)
+        last, doubts = self.turns[-1], []
+        extra = max(last.shots.values()) > last.discs_each
+        counted_in_full = not last.shots_left and (self.discs_each or last.discs_each == rounds.LONG_ROUND)
+        partial = round_.partial and not counted_in_full
+        if extra and not self.plays[-1].called:
+            doubts.append(f"A side shot more than its {last.discs_each} discs.")
+        elif round_.finished and not partial:
+            if last.shots_left > 1 and not self.plays[-1].excused:
+                doubts.append(wording.CLEARED_EARLY)
+            elif (last.shots_left or any(turn.missed for turn in self.turns)) and not self.plays[-1].excused:
+                doubts.append("A shot was not seen, so check the 20s.")
+            if last.shots_left <= 1:
+                self.discs_each = last.discs_each
+        if round_.finished and last.shots_left > 1 and all(turn.may_be_warm_up for turn in self.turns):
+            partial, doubts = True, [wording.MAY_BE_WARM_UP]
+        twenties = tuple(sum(shot.twenties[side] for shot in self.shots) for side in self.sides)
+        on_board = (sum(disc.points for disc in self.shots[-1].discs if disc.side == side) for side in self.sides)
         return replace(
             round_,
             totals=tuple(points + TWENTY * count for points, count in zip(on_board, twenties, strict=True)),
             twenties=twenties,
             partial=partial,
             doubts=tuple(doubts),
-            hammer=None if partial else self._hammer(shots[0].seat),
+            hammer=None if partial else self._hammer(self.shots[0].seat if self.opener is None else self.opener),
         )
 
     def describe(self, now: Now) -> Now:
-        progress = self._progress(self.shots)
-        first = self.shots[0].seat if self.shots else now.seat
         last = self.previous
-        discs, ruling = self.discs, Ruling((), (), (), ())
+        discs, ruling = self.discs, NO_RULING
         lying = last.settled[-1] if last.settled else last.shot.after if last.shot else ()
-        if last.shot and not later_boards.carried_out(self.ruling, lying) and (self.shots or not self.clearing.emptied):
+        cleared = not self.shots and later_boards.cleared(self.ruling.stay, self._seen_in_play(lying))
+        if last.shot and not later_boards.carried_out(self.ruling, lying) and not cleared:
             ruling = replace(self.ruling, off=later_boards.left_lying(self.ruling.off, lying))
-        elif last.settled and not last.added and (self.shots or self.clearing.emptied):
+        elif last.settled and not last.added and (self.shots or cleared):
             discs = self._in_play(self.amendments.scoring(lying) if self.shots else self._seen_in_play(lying))
+        left = (self.discs_each or rounds.SHORT_ROUND,) * len(self.sides)
+        if self.shots:
+            turn = self.turns[-1]
+            left = tuple(max(0, turn.discs_each - turn.shots.get(colour, 0)) for colour in self.seating.colours)
+        first = self.opener if self.shots else now.seat
         return replace(
             now,
             discs=self._pieces(discs),
-            left=tuple(max(0, progress.discs_each - count) for count in progress.shot_by),
-            hammer=None if first is None or (self.shots and self.partial) else self._hammer(first),
+            left=left,
+            hammer=None if first is None else self._hammer(first),
             waiting=bool(ruling.off or ruling.back),
-            todo=instructions.todo(ruling, self.names),
+            todo=self._todo(ruling) if last.shot else "",
             marks=instructions.marks(ruling, lying, self.board.disc_radius_mm),
         )
 
-    def _judge_added(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
+    def warnings(self) -> Iterator[str]:
+        yield from super().warnings()
+        boards = [self._seen_in_play(board) for board in self.timeline.opening.settled]
+        if not self.timeline.plays and boards and len(boards[-1]) > len(min(boards, key=len)) + 1:
+            yield wording.NO_SHOT_SEEN
+
+    def play_missed(self, play: Play, turn: int) -> bool:
+        following = play.next
+        return play.gap or not (following and following.shot) or bool(following.turn and following.turn.missed)
+
+    def _todo(self, ruling: Ruling) -> str:
+        return f"{VOID_TWENTY if self.void_twenty else ''} {instructions.todo(ruling, self.names)}".strip()
+
+    def _judge_added(self, play: Play, shot: JudgedShot, over: bool) -> JudgedShot:
         valid = play.valid_by_hand
-        self.clearing = rounds.clearing(
-            self.amendments.real(self.discs), set(), list(map(self._seen_in_play, play.later_boards))
-        )
-        over = self._over(play, self._progress([*self.shots, shot]), shot)
         later = [self._in_play(self.amendments.lying(board)) for board in play.later_boards]
         if play.next_board is not None and not over:
             self.discs = later[-1]
@@ -163,7 +173,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         self.discs = self.amendments.edit(play, self.discs)
         twenty = valid and play.added is not None and play.added.twenty
         twenties = tuple(int(twenty and side == shot.side) for side in self.sides)
-        return replace(shot, valid=valid, reason=wording.ADDED, twenties=twenties, discs=self._pieces(self.discs)), over
+        return replace(shot, valid=valid, reason=wording.ADDED, twenties=twenties, discs=self._pieces(self.discs))
 
     def _start(self, disc: Disc, seat: int) -> tuple[Placing, str]:
         start_deg = degrees(atan2(disc.at_mm[1], disc.at_mm[0]))
@@ -181,51 +191,30 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         restored = self.amendments.added if self.rules.restored_must_be_hit else self.amendments.restored
         restored.extend(disc for disc in call.ruling.discs if disc.id not in kept)
 
-    def _over(self, play: Play, progress: rounds.Progress, shot: JudgedShot) -> bool:
-        if play.ends_round is not None:
-            return play.ends_round
-        left, clearing, following = progress.turns_left(), self.clearing, play.next
-        # One disc gone in mid-round is more likely a missed takeout than a clearing.
-        telling = 1 if self.partial or left == 1 else 2
-        swept = clearing.emptied and (clearing.bystanders_lost >= telling or (clearing.lost > 0 and left <= 0))
-        if following is None:
-            return swept or (left <= 0 and (self.discs_each is not None or not self.partial))
-        if following.shot is None:
-            return progress.all_shot if following.added else left <= 0
-        room = progress.turns_left(self.discs_each or rounds.LONG_ROUND) + progress.skipped
-        overshoots = rounds.overshoots(following, room, {disc.id for disc in self.amendments.false})
-        if swept or (play.gap and (left <= 0 or overshoots)):
-            return True
-        if not clearing.emptied:
-            return overshoots and clearing.lost > 0 and left <= 0
-        # The board was empty anyway, so only the count and the next shooter tell.
-        turn = self.seating.after(shot.seat)
-        fresh = self.seating.shooter(following, turn, in_round=False) != turn
-        fresh = fresh or following.t - shot.rest_t > rounds.LONG_PAUSE_S
-        if left > 0:
-            return overshoots or (self.partial and fresh)
-        known = self.discs_each is not None and (progress.all_shot or self.rules.opener is not Opener.NEXT_SEAT)
-        return known or fresh or overshoots
-
-    def _board_after(
-        self, play: Play, later: list[Discs], over: bool, progress: rounds.Progress
-    ) -> tuple[Discs, tuple[str, ...]]:
+    def _board_after(self, play: Play, later: list[Discs], over: bool) -> tuple[Discs, tuple[str, ...]]:
         """The discs in play after a shot, and any doubt that the players' handling of them raises."""
         ruling, turn = self.ruling, self.turn or 0
-        if not over and not self.play_missed(play, turn):
-            if play.excused or later_boards.shows(ruling, later[-1]):
-                return later[-1], ()
-            return later[-1], (
-                wording.BOARD_DIFFERS if later_boards.carried_out(ruling, later[-1]) else wording.NOT_CARRIED_OUT,
-            )
         settled = later[: len(play.settled)]
+        if not over and not self.play_missed(play, turn):
+            return later[-1], () if play.excused else self._difference(later[-1])
         discs = later_boards.last_rest(ruling.stay, settled) + ruling.back
-        if over and progress.turns_left() == 1 and not self.partial and play.ends_round is None:
-            discs = later_boards.after_unseen_shot(discs, self.colour(self.seating.side(turn)), settled)
+        if over and self.turns[-1].shots_left == 1 and not self.partial and play.ends_round is None:
+            return later_boards.after_unseen_shot(discs, self.colour(self.seating.side(turn)), settled), ()
+        latest = play.next is None and not (over or play.being_retaken)
+        if latest and settled and counts(settled[-1]) - counts(ruling.discs + ruling.off):
+            return discs, (wording.DISC_APPEARED,)
         return discs, ()
 
-    def _progress(self, shots: list[JudgedShot], cleared: bool = False) -> rounds.Progress:
-        return rounds.progress(shots, len(self.sides), self.seating.step, self.fixed_discs, cleared)
+    def _difference(self, board: Discs) -> tuple[str, ...]:
+        """What is wrong with the board from which the next shot was played. A late removal was flagged already."""
+        gone = [disc.id for disc in self.overdue if not later_boards.left_lying((disc,), board)]
+        ruling = replace(self.ruling, stay=tuple(disc for disc in self.ruling.stay if disc.id not in gone))
+        self.overdue = later_boards.left_lying(self.overdue + ruling.off, board)
+        if not later_boards.carried_out(ruling, board):
+            return (wording.NOT_CARRIED_OUT,)
+        if counts(ruling.discs) != counts(board) or later_boards.rearranged(ruling.stay, board):
+            return (wording.BOARD_DIFFERS,)
+        return ()
 
     def _hammer(self, first_seat: int) -> int:
         return self.seating.side(self.seating.after(first_seat, -1))
@@ -247,3 +236,9 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             close=place.close and given is None,
             gap_mm=place.gap_mm,
         )
+
+
+def _turn(play: Play) -> Turn:
+    if play.turn is None:
+        raise ValueError("The timeline must be sifted before it is judged.")
+    return play.turn

@@ -45,7 +45,11 @@ def completed(shot: Shot, boards: Sequence[Discs]) -> tuple[Shot, tuple[str, ...
         if surplus[disc.colour] and all(disc.id != d.id for d in started) and not still_there(disc, board):
             surplus[disc.colour] -= 1
             after.remove(disc)
-    doubts = ["A disc was lost from view."] * bool(+missing) + ["A disc appeared from nowhere."] * bool(+surplus)
+    doubts = []
+    if +missing:
+        doubts.append("A disc went out of sight during this shot. Check the board.")
+    if +surplus:
+        doubts.append("An extra disc showed up during this shot. Check the board.")
     return replace(shot, after=tuple(after)), tuple(doubts)
 
 
@@ -69,3 +73,16 @@ def after_unseen_shot(discs: Discs, colour: Colour, boards: Sequence[Discs]) -> 
         if len(board) < len(discs) - 1:
             break
     return discs
+
+
+def cleared(discs: Discs, board: Discs) -> bool:
+    """One disc may be left on a cleared board: the next round's first, or a misreading."""
+    left = len(left_lying(discs, board))
+    return len(board) <= 1 and (left == 0 or len(discs) > 2)
+
+
+def rearranged(discs: Discs, board: Discs) -> bool:
+    """A disc that was in full view lies somewhere else, further off than a nudge would leave it."""
+    if not all(disc.seen for disc in (*discs, *board)):
+        return False
+    return any(all(d.colour is not disc.colour or dist(d.at_mm, disc.at_mm) > TAP_MM for d in board) for disc in discs)

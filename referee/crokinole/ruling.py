@@ -49,23 +49,24 @@ class ShotReading:
     def _verdict_on_hit(self) -> tuple[bool, str]:
         opposing, struck, shot_disc = self.opposing, self.struck, self.shot.disc.id
         if not struck & opposing:
-            return False, "Hit only its own side's discs." if len(struck) > 1 else "Hit no opposing disc."
+            return False, "Must hit an opposing disc" + (", not only your own." if len(struck) > 1 else ".")
         if struck - opposing == {shot_disc} or any(shot_disc in pair and pair & opposing for pair in self.contacts):
             return True, "Hit an opposing disc."
         if self.rules.combinations:
-            return True, "Drove an own disc into an opposing one."
-        return False, "The shot disc itself touched no opposing disc."
+            return True, "Drove one of their own discs into an opposing one."
+        return False, "The shot disc itself must hit an opposing disc."
 
     def _verdict_on_open_board(self) -> tuple[bool, str]:
         shot_disc = self.shot.disc.id
         if self._reached_fifteen(shot_disc):
             if shot_disc in holed(self.shot):
                 return True, "Went into the hole."
-            return True, "Came to rest on or inside the 15 line." if self.rules.finish_in_fifteen else "Reached the 15."
+            return True, "Reached the 15 circle."
         if self.rules.any_disc_to_fifteen and any(map(self._reached_fifteen, self.struck)):
-            return True, "A disc that it struck reached the 15."
-        missed = "no disc in the shot reached" if self.rules.any_disc_to_fifteen else "the shot disc did not reach"
-        return False, f"With no opposing disc in play, {missed} the 15 line."
+            return True, "A disc that it hit reached the 15 circle."
+        if any(map(self._reached_fifteen, self.struck)):
+            return False, "The shot disc itself must reach the 15 circle."
+        return False, "Must reach the 15 circle."
 
     def _reached_fifteen(self, id_: int) -> bool:
         doubt = CLOSE_SIGMAS if self.generous else -CLOSE_SIGMAS
@@ -165,12 +166,12 @@ def start_fault(
     half_share_deg, share = (60, "third") if rules.sides == 3 else (45, "quadrant")
     over_deg = apart_deg(degrees(atan2(disc.at_mm[1], disc.at_mm[0])), seat_deg) - half_share_deg - slack_deg
     over_mm = from_centre_mm * sin(radians(max(-90, min(over_deg, 90))))
-    outside = f"Started outside the player's {share}."
+    outside = f"Must shoot from your own {share}."
     if rules.start is Start.ON_LINE:
         off_line_mm = board.rings_mm[2] - board.line_width_mm / 2 - radius_mm - from_centre_mm
-        return max((over_mm - radius_mm, outside), (off_line_mm, "Started without touching the shooting line."))
+        return max((over_mm - radius_mm, outside), (off_line_mm, "The disc must start touching the shooting line."))
     inside_mm = board.rings_mm[1] + radius_mm - from_centre_mm
-    return max((over_mm + radius_mm, outside), (inside_mm, "Started inside the outer ring."))
+    return max((over_mm + radius_mm, outside), (inside_mm, "The disc must start in the outer ring."))
 
 
 def way_is_clear(shot: Shot, board: CrokinoleBoard) -> bool:

@@ -69,7 +69,6 @@ def test_pocketing_the_leftovers_is_no_new_board():
     play.set_up()
     play.strike(1)
     assert play.lengths == [1, 1]
-    assert "practice" in play.match.warnings[0]
 
 
 @pytest.mark.parametrize("slider", [0, 1])

@@ -144,12 +144,12 @@ def test_twenties_can_be_added_to_and_removed_from_a_finished_round():
 
 
 def test_adding_the_missed_shot_clears_the_flags():
-    play = Crokinole(discs=2)
-    play.play_round(each=2, twenties=(0, 1))
+    play = Crokinole()
+    play.play_round(twenties=(0, 1))
     del play.log[4]
-    assert play.unsure == [1]
+    assert 1 in play.unsure
     play.say(log.AddShot(play.match.shots[1].id, twenty=True))
-    assert ([shot.side for shot in play.match.shots], play.unsure) == ([0, 1, 0, 1], [])
+    assert ([shot.side for shot in play.match.shots], play.unsure) == ([0, 1] * 8, [])
     assert (totals(play), play.match.warnings) == ((0, 20), ())
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from referee.board import CrokinoleBoard
-from referee.log import ConfirmRound, Pause, SetVerdict
+from referee.log import ConfirmRound, Pause
 from referee.observed import Calibrated, Certainty, Gap
 from referee.replay import replay
 from tests.referee.kit import BLUE, DITCH, FIFTEEN, FIVE, GREEN, HOLE, RED, TEN, Crokinole, polar
@@ -124,7 +124,7 @@ def test_the_referee_waits_for_a_dead_disc_to_be_taken_off():
     play = Crokinole()
     play.shoot(BLUE, TEN)
     play.settle()
-    assert (play.match.now.waiting, play.match.now.todo, play.match.now.discs) == (True, "Take off the blue disc.", ())
+    assert (play.match.now.waiting, play.match.now.todo, play.match.now.discs) == (True, "Remove the blue disc.", ())
     play.take_off(play.shot_disc)
     assert not play.match.now.waiting
     play.shoot(RED, HOLE)
@@ -183,7 +183,7 @@ def test_bad_starts_are_no_longer_called_once_players_keep_playing_on():
     for colour in (BLUE, RED, BLUE):
         play.shoot(colour, FIFTEEN, hits=list(play.discs)[-1:], start=polar(250, play.seats[colour]))
     assert ([shot.valid for shot in play.match.shots], play.unsure) == ([True] * 3, [0, 1])
-    assert "Bad starts" in play.match.warnings[0]
+    assert "no longer called" in play.match.warnings[0]
 
 
 @pytest.mark.parametrize("missed", [1, 7, 14, 15, 16])
@@ -201,24 +201,22 @@ def test_a_missed_shot_costs_no_round(missed):
     assert play.match.rounds[missed // 16].doubts
 
 
-def test_a_false_shot_is_flagged_and_costs_no_round():
+def test_a_false_shot_is_left_out_with_a_flag_and_costs_no_round():
     play = Crokinole()
     play.crowd(6)
     play.miss(RED)
     play.crowd(10)
     play.clear()
-    assert (play.lengths, play.unsure, play.match.rounds[0].totals, play.match.discs_each) == ([17], [6], (80, 85), 8)
+    assert (play.lengths, play.unsure, play.match.rounds[0].totals, play.match.discs_each) == ([16], [6], (80, 85), 8)
 
 
 def test_a_flick_while_clearing_up_does_not_change_the_round():
     play = Crokinole()
     play.crowd(16)
     red = play.shot_disc
-    stray = play.shoot(BLUE, HOLE, hits=[red], moves={red: DITCH})
+    play.shoot(BLUE, HOLE, hits=[red], moves={red: DITCH})
     play.clear()
-    assert (play.match.rounds[0].totals, play.unsure) == ((80, 85), [16])
-    play.say(SetVerdict(stray, True))
-    assert play.match.rounds[0].totals == (100, 70)
+    assert (play.match.rounds[0].totals, play.lengths) == ((80, 85), [16])
 
 
 def test_a_colour_misread_once_changes_nothing():

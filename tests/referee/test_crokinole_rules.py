@@ -67,7 +67,7 @@ def test_open_board_blue_hits_blue_and_both_end_outside():
     play = Crokinole()
     blue = play.lay(BLUE, TEN)
     play.shoot(BLUE, TEN, hits=[blue], moves={blue: FIVE})
-    assert (play.last.valid, play.last.discs, play.last.todo) == (False, (), "Take off both blue discs.")
+    assert (play.last.valid, play.last.discs, play.last.todo) == (False, (), "Remove both blue discs.")
     assert [mark.kind for mark in play.last.marks] == [MarkKind.TAKE_OFF] * 2
 
 
@@ -90,7 +90,7 @@ def test_with_red_in_play_a_shot_straight_into_the_hole_is_no_twenty():
     play = Crokinole()
     play.lay(RED, TEN)
     play.shoot(BLUE, HOLE)
-    assert (play.last.valid, play.last.twenties, play.last.todo) == (False, (0, 0), "The 20 does not count.")
+    assert (play.last.valid, play.last.twenties, play.last.todo) == (False, (0, 0), "The 20 doesn't count.")
 
 
 @pytest.mark.parametrize(("rules", "blues_left"), [("nca", 0), ("classic", 2)])
@@ -127,7 +127,7 @@ def test_classic_puts_moved_opposing_discs_back(red_ends):
     blue, red = play.lay(BLUE, FIVE), play.lay(RED, FIFTEEN)
     was = play.discs[red]
     play.shoot(BLUE, FIVE, hits=[blue, (blue, red)], moves={blue: TEN, red: red_ends})
-    assert play.last.todo == "Take off the blue disc. Put back the red disc, as marked."
+    assert play.last.todo == "Remove the blue disc. Put back the red disc, as marked."
     assert [mark.at_mm for mark in play.last.marks if mark.kind is MarkKind.PUT_BACK] == [was.at_mm]
     assert (board(play.last), play.match.now.waiting) == ([(BLUE, 10), (RED, 15)], True)
     play.discs = {blue: play.discs[blue], 999: replace(was, id=999)}
@@ -166,7 +166,7 @@ def test_a_disc_that_bounces_back_is_out_but_what_it_moved_stays_moved():
     bounce = Exit(3.15, red, DITCH)
     play.shoot(BLUE, FIVE, hits=[red, (red, other)], moves={red: FIVE, other: FIFTEEN}, exits=[bounce])
     assert (play.last.valid, board(play.last)) == (True, [(BLUE, 5), (RED, 15)])
-    assert play.last.todo == "Take off the red disc."
+    assert play.last.todo == "Remove the red disc."
 
 
 def test_a_hit_on_the_way_back_from_the_ditch_does_not_count():

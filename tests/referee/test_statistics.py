@@ -21,6 +21,7 @@ def test_a_short_crokinole_match_worked_out_by_hand():
         twenties=3,
         open_tries=3,
         open_twenties=2,
+        takeout_tries=1,
         takeouts=1,
         takeout_twenties=1,
         perfect_rounds=1,
@@ -55,7 +56,7 @@ def test_a_short_carrom_board_worked_out_by_hand():
     play.strike(1)
     play.strike(0, WHITE)
     white = tallies(play.match)[0]
-    assert white == Tally(shots=5, invalid=1, pocketing_strokes=3, coins=4, longest_run=3, queens=1)
+    assert white == Tally(shots=5, invalid=1, pocketing_strokes=3, coins=4, longest_run=3, queens=1, boards=1)
     assert (white + white).longest_run == 3
 
 
