@@ -36,7 +36,7 @@ def test_a_players_statistics_add_up_over_matches_and_days(client, store):
     figures = {figure["label"]: (figure["count"], figure["of"]) for figure in record["player"]["figures"]}
     assert figures["20s"] == (3, 4)
     assert figures["Invalid shots"] == (1, 4)
-    assert figures["Perfect rounds"] == figures["Steals without it"] == (1, 2)
+    assert figures["Rounds won or tied, without the last shot"] == (1, 2)
     assert [(day["day"], day["figures"][0]["count"]) for day in record["days"]] == [
         ("2025-01-06", 2),
         ("2025-01-13", 1),
