@@ -76,7 +76,7 @@ def figures(tally: Tally, game: Game) -> tuple[Figure, ...]:
         ]
     else:
         every = [
-            Figure("20s", tally.twenties),
+            Figure("20s", tally.twenties, tally.shots),
             Figure("Open 20s", tally.open_twenties, tally.open_tries),
             Figure("Takeouts", tally.takeouts, tally.takeout_tries),
             Figure("Double takeouts", tally.double_takeouts),

@@ -130,4 +130,8 @@ def test_the_carrom_call_says_what_follows_and_why_the_board_is_worth_its_points
 def test_statistics_with_nothing_behind_them_are_left_out():
     play = Crokinole()
     play.shoot(BLUE, FIFTEEN)
-    assert [figure.label for figure in figures(tallies(play.match)[0], Game.CROKINOLE)] == ["Open 20s", "Invalid shots"]
+    assert [figure.label for figure in figures(tallies(play.match)[0], Game.CROKINOLE)] == [
+        "20s",
+        "Open 20s",
+        "Invalid shots",
+    ]
