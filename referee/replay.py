@@ -11,6 +11,7 @@ from referee.descriptions import description
 from referee.history import History, history
 from referee.match import Match, Now, Round, Step
 from referee.observed import Shot
+from referee.occlusions import restore_hidden_discs
 from referee.players import Places, latest_places, renumbered
 from referee.rules import DEFAULT_RULES, CrokinoleRules, Rules
 from referee.scoring import Seatings, judge_match
@@ -72,6 +73,7 @@ class _Reader:
 
     def timeline(self, numbered: Sequence[log.Entry], without: Collection[int] = ()) -> Timeline:
         timeline = read_timeline([(id_, numbered[id_]) for id_, _ in self.past.standing if id_ not in without])
+        restore_hidden_discs(timeline)
         if isinstance(self.rules[0], CrokinoleRules):
             allow_for_late_hands(timeline, self.rules[0])
         return timeline

@@ -1,9 +1,10 @@
 """Referees one player's practice. Every flick is a try, and nothing is owed or taken off."""
 
+from collections import Counter
 from dataclasses import replace
 
 from referee import wording
-from referee.board import Colour, CrokinoleBoard, Disc
+from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc
 from referee.carrom.rack import SETTING_UP
 from referee.carrom.reading import StrokeReading, as_called, pieces_only, read_stroke
 from referee.carrom.stroke import COINS, Stroke
@@ -97,7 +98,8 @@ class CarromPractice(Judge[CarromRules]):
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         self.turn, later = shot.seat, [pieces_only(board) for board in play.later_boards]
         if play.shot:
-            reading = read_stroke(play.shot, later[0] if later else None)
+            board = play.board if isinstance(play.board, CarromBoard) else CarromBoard()
+            reading = read_stroke(play.shot, later[0] if later else None, board, Counter())
             self.discs = pieces_only(play.shot.after)
         else:
             reading = StrokeReading(Stroke(play.added.pocketed if play.added else ()))
@@ -108,7 +110,7 @@ class CarromPractice(Judge[CarromRules]):
             shot,
             valid=not stroke.fouls,
             reason=stroke.summary,
-            doubts=shot.doubts + reading.doubts,
+            doubts=shot.doubts + reading.doubts + reading.open_questions,
             pocketed=stroke.pocketed,
             discs=tuple(map(self.piece, self.discs)),
             own_pocketed=0 if stroke.fouls else sum(colour in COINS for colour in stroke.pocketed),

@@ -195,7 +195,7 @@ class CarromJudge(Judge[CarromRules]):
         elif self.vortex:
             off_mm = min(off_mm, geometry.off_vortex_mm(at_mm, self.board))
         start = self.placing(off_mm, seen.disc.error_mm + (0 if self.board.base_seen else geometry.WORN_BASE_ERROR_MM))
-        reading = read_stroke(seen, later).offending(
+        reading = read_stroke(seen, later, self.board, self.overdue).offending(
             Offence.BAD_START, start is Placing.BAD, start is Placing.DOUBTFUL, wording.START_IN_DOUBT
         )
         if self.rules.style is not Style.VORTEX:
@@ -231,6 +231,8 @@ class CarromJudge(Judge[CarromRules]):
 
         offences = reading.stroke.offences
         call = ruled(offences)
+        if not (play.next and followed(call)):
+            reading = replace(reading, doubts=reading.doubts + reading.open_questions)
         if not (reading.doubtful or MEASURED.intersection(offences)) or followed(call):
             return call, reading.doubts
         if reading.doubtful and followed(harsh := ruled(offences + reading.doubtful)):
@@ -259,13 +261,13 @@ class CarromJudge(Judge[CarromRules]):
         left = self.ledger.left
         as_ruled = next((board for board in (after, *reversed(later)) if counts(board) == left), None)
         self.pending = order if as_ruled is None and play.shot and not over else Instruction()
+        overdue, self.overdue = self.overdue, left - counts(later[-1]) if order.marks and later else Counter()
         if over or self.play_missed(play, self.turn or 0):
             discs = geometry.amended(after, left, play.id) if as_ruled is None else as_ruled
             latest = play.next is None and not (over or play.being_retaken)
             vanished = latest and later and (counts(after) & left) - counts(later[-1])
             return discs, (wording.PIECE_VANISHED,) if vanished else ()
         lying = later[-1]
-        overdue, self.overdue = self.overdue, left - counts(lying) if order.marks else Counter()
         if as_ruled is not None and counts(lying) == left:
             disturbed = play.shot and not play.excused and geometry.disturbed(after, lying)
             return as_ruled, (wording.BOARD_DIFFERS,) if disturbed else ()

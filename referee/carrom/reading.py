@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from math import dist
 
 from referee import wording
 from referee.amendments import counts, still_there
@@ -13,6 +14,8 @@ from referee.observed import Certainty, Shot, Way
 from referee.rules import Offence
 from referee.timeline import Discs, Play
 
+UNSURE_WHAT_FELL = "It is not certain what went down."
+
 
 @dataclass(frozen=True)
 class StrokeReading:
@@ -20,6 +23,7 @@ class StrokeReading:
     jumped: tuple[Colour, ...] = ()
     doubtful: tuple[Offence, ...] = ()  # too near to tell
     doubts: tuple[str, ...] = ()
+    open_questions: tuple[str, ...] = ()  # doubts that go if the players carry on as the ruling says
 
     def offending(self, offence: Offence, sure: bool, possible: bool, doubt: str) -> "StrokeReading":
         if sure:
@@ -37,26 +41,45 @@ def just_in_time(shot: Shot) -> Discs:
     return tuple(disc for disc in shot.after if extra[disc.colour] and disc.id not in known)
 
 
-def read_stroke(shot: Shot, later: Discs | None) -> StrokeReading:
-    """`later` is the latest board after the stroke, which settles what went down if the stroke itself does not."""
+def read_stroke(shot: Shot, later: Discs | None, board: CarromBoard, due_back: Counter[Colour]) -> StrokeReading:
+    """`later` is the latest board after the stroke, which settles what went down if the stroke itself does not.
+
+    `due_back` should have been put back before the stroke, and may have been put back during it.
+    """
     colours = {disc.id: disc.colour for disc in shot.before} | {shot.disc.id: Colour.STRIKER}
     lying = {disc.id for disc in shot.after}
     exits = sorted((e for e in shot.exits if e.disc in colours and e.disc not in lying), key=lambda e: e.t)
     before, after = counts(pieces_only(shot.before)), counts(pieces_only(shot.after))
     gone = before - (after if later is None else after | counts(later))
-    doubts, doubtful = [], []
-    if any(e.certainty is Certainty.POSSIBLE and e.disc == shot.disc.id and e.way is not Way.JUMPED for e in exits):
-        doubts.append("The striker may have gone down, or been picked up.")
-        doubtful.append(Offence.STRIKER_POCKETED)
-        exits = [exit_ for exit_ in exits if exit_.disc != shot.disc.id]
-    if any(exit_.certainty is Certainty.POSSIBLE for exit_ in exits):
-        doubts.append("It is not certain what went down.")
-        exits = [e for e in exits if e.certainty is not Certainty.POSSIBLE or gone[colours[e.disc]]]
-    pocketed = tuple(colours[e.disc] for e in exits if e.way is not Way.JUMPED)
-    jumped = tuple(colours[e.disc] for e in exits if e.way is Way.JUMPED)
+    doubts, doubtful, open_questions = [], [], []
+    unaccounted = before + due_back - after
+    ways: dict[int, Way] = {}
+    for exit_ in sorted(exits, key=lambda e: e.certainty is Certainty.POSSIBLE):
+        colour, unsure = colours[exit_.disc], exit_.certainty is Certainty.POSSIBLE
+        if colour is Colour.STRIKER:
+            if unsure and exit_.way is not Way.JUMPED:
+                doubts.append("The striker may have gone down, or been picked up.")
+                doubtful.append(Offence.STRIKER_POCKETED)
+            else:
+                ways[exit_.disc] = exit_.way
+        elif not unaccounted[colour]:
+            open_questions.append(UNSURE_WHAT_FELL)
+        else:
+            unaccounted[colour] -= 1
+            if unsure:
+                open_questions.append(UNSURE_WHAT_FELL)
+            stayed_down = gone[colour] > sum(colours[id_] is colour for id_ in ways)
+            if not unsure or stayed_down or exit_.way is Way.JUMPED:
+                ways[exit_.disc] = exit_.way
+    left_by = [(colours[exit_.disc], ways.pop(exit_.disc)) for exit_ in exits if exit_.disc in ways]
+    pocketed = tuple(colour for colour, way in left_by if way is not Way.JUMPED)
+    jumped = tuple(colour for colour, way in left_by if way is Way.JUMPED)
     if vanished := gone - Counter(pocketed + jumped):
-        doubts.append("A piece went out of sight, and was counted as pocketed.")
+        open_questions.append("A piece went out of sight, and was counted as pocketed.")
         pocketed += tuple(vanished.elements())
+    if hanging := _dropped_late(shot, later, board):
+        doubts.append("A piece seemed to stop at a pocket and then went, so it was counted as pocketed.")
+        pocketed += hanging
     seen = [c for c in shot.contacts if c.certainty is not Certainty.POSSIBLE]
     shifted = [disc for disc in shot.before if not still_there(disc, shot.after)]
     hit = first_hit(shot)
@@ -66,7 +89,22 @@ def read_stroke(shot: Shot, later: Discs | None) -> StrokeReading:
         red_first=hit is not None and hit[1].colour is Colour.QUEEN,
         struck=frozenset(disc.colour for disc in shifted),
     )
-    return StrokeReading(stroke, jumped, tuple(doubtful), tuple(doubts))
+    return StrokeReading(stroke, jumped, tuple(doubtful), tuple(doubts), tuple(dict.fromkeys(open_questions)))
+
+
+def _dropped_late(shot: Shot, later: Discs | None, board: CarromBoard) -> tuple[Colour, ...]:
+    """A piece that lies in a pocket's net, in full view, may be read as on the board until it is lifted out."""
+    if later is None:
+        return ()
+    gone = counts(pieces_only(shot.after)) - counts(later)
+    at_pocket = (
+        disc
+        for disc in shot.after
+        if min(dist(disc.at_mm, pocket_mm) for pocket_mm in board.pockets_mm) < board.pocket_radius_mm
+        and not still_there(disc, shot.before)
+        and not still_there(disc, later)
+    )
+    return tuple((counts(at_pocket) & gone).elements())
 
 
 def with_vortex_fouls(

@@ -29,9 +29,11 @@ MISSED_WITH_A_SIGN = 2.5  # its disc is on the board, or the view was lost
 MISSED_FIRST = 0.25  # on top, since it changes who side 0 is
 MISREAD_COLOUR = 9.0
 MISREAD_AT_OWN_SEAT = 2.0
+FROM_ANOTHER_SEAT = 1.5
 UNEXPLAINED_DISC = 3.0  # each that came or went between two shots
 MOST_UNEXPLAINED = 15.0  # one knock to the board may move them all
 SWEPT_IN_MID_ROUND = 2.5  # on top
+CHANGED_OUT_OF_VIEW = 1.0  # in all, unless the board is empty
 START_UNSEEN = 8.0  # although the camera was watching
 # The players' ways.
 OUT_OF_TURN = 5.5
@@ -173,13 +175,14 @@ class _Model:
         turn = state.turn if previous.next_seat is None else self.seating.side(previous.next_seat)
         changed = self._change(state.last_seen, index) if flick.play.shot else None
         paused = flick.play.shot and not flick.before and flick.play.t - previous.ready_t > LONG_PAUSE_S
+        most = CHANGED_OUT_OF_VIEW if self.flicks[index - 1].play.gap and flick.before else inf
         base = PAUSE_IN_MID_ROUND if paused else 0.0
         for side, side_cost in self.side_costs[index]:
             for cost, missed in self._ways_to(side, side if turn is None else turn, changed, index):
                 if cost == OUT_OF_TURN and (self.relaxed or state.shots[side] < max(state.shots) - 1):
                     cost = CATCHING_UP
                 if changed:
-                    cost += self._unexplained(changed, missed + state.unseen)
+                    cost += min(most, self._unexplained(changed, missed + state.unseen))
                 extra, following = self._played(state, side, missed, index)
                 yield base + side_cost + cost + extra, Taken(side, missed), following
 
@@ -267,7 +270,8 @@ class _Model:
         misread = {c: MISREAD_AT_OWN_SEAT if c is flick.seat_colour else MISREAD_COLOUR for c in colours}
         if own in colours and (self.relaxed or flick.seat_colour is own):
             return [(colours.index(own), base)]
-        return [(side, base + (0 if colour is own else misread[colour])) for side, colour in enumerate(colours)]
+        misread[own] = FROM_ANOTHER_SEAT if flick.seat_colour else 0.0
+        return [(side, base + misread[colour]) for side, colour in enumerate(colours)]
 
     def _change(self, seen: int | None, index: int) -> BoardChange:
         """From the board that one flick left to the one that another found, or past the last flick to the latest."""

@@ -7,7 +7,7 @@ import pytest
 
 from referee.board import Disc
 from referee.log import ConfirmRound, Names
-from referee.observed import Certainty, Exit, Shot, Way
+from referee.observed import Certainty, Exit, Gap, Shot, Way
 from referee.replay import replay
 from tests.referee.kit import (
     BLACK,
@@ -327,3 +327,66 @@ def test_a_missed_last_stroke_is_read_from_the_board_and_flagged():
     assert play.last.unsure
     play.set_up()
     assert (play.match.score, len(play.match.rounds[0].doubts)) == ((5, 0), 1)
+
+
+@pytest.mark.parametrize("struck", [False, True], ids=["found where it lay", "found when it is struck"])
+def test_a_coin_that_a_hand_hides_for_two_strokes_was_there_all_along(struck):
+    play = Carrom()
+    play.strike(0)
+    coin = play.discs.pop(play.find(BLACK))
+    play.strike(1, scatter=False)
+    play.strike(0, scatter=False)
+    found = replace(coin, id=999, at_mm=(300, 0) if struck else coin.at_mm)
+    play.discs[999] = found
+    if struck:
+        play.log[-1] = replace(play.log[-1], after=(found, *play.log[-1].after))
+    play.strike(1)
+    assert ([len(shot.discs) for shot in play.match.shots], play.unsure) == ([19] * 4, [])
+
+
+def test_a_disc_that_a_hand_hides_must_still_be_hit():
+    play = Crokinole()
+    play.crowd(1)
+    blue = play.discs.pop(play.shot_disc)
+    play.shoot(RED, HOLE)
+    play.discs[999] = replace(blue, id=999)
+    play.miss(BLUE)
+    assert (play.match.shots[1].valid, play.match.rounds[0].totals, play.unsure) == (False, (15, 0), [])
+
+
+def test_a_queen_that_is_still_on_the_board_did_not_go_down():
+    play = Carrom()
+    queen = play.discs[play.find(QUEEN)]
+    play.strike(0, WHITE, QUEEN)
+    play.discs[999] = replace(queen, id=999)
+    play.log[-1] = replace(play.log[-1], after=(play.discs[999], *play.log[-1].after))
+    assert (play.last.pocketed, play.last.unsure) == ((WHITE,), True)
+
+
+def test_a_coin_that_may_have_gone_down_did_so_once_the_player_goes_on():
+    play = Carrom()
+    play.strike(0, WHITE)
+    play.log[-1] = replace(play.log[-1], exits=(replace(play.log[-1].exits[0], certainty=POSSIBLE),))
+    assert play.last.unsure
+    play.strike(0)
+    assert (play.match.shots[0].pocketed, play.unsure) == ((WHITE,), [])
+
+
+def test_a_coin_that_lies_in_sight_in_the_net_was_pocketed():
+    play = Carrom()
+    coin = play.discs[play.find(WHITE)]
+    play.strike(0, WHITE)
+    in_net = replace(coin, at_mm=polar(490, 45))
+    play.log[-1] = replace(play.log[-1], exits=(), after=(in_net, *play.log[-1].after))
+    play.strike(0)
+    assert (play.match.shots[0].pocketed, play.unsure) == ((WHITE,), [0])
+
+
+def test_a_camera_that_restarts_on_a_changed_board_splits_no_round():
+    play = Crokinole()
+    play.crowd(6)
+    play.log.append(Gap(play.t, play.t + 5, "The camera was lost."))
+    play.discs = {}
+    play.lay(RED, FIVE)
+    play.crowd(4)
+    assert (play.lengths, play.unsure) == ([10], [6])
