@@ -60,7 +60,7 @@ def check_seated(names: log.Names, match: Match) -> None:
 
 
 def _who_can_play(rules: Rules) -> str:
-    return f"The {rules.name} rules are for {' or '.join(str(n) for n in player_counts(rules) if n > 1)} players."
+    return f"These rules are for {' or '.join(str(n) for n in player_counts(rules) if n > 1)} players."
 
 
 def _check_rules(rules: Rules | None, players: int | None, relaxed: bool, match: Match) -> None:
@@ -68,7 +68,7 @@ def _check_rules(rules: Rules | None, players: int | None, relaxed: bool, match:
         need(players in (None, *range(1, MOST_PLAYERS + 1)), f"A match has from 1 to {MOST_PLAYERS} players.")
         return
     game = match.board.game if match.board else rules.game
-    need(rules.game is game, f"The {rules.name} rules are for {rules.game}, and this is a {game} board.")
+    need(rules.game is game, f"Those rules are for {rules.game}, and this is a {game} board.")
     need(players in (None, *player_counts(rules, relaxed)), _who_can_play(rules))
 
 

@@ -14,17 +14,17 @@ from referee.rules import RULE_SETS, CarromRules, Meaning, Rules
 LONGEST_TEXT = 20_000  # a file with every setting and a comment on each is a tenth of this
 LONGEST_NAME = 40
 SUMMARIES = {
-    "nca": "Tournament crokinole: four rounds of 2 points",
-    **{name: f"Tournament play-off: first to {r.target}" for name, r in RULE_SETS.items() if name.startswith("nca-")},
-    "classic": "12 discs a side; score the difference; first to 100",
-    "gross": "As classic, but each side scores its whole total",
-    "nines": "As classic, over nine rounds",
-    "strict": "As classic, with a 30 s clock, and discs on the shooting line go out",
-    "three-player": "As classic, for three colours of 8 discs",
-    "traditional": "Carrom as played at home: first to 29",
-    "points": "The family game: 1 for black, 2 for white, 5 for the queen",
-    "icf": "Carrom by the ICF Laws: 25 points or eight boards",
-    "vortex": "A house game: all your colour, then the red",
+    "nca": "Four rounds. Each is worth 2 points to the winner, or 1 each if tied",
+    **{n: f"Rounds of 2 points, until a side has {r.target}" for n, r in RULE_SETS.items() if n.startswith("nca-")},
+    "classic": "12 discs a side. The winner of a round scores the difference. First to 100",
+    "gross": "12 discs a side. Each side scores its whole total. First to 100",
+    "nines": "12 discs a side. The winner of a round scores the difference. Nine rounds",
+    "strict": "First to 100, with 30 seconds for a shot. A disc on the shooting line is out",
+    "three-player": "Three colours of 8 discs, each for themselves. First to 100",
+    "traditional": "Clear your coins to win a board, and score the other side's coins left. First to 29",
+    "points": "Pocket any coin: 1 for black, 2 for white, 5 for the queen",
+    "icf": "The international (ICF) Laws: 25 points or eight boards",
+    "vortex": "Pocket all your colour, then the red",
 }
 TITLES = {
     "nca": "Tournament",

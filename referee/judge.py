@@ -169,7 +169,7 @@ class Judge(ABC, Generic[R]):
             return ()
         wrong_turn = self.turn not in (None, seat) and play.seat is None
         late = self.shots and self.previous.shot and 0 < self.rules.clock_s < play.t - self.previous.ready_t
-        return (Offence.WRONG_TURN,) * wrong_turn + (Offence.LATE,) * bool(late)
+        return tuple(offence for offence, seen in ((Offence.WRONG_TURN, wrong_turn), (Offence.LATE, late)) if seen)
 
     def _close(self, finished: bool) -> Round:
         round_ = Round(self.plays[0].id, tuple(self.shots), self.zeros, self.zeros, self.zeros, finished)

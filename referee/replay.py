@@ -65,7 +65,7 @@ class _Reader:
         seatings = [(rules, find_seating(timeline, rules)) for rules in self.rules]
         for _, seating in seatings:
             if not seating.places and len(places := latest_places(self.entries)) == len(seating.seats):
-                seating.places = places  # every shot that was seen has been deleted
+                seating.keep(places)  # every shot that was seen has been deleted
         return seatings
 
     def numbered(self, seating: Seating) -> Sequence[log.Entry]:

@@ -62,6 +62,13 @@ class Seating:
         """A copy that has followed no shots yet."""
         return replace(self, _view=0, _bearings_deg=(), _recent={})
 
+    def keep(self, places: tuple[SeatKey, ...]) -> None:
+        """With no shot to place the seats, keep them as they were."""
+        self.places = places
+        colours = tuple(place.colour for place in places[: self.sides] if place.colour)
+        if len(set(colours)) == len(self.colours):
+            self.colours = colours
+
     def side(self, seat: int) -> int:
         return seat % self.sides
 
@@ -78,6 +85,9 @@ class Seating:
             return _mean_deg(pooled)
         # Two players may sit side by side, so each is placed by their own shots first.
         own = self._recent.get(seat, ()) if self.colours and len(self.seats) == 2 else ()
+        nearest = {quadrant(bearing_deg) for bearing_deg in pooled}
+        if len(nearest) == 1:
+            return AXES_DEG[nearest.pop()]
         return max(
             AXES_DEG, key=lambda axis: (_within_reach(own, axis), _within_reach(pooled, axis), -_off_deg(pooled, axis))
         )

@@ -50,7 +50,7 @@ class Stroke:
 
     @property
     def fouls(self) -> tuple[Offence, ...]:
-        return (Offence.STRIKER_POCKETED,) * self.striker + self.offences
+        return (Offence.STRIKER_POCKETED, *self.offences) if self.striker else self.offences
 
     def with_fouls(self, fouls: tuple[Offence, ...]) -> "Stroke":
         """With these offences in place of its own, and with the striker down too if they say so."""

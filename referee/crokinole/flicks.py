@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
 
 from referee.amendments import counts, still_there
 from referee.board import Colour, CrokinoleBoard
@@ -12,6 +14,7 @@ from referee.rules import CrokinoleRules
 from referee.seating import REACH_DEG, apart_deg
 from referee.timeline import Discs, Play, Timeline
 
+USUAL_PACE = 1.4  # times the median time from shot to shot
 NEIGHBOURS = 4  # the shots on each side of one, which show whose seat it came from
 
 
@@ -25,6 +28,7 @@ class FlickEvidence:
     touched: bool = False  # another disc
     stayed: bool = False  # its own disc is still on the board, inside the shooting line
     seat_colour: Colour | None = None  # that of the other shots from the same place
+    squeezed: bool = False  # between two flicks that follow one another at the usual pace
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,11 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
     def real(discs: Discs, play: Play) -> Discs:
         return tuple(disc for disc in in_play(discs, _board(play), rules) if disc.id not in false)
 
+    times = [play.t for play in timeline.plays if play.shot]
+    pace_s = median(later - t for t, later in pairwise(times)) if len(times) > NEIGHBOURS else 0.0
+    squeezed = {
+        t for early, t, late in zip(times, times[1:], times[2:], strict=False) if late - early < USUAL_PACE * pace_s
+    }
     flicks = []
     for index, play in enumerate(timeline.plays):
         if not (shot := play.shot):
@@ -60,7 +69,9 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
         before, after = real(shot.before, play), real(tuple(lying.values()), play)
         touched, stayed = bool(moved(shot)), any(disc.id == shot.disc.id for disc in after)
         flicks.append(
-            FlickEvidence(play, before, after, staying, bystanders, touched, stayed, _seat_colour(play, near))
+            FlickEvidence(
+                play, before, after, staying, bystanders, touched, stayed, _seat_colour(play, near), play.t in squeezed
+            )
         )
     latest: Discs = ()
     for play in reversed(timeline.plays):

@@ -24,6 +24,7 @@ from referee.wording import MAY_BE_NO_SHOT, clock_time
 TAKEN_AS_SHOT = {Certainty.SEEN: 0.0, Certainty.INFERRED: 0.0, Certainty.POSSIBLE: 1.0}
 TAKEN_AS_NONE = {Certainty.SEEN: 6.5, Certainty.INFERRED: 6.0, Certainty.POSSIBLE: 0.5}
 TRACE_OF_NO_SHOT = 1.25  # on top, if it moved another disc or left its own in play
+SQUEEZED_IN = -2.0  # the flicks around it are no further apart than two in a row usually are
 MISSED = 5.0
 MISSED_WITH_A_SIGN = 2.5  # its disc is on the board, or the view was lost
 MISSED_FIRST = 0.25  # on top, since it changes who side 0 is
@@ -98,6 +99,7 @@ class _Model:
         self.flicks, self.latest = read_flicks(timeline, rules)
         self.opening = timeline.opening
         self.side_costs = [self._side_costs(flick) for flick in self.flicks]
+        self._beginnings: dict[tuple[Between, int], list[Edge]] = {}
         self._changes: dict[tuple[int | None, int], BoardChange] = {}
 
     def choices(self, state: State, index: int) -> Iterator[Edge]:
@@ -111,6 +113,8 @@ class _Model:
             flick = self.flicks[index]
             trace = flick.stayed or (flick.touched and play.shot.certainty is not Certainty.POSSIBLE)
             cost = TAKEN_AS_NONE[play.shot.certainty] + (TRACE_OF_NO_SHOT if trace else 0)
+            if flick.squeezed and play.shot.certainty is not Certainty.POSSIBLE:
+                cost += SQUEEZED_IN
             yield cost + (FIDGET if self._next_colour(index) is play.shot.disc.colour else 0), None, state
         ending = 0.0
         if isinstance(state, InRound):
@@ -119,7 +123,9 @@ class _Model:
             if not self._may_end(state):
                 return
             ending, state = self._ending(state)
-        for cost, taken, following in self._beginning(state, index):
+        if (state, index) not in self._beginnings:
+            self._beginnings[state, index] = list(self._beginning(state, index))
+        for cost, taken, following in self._beginnings[state, index]:
             yield ending + cost, taken, following
         if optional:
             yield ending + self._warm_up_cost(state, index), None, state._replace(warming_up=True)
