@@ -9,6 +9,7 @@ from referee.crokinole.late_hands import allow_for_late_hands
 from referee.crokinole.turns import sift
 from referee.descriptions import description
 from referee.history import History, history
+from referee.log_reader import read_timeline
 from referee.match import Match, Now, Round, Step
 from referee.observed import Shot
 from referee.occlusions import restore_hidden_discs
@@ -16,7 +17,7 @@ from referee.players import Places, latest_places, renumbered
 from referee.rules import DEFAULT_RULES, CrokinoleRules, Rules
 from referee.scoring import Seatings, judge_match
 from referee.seating import Seating, find_seating
-from referee.timeline import Timeline, read_timeline
+from referee.timeline import Timeline
 
 _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict)
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from referee.board import Colour
-from referee.timeline import Timeline, Turn, link, remove_play
+from referee.log_reader import link, remove_play
+from referee.timeline import Timeline, Turn
 
 
 @dataclass(frozen=True)
