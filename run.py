@@ -1,5 +1,6 @@
-"""Runs flickref from this folder on a machine that has only Python.
+"""Runs flickref from this folder on a machine that has only Python. The launchers beside it call it.
 
+    python run.py           starts the dashboard, as `watch` does
     python run.py demo      or any other flickref command, with its options
     python run.py test      the tests; further arguments go to pytest
 
@@ -8,30 +9,55 @@ The first run installs what is needed into .venv, here. Later runs need no netwo
 
 import hashlib
 import os
+import platform
 import signal
+import sqlite3
 import subprocess
 import sys
+import sysconfig
+from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+LOCK = ROOT / ".install-lock"
 OLDEST_PYTHON = (3, 11)
+OLDEST_MACOS = {"arm64": 14, "x86_64": 12}  # for which PyAV and OpenCV have wheels
+LONGEST_INSTALL_S = 3600
 
 
 def main() -> int:
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit("flickref needs Python 3.11 or later. Install it from python.org, and run this again.")
-    arguments = sys.argv[1:]
-    testing = arguments[:1] == ["test"]
+    reason = what_to_get()
+    if reason:
+        sys.exit(reason)
+    arguments = sys.argv[1:] or ["watch"]
+    testing = arguments[0] == "test"
     try:
         install(".[dev]" if testing else ".")
     except KeyboardInterrupt:
-        sys.exit("Stopped. Run this again to finish installing.")
+        sys.exit("Stopped. Start flickref again to finish installing.")
     if testing:
         os.chdir(ROOT)
         return become([str(PYTHON), "-m", "pytest", *arguments[1:]])
     return become([str(PYTHON), "-P", "-m", "flickref", *arguments])
+
+
+def what_to_get() -> str:
+    """Why this system can't run flickref, or "" if it can."""
+    if sys.version_info < OLDEST_PYTHON:
+        return "flickref needs Python 3.11 or later. Install it from python.org/downloads, and start flickref again."
+    if sys.platform == "win32" and sysconfig.get_platform() != "win-amd64":
+        return (
+            "flickref's camera library does not work with an ARM64 or 32-bit Python. Uninstall this Python, install "
+            'the "Windows installer (64-bit)" from python.org/downloads/windows, and start flickref again. '
+            "Windows 11 on ARM can run that one too."
+        )
+    # A Python that was built for old systems is told that every newer one is 10.16.
+    release, oldest = platform.mac_ver()[0], OLDEST_MACOS.get(platform.machine(), 0)
+    if release and not release.startswith("10.16") and int(release.split(".")[0]) < oldest:
+        return f"On this Mac, flickref's video libraries need macOS {oldest} or later. Run Software Update first."
+    return ""
 
 
 def install(target: str) -> None:
@@ -40,18 +66,40 @@ def install(target: str) -> None:
     done = VENV / f"installed-{mark[:12]}"
     if done.exists() and PYTHON.exists():
         return
-    print(f"Installing into {VENV}. This takes a minute or two, once.", file=sys.stderr)
-    usable = PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")
-    if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
-        sys.exit("Python could not make an environment. On Debian or Ubuntu, first run: sudo apt install python3-venv")
-    quietly = ["--quiet", "--disable-pip-version-check"]
-    if not succeeds(PYTHON, "-m", "pip", "install", *quietly, "--prefer-binary", "--editable", target):
-        sys.exit("The libraries could not be installed; the reason is above. The first run needs the internet.")
-    done.touch()
+    say("flickref is installing what it needs, from the internet. This takes a few minutes, once.")
+    with closing(lock_folder()):
+        if done.exists() and PYTHON.exists():
+            return
+        say(f"1 of 2: making a place for it, in {VENV}")
+        usable = PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")
+        if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
+            sys.exit("Python could not make an environment. On Debian or Ubuntu, run: sudo apt install python3-venv")
+        say("2 of 2: fetching the libraries")
+        options = ["--disable-pip-version-check", "--only-binary", ":all:", *([] if sys.stderr.isatty() else ["-q"])]
+        if not succeeds(PYTHON, "-m", "pip", "install", *options, "--editable", target):
+            sys.exit(
+                "The libraries could not be installed; the reason is above. The first start needs the internet. If "
+                "that works, they may not be ready for this Python: install Python 3.13 instead, delete the folder "
+                f"{VENV}, and start flickref again."
+            )
+        done.touch()
+
+
+def lock_folder() -> sqlite3.Connection:
+    """Makes a second double click wait for the first. SQLite's lock works on every system, and a kill frees it."""
+    try:
+        lock = sqlite3.connect(LOCK, timeout=LONGEST_INSTALL_S)
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error:
+        sys.exit(f"flickref can't write in {ROOT}. Move the folder to your Documents, and start it from there.")
+    return lock
+
+
+def say(words: str) -> None:
+    print(words, file=sys.stderr)  # standard output stays clean for the command's own JSON
 
 
 def succeeds(*command: object) -> bool:
-    # Standard output stays clean for the command's own JSON.
     return subprocess.call([str(part) for part in command], cwd=ROOT, stdout=sys.stderr) == 0
 
 

@@ -58,6 +58,8 @@ def serve(
     lan: bool = False,
 ) -> None:
     """Serve until Ctrl-C, opening `page` in the browser. No `sources` means no boards, and [] every camera."""
+    if page and sources == [] and _show_running(store):
+        return
     log_file.start(store.folder)
     with (
         closing(_server(port)) as server,
@@ -69,8 +71,9 @@ def serve(
         stop = Event()
         signal.signal(signal.SIGTERM, lambda *_: stop.set())
         if sources is not None:
-            if not _claim(store, server.url, or_show=bool(page and not sources)):
-                return
+            store.claim()
+            with suppress(StoreError):  # a full disk is reported where it matters
+                store.remember(RUNNING_AT, server.url)
             manager.open(sources)
         server.start(build_app(services, manager, server))
         if sources is not None and server.cameras:
@@ -85,19 +88,17 @@ def serve(
         stay_awake(manager, stop)
 
 
-def _claim(store: Store, url: str, or_show: bool) -> bool:
-    """A second double click shows the dashboard that is running, and gives False."""
+def _show_running(store: Store) -> bool:
+    """A second double click opens the dashboard that is running. Was there one?"""
     try:
         store.claim()
     except StoreError:
-        if not (or_show and (running_at := store.recall(RUNNING_AT)) and running_at != url):
+        if not (url := store.recall(RUNNING_AT)):
             raise
-        terminal.say(f"flickref is running already, at {running_at}")
-        webbrowser.open(running_at)
-        return False
-    with suppress(StoreError):  # a full disk is reported where it matters
-        store.remember(RUNNING_AT, url)
-    return True
+        terminal.say(f"flickref is running already, at {url}")
+        webbrowser.open(url)
+        return True
+    return False
 
 
 def _let_phones_in(server: Server) -> str:
