@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tools.benchmark import club, evening, live, recordings
+from tools.benchmark import club, evening, feeds, live, recordings
 from tools.benchmark.running import Row
 
 PARTS = {
@@ -17,6 +17,8 @@ PARTS = {
     "four-boards": live.four_boards,
     "one-board": live.one_board,
     "full-hd": live.full_hd,
+    "phone": feeds.phone,
+    "mjpeg": feeds.mjpeg,
     "club": club.club,
     "evening": evening.evening,
 }

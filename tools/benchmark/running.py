@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,6 +61,7 @@ class Dashboard:
     """A client of a server on loopback, which asks as the pages do."""
 
     def __init__(self, port: int) -> None:
+        self.port = port
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=START_S)
         self._versions: dict[str, str] = {}
         self._state_due_s = self._picture_due_s = 0.0
@@ -100,11 +101,11 @@ class Dashboard:
 
 
 @contextmanager
-def watching(*videos: Path) -> Iterator[tuple[Dashboard, psutil.Process]]:
+def watching(*sources: Path | str, command: Sequence[str] = FLICKREF) -> Iterator[tuple[Dashboard, psutil.Process]]:
     """`flickref watch`, which is killed at the end as if by a power cut."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    server = psutil.Popen([*FLICKREF, "watch", *videos, "--port", str(port), "--no-browser"], stderr=subprocess.DEVNULL)
+    server = psutil.Popen([*command, "watch", *sources, "--port", str(port), "--no-browser"], stderr=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + START_S
         while not _listens(port):
