@@ -65,7 +65,10 @@ def hand_at_work(play: Play, shot: Shot, turn: int, seating: Seating) -> bool:
         return moved(shot) <= MOVED_BY_HAND
     following = play.next
     while following and following.shot and following.shot.certainty is Certainty.POSSIBLE:
-        if seating.shooter(following, turn) == turn and moved(following.shot) >= moved(shot):
+        if seating.shooter(following, turn) != turn:
+            if moved(shot) or moved(following.shot):
+                break
+        elif moved(following.shot) >= moved(shot):
             return True
         following = following.next
     if following is None:

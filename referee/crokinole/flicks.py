@@ -29,6 +29,7 @@ class FlickEvidence:
     stayed: bool = False  # its own disc is still on the board, inside the shooting line
     seat_colour: Colour | None = None  # that of the other shots from the same place
     squeezed: bool = False  # between two flicks that follow one another at the usual pace
+    late: bool = False  # longer after the one before than is usual
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
     squeezed = {
         t for early, t, late in zip(times, times[1:], times[2:], strict=False) if late - early < USUAL_PACE * pace_s
     }
+    slow = {later for t, later in pairwise(times) if later - t > USUAL_PACE * pace_s > 0}
     flicks = []
     for index, play in enumerate(timeline.plays):
         if not (shot := play.shot):
@@ -70,7 +72,16 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
         touched, stayed = bool(moved(shot)), any(disc.id == shot.disc.id for disc in after)
         flicks.append(
             FlickEvidence(
-                play, before, after, staying, bystanders, touched, stayed, _seat_colour(play, near), play.t in squeezed
+                play,
+                before,
+                after,
+                staying,
+                bystanders,
+                touched,
+                stayed,
+                _seat_colour(play, near),
+                play.t in squeezed,
+                play.t in slow,
             )
         )
     latest: Discs = ()

@@ -40,6 +40,7 @@ PARTIAL_ENDS = 3.5
 LONGER_ROUND = {0: 2.0, SHORT_ROUND: 6.0, LONG_ROUND: 0.0}  # by the discs of the round before
 FIRST_EXTRA_DISC, EXTRA_DISC = 7.0, 1.0
 ONE_SHORT = 1.0  # play seldom stops just before a round's last shot
+SLOW_ON_AN_EMPTY_BOARD = 1.5
 PAUSE_IN_MID_ROUND = 4.0
 WARM_UP = 5.0
 WARM_UP_IN_A_MATCH = 0.25  # on top
@@ -175,6 +176,8 @@ class TurnModel:
                     cost = CATCHING_UP
                 if changed:
                     cost += min(most, self._unexplained(changed, missed + state.unseen))
+                if flick.late and not (missed or flick.before):
+                    cost += SLOW_ON_AN_EMPTY_BOARD
                 extra, following = self._played(state, side, missed, index)
                 yield base + side_cost + cost + extra, Taken(side, missed), following
 
