@@ -19,13 +19,13 @@ from flickref.live.manager import BoardManager
 from flickref.live.phones import PhonePairings
 from flickref.live.recorder import MatchDefaults
 from flickref.services.facade import Services
-from flickref.services.old_pages import pages
-from flickref.services.photos import score_upload
+from flickref.services.photos import Busy
 from flickref.store import NoSuchMatch, Store, StoreError
-from webui import boards, cameras, phones, photo
+from webui import phones
 from webui.access import Access
 from webui.app import create_app
 from webui.camera_server import CameraServer
+from webui.pages import add_pages
 from webui.requests import Refused
 from webui.server import Server
 
@@ -39,14 +39,10 @@ _log = logging.getLogger(__name__)
 def build_app(services: Services, manager: BoardManager, server: Server) -> Flask:
     pairings = PhonePairings(services.store, manager)
     server.cameras = CameraServer(pairings, services.store.folder / CERTIFICATE, server.port)
-    blueprints = [
-        boards.blueprint(manager),
-        cameras.blueprint(manager),
-        photo.blueprint(score_upload),
-        phones.blueprint(server, server.cameras, pairings),
-        *pages(services.store, services),
-    ]
-    return create_app(blueprints, server.access, {NoSuchMatch: 404, StoreError: 507})
+    phone_routes = phones.blueprint(server, server.cameras, pairings)
+    app = create_app([phone_routes], server.access, {NoSuchMatch: 404, Busy: 429, StoreError: 507})
+    add_pages(app, services, manager)
+    return app
 
 
 def serve(

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, Re
 from referee.refusal import Refusal
 from webui import display, forms
 from webui.access import COOKIE, Access, anyone
-from webui.requests import MOST_BODY_BYTES, Refused, field
+from webui.requests import MOST_BODY_BYTES, Refused
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; "
@@ -45,7 +45,7 @@ def create_app(
     @app.post("/scorer")
     @anyone
     def become_scorer() -> Response:
-        token = guard.token_for(forms.text("code") or field("code", str))
+        token = guard.token_for(forms.text("code"))
         response = make_response(forms.done("You can keep score from here now."))
         response.set_cookie(COOKIE, token, httponly=True, samesite="Lax")
         return response

@@ -1,67 +1,44 @@
-"""The page on which cameras are chosen."""
+"""The page on which webcams and streams are given to boards."""
 
-from typing import Protocol
+from flask import Blueprint, Response, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
-from flask import Blueprint, Response, render_template
-
+from webui import forms
 from webui.access import scorer_only
-from webui.matches import Json
-from webui.requests import Refused, body, field
+from webui.context import manager
+from webui.requests import Refused
+
+routes = Blueprint("cameras", __name__, url_prefix="/cameras")
 
 
-class Cameras(Protocol):
-    looking: bool
-
-    def cameras(self) -> list[Json]: ...
-
-    def thumbnail(self, key: str) -> bytes | None: ...
-
-    def look_again(self) -> None: ...
-
-    def add_stream(self, address: str) -> None: ...
-
-    def forget_stream(self, key: str) -> None: ...
-
-    def use(self, key: str, number: int | None) -> int: ...
+@routes.route("", methods=["GET", "POST"])
+@scorer_only
+def page() -> ResponseReturnValue:
+    if request.method == "POST":
+        return _change()
+    cameras = manager.cameras()
+    if any(not (camera["board"] or camera["pictured"] or camera["trouble"]) for camera in cameras):
+        manager.look_again()  # one has just been plugged in
+    return render_template("play/cameras.html", cameras=cameras, looking=manager.looking)
 
 
-def blueprint(cameras: Cameras) -> Blueprint:
-    routes = Blueprint("cameras", __name__, url_prefix="/cameras")
+def _change() -> ResponseReturnValue:
+    match forms.text("do"):
+        case "use":
+            number = manager.use(forms.text("camera"), forms.whole("board"))
+            return forms.done(to=url_for("play.board", number=number))
+        case "add":
+            manager.add_stream(forms.text("address"))
+        case "forget":
+            manager.forget_stream(forms.text("camera"))
+        case _:
+            manager.look_again()
+    return forms.done()
 
-    @routes.get("")
-    @scorer_only
-    def page() -> str:
-        return render_template("cameras.html")
 
-    @routes.get("/state")
-    @scorer_only
-    def state() -> Json:
-        return {"looking": cameras.looking, "cameras": cameras.cameras()}
-
-    @routes.get("/<key>/picture")
-    @scorer_only
-    def picture(key: str) -> Response:
-        if jpeg := cameras.thumbnail(key):
-            return Response(jpeg, mimetype="image/jpeg")
-        raise Refused("This camera has given no picture.", 404)
-
-    @routes.post("/look")
-    def look() -> Json:
-        cameras.look_again()
-        return {}
-
-    @routes.post("")
-    def add_stream() -> Json:
-        cameras.add_stream(field("address", str))
-        return {}
-
-    @routes.delete("/<key>")
-    def forget_stream(key: str) -> Json:
-        cameras.forget_stream(key)
-        return {}
-
-    @routes.post("/<key>/use")
-    def use(key: str) -> Json:
-        return {"board": cameras.use(key, field("board", int) if "board" in body() else None)}
-
-    return routes
+@routes.get("/<key>/picture")
+@scorer_only
+def picture(key: str) -> Response:
+    if jpeg := manager.thumbnail(key):
+        return Response(jpeg, mimetype="image/jpeg")
+    raise Refused("This camera has given no picture.", 404)

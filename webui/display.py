@@ -1,5 +1,6 @@
 """Filters by which the templates write colours, times and addresses."""
 
+from base64 import b64encode
 from datetime import date, datetime
 
 import segno
@@ -33,4 +34,9 @@ def qr_code(url: str) -> str:
     return segno.make_qr(url).svg_data_uri(light="#fff", omitsize=True)
 
 
-FILTERS = {function.__name__: function for function in (tint, clock, day, qr_code)}
+def inline(jpeg: bytes) -> str:
+    """A picture as an address, so that a whole replay comes in one request."""
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+
+
+FILTERS = {function.__name__: function for function in (tint, clock, day, qr_code)} | {"zip": zip}

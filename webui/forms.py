@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
+from enum import StrEnum
 from io import BytesIO
+from typing import TypeVar
 from uuid import uuid4
 
 from flask import Response, g, redirect, request, send_file
 from flask.typing import ResponseReturnValue
 
-from webui.requests import Refused
+from referee.board import Game, Point
+from webui.requests import Refused, numbers, parsed
+
+Choice = TypeVar("Choice", bound=StrEnum)
 
 LONGEST_KEY = 100
+HANDLES = 4
 UNCHANGED = "", 204
 
 
@@ -39,9 +46,35 @@ def wholes(name: str) -> tuple[int, ...]:
 
 
 def _whole(value: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,12}", value):
+    if not re.fullmatch(r"[0-9]{1,15}", value):
         raise Refused(f'"{value[:20]}" is not a whole number.')
     return int(value)
+
+
+def choice(name: str, kind: type[Choice]) -> Choice | None:
+    if text(name) not in ("", *kind):
+        raise Refused(f"Choose one of: {', '.join(kind)}.")
+    return kind(text(name)) if text(name) else None
+
+
+def day(name: str) -> date | None:
+    try:
+        return date.fromisoformat(text(name)) if text(name) else None
+    except ValueError:
+        raise Refused("Write a date as 2025-09-01.") from None
+
+
+def hand_fit() -> tuple[Game, list[Point]]:
+    """From marks.html: the game, and where a person put the handles."""
+    game, handles_px = choice("game", Game), parsed(text("handles_px"))
+    points = [numbers(point) for point in handles_px] if isinstance(handles_px, list) else []
+    if game is None or [len(point) for point in points] != [2] * HANDLES:
+        raise Refused(f"Choose the game, and place the {HANDLES} handles.")
+    return game, [(x, y) for x, y in points]
+
+
+def is_own_address(url: str) -> bool:
+    return bool(re.fullmatch(r"/\w[\w/?&=.-]*", url))
 
 
 def key() -> str:

@@ -1,51 +1,181 @@
-"""What the pages read of any match, live or stored, and the one route by which they correct it."""
+"""The place called Matches: the list, a match's own page, and what can be done to a whole match."""
 
-from base64 import b64encode
-from typing import Any, Protocol
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
 
-from flask import Blueprint
+from flask import Blueprint, Response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
+from referee import statistics
+from referee.board import Colour, Game
+from referee.log import Ending, TypedResult
+from referee.match import JudgedShot, Match
+from referee.refusal import Refusal
+from referee.rules import Rules
+from referee.typed import forfeit_score
+from webui import forms
 from webui.access import scorer_only
-from webui.requests import body
+from webui.context import about, acted, manager, services
+from webui.display import inline
+from webui.drawings import Json
+from webui.fixes import shot_of
+from webui.requests import Refused
+from webui.setup import chosen_rules, rules_choices
 
-Json = dict[str, Any]
+routes = Blueprint("matches", __name__, url_prefix="/matches")
+
+SHOT_KINDS: dict[str, tuple[Game | None, Callable[[JudgedShot], object]]] = {
+    "Unsure": (None, lambda shot: shot.unsure),
+    "Invalid": (None, lambda shot: not shot.valid),
+    "20s": (Game.CROKINOLE, lambda shot: any(shot.twenties)),
+    "Takeouts": (Game.CROKINOLE, lambda shot: shot.takeouts),
+    "Pocketing": (Game.CARROM, lambda shot: shot.valid and shot.pocketed),
+    "Queen": (Game.CARROM, lambda shot: Colour.QUEEN in shot.pocketed),
+    "Fixed": (None, lambda shot: shot.corrected),
+}
 
 
-class Matches(Protocol):
-    def view(self, match_id: str) -> Json: ...
-
-    def shot(self, match_id: str, shot_id: int) -> Json: ...
-
-    def replay(self, match_id: str, shot_id: int) -> list[tuple[float, bytes]]:
-        """The time and the JPEG of each frame that was kept."""
-
-    def correct(self, match_id: str, correction: Json) -> None: ...
+def period() -> dict[str, Any]:
+    """The game and the dates that a page's filters ask for."""
+    return {"game": forms.choice("game", Game), "first_day": forms.day("since"), "last_day": forms.day("until")}
 
 
-def inline(jpeg: bytes) -> str:
-    """A picture as an address, so that a whole replay comes in one request."""
-    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+@routes.get("")
+def history() -> str:
+    page = forms.whole("page") or 0
+    matches, more = services.matches.page(
+        page, player=forms.text("player") or None, deleted=forms.flag("deleted"), **period()
+    )
+    return render_template("matches/list.html", matches=matches, page=page, more=more)
 
 
-def blueprint(matches: Matches) -> Blueprint:
-    routes = Blueprint("match", __name__, url_prefix="/matches/<match_id>")
+@routes.post("")
+def import_files() -> ResponseReturnValue:
+    said = []
+    for number, file in enumerate(request.files.getlist("file")):
+        try:
+            said.append(services.matches.import_file(f"{forms.key()}-{number}", file.read()).label)
+        except Refusal as refusal:  # the other files may be good
+            said.append(f"{file.filename}: {refusal}")
+    return forms.done(" ".join(said))
 
-    @routes.get("/view")
-    def view(match_id: str) -> Json:
-        return matches.view(match_id)
 
-    @routes.get("/shots/<int:shot_id>")
-    def shot(match_id: str, shot_id: int) -> Json:
-        return matches.shot(match_id, shot_id)
+@routes.route("/result", methods=["GET", "POST"])
+def type_result() -> ResponseReturnValue:
+    """With `match`, it fixes that match's result."""
+    stored = services.matches.load(forms.text("match")) if forms.text("match") else None
+    if request.method == "GET":
+        return render_template("matches/result.html", match=stored and stored.result, choices=rules_choices())
+    rules = stored.result.rules if stored else chosen_rules()[0]
+    if rules is None:
+        raise Refused("Choose the game and its rules.")
+    result = _typed_result(rules)
+    if stored:
+        return acted(services.matches.correct(forms.key(), stored.id, result))
+    sides = [list(filter(None, forms.texts(f"side-{side}"))) for side in (0, 1)]
+    return acted(services.matches.type_result(forms.key(), rules, sides, result, forms.flag("again")))
 
-    @routes.get("/shots/<int:shot_id>/replay")
-    @scorer_only
-    def replay(match_id: str, shot_id: int) -> Json:
-        return {"frames": [{"t": t, "href": inline(jpeg)} for t, jpeg in matches.replay(match_id, shot_id)]}
 
-    @routes.post("/corrections")
-    def correct(match_id: str) -> Json:
-        matches.correct(match_id, body())
-        return {}
+def _typed_result(rules: Rules) -> TypedResult:
+    score, twenties = forms.wholes("score"), forms.wholes("twenties") if rules.game is Game.CROKINOLE else ()
+    winner = {"forfeit-0": 0, "forfeit-1": 1}.get(forms.text("ending"))
+    if winner is None:
+        return TypedResult(score, twenties, forms.choice("ending", Ending) or Ending.PLAYED)
+    leads = len(score) == 2 and score[winner] > score[1 - winner]
+    return TypedResult(score if leads else forfeit_score(rules, winner), twenties, Ending.FORFEIT)
 
-    return routes
+
+@routes.get("/<match_id>")
+def page(match_id: str) -> ResponseReturnValue:
+    stored = services.matches.load(match_id)
+    if stored.replaced_by:
+        return redirect(url_for(".page", match_id=stored.replaced_by))
+    match = stored.result
+    return render_template(
+        "matches/match.html",
+        kinds=[name for name, (game, _) in SHOT_KINDS.items() if game in (None, match.game)],
+        wanted={shot.id for shot in match.shots if _passes_filters(shot)},
+        players=_statistics(match),
+        following=services.matches.following(match_id),
+        live=next((board for board in manager.boards() if board.stored.id == stored.id), None),
+        **about(stored),
+    )
+
+
+def _passes_filters(shot: JudgedShot) -> bool:
+    kind = SHOT_KINDS.get(forms.text("kind"))
+    return forms.whole("seat") in (None, shot.seat) and (kind is None or bool(kind[1](shot)))
+
+
+def _statistics(match: Match) -> list[Json]:
+    """For each seat that has shot."""
+    if not (match.game and match.shots):
+        return []
+    return [
+        {"seat": seat, "figures": statistics.figures(tally, match.game), "traces": statistics.shot_map(match, seat.id)}
+        for seat, tally in zip(match.seats, statistics.tallies(match), strict=True)
+        if tally.shots
+    ]
+
+
+@routes.post("/<match_id>")
+def change(match_id: str) -> ResponseReturnValue:
+    key, matches = forms.key(), services.matches
+    match forms.text("do"):
+        case "delete":
+            return acted(matches.delete(key, match_id))
+        case "restore":
+            return acted(matches.restore(key, match_id))
+        case "split":
+            return acted(matches.split(key, match_id, forms.whole("shot") or 0, forms.whole("revision")))
+        case "join":
+            return acted(matches.join(key, match_id, forms.text("other")))
+        case "count" | "leave-out" as verb:
+            return acted(matches.set_counted(key, match_id, verb == "count"))
+        case "date" if day := forms.day("day"):
+            started = matches.load(match_id).started
+            return acted(matches.set_date(key, match_id, datetime.combine(day, started.timetz())))
+        case "rematch":
+            return forms.done(to=url_for("games.game", match_id=matches.rematch(key, match_id).match_id))
+        case "resume":
+            return acted(manager.resume(key, match_id, forms.whole("board")), to=url_for("play.home"))
+    raise Refused("That can't be done to a match.")
+
+
+@routes.get("/<match_id>/sheet")
+def score_sheet(match_id: str) -> str:
+    return render_template("matches/sheet.html", **about(services.matches.load(match_id)))
+
+
+@routes.get("/<match_id>/shots/<int:shot_id>")
+def shot(match_id: str, shot_id: int) -> Json:
+    """For the player: the shot's discs and paths, and its call as HTML."""
+    stored = services.matches.load(match_id)
+    round_, judged = shot_of(stored.result, shot_id)
+    call = render_template("matches/call.html", round=round_, shot=judged, **about(stored))
+    return asdict(judged) | {"mesh": services.views.mesh(stored, judged), "call": call}
+
+
+@routes.get("/<match_id>/shots/<int:shot_id>/replay")
+@scorer_only
+def replay(match_id: str, shot_id: int) -> list[Json]:
+    return [{"t": t, "href": inline(jpeg)} for t, jpeg in services.matches.replay(match_id, shot_id)]
+
+
+@routes.get("/<match_id>/shots/<int:shot_id>/report")
+@scorer_only
+def report(match_id: str, shot_id: int) -> Response:
+    return forms.download(services.matches.report(match_id, shot_id), f"wrong-call-{match_id}-{shot_id}.zip")
+
+
+@routes.get("/<match_id>/export.csv")
+def export_csv(match_id: str) -> Response:
+    return forms.download(services.matches.export(match_id, "csv"), f"match-{match_id}.csv")
+
+
+@routes.get("/<match_id>/export.json")
+@scorer_only  # it names the recording's place on the laptop
+def export_json(match_id: str) -> Response:
+    return forms.download(services.matches.export(match_id, "json"), f"match-{match_id}.json")

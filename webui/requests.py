@@ -5,13 +5,11 @@ from typing import Any, TypeVar
 
 from flask import request
 
-from referee.board import Game, Point
 from referee.refusal import Refusal
 
 MOST_BODY_BYTES = 64 * 2**20  # twice a 48-megapixel photo; a recording is sent in slices
 MOST_JSON_BYTES = 2**20
 LARGEST_NUMBER = 10**6  # beyond any pixel or bearing
-HANDLES = 4
 
 T = TypeVar("T")
 
@@ -52,21 +50,7 @@ def field(name: str, kind: type[T]) -> T:
     return value
 
 
-def texts(values: list[object]) -> list[str]:
-    if not all(isinstance(value, str) for value in values):
-        raise Refused("The request needs a list of texts.")
-    return [str(value).strip() for value in values]
-
-
 def numbers(values: object) -> list[float]:
     if not (isinstance(values, list) and all(type(n) in (int, float) and abs(n) <= LARGEST_NUMBER for n in values)):
         raise Refused("The request needs a list of numbers.")
     return [float(value) for value in values]
-
-
-def hand_fit(game: str, handles_px: object) -> tuple[Game, list[Point]]:
-    """A game, and where a person put the handles."""
-    points = [numbers(point) for point in handles_px] if isinstance(handles_px, list) else []
-    if game not in tuple(Game) or [len(point) for point in points] != [2] * HANDLES:
-        raise Refused(f"The request needs a game, and {HANDLES} handles as [x, y].")
-    return Game(game), [(x, y) for x, y in points]

@@ -20,7 +20,6 @@ from flickref.live.recorder import MatchRecorder, last_of
 from flickref.live.supervisor import WorkerSupervisor
 from flickref.services.editing import amend
 from flickref.services.receipts import Receipt, board_id, once
-from flickref.services.views import match_view
 from flickref.store import StoredMatch, StoreError
 from referee.board import Game, Point
 from referee.log import Pause
@@ -190,14 +189,10 @@ class LiveBoard:
         }
 
     def version(self) -> str:
-        """Changes whenever `state` does, its clock apart."""
+        """Changes whenever the board's page does, its clock apart."""
         stored = self.stored
         facts = self.summary(), stored.revision, len(stored.log), stored.result.sides, self._health.size_px
         return str(crc32(repr(facts).encode()))
-
-    def state(self) -> Json:
-        facts = {"t": self._t, "size_px": self._health.size_px, "rate": self._health.rate}
-        return {**self.summary(), **facts, "match": match_view(self.recorder.stored)}
 
     def match_json(self) -> Json:
         stored = self.recorder.stored

@@ -3,6 +3,7 @@
 from flickref.exports.backup import discard_killed_backups
 from flickref.review.jobs import Jobs
 from flickref.services.matches import MatchService
+from flickref.services.photos import PhotoService
 from flickref.services.players import PlayerService
 from flickref.services.receipts import Receipt
 from flickref.services.reviews import ReviewService
@@ -10,6 +11,7 @@ from flickref.services.rules import RuleService
 from flickref.services.standings import StandingsService
 from flickref.services.undo import LiveBoards, UndoService
 from flickref.services.videos import VideoService
+from flickref.services.views import MatchViews
 from flickref.store import Store
 
 
@@ -21,6 +23,7 @@ class Services:
         self.players = PlayerService(store)
         self.standings = StandingsService(store)
         self.rules = RuleService(store)
+        self.views, self.photos = MatchViews(store), PhotoService()
         self.videos = VideoService(store, self._jobs)
         self.reviews = ReviewService(store, self._jobs)
         self.reviews.resume()

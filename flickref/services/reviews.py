@@ -126,7 +126,7 @@ class ReviewService:
 
     def calibrate(self, key: str, subject: str, t: float, game: Game, points_px: list[Point]) -> Json:
         """Review again with a person's marks, and give the job."""
-        marked = structure({"t": t, "game": game, "points_px": points_px}, _Marked, "The marking")
+        marked = structure({"t": t, "game": game.value, "points_px": [*map(list, points_px)]}, _Marked, "The marking")
 
         def write() -> str:
             queued = replace(self._subject(subject), marked=marked)

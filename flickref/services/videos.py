@@ -86,7 +86,7 @@ class VideoService:
 
 
 def _address(made: Path) -> Json:
-    return {"url": f"/records/videos/{made.name}"}
+    return {"url": f"/videos/{made.name}"}
 
 
 def _convert(videos: tuple[Path, ...], span_s: Span, target: Path, progress: Progress) -> Json:

@@ -1,9 +1,12 @@
 """A dashboard whose boards' workers are replaced by puppets, which report what a test tells them to."""
 
+import json
 from functools import cache
+from typing import ClassVar
 
 import cv2
 import numpy as np
+from jinja2 import BytecodeCache
 
 from flickref.dashboard import build_app
 from flickref.live.manager import BoardManager
@@ -64,6 +67,18 @@ class Puppet:
             shots -= isinstance(entry, Shot)
 
 
+class CompiledTemplates(BytecodeCache):
+    """Shared by every test's app, which would otherwise compile each template again."""
+
+    code: ClassVar = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.code.get(bucket.key)
+
+    def dump_bytecode(self, bucket):
+        self.code[bucket.key] = bucket.code
+
+
 class Night:
     """One run of the dashboard, served on loopback."""
 
@@ -74,6 +89,7 @@ class Night:
         self.server = Server(port, Access())
         self.services = Services(self.store, self.manager)
         self.app = build_app(self.services, self.manager, self.server)
+        self.app.jinja_env.bytecode_cache = CompiledTemplates()
         self.server.start(self.app)
         self.url, self.client = self.server.url, self.app.test_client()
 
@@ -87,7 +103,9 @@ class Night:
         return [shot for round_ in self.match(number)["rounds"] for shot in round_["shots"]]
 
     def correct(self, kind, **fields):
-        reply = self.client.post(f"/matches/{self.match()['id']}/corrections", json={"kind": kind, **fields})
+        reply = self.client.post(
+            f"/matches/{self.match()['id']}/fix", data={"entry": json.dumps({"kind": kind, **fields})}
+        )
         assert reply.status_code == 200, reply.json
 
     def close(self):

@@ -21,7 +21,7 @@ def plug_in(open_night, monkeypatch):
     monkeypatch.setattr(manager, "probe_camera", lambda key: CameraProbe(GREY, None if key == FACE else Game.CROKINOLE))
 
     def start(*keys):
-        cameras = [CameraInfo(number, key.partition(" #")[0], key) for number, key in enumerate(keys)]
+        cameras = [CameraInfo(number, key.partition(" #")[0], key, "", {}) for number, key in enumerate(keys)]
         monkeypatch.setattr(manager, "list_cameras", lambda: cameras)
         return settled(open_night(sources=[]))
 
@@ -39,7 +39,7 @@ def boards(night):
 
 
 def key_of(night, name):
-    return next(each["key"] for each in night.client.get("/cameras/state").json["cameras"] if name in each["name"])
+    return next(each["key"] for each in night.manager.cameras() if name in each["name"])
 
 
 def test_with_no_source_each_camera_that_shows_a_board_gets_one(plug_in):
@@ -63,24 +63,25 @@ def test_a_match_goes_on_under_another_camera(plug_in):
     night = plug_in(LEFT, FACE)
     old = night.camera()
     old.play(iter(simulated()), shots=2)
-    assert night.client.post(f"/cameras/{key_of(night, 'Built-in')}/use", json={"board": 1}).json == {"board": 1}
+    use = f"/cameras?do=use&camera={key_of(night, 'Built-in')}"
+    assert night.client.post(use, data={"board": 1}).json["to"] == "/boards/1"
     assert (old.closed, boards(night), len(night.shots())) == (True, {1: FACE}, 2)
-    assert night.client.post(f"/cameras/{key_of(night, 'Built-in')}/use", json={}).status_code == 409
+    assert night.client.post(use).status_code == 409
 
 
 def test_stopping_a_board_frees_its_camera_and_leaves_the_others(plug_in):
     night = plug_in(LEFT, RIGHT)
     camera = night.camera(1)
-    night.client.delete("/boards/1")
+    night.client.post("/boards/1?do=stop")
     assert (camera.closed, boards(night), night.client.get("/api/boards/1").status_code) == (True, {2: RIGHT}, 404)
 
 
 def test_a_stream_is_remembered_and_its_password_is_never_shown_or_put_in_a_match(plug_in):
-    assert plug_in().client.post("/cameras", json={"address": STREAM}).status_code == 200
+    assert plug_in().client.post("/cameras?do=add", data={"address": STREAM}).status_code == 200
     night = plug_in()
     night.camera().play(iter(simulated()), shots=1)
     assert night.manager.board(1).address == STREAM
-    pages = ("/cameras/state", "/boards/state", "/api/boards", "/api/boards/1")
+    pages = ("/cameras", "/play", "/boards/1", "/api/boards", "/api/boards/1")
     assert not any(PASSWORD in night.client.get(path).text for path in pages)
     assert PASSWORD not in repr(night.store.load(night.match()["id"]))
 
@@ -88,5 +89,5 @@ def test_a_stream_is_remembered_and_its_password_is_never_shown_or_put_in_a_matc
 @pytest.mark.parametrize("address", ["clip.mp4", "file:///clip.mp4", "0", "http://", "http://" + "x" * 999])
 def test_only_a_stream_s_address_can_be_typed_in(plug_in, address):
     night = plug_in()
-    assert night.client.post("/cameras", json={"address": address}).status_code == 400
-    assert night.client.get("/cameras/state").json["cameras"] == []
+    assert night.client.post("/cameras?do=add", data={"address": address}).status_code == 400
+    assert night.manager.cameras() == []

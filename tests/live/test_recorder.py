@@ -23,8 +23,8 @@ def kinds(entries):
 
 
 def name(night, *names):
-    sent = {"rules": "", "discs": 2, "names": names, "bearings_deg": [90, 270]}
-    assert night.client.post(f"/matches/{night.match()['id']}/setup", json=sent).status_code == 200
+    sent = {"discs": 2, "name": list(names), "bearing": [90, 270]}
+    assert night.client.post(f"/matches/{night.match()['id']}/setup", data=sent).status_code == 200
 
 
 def test_the_match_s_time_is_that_of_the_latest_frame_handled(night):
@@ -118,8 +118,8 @@ def test_the_next_match_begins_even_if_the_board_was_never_seen_empty(open_night
 
 
 def test_a_correction_that_reopens_the_match_brings_the_camera_back_to_it(finished):
-    sent = {"rules": "nca-race-5", "discs": 2, "names": [], "bearings_deg": []}
-    finished.client.post(f"/matches/{finished.match()['id']}/setup", json=sent)
+    sent = {"game": "crokinole", "crokinole-rules": "nca-race-5", "discs": 2}
+    finished.client.post(f"/matches/{finished.match()['id']}/setup", data=sent)
     finished.camera().pulse()
     assert kinds(finished.camera().config.earlier).count(Shot) == 4
 
@@ -127,7 +127,7 @@ def test_a_correction_that_reopens_the_match_brings_the_camera_back_to_it(finish
 @pytest.mark.parametrize("same_players", [True, False])
 def test_a_rematch_keeps_the_players_and_a_new_match_only_the_rules(finished, same_players):
     old = finished.match()["id"]
-    finished.client.post("/boards/1/new-match", json={"same_players": same_players})
+    finished.client.post("/boards/1", data={"do": "rematch" if same_players else "new-match"})
     match = finished.store.load(finished.match()["id"]).result
     assert (finished.match()["id"] != old, match.named, match.rules.rounds) == (True, same_players, 1)
     assert kinds(finished.camera().config.earlier) == [Calibrated]

@@ -43,14 +43,23 @@ def rows_of(content):
 
 
 def posted(client, path, /, **body):
-    reply = client.post(path, json=body)
+    reply = client.post(path, data=body)
     assert reply.status_code == 200, reply.json
     return reply.json
 
 
 def type_in(client, one, other, score, twenties=(0, 0), rules="nca"):
-    sides = [side.split(" & ") for side in (one, other)]
-    return posted(client, "/records/result", rules=rules, sides=sides, score=score, twenties=twenties)["id"]
+    game = RULE_SETS[rules].game
+    sides = {f"side-{number}": side.split(" & ") for number, side in enumerate((one, other))}
+    posted(
+        client,
+        "/matches/result",
+        game=game,
+        score=list(score),
+        twenties=list(twenties),
+        **sides,
+        **{f"{game}-rules": rules},
+    )
 
 
 def ended(client, job):
@@ -58,5 +67,5 @@ def ended(client, job):
     give_up = time.monotonic() + 120
     while not job["ended"] and time.monotonic() < give_up:
         time.sleep(0.1)
-        job = client.get(f"/records/jobs/{job['id']}").json
+        job = client.get(f"/jobs/{job['id']}").json
     return job

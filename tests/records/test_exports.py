@@ -121,10 +121,10 @@ def test_a_spoilt_export_is_refused_or_gives_a_match_that_every_page_can_show(cl
             refused += 1
             continue
         match_id, _ = import_match(store, match)
-        for path in ("/view", "/about", "/export.csv", "/export.json"):
+        for path in ("", "/sheet", "/export.csv", "/export.json"):
             assert client.get(f"/matches/{match_id}{path}").status_code == 200
     assert 30 < refused < 140
-    assert client.get("/records/standings").status_code == 200
+    assert client.get("/club").status_code == 200
 
 
 def test_the_csv_has_a_row_for_each_shot_and_names_stay_text(flickref, data, tmp_path):
@@ -139,7 +139,7 @@ def test_the_csv_has_a_row_for_each_shot_and_names_stay_text(flickref, data, tmp
 
 def test_the_standings_export_from_the_page_and_the_command_line(flickref, client, store, monkeypatch):
     type_in(client, "@A", "B", (5, 3), (4, 9))
-    content = client.get("/records/standings.csv").data
+    content = client.get("/club?csv=0").data
     assert [(row["player"], row["points"], row["twenties"]) for row in rows_of(content)] == [
         ("'@A", "5", "4"),
         ("B", "3", "9"),
@@ -198,10 +198,11 @@ def test_a_live_shot_is_annotated_from_its_kept_replay(flickref, data, tmp_path)
 def test_the_page_converts_and_annotates_in_jobs(client, store, tmp_path):
     video = clips.write(tmp_path / "webcam.avi", range(30), "mjpeg", "yuvj420p")
     match_id = store.create(short_log()[:3], video=video)
-    assert ended(client, posted(client, f"/matches/{match_id}/playback", convert=False)["job"])["state"] == "done"
-    ready = posted(client, f"/matches/{match_id}/playback", convert=False)
+    assert ended(client, posted(client, f"/matches/{match_id}/video")["job"])["state"] == "done"
+    ready = posted(client, f"/matches/{match_id}/video")
     assert client.get(ready["url"], headers={"Range": "bytes=4-7"}).data == b"ftyp"
-    assert "no shots" in ended(client, posted(client, f"/matches/{match_id}/annotate"))["result"]
+    job = client.get(posted(client, f"/matches/{match_id}/annotate")["to"]).json
+    assert "no shots" in ended(client, job)["result"]
 
 
 def test_an_imported_match_cannot_serve_a_file_that_is_no_video(client, store, tmp_path):

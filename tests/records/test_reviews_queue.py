@@ -52,29 +52,34 @@ def test_jobs_take_turns_and_cancelling_ends_the_process():
     assert (first.state, second.state) == ("cancelled", "cancelled")
 
 
-def test_an_upload_stays_in_its_folder_and_goes_when_its_review_has_failed(client, store):
-    upload = f"/records/uploads/{posted(client, '/records/uploads', size=10)['id']}"
-    assert [client.put(f"{upload}/{at}", data=b"notes").status_code for at in (0, 0, 9, 5)] == [200, 200, 400, 200]
-    posted(client, upload, name="../../Finale à Québec.mp4", options={})
+def test_an_upload_stays_in_its_folder_and_goes_when_its_review_has_failed(site, client, store):
+    upload = posted(client, "/uploads", size=10)["url"]
+    assert [client.put(f"{upload}?offset={at}", data=b"notes").status_code for at in (0, 0, 9, 5)] == [
+        200,
+        200,
+        400,
+        200,
+    ]
+    posted(client, upload, name="../../Finale à Québec.mp4")
     assert [(path.name, path.read_bytes()) for path in store.uploads_folder.glob("*/*")] == [
         ("_.._Finale à Québec.mp4", b"notesnotes")
     ]
-    job = ended(client, client.get("/records/jobs").json["jobs"][0])
+    job = ended(client, site.services.reviews.reviews()[0])
     assert (job["state"], "not a video" in job["result"]) == ("failed", True)
-    client.delete(f"/records/jobs/{job['id']}")
+    client.post(f"/jobs/{job['id']}")
     assert list(store.uploads_folder.iterdir()) == []
 
 
-def test_cancelling_a_review_leaves_the_users_own_file(client, tmp_path):
+def test_cancelling_a_review_leaves_the_users_own_file(site, client, tmp_path):
     (video := tmp_path / "own" / "match.mp4").parent.mkdir()
     video.write_bytes(b"video")
-    posted(client, "/records/open", path=f'"{video.parent}"', options={})
-    [job] = client.get("/records/jobs").json["jobs"]
-    client.delete(f"/records/jobs/{job['id']}")
-    assert (job["label"], video.exists(), client.get("/records/jobs").json["jobs"]) == ("match.mp4", True, [])
+    posted(client, "/matches/review", path=f'"{video.parent}"')
+    [job] = site.services.reviews.reviews()
+    client.post(f"/jobs/{job['id']}")
+    assert (job["label"], video.exists(), site.services.reviews.reviews()) == ("match.mp4", True, [])
 
 
 def test_an_upload_that_would_fill_the_disk_is_refused_at_once(client, monkeypatch):
-    assert "limit" in client.post("/records/uploads", json={"size": 10**12}).json["error"]
+    assert "limit" in client.post("/uploads", data={"size": 10**12}).json["error"]
     monkeypatch.setattr(uploads, "SPARE_BYTES", 10**18)
-    assert "no room" in client.post("/records/uploads", json={"size": 10}).json["error"]
+    assert "no room" in client.post("/uploads", data={"size": 10}).json["error"]

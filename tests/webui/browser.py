@@ -13,8 +13,29 @@ QUIET = (
     "--disable-component-update",
     "--disable-sync",
 )
+PHONE, TABLET, TV = ({"width": width, "height": height} for width, height in ((360, 740), (768, 1024), (1920, 1080)))
 LAPTOP = {"width": 1366, "height": 768}
+REPLACES_A_SHEET = "node => Number(node.matches('dialog[data-url] [data-replace]'))"
 PATIENCE_MS = 20_000  # only a failing test waits this long
+
+
+def tap(page, name):
+    """Press a button, or a link that looks like one: in the top sheet, if one is open. Waits for a sheet to open."""
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    scope = page.locator("dialog[open]").last if page.locator("dialog[open]").count() else page
+    exact = isinstance(name, str)
+    named = scope.get_by_role("button", name=name, exact=exact).or_(scope.get_by_role("link", name=name, exact=exact))
+    opens = named.first.evaluate("node => node.matches('[data-sheet], .disc')")
+    sheets = page.locator("dialog[data-url]").count() - named.first.evaluate(REPLACES_A_SHEET)
+    named.first.click()
+    if opens:
+        expect(page.locator("dialog[data-url]")).to_have_count(sheets + 1)
+
+
+def as_a_phone(night):
+    """From now on, requests come from another machine."""
+    served = night.app.wsgi_app
+    night.app.wsgi_app = lambda environ, respond: served({**environ, "REMOTE_ADDR": "192.0.2.7"}, respond)
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +50,12 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A laptop's page. A script's error, or anything that the content policy blocks, fails the test."""
+    """A laptop's page. A script's error, a server's, or anything that the content policy blocks, fails the test."""
     faults = []
     with browser.new_context(viewport=LAPTOP) as context:
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: faults.append(error.error.stack))
         context.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
+        context.on("response", lambda reply: reply.status == 500 and faults.append(reply.url))
         yield context.new_page()
     assert not faults

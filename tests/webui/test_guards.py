@@ -70,15 +70,15 @@ def test_the_laptop_may_do_everything(laptop):
 
 def test_a_phone_only_watches_until_it_gives_the_code(phone, access):
     assert statuses(phone) == [200, 401, 403, 401]
-    assert phone.post("/scorer", json={"code": f"{access.code[:3]} {access.code[3:]}"}).status_code == 200
+    assert phone.post("/scorer", data={"code": f"{access.code[:3]} {access.code[3:]}"}).status_code == 200
     assert statuses(phone) == [200, 200, 403, 200]
     access.renew_code()
     assert statuses(phone) == [200, 401, 403, 401]
 
 
 def test_wrong_guesses_are_slowed_even_if_the_next_is_right(phone, access):
-    assert {phone.post("/scorer", json={"code": "é"}).status_code for _ in range(FREE_GUESSES)} == {403}
-    assert phone.post("/scorer", json={"code": access.code}).status_code == 429
+    assert {phone.post("/scorer", data={"code": "é"}).status_code for _ in range(FREE_GUESSES)} == {403}
+    assert phone.post("/scorer", data={"code": access.code}).status_code == 429
 
 
 @pytest.mark.parametrize("origin", ["http://elsewhere.example", "http://localhost:1", "null"])

@@ -20,7 +20,7 @@ from tools.simulator.players import Script
 
 MATCHES, MATCHES_A_WEEK, PLAYERS = 5000, 20, 30
 DISCS = 3  # the pages read summaries, whose size doesn't depend on a match's length; short ones are quick to store
-PAGES = {"history": "/records/matches", "standings": "/records/standings", "player": "/records/player?player=Player+1"}
+PAGES = {"history": "/matches", "standings": "/club", "player": "/club/player?player=Player+1"}
 
 
 def club(scratch: Path) -> Iterator[Row]:
@@ -38,10 +38,10 @@ def club(scratch: Path) -> Iterator[Row]:
             times_s = []
             for _ in range(5):
                 began_s = time.perf_counter()
-                dashboard.json(path)
+                dashboard.get(path)
                 times_s.append(time.perf_counter() - began_s)
             yield Row(
-                f"The {page} page's data, {MATCHES} matches",
+                f"The {page} page, {MATCHES} matches",
                 f"{median(times_s):.3f} s (first {times_s[0]:.3f})",
                 "0.3 s",
             )

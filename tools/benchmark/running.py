@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -70,8 +71,8 @@ class Dashboard:
     def close(self) -> None:
         self._connection.close()
 
-    def get(self, path: str) -> tuple[http.client.HTTPResponse, bytes]:
-        self._connection.request("GET", path)
+    def get(self, path: str, headers: dict[str, str] | None = None) -> tuple[http.client.HTTPResponse, bytes]:
+        self._connection.request("GET", path, headers=headers or {})
         reply = self._connection.getresponse()
         content = reply.read()
         if reply.status >= http.HTTPStatus.BAD_REQUEST:
@@ -86,7 +87,7 @@ class Dashboard:
         end_s = time.monotonic() + seconds
         while (now_s := time.monotonic()) < end_s:
             if now_s >= self._state_due_s:
-                self._fetch_news(f"/boards/{board}/state")
+                self._fetch_news(f"/boards/{board}")
                 self._state_due_s = time.monotonic() + STATE_S
             if now_s >= self._picture_due_s:
                 self._misses = 0 if self._fetch_news(f"/boards/{board}/picture") else self._misses + 1
@@ -94,9 +95,11 @@ class Dashboard:
             time.sleep(max(0, min(end_s, self._state_due_s, self._picture_due_s) - time.monotonic()))
 
     def _fetch_news(self, path: str) -> bool:
-        reply, content = self.get(f"{path}?version={self._versions.get(path, '')}")
+        known = self._versions.get(path, "")
+        reply, content = self.get(f"{path}?version={known}", {"Known-Version": known})
         if content:
-            self._versions[path] = reply.getheader("Picture-Version") or json.loads(content)["version"]
+            shown = re.search(rb'data-version="(\w+)"', content)
+            self._versions[path] = reply.getheader("Picture-Version") or (shown[1].decode() if shown else "")
         return bool(content)
 
 

@@ -24,7 +24,8 @@ export function morph(old, fresh) {
     return;
   }
   if (old.matches("dialog[open], [data-keep]")) return;
-  for (const name of old.getAttributeNames()) if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of old.getAttributeNames())
+    if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   if (old.localName.includes("-") && !fresh.hasChildNodes()) return; // a custom element that draws its own content
   let next = old.firstChild;

@@ -4,6 +4,7 @@
 //   data-stay              on a button or a form: its sheet stays open, and is redrawn.
 //   data-repeat            on a button: a double click counts twice.
 //   data-confirm="Sure?"   on a button: asks first.
+//   data-chooses           on a field inside an option: typing in it chooses that option.
 //   <form data-filter>     redraws the page at each change, and keeps its fields in the address.
 //   <a data-sheet>         shows its page over this one; data-open="ID" shows a <dialog> of this page.
 //   <main data-poll="MS">  redraws the page that often. data-keep leaves an element alone.
@@ -104,7 +105,8 @@ const busy = new WeakSet();
 
 async function submit(form, button) {
   const control = button ?? form;
-  const url = control.getAttribute("formaction") ?? form.getAttribute("action") ?? control.closest("dialog")?.dataset.url;
+  const url =
+    control.getAttribute("formaction") ?? form.getAttribute("action") ?? control.closest("dialog")?.dataset.url;
   const repeats = control.hasAttribute("data-repeat");
   if ((busy.has(control) && !repeats) || (control.dataset.confirm && !confirm(control.dataset.confirm))) return;
   const request = `${url} ${button?.value}`;
@@ -155,7 +157,8 @@ addEventListener(
     if (event.detail > 1 && lastActed) {
       event.preventDefault();
       event.stopPropagation();
-    } else lastActed = Boolean(event.target.closest("button:not([type=button], [data-repeat]), [data-sheet], [data-open]"));
+    } else
+      lastActed = Boolean(event.target.closest("button:not([type=button], [data-repeat]), [data-sheet], [data-open]"));
   },
   { capture: true },
 );
@@ -172,13 +175,19 @@ addEventListener("click", (event) => {
   } else if (on("[data-close]")) {
     if (on("dialog")) on("dialog").close();
     else history.back();
-  } else if (on("[data-step]")) on(".stepper").querySelector("input").stepUp(Number(on("[data-step]").dataset.step));
-  else if (on("[data-print]")) print();
+  } else if (on("[data-step]")) {
+    const input = on(".stepper").querySelector("input");
+    input.stepUp(Number(on("[data-step]").dataset.step));
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+  } else if (on("[data-print]")) print();
 });
 
 // A tap outside a sheet closes it, unless something has been typed or chosen in it.
 const edited = new WeakSet();
-addEventListener("input", ({ target }) => target.form && target.closest("dialog") && edited.add(target.closest("dialog")));
+addEventListener("input", ({ target }) => {
+  if (target.form && target.closest("dialog")) edited.add(target.closest("dialog"));
+  if (target.matches("[data-chooses]")) target.closest(".option").querySelector("[type=radio]").checked = true;
+});
 addEventListener("mousedown", ({ target, detail }) => {
   if (target.localName === "dialog" && detail < 2 && !edited.has(target)) target.close();
 });

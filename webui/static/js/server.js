@@ -41,5 +41,6 @@ export async function fetchPage(url, { version, timeoutMs = 20000 } = {}) {
   const response = await fetch(url, { headers, signal: AbortSignal.timeout(timeoutMs) });
   if (response.status === 204) return null;
   if (response.status === 429 || response.status >= 500) throw new Error(response.statusText);
+  if (response.redirected && url === location.href) history.replaceState(null, "", response.url);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }

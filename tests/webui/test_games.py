@@ -1,0 +1,159 @@
+"""Games at home, each played to its end on a phone: by photos, relaxed, and alone."""
+
+import re
+
+import cv2
+import pytest
+from playwright.sync_api import expect
+
+from flickref.live.manager import SAMPLES
+from referee.board import Colour
+from tests.live.puppet import simulated
+from tests.records.matches import SAMPLE_SHOTS
+from tests.webui.browser import PHONE, tap
+from vision.sources.recording import Recording
+
+PHOTO_MS = 60_000
+
+
+@pytest.fixture
+def phone(page):
+    page.set_viewport_size(PHONE)
+    return page
+
+
+@pytest.fixture(scope="module")
+def photo():
+    """The sample's board after its first shots, as a file to upload."""
+    frame = next(iter(Recording(SAMPLES / "rendered-crokinole.mp4", SAMPLE_SHOTS[3]["rest_t"] + 0.3)))
+    return {"name": "board.jpg", "mimeType": "image/jpeg", "buffer": cv2.imencode(".jpg", frame.colour())[1].tobytes()}
+
+
+def start(site, page, game, *names):
+    page.goto(site.url)
+    tap(page, re.compile("^Start a game"))
+    page.get_by_role("radio", name=game, exact=True).check()
+    for field, name in zip(page.locator("[name=name]").all(), names, strict=False):
+        field.fill(name)
+
+
+def type_round(page, number, *points):
+    expect(page.get_by_role("button", name=f"Save round {number}")).to_be_visible()
+    for field, each in zip(page.get_by_label("Points on the board").all(), points, strict=True):
+        field.fill(str(each))
+    tap(page, f"Save round {number}")
+
+
+def test_a_game_by_photos_and_typed_totals_is_stored_with_its_photo(site, phone, photo):
+    start(site, phone, "Crokinole", "Ann", "Bo")
+    tap(phone, "Start")
+    phone.get_by_label("Take a photo").set_input_files(photo)
+    points = phone.get_by_label("Points on the board")
+    expect(phone.locator(".reading .disc").first).to_be_attached(timeout=PHOTO_MS)
+    read = [int(field.input_value()) for field in points.all()]
+    tap(phone, re.compile("Add a .* disc worth 10"))
+    expect(points.first).to_have_value(str(read[0] + 10))
+    for _ in range(3):
+        tap(phone, "More 20s for Ann")
+    twenties = [int(field.input_value()) for field in phone.locator("[name=twenties]").all()]
+    tap(phone, "Save round 1")
+    expect(phone.locator(".score")).to_have_text(["2", "0"])
+    [first] = site.store.load("1").result.rounds
+    assert twenties[0] >= 3
+    assert first.totals == (read[0] + 10 + 20 * twenties[0], read[1] + 20 * twenties[1])
+
+    tap(phone, re.compile("^Round 1"))
+    expect(phone.locator(".round-photo")).not_to_have_js_property("naturalWidth", 0)
+    tap(phone, "Close")
+    for number, totals in enumerate([(10, 25), (15, 15), (40, 5)], 2):
+        type_round(phone, number, *totals)
+    expect(phone.get_by_role("heading", name="Ann won, 5 to 3.")).to_be_visible()
+    assert [line.points for line in site.services.standings.tables()[0].lines] == [5, 3]
+    tap(phone, "Rematch")
+    expect(phone.locator(".score")).to_have_text(["0", "0"])
+
+
+def test_a_round_that_two_phones_save_counts_once(site):
+    sent = {"game": "crokinole", "crokinole-rules": "nca", "name": ["Ann", "Bo"]}
+    site.client.post("/play/new", data=sent)
+    replies = [site.client.post("/matches/1/rounds", data={"after": 0, "points": [30, 5]}) for _ in range(2)]
+    assert "saved already" in replies[1].json["message"]
+    assert site.store.load("1").result.score == (2, 0)
+
+
+def test_a_carrom_board_is_scored_from_the_coins_left_and_the_queen(site, phone):
+    start(site, phone, "Carrom", "Ann", "Bo")
+    phone.get_by_role("spinbutton", name="Race to").fill("7")
+    tap(phone, "Start")
+    phone.get_by_label("Coins left").first.fill("0")
+    phone.get_by_label("Coins left").last.fill("4")
+    phone.get_by_label("Covered the queen", exact=True).first.check()
+    tap(phone, "Save board 1")
+    expect(phone.get_by_role("heading", name="Ann won, 7 to 0.")).to_be_visible()
+
+
+def test_a_lone_photo_is_scored_fixed_and_given_its_20s(site, phone, photo):
+    phone.goto(f"{site.url}/photo")
+    phone.get_by_label("Take or choose").set_input_files({**photo, "buffer": b"no picture"})
+    expect(phone.locator(".toast")).to_contain_text("That file")
+    phone.get_by_label("Take or choose").set_input_files(photo)
+    phone.wait_for_url("**/photo/*", timeout=PHOTO_MS)
+    held = site.services.photos.find(phone.url.rpartition("/")[2])
+    while held.match.now.discs:
+        expect(phone.locator(".reading .disc")).to_have_count(len(held.match.now.discs))
+        tap(phone, re.compile("disc, "))
+        expect(phone.get_by_role("img", name="The disc, enlarged")).to_be_visible()
+        tap(phone, "Remove it")
+        expect(phone.locator("dialog[open], [aria-busy]")).to_have_count(0)
+    tap(phone, re.compile("^Add a 20"))
+    expect(phone.locator(".brief > div > b")).to_have_text(["20", "0"])
+    assert held.twenties(Colour.FIRST) == 1
+    assert not site.services.matches.all()
+
+
+def choose_mode(page, mode, *names):
+    tap(page, "Who is playing?")
+    for seat, name in zip(("bottom", "top"), names, strict=False):
+        page.get_by_label(f"Player at the {seat}").fill(name)
+    page.get_by_role("radio", name=mode).check()
+    tap(page, "Save")
+    expect(page.locator("dialog[open]")).to_have_count(0)
+
+
+def test_in_a_relaxed_game_a_miss_is_told_gently_and_taken_again_and_a_20_is_cheered(night, phone, entries):
+    night.camera().show(next(entries), next(entries))
+    phone.add_init_script(
+        "localStorage['flickref caller'] = 'on'; notes = 0; OscillatorNode.prototype.start = () => notes++"
+    )
+    phone.add_init_script("OscillatorNode.prototype.stop = speechSynthesis.speak = () => {}")
+    phone.goto(night.url)
+    choose_mode(phone, "Relaxed", "Ann", "Bo")
+    night.camera().play(entries, shots=1)
+    expect(phone.locator(".shot-row")).to_have_count(1)
+    assert phone.evaluate("notes") > 0
+    night.camera().play(entries, shots=2)
+    expect(phone.locator("#call.gentle")).to_be_visible()
+    shooter = night.store.load("1").result.shots[-1].side
+    tap(phone, "Take it again")
+    expect(phone.locator(".shot-row")).to_have_count(2)
+    assert night.store.load("1").result.now.side == shooter
+    tap(phone, "More")
+    tap(phone, "End the match")
+    expect(phone.locator(".end h2")).to_have_text(re.compile("(Ann|Bo) won"))
+
+
+def test_a_practice_shows_its_rate_and_misses_and_the_next_its_best(night, phone):
+    def practise(steps):
+        entries = iter(simulated(steps=steps, rounds=0))
+        night.camera().play(entries, shots=len(steps.split()))
+
+    phone.goto(night.url)
+    choose_mode(phone, "Practice", "Ann")
+    practise("twenty twenty twenty stays")
+    expect(phone.locator(".practice .score")).to_have_text("75%")
+    expect(phone.locator(".shot-map .drawing .trace.stop")).to_have_count(1)
+    tap(phone, "More")
+    tap(phone, "End the practice")
+    tap(phone, "Play again")
+    expect(phone.locator(".practice .badges")).to_contain_text("Best run so far: 3")
+    assert not night.services.standings.tables()

@@ -1,0 +1,30 @@
+"""The dashboard's pages, and what their templates may call."""
+
+from typing import TYPE_CHECKING
+
+from flask import Flask
+
+from referee.house_rules import SUMMARIES, TITLES
+from referee.practice import practice
+from referee.statistics import shot_map
+from webui import cameras, club, drawings, fixes, games, matches, photos, play, reviews, setup, words
+
+if TYPE_CHECKING:
+    from flickref.live.manager import BoardManager
+    from flickref.services.facade import Services
+
+
+def add_pages(app: Flask, services: "Services", manager: "BoardManager") -> None:
+    app.extensions |= {"services": services, "manager": manager}
+    app.jinja_env.globals |= {
+        "services": services,
+        "manager": manager,
+        "words": words,
+        "drawings": drawings,
+        "practice": practice,
+        "shot_map": shot_map,
+        "TITLES": TITLES,
+        "SUMMARIES": SUMMARIES,
+    }
+    for module in (play, cameras, games, photos, setup, fixes, matches, reviews, club):
+        app.register_blueprint(module.routes)

@@ -1,1 +1,0 @@
-"""The pages about matches that have been played."""
