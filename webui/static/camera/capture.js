@@ -66,7 +66,8 @@ export class Capture {
       if (track !== this.#track) return;
       this.#watchVideo(track);
       const { videoWidth, videoHeight } = this.#video;
-      if (videoWidth) this.#give(this.#drawn(this.#video, videoWidth, videoHeight), (captureTime ?? presentationTime) / 1e3);
+      if (videoWidth)
+        this.#give(this.#drawn(this.#video, videoWidth, videoHeight), (captureTime ?? presentationTime) / 1e3);
     });
   }
 

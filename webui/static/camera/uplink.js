@@ -57,7 +57,10 @@ export class Uplink {
     for (;;) {
       const batch = this.#nextBatch();
       const rest = pause(batch.length < this.#waiting.length ? 0 : EVERY_MS);
-      const answer = await this.#post(`/video?stream=${this.#stream}&codec=${batch[0]?.codec ?? "h264"}`, packed(batch));
+      const answer = await this.#post(
+        `/video?stream=${this.#stream}&codec=${batch[0]?.codec ?? "h264"}`,
+        packed(batch),
+      );
       if (answer) {
         this.#waiting = this.#waiting.filter((chunk) => !batch.includes(chunk));
         onAnswer(answer);
