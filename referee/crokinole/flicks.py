@@ -15,6 +15,7 @@ from referee.seating import REACH_DEG, apart_deg
 from referee.timeline import Discs, Play, Timeline
 
 USUAL_PACE = 1.4  # times the median time from shot to shot
+SLOW_PACE = 2.5  # more than it takes to lift a 20 out, or to remove a void disc
 NEIGHBOURS = 4  # the shots on each side of one, which show whose seat it came from
 
 
@@ -53,7 +54,7 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
     squeezed = {
         t for early, t, late in zip(times, times[1:], times[2:], strict=False) if late - early < USUAL_PACE * pace_s
     }
-    slow = {later for t, later in pairwise(times) if later - t > USUAL_PACE * pace_s > 0}
+    slow = {later for t, later in pairwise(times) if later - t > SLOW_PACE * pace_s > 0}
     flicks = []
     for index, play in enumerate(timeline.plays):
         if not (shot := play.shot):
