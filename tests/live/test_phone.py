@@ -117,11 +117,11 @@ def test_a_poor_wifi_lowers_the_bit_rate_before_the_frame_rate_and_a_stall_lower
 
 def test_a_phone_keeps_thirty_seconds_from_a_key_frame(page, laptop):
     page.goto(f"{laptop.url}/phones")
-    oldest_t = page.evaluate(
+    kept_s = page.evaluate(
         """async () => {
           const uplink = new (await import("/static/camera/uplink.js")).Uplink("");
           for (let n = 0; n < 45.5 * 30; n++) uplink.add({ t: n / 30, key: n % 30 === 0 });
-          return performance.now() / 1000 - uplink.waitingS;
+          return uplink.waitingS;
         }"""
     )
-    assert oldest_t == pytest.approx(15, abs=0.2)
+    assert kept_s == pytest.approx(30.5, abs=0.05)

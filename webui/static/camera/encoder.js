@@ -15,6 +15,7 @@ const QUALITIES = [
 const MOST_PIXELS = 1280 * 720;
 const KEY_FRAME_S = 1;
 const MOST_QUEUED = 30; // frames that wait for a phone too slow to encode them all
+const SILENT_S = 3; // an encoder that gives nothing back for this long has failed
 const BACKED_UP_S = 1;
 const CLEAR_S = 0.4;
 const CLEAR_CHECKS = 15;
@@ -60,6 +61,7 @@ export class Encoder {
   #config;
   #keyT = -Infinity;
   #lastT = -Infinity;
+  #unansweredT; // of the first frame that has gone in since anything came out
 
   constructor(codecs, onChunk) {
     this.#codecs = [...codecs];
@@ -68,6 +70,7 @@ export class Encoder {
 
   encode(frame, quality) {
     const t = frame.timestamp / 1e6;
+    if (t - this.#unansweredT > SILENT_S) this.#giveUp();
     const thinned = quality.framerate < QUALITIES[0].framerate && t - this.#lastT < 0.75 / quality.framerate;
     if (thinned || this.#encoder?.encodeQueueSize > MOST_QUEUED) return;
     if (this.#encoder?.state !== "configured") this.#start();
@@ -80,21 +83,29 @@ export class Encoder {
     const keyFrame = t - this.#keyT >= KEY_FRAME_S;
     this.#encoder.encode(frame, { keyFrame });
     this.#lastT = t;
+    this.#unansweredT ??= t;
     if (keyFrame) this.#keyT = t;
   }
 
-  /** The system takes an encoder away from a locked phone. One that never worked gives way to the next codec. */
+  /** The system takes an encoder away from a locked phone. A codec that has never worked gives way to the next. */
+  #giveUp() {
+    if (this.#encoder?.state === "configured") this.#encoder.close();
+    this.#encoder = this.#unansweredT = undefined;
+    this.#codecs.push(this.#codecs.shift());
+  }
+
   #start() {
     const codec = this.#codecs[0];
     this.#config = undefined;
     this.#encoder = new VideoEncoder({
       output: (chunk) => {
         this.#codecs = [codec];
+        this.#unansweredT = undefined;
         const data = new Uint8Array(chunk.byteLength);
         chunk.copyTo(data);
         this.#onChunk({ t: chunk.timestamp / 1e6, key: chunk.type === "key", codec: codec.name, data });
       },
-      error: () => this.#codecs.push(this.#codecs.shift()),
+      error: () => this.#giveUp(),
     });
   }
 }

@@ -29,8 +29,9 @@ export class Uplink {
     this.#token = token;
   }
 
+  /** How many seconds of video have not got there yet. */
   get waitingS() {
-    return this.#waiting.length ? now() - this.#waiting[0].t : 0;
+    return this.#waiting.length ? this.#waiting.at(-1).t - this.#waiting[0].t : 0;
   }
 
   /** Gives the token to keep. It waits for as long as the laptop can't be reached. */
