@@ -42,6 +42,7 @@ def build_app(services: Services, manager: BoardManager, server: Server) -> Flas
     phone_routes = phones.blueprint(server, server.cameras, pairings)
     app = create_app([phone_routes], server.access, {NoSuchMatch: 404, Busy: 429, StoreError: 507})
     add_pages(app, services, manager)
+    app.extensions["server"] = server
     return app
 
 

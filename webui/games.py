@@ -58,10 +58,10 @@ def save_typed_round(match_id: str, to: str | None = None) -> ResponseReturnValu
         if round_id is None and forms.whole("after") != sum(round_.finished for round_ in match.rounds):
             return forms.done("That round is saved already. Check it, and tap it to fix it.", to)
         jpeg = services.photos.find(forms.text("photo")).jpeg if forms.flag("photo") else None
-        return acted(services.matches.type_round(forms.key(), match_id, _typed_round(match, round_id), jpeg), to)
+        return acted(services.matches.type_round(forms.key(), match_id, typed_round(match, round_id), jpeg), to)
 
 
-def _typed_round(match: Match, round_id: int | None) -> TypedRound:
+def typed_round(match: Match, round_id: int | None) -> TypedRound:
     points, twenties, coins_left = forms.wholes("points"), forms.wholes("twenties"), forms.wholes("left")
     if len(points or coins_left) != len(match.sides) or len(twenties) not in (0, len(points)):
         raise Refused("Give a number for each side.")

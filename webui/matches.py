@@ -71,14 +71,14 @@ def type_result() -> ResponseReturnValue:
     rules = stored.result.rules if stored else chosen_rules()[0]
     if rules is None:
         raise Refused("Choose the game and its rules.")
-    result = _typed_result(rules)
+    result = typed_result(rules)
     if stored:
         return acted(services.matches.correct(forms.key(), stored.id, result))
     sides = [list(filter(None, forms.texts(f"side-{side}"))) for side in (0, 1)]
     return acted(services.matches.type_result(forms.key(), rules, sides, result, forms.flag("again")))
 
 
-def _typed_result(rules: Rules) -> TypedResult:
+def typed_result(rules: Rules) -> TypedResult:
     score, twenties = forms.wholes("score"), forms.wholes("twenties") if rules.game is Game.CROKINOLE else ()
     winner = {"forfeit-0": 0, "forfeit-1": 1}.get(forms.text("ending"))
     if winner is None:

@@ -7,7 +7,7 @@ from flask import Flask
 from referee.house_rules import SUMMARIES, TITLES
 from referee.practice import practice
 from referee.statistics import shot_map
-from webui import cameras, club, drawings, fixes, games, matches, photos, play, reviews, setup, words
+from webui import cameras, cards, club, drawings, events, fixes, games, matches, photos, play, reviews, setup, words
 
 if TYPE_CHECKING:
     from flickref.live.manager import BoardManager
@@ -26,5 +26,5 @@ def add_pages(app: Flask, services: "Services", manager: "BoardManager") -> None
         "TITLES": TITLES,
         "SUMMARIES": SUMMARIES,
     }
-    for module in (play, cameras, games, photos, setup, fixes, matches, reviews, club):
+    for module in (play, cameras, games, photos, setup, fixes, matches, reviews, club, events, cards):
         app.register_blueprint(module.routes)

@@ -34,7 +34,10 @@ def add_match(parser: argparse.ArgumentParser) -> None:
         help="a rule set or a house-rules file; see `flickref rules` (default: nca, or traditional for carrom)",
     )
     parser.add_argument(
-        "--players", type=whole_number(2, 4), metavar="N", help="2 to 4 players (default: read from the play)"
+        "--players",
+        type=whole_number(1, 4),
+        metavar="N",
+        help="2 to 4, or 1 to practise (default: as seen)",
     )
     parser.add_argument(
         "--discs",

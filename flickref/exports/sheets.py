@@ -2,14 +2,15 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from flickref.exports.text import shooter
 from flickref.store import StoredMatch
 from referee.board import Game
-from referee.club.standings import Standing
+from referee.club.standings import Result, Standing
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+STANDING_COLUMNS = ("rank", "player", "played", "won", "drawn", "lost", "points", "twenties")
 
 
 def shots_csv(stored: StoredMatch) -> bytes:
@@ -33,9 +34,24 @@ def shots_csv(stored: StoredMatch) -> bytes:
 
 
 def standings_csv(table: Iterable[Standing]) -> bytes:
-    counts = ("played", "won", "drawn", "lost", "points", "twenties")
-    rows = [(line.rank, " & ".join(line.players), *(getattr(line, count) for count in counts)) for line in table]
-    return _csv([("rank", "player", *counts), *rows])
+    return _csv([STANDING_COLUMNS, *map(_standing_row, table)])
+
+
+def tables_csv(tables: Mapping[str, Iterable[Standing]]) -> bytes:
+    """An event's tables, by their titles."""
+    rows = [(title, *_standing_row(line), round(line.average, 2)) for title, table in tables.items() for line in table]
+    return _csv([("table", *STANDING_COLUMNS, "average"), *rows])
+
+
+def games_csv(games: Iterable[tuple[str, int | None, str, Result]]) -> bytes:
+    """An event's games, each with its stage, its board and its match's id."""
+    header = "stage", "board", "match", "first", "second", "first_points", "second_points", "first_20s", "second_20s"
+    rows = [(*facts, *map(" & ".join, result.sides), *result.score, *result.twenties) for *facts, result in games]
+    return _csv([header, *rows])
+
+
+def _standing_row(line: Standing) -> tuple[object, ...]:
+    return line.rank, " & ".join(line.players), *(getattr(line, count) for count in STANDING_COLUMNS[2:])
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:

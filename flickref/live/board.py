@@ -19,8 +19,10 @@ from flickref.live.messages import Ended, Failed, Handled, Order, Preview, Repor
 from flickref.live.recorder import MatchRecorder, last_of
 from flickref.live.supervisor import WorkerSupervisor
 from flickref.services.editing import amend
+from flickref.services.events.tying import CameraSeating
 from flickref.services.receipts import Receipt, board_id, once
 from flickref.store import StoredMatch, StoreError
+from flickref.store.summaries import DEMO
 from referee.board import Game, Point
 from referee.log import Pause
 from referee.observed import Calibrated, Gap, Observation, Palette, Shot
@@ -43,6 +45,7 @@ class LiveBoard:
         self.camera = Path(address).name if self.is_file else shown(address)
         self.played_s = time.monotonic()  # when a shot was last seen
         self._lock = RLock()
+        self._seating = CameraSeating(recorder.store, number)
         self._t = self.recorder.stored.result.t
         self._missed: Gap | None = None
         self._unsaved: deque[Observation] = deque()
@@ -151,6 +154,8 @@ class LiveBoard:
                     self.recorder.record(self._unsaved[0])
                     self._unsaved.popleft()
                 self.recorder.advance()
+                if self.recorder.name != DEMO:
+                    self._seating.update(self.recorder)
                 self._store_trouble = None
             except StoreError as error:
                 if not self._store_trouble:

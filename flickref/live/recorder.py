@@ -82,6 +82,11 @@ class MatchRecorder:
         return self.store.load(self.match_id)
 
     @property
+    def between_matches(self) -> bool:
+        """The match is over, and its discs have been cleared away."""
+        return self._between is not None
+
+    @property
     def clock_t(self) -> float:
         """What a camera's `t` would be by now, had it never stopped."""
         return time.time() - self._zero_s

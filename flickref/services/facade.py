@@ -2,6 +2,8 @@
 
 from flickref.exports.backup import discard_killed_backups
 from flickref.review.jobs import Jobs
+from flickref.services.events.cards import CardService
+from flickref.services.events.organising import EventService
 from flickref.services.matches import MatchService
 from flickref.services.photos import PhotoService
 from flickref.services.players import PlayerService
@@ -22,6 +24,8 @@ class Services:
         self.matches = MatchService(store, boards)
         self.players = PlayerService(store)
         self.standings = StandingsService(store)
+        self.events = EventService(store)
+        self.cards = CardService(store, self.matches)
         self.rules = RuleService(store)
         self.views, self.photos = MatchViews(store), PhotoService()
         self.videos = VideoService(store, self._jobs)

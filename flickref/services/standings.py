@@ -45,6 +45,8 @@ class Season:
 
 
 class StandingsService:
+    draft_season = Season  # for the pages, which import nothing from here
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -147,12 +149,14 @@ def result_of(match: Summary) -> Result:
 
 def results_of(matches: Sequence[Summary]) -> list[Result]:
     """One for each match; but the games of a best of three make one, and in an event only once it is decided."""
-    results, series = [], defaultdict(list)
+    results, series, pairings = [], defaultdict(list), set()
     for match in matches:
         if match.best_of_three:
-            series[match.series_id, frozenset(frozenset(side.players) for side in match.sides)].append(match)
-        else:
+            teams = frozenset(frozenset(side.players) for side in match.sides)
+            series[match.pairing_id or match.series_id, teams].append(match)
+        elif match.pairing_id is None or match.pairing_id not in pairings:  # a pairing has one result: the latest
             results.append(result_of(match))
+            pairings.add(match.pairing_id)
     for games in series.values():
         result = combined([result_of(game) for game in games])
         if not games[0].pairing_id or max(result.games) >= GAMES_TO_WIN:

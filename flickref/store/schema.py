@@ -99,7 +99,6 @@ CREATE TABLE events (
     name TEXT NOT NULL,
     day TEXT NOT NULL,
     plan TEXT NOT NULL,
-    secret TEXT NOT NULL,
     active_s REAL NOT NULL,
     ended INTEGER NOT NULL DEFAULT 0,
     season_id INTEGER REFERENCES seasons ON DELETE SET NULL
@@ -119,7 +118,8 @@ CREATE TABLE pairings (
     round INTEGER NOT NULL,
     slot INTEGER NOT NULL,
     sides TEXT NOT NULL,
-    board INTEGER
+    board INTEGER,
+    stage INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX pairings_by_event ON pairings (event_id);
 CREATE TABLE entered (match_id INTEGER NOT NULL REFERENCES matches, time TEXT NOT NULL, who TEXT NOT NULL, what TEXT);

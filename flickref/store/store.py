@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +17,7 @@ from flickref.store.codec import BadEntry, decode, encode
 from flickref.store.database import Database
 from flickref.store.edits import Edits
 from flickref.store.errors import NoSuchMatch, StoreError
+from flickref.store.events import EventTable
 from flickref.store.files import OwnFiles
 from flickref.store.players import PlayerTable, numbered_names
 from flickref.store.replays import Replays
@@ -31,6 +32,10 @@ LONGEST_KEY = 200
 _MATCH_ID = re.compile(r"[1-9][0-9]{0,15}")
 
 
+class _Rehearsed(Exception):
+    pass
+
+
 class Store:
     """Any number of threads and processes may share the data. Each change is on the disk when its call returns."""
 
@@ -42,6 +47,7 @@ class Store:
         self.replays = Replays(self.folder / "replays", self.files)
         self.uploads_folder = self.folder / "recordings"
         self.players = PlayerTable(self.database)
+        self.events = EventTable(self.database)
         self.edits = Edits(self.database)
         self.summaries = Summaries(self.database, self.players, self.load)
         self._cache: dict[str, StoredMatch] = {}
@@ -65,6 +71,13 @@ class Store:
         """Changes made inside are stored all or not at all. Other writers wait, so keep it short."""
         return self.database.writing()
 
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """Changes made inside are seen there, and then rolled back."""
+        with suppress(_Rehearsed), self.together():
+            yield
+            raise _Rehearsed
+
     def once(self, key: str, write: Callable[[], Any]) -> Any:  # noqa: ANN401
         """Make a write in one transaction, unless one with this key was made. Gives its answer, which must be JSON."""
         if not (0 < len(key) <= LONGEST_KEY and key.isascii()):
@@ -84,6 +97,8 @@ class Store:
         """Refuse the transaction if it has put one player in two seats, or twice in an event."""
         if match_id := self.summaries.with_a_player_twice():
             raise Refusal(f"Both played in match {match_id}, so they can't be one person. Mend its names first.")
+        if event := self.events.with_a_player_twice():
+            raise Refusal(f"Both are entered in {event}, so they can't be one person. Take one off its list first.")
 
     def create(
         self,

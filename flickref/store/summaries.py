@@ -19,7 +19,10 @@ from referee.club.standings import scoring_name
 from referee.log import Ending
 from referee.statistics import Tally, Trace, shot_map, tallies, total
 
-BY_HAND, TYPED_IN, DEMO = "Scored by hand", "Typed in", "Demo"  # sources that are no camera or recording
+# The sources that are no camera or recording.
+BY_HAND, TYPED_IN, EVENT_CARD, DEMO = "Scored by hand", "Typed in", "Score card", "Demo"
+
+MOST_PARSED = 5000  # summaries kept in memory; the largest event has 2,016
 
 _log = logging.getLogger(__name__)
 
@@ -88,6 +91,8 @@ class Summaries:
         self._database, self._players, self._load = database, players, load
         self._changed: set[str] = set()  # in the present transaction
         self._complete = False
+        self._names: dict[int, str] = {}
+        self._parsed: dict[tuple[Any, ...], Summary] = {}  # by its row, under those names
 
     def matches(self, choice: MatchFilter = EVERY_MATCH, limit: int = -1, skip: int = 0) -> list[Summary]:
         """The last stored comes first."""
@@ -95,7 +100,10 @@ class Summaries:
                    coalesce(series_id, id) FROM {} ORDER BY id DESC LIMIT ? OFFSET ?"""
         with self._database.turn:
             rows, names = self._rows(query, choice, limit, skip), self._players.labels()
-        return [_summary(row, names) for row in rows]
+            if names != self._names or len(self._parsed) > MOST_PARSED:
+                self._names, self._parsed = names, {}
+            parsed = self._parsed
+        return [parsed.get(row) or parsed.setdefault(row, _summary(row, names)) for row in rows]
 
     def following(self, stored: StoredMatch, after_t: float) -> str | None:
         """The match from the same recording, or the same board on the same day, whose first shot comes next."""

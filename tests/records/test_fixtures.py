@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from flickref.exports.archive import import_match, read_archive
-from flickref.services.night import next_pairing
+from flickref.services.events.organising import EventService
 from flickref.store import Store
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -30,7 +30,8 @@ def test_an_old_database_opens_and_its_logs_give_the_same_results(tmp_path, file
     shutil.copy(file, tmp_path / "flickref.db")
     with Store(tmp_path) as store:
         assert_holds_both_matches(store)
-        assert len(next_pairing(store, 1)) == 2
+        events = EventService(store)
+        assert len(events.state(events.open().id).on_board[1].teams) == 2
 
 
 @pytest.mark.parametrize("file", sorted(FIXTURES.glob("*.json")), ids=lambda file: file.name)

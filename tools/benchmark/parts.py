@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tools.benchmark import club, evening, feeds, live, recordings
+from tools.benchmark import club, evening, event, feeds, live, recordings
 from tools.benchmark.running import Row
 
 PARTS = {
@@ -20,6 +20,7 @@ PARTS = {
     "phone": feeds.phone,
     "mjpeg": feeds.mjpeg,
     "club": club.club,
+    "event": event.event,
     "evening": evening.evening,
 }
 SLOW_PARTS = {"busy-evening": evening.busy_evening}

@@ -1,0 +1,1 @@
+"""A club's events: their schedule, their results and their tables."""
