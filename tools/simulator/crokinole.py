@@ -4,7 +4,7 @@ from cmath import rect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from math import radians, sqrt
+from math import inf, radians, sqrt
 from random import Random
 
 from referee.board import Colour, CrokinoleBoard, Disc
@@ -234,7 +234,18 @@ class CrokinolePlayers(Players):
     @staticmethod
     def _touched(outcome: Outcome) -> set[int]:
         shot = outcome.flick.disc.id
-        return {disc for c in outcome.contacts if shot in (c.by, c.on) for disc in (c.by, c.on)}
+        out_t = min((each.t for each in outcome.exits if each.disc == shot), default=inf)
+        return {disc for c in outcome.contacts if shot in (c.by, c.on) and c.t < out_t for disc in (c.by, c.on)}
+
+    @staticmethod
+    def _struck_in_play(outcome: Outcome) -> set[int]:
+        """A disc that has come back from the ditch is out, so what it moves has not been hit."""
+        struck = {outcome.flick.disc.id}
+        for contact in outcome.contacts:
+            out = {each.disc for each in outcome.exits if each.t <= contact.t}
+            if {contact.by, contact.on} & (struck - out):
+                struck |= {contact.by, contact.on}
+        return struck
 
     def _rule(self, outcome: Outcome) -> Ruling:
         shot, opposing = outcome.flick.disc.id, {disc.id: disc for disc in self._lying(own=False)}
@@ -243,7 +254,7 @@ class CrokinolePlayers(Players):
         central = {i for i, disc in outcome.after.items() if abs(place(disc)) < reach_mm} - bounced
         central |= set(outcome.gone(Way.HOLE))
         if opposing:
-            valid = bool(set(opposing) & (moved if self.is_nca else self._touched(outcome)))
+            valid = bool(set(opposing) & (self._struck_in_play(outcome) if self.is_nca else self._touched(outcome)))
         else:
             valid = bool(central & (moved if self.is_nca else {shot}))
         valid = valid and not self._bad_start(outcome.flick.disc)

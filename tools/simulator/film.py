@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
-from referee.board import CrokinoleBoard, Point
+from referee.board import Colour, CrokinoleBoard, Point
 from tools.render.discs import Piece
 from tools.render.stage import Stage
 from tools.simulator.mount import Mount, Shake
@@ -29,6 +29,7 @@ ZOOM = 1.12
 REPLAY_SPEED, REPLAY_LEAD_S = 0.6, 0.4  # a replay starts this long before the flick
 LEANER_LIFT_MM, LEANER_SLOPE = -0.5, 0.22
 SHAKE_ROOM = 0.93  # someone who holds the camera leaves room round the board
+OTHER_COLOURS = {Colour.FIRST: (170, 90, 30), Colour.SECOND: (235, 238, 240)}  # blue and white
 LONGEST_DROP = 5  # frames
 
 Powder = tuple[tuple[complex, float], ...]
@@ -100,6 +101,7 @@ class Film:
             if switches and switches[0] <= t:
                 del switches[0]
                 sensor.switch_lamp()
+            sensor.is_grey = sum(since <= t for since, cue in self.players.cues if cue is Cue.GREY) % 2 == 1
             yield PictureFrame(t, self._title() if self.view(t).is_title else sensor.expose(t, self.picture(t)))
 
     def picture(self, t: float) -> Array:
@@ -160,6 +162,8 @@ class Film:
         if over_hole and opened == closed and not lift_mm:
             lift_mm, slope = LEANER_LIFT_MM, LEANER_SLOPE * unit(at)
         look = self.scene.looks[table.colours[disc]]
+        if any(cue is Cue.OTHER_DISCS and since <= table.tracks[disc].times[0] for since, cue in self.players.cues):
+            look = replace(look, material=replace(look.material, bgr=OTHER_COLOURS.get(table.colours[disc], look.bgr)))
         return Piece(look, point(at), lift_mm, point(closed.at - opened.at), point(slope))
 
     def _draw_board(self, camera: Camera, pieces: tuple[Piece, ...], powder: Powder) -> Array:

@@ -29,6 +29,8 @@ class Cue(StrEnum):
     """What happens to the picture."""
 
     LIGHTS = "lights"
+    GREY = "grey"  # the camera goes over to its night mode, or back
+    OTHER_DISCS = "other-discs"  # those that come on from now are of other colours
     BUMP = "bump"  # the camera is knocked
     SHOVE = "shove"  # the board is
     ZOOM = "zoom"

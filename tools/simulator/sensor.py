@@ -23,6 +23,7 @@ class Sensor:
         bands = UNITY * (1 + flicker * np.sin(tau * np.arange(tall[0]) / BAND_ROWS))
         self._bands = np.tile(bands.round().astype(np.uint8)[:, None, None], (1, self.width, 3)) if flicker else None
         self._lamp: Array | None = None
+        self.is_grey = False
         self._gain, self._t, self._level = 1.0, 0.0, 0.0
 
     def switch_lamp(self) -> None:
@@ -39,6 +40,8 @@ class Sensor:
         if self._bands is not None:
             top = int(t * BAND_ROWS_S) % BAND_ROWS
             picture = cv2.multiply(picture, self._bands[top : top + self.height], scale=1 / UNITY)
+        if self.is_grey:
+            picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
         level = float(picture[::16, ::16].mean())
         self._level = self._level or level
         wanted = (self._level / level) ** REACTION
