@@ -103,6 +103,7 @@ class Gap:
     t: float
     end_t: float
     cause: str  # a sentence
+    is_replay: bool = False  # a broadcast showed an earlier shot again
 
 
 Observation = Shot | Settled | Calibrated | Palette | Gap

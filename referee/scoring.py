@@ -100,10 +100,14 @@ def _warnings(timeline: Timeline, rules: Rules, rounds: Sequence[Round]) -> list
     warnings = []
     if (chosen := timeline.setup.rules) and chosen.game is not rules.game:
         warnings.append(f"This is {rules.game}, so the {chosen.name} rules were set aside for {rules.name}.")
-    for gap in timeline.gaps[:MOST_GAPS_LISTED]:
+    gaps = [gap for gap in timeline.gaps if not gap.is_replay]
+    for gap in gaps[:MOST_GAPS_LISTED]:
         warnings.append(f"From {wording.clock_time(gap.t)} to {wording.clock_time(gap.end_t)}: {gap.cause}")
-    if len(timeline.gaps) > MOST_GAPS_LISTED:
-        warnings.append(f"The view was lost {len(timeline.gaps)} times in all.")
+    if len(gaps) > MOST_GAPS_LISTED:
+        warnings.append(f"The view was lost {len(gaps)} times in all.")
+    if replays := [wording.clock_time(gap.t) for gap in timeline.gaps if gap.is_replay]:
+        skipped = "A replay was" if len(replays) == 1 else "Replays were"
+        warnings.append(f"{skipped} skipped at {wording.listing(replays)}.")
     for number, round_ in enumerate(rounds, 1):
         late = round_.partial and wording.MAY_BE_WARM_UP not in round_.doubts
         for doubt in (wording.JOINED_LATE, *round_.doubts) if late else round_.doubts:

@@ -1,6 +1,6 @@
 """Makes the log of a second recording follow on from that of a first: one clock, and one set of colours and ids."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass, replace
 from itertools import permutations
 from math import dist
@@ -33,18 +33,29 @@ def continuing(first: Sequence[log.Entry], second: Sequence[log.Entry], shift_s:
         if not is_dataclass(value) or isinstance(value, type | log.Setup | log.Rejudge):
             return value
         parts = {field.name: changed(getattr(value, field.name)) for field in fields(value)}
-        parts |= {name: parts[name] + shift_s for name in _TIMES if parts.get(name) is not None}
         parts |= {name: parts[name] + first_id for name in _DISC_IDS.get(type(value), ()) if parts[name] >= 0}
-        if isinstance(value, Path):
-            parts["points"] = tuple((t + shift_s, x, y) for t, x, y in value.points)
         return replace(value, **parts)
 
-    entries: list[log.Entry] = [changed(entry) for entry in second]
+    entries: list[log.Entry] = [retimed(changed(entry), lambda t: t + shift_s) for entry in second]
     for id_, entry in enumerate(entries):
         if isinstance(entry, Calibrated):
             entries[id_] = replace(entry, new_view=True)
             break
     return entries
+
+
+def retimed(value: Any, new_time: Callable[[float], float]) -> Any:  # noqa: ANN401
+    """An entry, or a part of one, on another clock."""
+    if isinstance(value, Path):
+        return replace(value, points=tuple((new_time(t), x, y) for t, x, y in value.points))
+    times = {name: new_time(t) for name in _TIMES if (t := getattr(value, name, None)) is not None}
+    value = replace(value, **times) if times else value
+    if not isinstance(value, Shot):
+        return value
+    contacts, exits, paths = (
+        tuple(retimed(each, new_time) for each in parts) for parts in (value.contacts, value.exits, value.paths)
+    )
+    return replace(value, contacts=contacts, exits=exits, paths=paths)
 
 
 def _palette(entries: Sequence[log.Entry]) -> dict[Colour, bytes]:

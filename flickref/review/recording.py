@@ -5,11 +5,14 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from calibration.fit import BoardNotFound, Fit
 from flickref.exports import report
+from flickref.review.broadcast import without_replays
 from flickref.review.clips import Progress, boundary_s, with_progress
+from flickref.review.slow_motion import found_slowness, observe_slowed, stated_slowness
 from flickref.rule_sets import game_asked_for
 from flickref.store import Store
 from flickref.store.stored import Span
@@ -82,10 +85,16 @@ def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
         reader = _LogWriter([*earlier, *([] if request.setup == Setup() else [request.setup])], request.from_s)
         reader.read(frames, game, request.fit)
         return RecordingLog(tuple(reader.log), (), (request.from_s, reader.last_t), reader.advice)
-    reader = _LogWriter([request.setup], request.from_s)
-    _read_past_faults(reader, request, game, progress)
+    recording = Recording(request.videos, request.from_s, request.to_s)
+    reader = _LogWriter([request.setup], request.from_s, stated_slowness(recording))
+    _read_past_faults(reader, recording, request, game, progress)
+    if reader.slowness == 1 and (slowness := found_slowness(recording, reader.log, game, request.fit)) > 1:
+        reader = _LogWriter([request.setup], request.from_s, slowness)
+        _read_past_faults(reader, recording, request, game, progress)
+    if reader.slowness > 1:
+        reader.advice = (f"This was read as slow motion, {reader.slowness} times slower than the play.", *reader.advice)
     videos = tuple(video.absolute() for video in request.videos)
-    return RecordingLog(tuple(reader.log), videos, (request.from_s, reader.last_t), reader.advice)
+    return RecordingLog(tuple(without_replays(reader.log)), videos, (request.from_s, reader.last_t), reader.advice)
 
 
 def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> Reviewed:
@@ -132,13 +141,15 @@ class _LogWriter:
 
     log: list[Entry]
     last_t: float  # of the latest frame
+    slowness: int = 1
     advice: tuple[str, ...] = ()
     still_t: float = 0.0  # when no shot was last in flight
     in_shot: bool = False
 
     def read(self, frames: Iterable[Frame | Gap], game: Game | None, fit: Fit | None) -> None:
         earlier = [entry for entry in self.log if isinstance(entry, Observation)]
-        for seen in observe(self._timed(frames), game, earlier, fit):
+        watch = observe if self.slowness == 1 else partial(observe_slowed, self.slowness)
+        for seen in watch(self._timed(frames), game, earlier, fit):
             if not isinstance(seen, Status):
                 self.log.append(seen)
                 continue
@@ -154,9 +165,10 @@ class _LogWriter:
             yield frame
 
 
-def _read_past_faults(reader: _LogWriter, request: ReviewRequest, game: Game | None, progress: Progress) -> None:
+def _read_past_faults(
+    reader: _LogWriter, recording: Recording, request: ReviewRequest, game: Game | None, progress: Progress
+) -> None:
     """A fault of flickref's own costs a stretch of the recording, which is logged as a gap."""
-    recording = Recording(request.videos, request.from_s, request.to_s)
     skip_s, first_fault = FIRST_SKIP_S, None
     while True:
         try:

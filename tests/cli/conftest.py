@@ -15,6 +15,6 @@ def flickref(capsys, monkeypatch, tmp_path):
     def run(*arguments):
         status = main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
-        return SimpleNamespace(status=status, out=out, last_line=(err.splitlines() or [""])[-1])
+        return SimpleNamespace(status=status, out=out, err=err, last_line=(err.splitlines() or [""])[-1])
 
     return run

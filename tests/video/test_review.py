@@ -6,12 +6,16 @@ from dataclasses import replace
 
 import av
 import cv2
+import numpy as np
 import pytest
 
 from flickref.review.finding import files_for
 from flickref.store import Store
 from referee.refusal import Refusal
 from tests.records.matches import SAMPLE, SAMPLE_SHOTS, shots_of
+from tools.simulator.film import Clip, Film
+from tools.simulator.players import Script
+from tools.simulator.scenery import Style
 from vision.sources.recording import Recording
 
 SHOTS = SAMPLE_SHOTS[:2]
@@ -40,10 +44,8 @@ def write(path, pictures, **tags):
     return path
 
 
-def assert_called_rightly(match, slowed=1):
-    calls = [
-        (shot["t"] / slowed, shot["side"], shot["valid"], shot["twenties"], shot["unsure"]) for shot in shots_of(match)
-    ]
+def assert_called_rightly(match):
+    calls = [(shot["t"], shot["side"], shot["valid"], shot["twenties"], shot["unsure"]) for shot in shots_of(match)]
     assert calls == [
         (pytest.approx(shot["t"], abs=0.3), shot["side"], shot["valid"], shot["twenties"], False) for shot in SHOTS
     ]
@@ -122,3 +124,28 @@ def test_a_smaller_copy_fits_and_other_videos_do_not(reviewed, pictures, tmp_pat
     ]:
         with pytest.raises(Refusal, match=words):
             files_for(stored, write(tmp_path / "other.mp4", other))
+
+
+@pytest.fixture(scope="module")
+def filmed_fast():
+    """One takeout, at 240 frames a second."""
+    film = Film(Clip(Script("nca", 0, "stays | takeout"), Style.CLUB, size_px=(400, 400)))
+    [call] = film.players.rounds[0].calls
+    return call, [film.picture(t) for t in np.arange(call.t - 0.7, call.rest_t + 0.5, 1 / 240).tolist()]
+
+
+@pytest.mark.parametrize(
+    ("every", "repeats", "tags"),
+    [(1, 1, {}), (8, 5, {}), (4, 1, {"com.android.capture.fps": "60.000000"})],
+    ids=["filmed", "repeated frames", "stated in the file"],
+)
+def test_slow_motion_has_the_same_calls(flickref, filmed_fast, tmp_path, every, repeats, tags):
+    (call, frames), slowness = filmed_fast, 8 * repeats // every
+    write(tmp_path / "slow.mp4", [frame for frame in frames[::every] for _ in range(repeats)], **tags)
+
+    answer = flickref("review", "slow.mp4", "--game", "crokinole", "--json")
+
+    [shot] = shots_of(json.loads(answer.out))
+    assert shot["t"] / slowness == pytest.approx(0.7, abs=0.1)
+    assert (shot["valid"], len(shot["discs"])) == (True, len(call.discs))
+    assert f"{slowness} times slower" in answer.err

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array
+from vision.frame import Frame
 from vision.sources.frames import PlanarFrame
 
 LEAST_HOLD_S = 0.25  # longer than any frame of a camera in poor light
@@ -42,14 +43,15 @@ def with_stills(frames: Iterable[PlanarFrame | None]) -> Iterator[PlanarFrame | 
 def _held_still(before: PlanarFrame, after: PlanarFrame, following: PlanarFrame) -> bool:
     if not before.layout is after.layout is following.layout:
         return False
-    changed = _changed(before, after)
+    changed = changed_between(before, after)
     if following.t - after.t < LEAST_HOLD_S:
-        moving = cv2.dilate(_changed(after, following), np.ones((NEAR_SAMPLES, NEAR_SAMPLES), np.uint8))
+        moving = cv2.dilate(changed_between(after, following), np.ones((NEAR_SAMPLES, NEAR_SAMPLES), np.uint8))
         changed = cv2.subtract(changed, moving)
     return cv2.countNonZero(changed) < CHANGED_SAMPLES
 
 
-def _changed(first: PlanarFrame, second: PlanarFrame) -> Array:
+def changed_between(first: Frame, second: Frame) -> Array:
+    """A small mask."""
     scale = min(1.0, SAMPLE_ROWS / min(first.grey().shape))
     apart = cv2.resize(cv2.absdiff(first.grey(), second.grey()), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return cv2.threshold(apart, CHANGED_LEVELS, 255, cv2.THRESH_BINARY)[1]

@@ -1,0 +1,116 @@
+"""Takes a broadcast's replays out of a recording's log. Live play has none, so only reviews do this.
+
+A replay is a shot from the same place on the same board, with the same result, as one just before it. Real play can
+repeat a shot too, so it must also be slower, or the board must have jumped back for it.
+"""
+
+from collections.abc import Sequence
+from math import dist
+
+from referee.board import Disc
+from referee.log import Entry
+from referee.observed import Calibrated, Gap, Settled, Shot, Way
+
+SHOTS_BACK = 6  # how old a replayed shot may be
+SAME_MM = 14.0  # between two cameras' readings of one disc
+SAME_START_MM = 50.0  # fingers may hide it
+SLOWER = 1.4  # broadcasts replay at half speed or less; two cameras may time one shot a fifth apart
+SPLICE_S = 5.0  # the most between a replay's shot and the cuts before and after it
+SKIPPED = "A replay was skipped."
+
+
+def without_replays(log: Sequence[Entry]) -> list[Entry]:
+    """Each replay becomes a gap. What its cuts made of the board goes with it."""
+    kept: list[Entry] = []
+    replayed: Shot | None = None
+    board_after_it: Sequence[Disc] = ()
+    for entry in log:
+        if isinstance(entry, Shot) and (start := _start_of_replay(kept, entry)) is not None:
+            since, kept = kept[start:], kept[:start]
+            began_t = min(each.t for each in (*since, entry) if isinstance(each, Shot | Settled | Gap))
+            kept += [each for each in since if not isinstance(each, Shot | Settled | Gap) or _is_replay(each)]
+            kept.append(Gap(began_t, entry.rest_t, SKIPPED, is_replay=True))
+            replayed, board_after_it = entry, _last_board(kept)
+        elif replayed and isinstance(entry, Shot | Settled | Gap) and entry.t < replayed.rest_t + SPLICE_S:
+            kept += _after_a_replay(entry, replayed, board_after_it)
+        else:
+            kept.append(entry)
+    return kept
+
+
+def _after_a_replay(entry: Shot | Settled | Gap, replayed: Shot, board: Sequence[Disc]) -> list[Entry]:
+    if isinstance(entry, Gap):
+        return [entry] if entry.end_t - entry.t > SPLICE_S else []  # the replay's own gap stands for a short one
+    if isinstance(entry, Settled):
+        return [] if _turns(entry.discs, replayed.after) and not _turns(entry.discs, board) else [entry]
+    jumps_forward = entry.doubts and _turns(entry.after, board) and not _turns(entry.before, board)
+    return [Settled(entry.rest_t, entry.after)] if jumps_forward else [entry]
+
+
+def _start_of_replay(log: Sequence[Entry], shot: Shot) -> int | None:
+    """Where in the log the replay began, if the shot that follows the log is one."""
+    start = _start_of_rewind(log, shot)
+    earlier = [(place, entry) for place, entry in enumerate(log[:start]) if isinstance(entry, Shot)][-SHOTS_BACK:]
+    for place, original in reversed(earlier):
+        since = log[place + 1 :]
+        turns = _turns(shot.before, original.before) & _turns(shot.after, original.after)
+        turns &= _turns([shot.disc], [original.disc], SAME_START_MM)
+        if not any(isinstance(entry, Calibrated) and entry.new_view for entry in since):
+            turns &= {0}
+        if not turns:
+            continue
+        slower = shot.rest_t - shot.t > SLOWER * (original.rest_t - original.t)
+        if not _turns(shot.before, shot.after):  # to stop in the same places takes the same time
+            cut = any(_is_cut(entry) for entry in log[earlier[-1][0] + 1 :])
+            by_hand = _turns_into(shot.before, earlier[-1][1].after, SAME_MM)  # taking discs off would leave this board
+            is_replay = slower or (cut and not (by_hand and any(isinstance(entry, Shot) for entry in since)))
+        elif any(each.way is not Way.DITCH for each in original.exits):  # a disc drops in at only one speed
+            is_replay = slower and any(each.way is not Way.DITCH for each in shot.exits)
+        else:  # a miss can be played again at any speed, but not twice running by one player
+            is_replay = slower and not any(isinstance(entry, Shot | Gap) for entry in since)
+        if is_replay:
+            return start
+    return None
+
+
+def _start_of_rewind(log: Sequence[Entry], shot: Shot) -> int:
+    """The first of the last entries that only lead to the shot's board. A jump of the discs may look like a shot."""
+    start = len(log)
+    for place in reversed(range(len(log))):
+        entry = log[place]
+        if isinstance(entry, Shot):
+            jumped = entry.doubts and _turns(entry.after, shot.before) and shot.t - entry.rest_t < SPLICE_S
+            return place if jumped else start
+        if _is_replay(entry) or (isinstance(entry, Settled) and not _turns(entry.discs, shot.before)):
+            break
+        if isinstance(entry, Gap | Settled):
+            if shot.t - entry.t > SPLICE_S:
+                break
+            start = place
+    return start
+
+
+def _is_replay(entry: Entry) -> bool:
+    return isinstance(entry, Gap) and entry.is_replay
+
+
+def _is_cut(entry: Entry) -> bool:
+    return isinstance(entry, Gap | Shot) or (isinstance(entry, Calibrated) and entry.new_view)
+
+
+def _last_board(log: Sequence[Entry]) -> Sequence[Disc]:
+    last = next((entry for entry in reversed(log) if isinstance(entry, Shot | Settled)), None)
+    return last.after if isinstance(last, Shot) else last.discs if last else ()
+
+
+def _turns(these: Sequence[Disc], those: Sequence[Disc], within_mm: float = SAME_MM) -> set[int]:
+    """The quarter turns that lay one set of discs on the other: a camera at another seat has other axes."""
+    return _turns_into(these, those, within_mm) if len(these) == len(those) else set()
+
+
+def _turns_into(these: Sequence[Disc], those: Sequence[Disc], within_mm: float) -> set[int]:
+    def has_twin(disc: Disc, turns: int) -> bool:
+        at = complex(*disc.at_mm) * 1j**turns
+        return any(other.colour is disc.colour and dist((at.real, at.imag), other.at_mm) < within_mm for other in those)
+
+    return {turns for turns in range(4) if all(has_twin(disc, turns) for disc in these)}
