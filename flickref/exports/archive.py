@@ -28,6 +28,7 @@ FORMAT = 2
 MOST_BYTES = 64 * 2**20  # a long match is 2 MiB
 MOST_ENTRIES = 100_000  # a long match has a thousand
 LEAST_CHARACTERS_A_VALUE = 5  # an export has 7 or more, even with its spaces taken out
+MOST_VALUES_AN_ENTRY = 10_000  # on average; a carrom break with all its paths has about that
 FEW_VALUES = 10**6  # so many are quick to parse, whatever they are
 NOT_OURS = "This is not a match from flickref. Give a file that flickref exported as JSON."
 
@@ -121,9 +122,9 @@ def _refuse_at_a_glance(text: str) -> None:
         if re.match(r"[^\n\[{]{0,200}[,;\t][^\n]*\n", text[:2000]):
             raise Refusal("This is a CSV file, which doesn't hold the whole match. Export the match as JSON instead.")
         raise Refusal(NOT_OURS)
-    if text.count("[") + text.count("{") + text.count(",") > max(FEW_VALUES, len(text) / LEAST_CHARACTERS_A_VALUE):
-        raise Refusal(NOT_OURS)
-    if len(text) > FEW_VALUES and '"record"' not in text and text.rstrip()[-1] in "]}":
+    values = text.count("[") + text.count("{") + text.count(",")
+    most = min(len(text) / LEAST_CHARACTERS_A_VALUE, MOST_VALUES_AN_ENTRY * text.count('"kind"'))
+    if values > FEW_VALUES and (values > most or '"record"' not in text):
         raise Refusal(NOT_OURS)
 
 

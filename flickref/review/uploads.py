@@ -33,7 +33,7 @@ class Uploads:
             raise Refusal(f"The file is over the limit of {MOST_BYTES // 10**9} GB. Open it on the laptop by its path.")
         self.discard_abandoned()
         with explained(self._folder):
-            self._check_room(size_bytes)
+            self._require_space(size_bytes)
             path = self._folder / uuid4().hex / ARRIVING
             self._store.files.add(path, FileKind.ARRIVING)
             path.parent.mkdir(parents=True)
@@ -47,7 +47,7 @@ class Uploads:
             raise Refusal("A part of the upload went astray. Choose the file again.")
         try:
             with explained(self._folder), path.open("r+b") as file:
-                self._check_room(len(content))
+                self._require_space(len(content))
                 file.seek(offset)
                 file.write(content)
         except Refusal:
@@ -101,6 +101,6 @@ class Uploads:
             return path
         raise Refusal("That upload has ended. Choose the file again.")
 
-    def _check_room(self, size_bytes: int) -> None:
+    def _require_space(self, size_bytes: int) -> None:
         if size_bytes + SPARE_BYTES > shutil.disk_usage(self._folder.parent).free:
             raise Refusal("The laptop's disk has no room for that file. Free some space, or open it by its path.")

@@ -12,6 +12,7 @@ from flickref.exports.sheets import shots_csv
 from flickref.review.clips import shot_of
 from flickref.services import joining, series
 from flickref.services.editing import amend, in_seat_order, open_to_change, setup_of, split_off
+from flickref.services.events.tying import tie_if_called
 from flickref.services.receipts import Receipt, action_id, edit_id, once
 from flickref.services.rules import LAST_RULES
 from flickref.services.undo import LiveBoards, UndoService
@@ -27,6 +28,7 @@ from referee.rules import Rules
 
 PAGE_MATCHES = 30
 SAME_RESULT = timedelta(minutes=10)  # a game takes longer, so a result that comes again so soon is the same one
+SAME_EVENT_RESULT = timedelta(hours=6)  # an event's paper cards may be typed in at the end of the night
 MOST_PHOTO_BYTES = 8 * 2**20
 
 
@@ -140,6 +142,7 @@ class MatchService:
             amend(self._store, match_id, Setup(rules, len(names)), Names(names), result, undoable=False)
             with self._store.edits.recording("typing in the result") as edit:
                 self._store.update(match_id, deleted=False)
+                tie_if_called(self._store, match_id)
             return Receipt(edit_id(edit.id), "The result is stored.", match_id)
 
         return once(self._store, key, write)
@@ -242,10 +245,10 @@ class MatchService:
         def scores(players: Sequence[Sequence[str]], score: Sequence[int]) -> set[tuple[frozenset[str], int]]:
             return {(frozenset(map(name_key, side)), points) for side, points in zip(players, score, strict=False)}
 
-        since = datetime.now().astimezone() - SAME_RESULT
-        for match in self.all(first_day=since.date(), player=sides[0][0], finished=True):
+        now = datetime.now().astimezone()
+        for match in self.all(first_day=(now - SAME_EVENT_RESULT).date(), player=sides[0][0], finished=True):
             stored_scores = scores([side.players for side in match.sides], [side.score for side in match.sides])
-            recent = match.started.astimezone() >= since
+            recent = now - match.started.astimezone() <= (SAME_EVENT_RESULT if match.pairing_id else SAME_RESULT)
             if recent and match.rules == rules.name and stored_scores == scores(sides, result.score):
                 return match.id
         return None

@@ -166,7 +166,7 @@ class ReviewService:
         return [video for queued in self._queue().values() for video in queued.videos]
 
     def _start_queued(self) -> None:
-        with self._store.database.turn:
+        with self._store.database.lock:
             failures = dict(self._store.database.rows("SELECT id, failure FROM reviews WHERE failure NOT NULL"))
             for review_id, queued in self._queue().items():
                 job = Job(queued.videos[0].name, _review, (self._store.folder, review_id, queued), review_id)

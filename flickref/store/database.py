@@ -23,7 +23,7 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._file = folder, folder / FILE_NAME
-        self.turn = RLock()
+        self.lock = RLock()
         self.before_commit: Callable[[], None] = lambda: None
         self.after_rollback: Callable[[], None] = lambda: None
         self._claim: sqlite3.Connection | None = None
@@ -41,7 +41,7 @@ class Database:
         return self._connection.in_transaction
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self.turn, explained(self.folder):
+        with self.lock, explained(self.folder):
             return self._connection.execute(query, values).fetchall()
 
     def value(self, query: str, *values: object) -> Any:  # noqa: ANN401
@@ -59,7 +59,7 @@ class Database:
 
         `derived` marks rows that can be made again, and so may go to the copy in memory.
         """
-        with self.turn, explained(self.folder):
+        with self.lock, explained(self.folder):
             if self.in_transaction:
                 yield self._connection
                 return
@@ -95,7 +95,7 @@ class Database:
                 reader.execute("VACUUM INTO ?", (str(target),))
 
     def close(self) -> None:
-        with self.turn:
+        with self.lock:
             self._connection.close()
             if self._claim:
                 self._claim.close()

@@ -148,9 +148,9 @@ class EventTable:
         self._database.write("UPDATE pairings SET stage = ?, board = ? WHERE id = ?", stage, board, pairing_id)
 
     def remove_pairing(self, pairing_id: int) -> None:
-        """Any match that was tied to it stays, and counts nowhere."""
+        """Any match that was tied to it stays, as a friendly."""
         with self._database.writing():
-            self._database.write("UPDATE matches SET pairing_id = NULL, counted = 0 WHERE pairing_id = ?", pairing_id)
+            self._database.write("UPDATE matches SET pairing_id = NULL WHERE pairing_id = ?", pairing_id)
             self._database.write("DELETE FROM pairings WHERE id = ?", pairing_id)
 
     def pairings(self, event_id: int) -> list[Pairing]:

@@ -164,7 +164,7 @@ class Store:
 
     def load(self, match_id: str) -> StoredMatch:
         """The same object for as long as the match is unchanged, so that it is replayed once."""
-        with self.database.turn:
+        with self.database.lock:
             match = self._read(match_id, self._cache.pop(match_id, None))
             self._cache[match_id] = match
             if len(self._cache) > CACHED_MATCHES:

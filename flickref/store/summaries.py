@@ -98,7 +98,7 @@ class Summaries:
         """The last stored comes first."""
         query = """SELECT id, started, source, game, rules, outcome, practice, scoring, counts AND counted, pairing_id,
                    coalesce(series_id, id) FROM {} ORDER BY id DESC LIMIT ? OFFSET ?"""
-        with self._database.turn:
+        with self._database.lock:
             rows, names = self._rows(query, choice, limit, skip), self._players.labels()
             if names != self._names or len(self._parsed) > MOST_PARSED:
                 self._names, self._parsed = names, {}
@@ -152,7 +152,7 @@ class Summaries:
 
     def refresh(self) -> None:
         """Write those that are due. The first call also looks for any that an upgrade has dropped."""
-        with self._database.turn:
+        with self._database.lock:
             if self._database.in_transaction:
                 self.write_changed()
             if self._complete:

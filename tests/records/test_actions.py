@@ -5,12 +5,17 @@ from datetime import datetime
 
 import pytest
 
+from flickref.live.messages import Seen
+from flickref.live.recorder import MatchDefaults
 from referee.log import AddTwenty, EndMatch, Names, Setup, SetVerdict, TypedResult
+from referee.observed import Settled, Shot
 from referee.refusal import Refusal
 from referee.rules import RULE_SETS
 from tests.live.puppet import simulated
 from tests.records.events import key
-from tests.records.matches import short_log
+from tests.records.matches import ONE_ROUND, short_log
+from tests.sources import clips
+from vision.sources.recording import Recording
 
 NCA = RULE_SETS["nca"]
 
@@ -138,3 +143,60 @@ def test_ending_a_live_match_at_an_earlier_shot_moves_the_rest_and_is_one_step(o
     night.services.undo(key(), ended.id)
     night.camera().play(entries, shots=1)
     assert (night.match()["id"], len(night.shots())) == (stored.id, 5)
+
+
+def test_a_match_from_another_night_is_resumed_and_its_clock_runs_on(open_night):
+    night, entries = open_night(), iter(simulated())
+    night.camera().play(entries, shots=3)
+    before = night.match()
+    night = open_night(sources=["Another camera"])
+    night.manager.resume(key(), before["id"], 1)
+    assert night.camera().start_t >= before["t"]
+    night.camera().play(entries, shots=1)
+    assert (night.match()["id"], len(night.shots())) == (before["id"], 4)
+
+
+def test_a_shot_in_flight_as_the_last_match_is_cleared_begins_the_next(open_night):
+    night, entries = (
+        open_night(defaults=MatchDefaults(None, Setup(ONE_ROUND, 2, 2))),
+        iter(simulated(discs=2, rounds=2)),
+    )
+    night.camera().play(entries, shots=4)
+    old, old_config = night.match(), night.camera().config.number
+    night.camera().show(Settled(old["t"] + 2, ()))
+    night.manager.board(1).hear(Seen(old_config, next(each for each in entries if isinstance(each, Shot))))
+    assert (night.match()["id"] != old["id"], len(night.shots())) == (True, 1)
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_a_friendly_icf_match_goes_on_with_the_sides_changed_and_counts_once(open_night, live):
+    night = open_night()
+    matches, icf = night.services.matches, Setup(RULE_SETS["icf"], 2)
+    match_id = night.match()["id"] if live else matches.start_game(key(), icf, ["A", "B"]).match_id
+    matches.set_up(key(), match_id, icf, Names(("A", "B")))
+    for breaker, score in (("A", (25, 3)), ("B", (10, 25))):
+        assert matches.load(match_id).result.sides[0].name == breaker
+        matches.correct(key(), last := match_id, TypedResult(score))
+        match_id = (night.manager.board(1).new_match(key(), True) if live else matches.rematch(key(), last)).match_id
+    assert (matches.series(last).won, matches.series(match_id).won) == ((0, 2), (0, 0))
+    assert [(*line.players, line.played, line.won) for line in night.services.standings.tables()[0].lines] == [
+        ("A", 1, 1),
+        ("B", 1, 0),
+    ]
+
+
+def test_two_recordings_are_joined_by_hand_on_one_timeline(matches, store, tmp_path):
+    files = [clips.write(tmp_path / name) for name in ("one.mp4", "two.mp4")]
+    first, second = (store.create(short_log(), file.name, file, span_s=(0, 1)) for file in files)
+    matches.join(key(), first, second)
+    joined = matches.load(first)
+    assert (joined.videos, len(joined.result.shots)) == (tuple(files), 12)
+    assert joined.result.shots[6].t == pytest.approx(joined.result.shots[0].t + Recording(files[0]).duration_s)
+
+
+def test_practice_is_listed_and_exported_and_stays_out_of_the_standings(services, store, flickref, monkeypatch):
+    match_id = store.create([Setup(NCA, 1), *simulated(discs=3), Names(("A",)), EndMatch()])
+    monkeypatch.setenv("FLICKREF_DATA", str(store.folder))
+    for command in (["matches"], ["export", match_id, "--format", "csv"], ["rejudge", match_id, "--rules", "classic"]):
+        assert flickref(*command).status == 0
+    assert (len(services.matches.all(practice=True)), services.standings.tables()) == (1, [])

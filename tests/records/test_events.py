@@ -14,7 +14,7 @@ from flickref.services.standings import Season
 from flickref.store import Store, events
 from referee.club.plan import Format
 from referee.log import Ending, Rejudge, TypedResult, TypedRound
-from referee.observed import Settled
+from referee.observed import Settled, Shot
 from referee.refusal import Refusal
 from referee.rules import RULE_SETS
 from tests.live.puppet import simulated
@@ -133,6 +133,29 @@ def test_a_result_under_other_rules_fills_no_pairing(services):
     assert (game.decided, len(game.strays)) == (False, 1)
 
 
+def test_a_called_games_result_counts_once_wherever_it_is_typed(services):
+    organiser = Organiser(services, "AB", boards=1)
+    game = organiser.state.on_board[1]
+    services.matches.type_result(key(), RULE_SETS["nca"], game.teams[::-1], TypedResult((3, 5)))
+    assert organiser.state.games[0].result.score == (5, 3)
+    organiser.enter(game, (6, 2))
+    services.matches.type_result(key(), RULE_SETS["nca"], game.teams, TypedResult((6, 2)))
+    assert [line.points for line in services.standings.tables()[0].lines] == [6, 2]
+
+
+def test_a_cameras_result_with_unsure_calls_is_marked_until_someone_has_looked(open_night):
+    night = open_night()
+    organiser = Organiser(night.services, "AB", rules=replace(ONE_ROUND, discs=2), boards=1)
+    night.camera().pulse()
+    doubted = (
+        replace(each, doubts=("A hand hid it.",)) if isinstance(each, Shot) else each for each in simulated(discs=2)
+    )
+    night.camera().play(doubted, shots=4)
+    [game] = organiser.events.to_check(organiser.state)
+    organiser.events.mark_checked(key(), game.pairing.id, "A test")
+    assert organiser.events.to_check(organiser.state) == []
+
+
 def test_pools_seed_a_knockout_with_its_own_rules_and_byes_for_the_best(services):
     organiser = Organiser(services, "ABCDEFGH", Format.POOLS, boards=4, pools=2, knockout_rules=RULE_SETS["nca-race-9"])
     organiser.play_all()
@@ -213,6 +236,7 @@ def test_a_camera_takes_each_game_of_its_board_with_the_events_rules(open_night)
 def test_an_event_that_is_left_open_takes_nothing_from_next_week(open_night, monkeypatch):
     night = open_night()
     organiser = Organiser(night.services, "AB", boards=1)
+    night.camera().pulse()
     next_week = time.time() + 7 * 86400
     monkeypatch.setattr(events.time, "time", lambda: next_week)
     night.camera().pulse()

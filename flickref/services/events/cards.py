@@ -31,7 +31,7 @@ class CardService:
         self._store, self._matches = store, matches
 
     def token(self, board: int) -> str:
-        with self._store.database.turn:
+        with self._store.database.lock:
             if not self._store.recall(SECRET):
                 self._store.remember(SECRET, secrets.token_hex())
             signature = hmac.new(self._store.recall(SECRET).encode(), str(board).encode(), "sha256")
@@ -49,7 +49,7 @@ class CardService:
         return int(parts[1]) if parts and hmac.compare_digest(token, self.token(int(parts[1]))) else None
 
     def card(self, board: int) -> BoardCard:
-        with self._store.database.turn:
+        with self._store.database.lock:
             event = self._store.events.open()
             if not event or event.idle:
                 return BoardCard(board)

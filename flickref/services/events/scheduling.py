@@ -47,7 +47,7 @@ def plan_fixtures(plan: Plan, pools: Sequence[Sequence[int]], kept: Sequence[Pai
 
 def advance(store: Store, event_id: int) -> EventState:
     """Free the boards whose games are decided, pair what has become known, and call the next games."""
-    with store.database.turn:
+    with store.database.lock:
         store.summaries.refresh()
         version, (known_version, known) = store.events.version(event_id), _latest.get(store, ("", None))
         if known and version == known_version:

@@ -45,7 +45,7 @@ class EventState:
     def __init__(self, store: Store, event: StoredEvent, earlier: "EventState | None" = None) -> None:
         """The games that have not changed are taken from an `earlier` state, which is quicker."""
         self.event, self.plan = event, event.plan
-        with store.database.turn:
+        with store.database.lock:
             self.entrants = store.events.entrants(event.id)
             pairings = store.events.pairings(event.id)
             summaries = store.summaries.matches(MatchFilter(event_ids=(event.id,)))

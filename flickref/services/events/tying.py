@@ -38,6 +38,15 @@ def tie(store: Store, state: EventState, game: EventGame, match_id: str) -> None
         store.update(match_id, pairing_id=game.pairing.id, series_id=earlier[0].id if earlier else None, counted=True)
 
 
+def tie_if_called(store: Store, match_id: str) -> None:
+    """A result that is typed in elsewhere, for the very game that is on a board of the event, is that game's."""
+    if (event := store.events.open()) and not event.idle:
+        state, stored = advance(store, event.id), store.load(match_id)
+        for game in state.on_board.values():
+            if _fits(stored, state, game):
+                tie(store, state, game, match_id)
+
+
 class CameraSeating:
     """Puts the game that is called to a board on that board's camera."""
 
@@ -48,8 +57,10 @@ class CameraSeating:
     def update(self, recorder: "MatchRecorder") -> None:
         """Cheap unless something has changed, so it can be called several times a second."""
         store, match = self._store, recorder.stored.result
-        with store.database.turn:
+        with store.database.lock:
             if not (event := store.events.open()) or event.idle:
+                self._release(recorder)
+                self._seen = None
                 return
             now = store.events.version(event.id), recorder.match_id, recorder.between_matches, match.sides, match.game
             if now == self._seen:
@@ -63,6 +74,14 @@ class CameraSeating:
                 except Refusal:  # the board is for the other game
                     pass
             self._seen = now
+
+    def _release(self, recorder: "MatchRecorder") -> None:
+        """Whoever plays here after the event must not fill in a game that was called and never begun."""
+        stored = recorder.stored
+        if stored.pairing_id and not stored.result.rounds and not stored.result.finished:
+            with recorder.turning(), self._store.together():
+                self._store.update(stored.id, pairing_id=None)
+                recorder.new_match()
 
     def _seat(self, recorder: "MatchRecorder", state: EventState, game: EventGame) -> None:
         store, stored = self._store, recorder.stored
