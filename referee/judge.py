@@ -40,6 +40,7 @@ class Judge(ABC, Generic[R]):
         self.previous = timeline.opening
         self.starts_ignored = 0
         self.left_out: set[int] = set()  # the ids of flicks that turned out to be no shots
+        self.warm_ups: list[str] = []  # a sentence on each long one
         self.missed_first = 0  # turns that went by before the first shot that was seen
         self.opener: int | None = 0  # of the next round, or of the one in play
         self.ended = False  # by a person

@@ -104,7 +104,7 @@ def _judged(
     if late := _late_corrections(past):
         sifting.apply_to(timeline := reader.timeline(numbered, without=late))
         match = _flag_changed_verdicts(match, judge_match(timeline, seatings)[0], max(late))
-    return with_commentary(match), numbered
+    return with_commentary(replace(match, warnings=(*sifting.warnings, *match.warnings))), numbered
 
 
 def _late_corrections(past: History) -> set[int]:

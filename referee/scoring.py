@@ -74,7 +74,7 @@ def judge_match(timeline: Timeline, seatings: Seatings) -> tuple[Match, Sifting]
         warnings=(*judge.warnings(), *_warnings(timeline, rules, rounds)),
         next_match_at=next_match_at,
     )
-    return match, Sifting(frozenset(judge.left_out), missed_first=judge.missed_first)
+    return match, Sifting(frozenset(judge.left_out), missed_first=judge.missed_first, warnings=tuple(judge.warm_ups))
 
 
 def _judge(timeline: Timeline, rules: Rules, seating: Seating) -> Judge[Any]:

@@ -6,12 +6,15 @@ from referee.board import Colour
 from referee.log_reader import link, remove_play
 from referee.timeline import Timeline, Turn
 
+LONG_WARM_UP = 4  # flicks; so many might have been play, so a person is told of them
+
 
 @dataclass(frozen=True)
 class Sifting:
     left_out: frozenset[int] = frozenset()  # ids of warm-up flicks, and of hands at work
     turns: dict[int, Turn] = field(default_factory=dict)
     missed_first: int = 0  # turns that went by before the first shot that was seen
+    warnings: tuple[str, ...] = ()
 
     def apply_to(self, timeline: Timeline) -> None:
         for play in list(timeline.plays):

@@ -47,5 +47,9 @@ def round_word(game: Game | None) -> str:
     return "board" if game is Game.CARROM else "round"
 
 
+def warm_up_left_out(from_t: float, to_t: float, flicks: int) -> str:
+    return f"From {clock_time(from_t)} to {clock_time(to_t)}: {flicks} flicks were left out as a warm-up."
+
+
 def clock_time(t: float) -> str:
     return f"{int(t // 60)}:{int(t % 60):02}"

@@ -44,7 +44,7 @@ def warm_up(first: Play, board: CarromBoard, red_ends_it: bool) -> list[int]:
     ]
     no_turns = 2 * again.count(True) > len(again) > 1
     brief = len(shots) < SHORTEST_BOARD and gone.total() < SHORTEST_BOARD
-    return [play.id for play in run] if no_turns or (brief and not played_out) else []
+    return [play.id for play in run] if (no_turns or brief) and not played_out else []
 
 
 def break_was_missed(previous: Play, shot: Shot, board: CarromBoard) -> bool:
@@ -63,6 +63,9 @@ def hand_at_work(play: Play, shot: Shot, turn: int, seating: Seating) -> bool:
         return True
     if seating.shooter(play, turn) != turn:
         return moved(shot) <= MOVED_BY_HAND
+    due_paid = play.settled and counts(play.settled[-1]) - counts(shot.after)
+    if due_paid and any(exit_.disc == shot.disc.id for exit_ in shot.exits):
+        return False
     following = play.next
     while following and following.shot and following.shot.certainty is Certainty.POSSIBLE:
         if seating.shooter(following, turn) != turn:

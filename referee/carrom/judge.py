@@ -19,6 +19,7 @@ from referee.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
 from referee.observed import Certainty, Shot
 from referee.rules import CarromRules, Offence, Style
 from referee.seating import Seating
+from referee.sifting import LONG_WARM_UP
 from referee.starts import Placing
 from referee.timeline import Discs, Play, Timeline
 
@@ -66,6 +67,9 @@ class CarromJudge(Judge[CarromRules]):
         if not self.shots:
             if play.id not in self.warm_up:
                 self.warm_up = idle.warm_up(play, self.board, self.rules.style is Style.VORTEX)
+                if len(self.warm_up) >= LONG_WARM_UP:
+                    end_t = next(each.ready_t for each in self.timeline.plays if each.id == self.warm_up[-1])
+                    self.warm_ups.append(wording.warm_up_left_out(play.t, end_t, len(self.warm_up)))
             left_over = self.result is not None and not self.previous.gap and not counts(shot.before) - self.ledger.left
             by_hand = shot.certainty is Certainty.POSSIBLE and idle.moved(shot) <= idle.MOVED_BY_HAND
             return left_over or by_hand or play.id in self.warm_up or not pieces_only(shot.before)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from referee.amendments import counts, still_there
 from referee.board import Colour
 from referee.crokinole.flicks import BoardChange, FlickEvidence, change, read_flicks
+from referee.crokinole.later_boards import left_lying
 from referee.crokinole.rounds import LONG_ROUND, SHORT_ROUND, given_discs
 from referee.observed import Certainty
 from referee.rules import CrokinoleRules, Opener
@@ -46,7 +47,7 @@ WARM_UP = 5.0
 WARM_UP_IN_A_MATCH = 0.25  # on top
 FIDGET = -0.1  # of two flicks in a row by one side, the first is more often the false one
 WARM_UP_FLICK = 0.5
-WARM_UP_LIKE_PLAY = 2.0  # a flick that the other side answered, with its discs still there
+WARM_UP_LIKE_PLAY = 3.0  # a flick that the other side answered, with discs still on the board
 
 LONG_PAUSE_S = 40.0  # nobody thinks this long over an empty board
 TAKEN_BY_ONE_SHOT = 2  # discs
@@ -243,7 +244,7 @@ class TurnModel:
     def _warm_up_cost(self, state: Between, index: int) -> float:
         flick = self.flicks[index]
         answered = flick.play.shot and self._next_colour(index) not in (None, flick.play.shot.disc.colour)
-        like_play = answered and flick.staying and not self._change(index, index + 1).lost
+        like_play = answered and left_lying(flick.after, self.flicks[index + 1].before)
         cost = WARM_UP_LIKE_PLAY if like_play else WARM_UP_FLICK
         if not state.warming_up:
             cost += WARM_UP

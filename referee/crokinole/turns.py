@@ -1,15 +1,17 @@
 """Sorts flicks into rounds: which were shots, whose they were, where one was missed, and where each round ended."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from referee.crokinole.turn_costs import Between, InRound, State, Taken, TurnModel
 from referee.lattice import Decision, cheapest_path
 from referee.observed import Certainty
 from referee.rules import CrokinoleRules
 from referee.seating import Seating
-from referee.sifting import Sifting
+from referee.sifting import LONG_WARM_UP, Sifting
 from referee.timeline import Timeline, Turn
-from referee.wording import MAY_BE_NO_SHOT, clock_time
+from referee.wording import MAY_BE_NO_SHOT, clock_time, warm_up_left_out
 
 SURE_MARGIN = 2.5  # a choice that wins by less is flagged
 
@@ -51,7 +53,16 @@ def _sifting(model: TurnModel, path: list[Decision[State, Taken]]) -> Sifting:
             doubt = f"A flick at {when} was left out, since the round adds up without it. If it was a shot, add it."
             turns[neighbour] = replace(turns[neighbour], doubts=(*turns[neighbour].doubts, doubt))
     first = path[kept[0]].choice if kept else None
-    return Sifting(frozenset(model.flicks[index].play.id for index in left_out), turns, first.missed if first else 0)
+    ids = frozenset(model.flicks[index].play.id for index in left_out)
+    return Sifting(ids, turns, first.missed if first else 0, tuple(_long_warm_ups(model, path)))
+
+
+def _long_warm_ups(model: TurnModel, path: list[Decision[State, Taken]]) -> Iterator[str]:
+    """Much that both sides flicked might have been play that the camera made a muddle of, so a person is told."""
+    for left_out, run in groupby(zip(path, model.flicks, strict=True), lambda each: each[0].choice is None):
+        shots = [shot for _, flick in run if (shot := flick.play.shot) and shot.certainty is not Certainty.POSSIBLE]
+        if left_out and len(shots) >= LONG_WARM_UP and len({shot.disc.colour for shot in shots}) > 1:
+            yield warm_up_left_out(shots[0].t, shots[-1].rest_t, len(shots))
 
 
 def _to_flag(model: TurnModel, path: list[Decision[State, Taken]], index: int, turns: dict[int, Turn]) -> int | None:

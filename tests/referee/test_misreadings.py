@@ -308,7 +308,8 @@ def test_a_carrom_warm_up_is_no_board(warm_up):
         play.strike(1, *pocketed, touch=warm_up != "the striker alone")
     play.set_up()
     play.strike(0, WHITE)
-    assert (play.lengths, play.last.side, play.last.own_pocketed, play.match.warnings) == ([1], 0, 1, ())
+    assert (play.lengths, play.last.side, play.last.own_pocketed) == ([1], 0, 1)
+    assert ["warm-up" in warning for warning in play.match.warnings] == [True] * (warm_up == "one player on and on")
 
 
 def test_a_missed_break_leaves_the_sides_and_the_board_as_they_were():
@@ -390,3 +391,27 @@ def test_a_camera_that_restarts_on_a_changed_board_splits_no_round():
     play.lay(RED, FIVE)
     play.crowd(4)
     assert (play.lengths, play.unsure) == ([10], [6])
+
+
+def test_a_long_warm_up_by_both_sides_is_mentioned():
+    play = Crokinole()
+    flicks(*(BLUE, RED) * 2)(play)
+    play.crowd(16)
+    assert (play.lengths, play.match.warnings) == ([16], ("From 0:03 to 0:19: 4 flicks were left out as a warm-up.",))
+
+
+def test_a_round_that_the_camera_muddles_is_still_a_round():
+    play = Crokinole()
+    for _ in range(4):
+        play.crowd(3)
+        play.take_off(play.shot_disc)
+    assert (play.lengths, bool(play.unsure)) == ([12], True)
+
+
+def test_a_doubtful_stroke_that_sank_the_striker_was_one_if_the_due_is_paid():
+    play = Carrom()
+    play.strike(0, WHITE)
+    play.strike(0, STRIKER, touch=False)
+    maybe(play)
+    play.put_back(WHITE)
+    assert [shot.valid for shot in play.match.shots] == [True, False]
