@@ -28,6 +28,7 @@ class ArmLook:
     edge_shade: float  # how dark a limb's sides are
     plumpness: float
     shadow: float  # how much of the light it stops
+    watch: Bgr | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Arm:
     lift_mm: float = 8.0  # of that fingertip
     curl: float = 0.6  # of the other fingers, from 0 for an open hand to 1 for a fist
     blur_mm: float = 0.0
+    clench: float = 0.0  # of the index finger and the thumb: at 1 the knuckles lead
 
 
 def random_arm_look(rng: Generator) -> ArmLook:
@@ -85,9 +87,21 @@ def draw_arm(canvas: Canvas, scene: Scene, arm: Arm) -> None:
     from_tip = part.ground_mm - complex(*arm.tip_mm)
     colours = Material(look.skin, Pattern.MOTTLE, (1 - look.edge_shade) / 5, look.sleeve.seed).colours(from_tip)
     cv2.copyTo(look.sleeve.colours(from_tip), sleeve, colours)
+    if look.watch:
+        wrist = bounds[-3]
+        _draw_watch(colours, joints_px[wrist : wrist + 2], radii_px[wrist], look.watch)
     smear = (2 + int(arm.blur_mm * radii_px[0] / joints[0, 3]),) * 2
     part.paint(cv2.blur(mask, smear) * np.float32(1 / 255), cv2.blur(shaded(colours, gain * part.light), smear))
     part.cover[:] |= mask
+
+
+def _draw_watch(colours: Array, forearm_px: Array, radius_px: float, dial: Bgr) -> None:
+    wrist, (x, y) = forearm_px[0], forearm_px[1] - forearm_px[0]
+    strap = np.array([-y, x]) / (np.hypot(x, y) + 1e-6) * 1.3 * radius_px
+    start, end, middle = np.array([wrist - strap, wrist + strap, wrist]).astype(int).tolist()
+    cv2.line(colours, start, end, (40, 40, 45), max(1, int(0.7 * radius_px)), cv2.LINE_AA)
+    for share, colour in ((0.72, (150, 150, 150)), (0.6, dial)):
+        cv2.circle(colours, middle, int(share * radius_px), colour, -1, cv2.LINE_AA)
 
 
 def _limbs(arm: Arm) -> list[Array]:
@@ -100,6 +114,10 @@ def _limbs(arm: Arm) -> list[Array]:
         tip = (back - 88 + 4 * finger + 70 * curl, across + 11 * finger * fan, 2, 7.5)
         fingers.append([tip, middle, (back, across, up, radius)])
     fingers.append([(52 - 22 * curl, -18 - 40 * fan, 2, 9), (85, -24 - 18 * fan, 14, 11), (140, 6, 34, 17)])
+    for limb in (fingers[0], fingers[-1]):
+        for joint in (0, 1):
+            drawn_back = arm.clench * max(75 - 22 * joint - limb[joint][0], 0)
+            limb[joint] = tuple(np.add(limb[joint], (drawn_back, 0, 0, 2 * arm.clench)))
     palm = [[knuckle, (150, 12 + knuckle[1] * 0.45, 44, 20)] for knuckle in knuckles]
     forearm = np.linspace(WRIST, ELBOW, 6)
     cuff = forearm[0] + (forearm[-1] - forearm[0]) * min((arm.look.bare_mm + 35) / (ELBOW[0] - WRIST[0]), 0.99)

@@ -137,6 +137,12 @@ def _light(canvas: Canvas, scene: Scene, rng: Generator) -> None:
             spread = (away.real / rng.uniform(15, 200)) ** 2 + (away.imag / rng.uniform(30, 260)) ** 2
             glare += rng.uniform(20, 150) * np.exp(-(np.minimum(spread, 9) ** rng.uniform(0.8, 2.5)))
         glare += pick(rng, 0, 0, rng.uniform(5, 30)) * np.maximum(noise(rng, ground.shape, 30) - 0.3, 0)
+    if scene.varied and rng.random() < 0.25:  # a lamp or a window, mirrored in the polish
+        far = np.abs(ground - complex(*rng.uniform(-250, 250, 2))) / rng.uniform(80, 300)
+        glare += rng.uniform(40, 170) * np.exp(-(np.minimum(far, 4) ** 2))
+    if scene.varied and rng.random() < 0.2:  # drifts of powder or wax
+        drifts = noise(rng, ground.shape, 6) + noise(rng, ground.shape, pick(rng, 15, 40, 80)) * 0.7
+        glare += rng.uniform(10, 45) * np.clip(drifts, 0, 2)
     canvas.light[:], canvas.glare[:] = cv2.resize(light, size), cv2.resize(glare, size)
     canvas.darken(canvas.light)
     if glare.any():

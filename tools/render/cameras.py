@@ -1,11 +1,14 @@
 """Cameras that look at a board."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Camera
 from referee.board import Point
+from tools.render.materials import pick
 
 FRAMED_MM = 400.0  # the radius that a person gets into the picture
 
@@ -26,6 +29,21 @@ def aim_camera(
     translation = (0, 0, distance_mm) - matrix @ (*at_mm, 0)
     rotation = cv2.Rodrigues(matrix)[0].ravel()
     return Camera(size_px, focal_px, tuple(rotation.tolist()), tuple(translation.tolist()), distortion)
+
+
+def camera_on_board(rng: Generator, tilt_deg: float, pixels: float, reach_mm: float) -> Camera:
+    """A phone at arm's length or a long lens across a hall. Its picture, of about `pixels`, just holds the board."""
+    distance_mm = pick(rng, rng.uniform(700, 1100), rng.uniform(900, 1700), rng.uniform(1400, 2000 + 25 * tilt_deg))
+    bearing_deg = pick(rng, rng.uniform(0, 360), 90 * rng.integers(4) + rng.normal(0, 5))
+    x, y = rng.normal(0, 0.06 * distance_mm, 2)
+    camera = aim_camera((2, 2), tilt_deg, bearing_deg, distance_mm, 1000, rng.normal(0, 2), (x, y))
+    rim = reach_mm * np.exp(1j * np.pi / 12 * np.arange(24))
+    rim_px = camera.to_px(np.column_stack([rim.real, rim.imag]), [[-35], [50]]).reshape(-1, 2)
+    low, high = np.maximum(rim_px.min(axis=0), -1100), np.minimum(rim_px.max(axis=0), 1100)
+    zoom = float(np.sqrt(pixels / np.prod(high - low)))
+    width, height = ((high - low) * zoom).astype(int).tolist()
+    dx, dy = (-(low + high) / 2 * zoom).tolist()
+    return replace(camera, size_px=(width, height), focal_px=1000 * zoom, axis_offset_px=(dx, dy))
 
 
 def random_camera(

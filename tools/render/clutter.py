@@ -34,6 +34,28 @@ def draw_clutter(canvas: Canvas, rng: Generator) -> None:
     cv2.fillPoly(part.cover, [side], (255,))
 
 
+def draw_vessel(canvas: Canvas, rng: Generator) -> None:
+    """A bottle of powder, or a tub for the discs: a stack of bands, under a cap that may be as wide as a disc."""
+    centre, radius = complex(*rng.uniform(-330, 330, 2)), pick(rng, rng.uniform(13, 25), rng.uniform(25, 55))
+    tops_mm = np.sort(rng.uniform(0.2, 1, rng.integers(2, 5)))
+    tops_mm *= rng.uniform(45, 150 if radius < 25 else 90) / tops_mm[-1]
+    part = canvas.around([centre] * 2, [0, tops_mm[-1]], radius)
+    if part is None:
+        return
+    layer, mask, colour = part.picture.copy(), np.zeros_like(part.cover), any_colour(rng)
+    for foot_mm, top_mm in zip([0, *tops_mm], tops_mm, strict=False):
+        colour = pick(rng, colour, any_colour(rng), any_colour(rng))
+        rim = arc(centre, radius * pick(rng, 1, 1, rng.uniform(0.6, 1)))
+        top, foot = (part.to_px(rim, level).astype(np.int32) for level in (top_mm, foot_mm))
+        side = cv2.convexHull(np.concatenate([top, foot]))
+        cv2.fillPoly(layer, [side], bgr(np.multiply(colour, rng.uniform(0.55, 0.9))), cv2.LINE_AA)
+        _scribble(layer, rng, any_colour(rng), pick(rng, 0, 3), 0.5)
+        cv2.fillPoly(layer, [top], colour, cv2.LINE_AA)
+        cv2.fillPoly(mask, [side], (255,), cv2.LINE_AA)
+    part.paint(mask * np.float32(pick(rng, 1, 1, rng.uniform(0.5, 0.9)) / 255), layer)
+    part.cover[:] |= mask
+
+
 def draw_caption(canvas: Canvas, rng: Generator) -> None:
     """A see-through band across the picture, or a solid score box."""
     width, height = canvas.camera.size_px

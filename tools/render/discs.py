@@ -144,6 +144,9 @@ def _shade(part: Canvas, scene: Scene, piece: Piece, hit: _Hit) -> Array:
         colours += (np.array(colour, np.float32) - colours) * (mirror * share_mirrored * np.mean(look.bgr) / 200)[
             ..., None
         ]
+    colours += (255 - colours) * (
+        face * look.sheen * min(abs(lean) / 3, 1) * (0.5 + 0.5 * np.cos(piece.at_mm[0] / 90) ** 2)
+    )[..., None]
     return colours * (1 - np.clip(hit.turn - 1.7, 0, 0.8) * (scene.seed % 5 / 4))[..., None]
 
 

@@ -10,11 +10,13 @@ from tools.render.materials import pick
 MID_GREY = 85
 
 
-def develop(picture: Array, rng: Generator) -> Array:
-    """A photo of the picture by some camera, good or bad."""
+def develop(picture: Array, rng: Generator, harsh: bool = False) -> Array:
+    """A photo of the picture by some camera, good or bad. A `harsh` one may burn it out, and compress more."""
     levels = np.arange(256)[:, None] / 255
     gains = pick(rng, rng.uniform(0.85, 1.2), rng.uniform(0.4, 1.35)) * np.exp(rng.normal(0, 0.055, 3))
     gains *= np.clip(MID_GREY / (picture[::8, ::8].mean() + 1), 1, 2)  # a camera opens up for a dark scene
+    if harsh and rng.random() < 0.25:
+        gains *= max(rng.uniform(235, 300) / (np.quantile(picture[::8, ::8, 1], 0.75) * gains[1] + 40), 1)
     table = (levels * gains) ** rng.uniform(0.8, 1.3) * 255 + pick(rng, 0, rng.uniform(-8, 20))
     picture = cv2.GaussianBlur(picture, (0, 0), pick(rng, 0.45, rng.uniform(0.4, 0.9), rng.uniform(0.6, 1.4)))
     picture = cv2.LUT(picture, np.clip(table, 0, 255).astype(np.uint8)[:, None])
@@ -33,5 +35,5 @@ def develop(picture: Array, rng: Generator) -> Array:
         picture = cv2.addWeighted(
             picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.8, 2)), -amount, 0
         )
-    _, packed = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 96))))
+    _, packed = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20 if harsh else 35, 96))))
     return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))

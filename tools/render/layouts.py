@@ -97,6 +97,9 @@ def _lay_carrom(table: _Table, board: CarromBoard, count: int, hole_odds: float)
     luck = rng.random() / hole_odds
     if luck < 1.3:
         table.put(Colour.QUEEN, table.way() * pick(rng, 0.5, 2, 6) * rng.random())
+    elif table.scene.varied and luck < 2.2:  # a coin on the star
+        table.put(pick(rng, Colour.WHITE, Colour.BLACK), table.way() * pick(rng, 3, 15, 45) * rng.random())
+        coins.insert(0, Colour.QUEEN)
     elif rng.random() < 0.85:
         coins.insert(0, Colour.QUEEN)
     if luck < 0.5 and count >= 12:

@@ -27,6 +27,7 @@ class DiscLook:
     bands: tuple[tuple[float, Bgr], ...] = ()  # the colour within each share of the radius, widest first
     motif: Bgr | None = None  # the colour of a design on the face
     wall_shade: float = 1.0  # end grain takes more stain, and a pale board lights the wall
+    sheen: float = 0.0  # how far a bright room whitens the face, seen from low down
 
     @property
     def bgr(self) -> Bgr:

@@ -24,6 +24,8 @@ def print_board(scene: Scene, rng: Generator) -> Ink:
         _crokinole(ink, scene.board, scene.body.lines, rng)
     else:
         _carrom(ink, scene.board, scene.body.lines, scene.held_out, rng)
+        if scene.varied:
+            _ornaments(ink, scene.board, scene.body.lines, rng)
     return ink
 
 
@@ -107,6 +109,18 @@ def _centre(ink: Ink, radius: float, colours: tuple[Bgr, Bgr], thin: float, held
     ink.fill(arc(0, ring), colour, rng.random() < 0.2)
     ink.fill(arc(0, ring * pick(rng, 1, rng.uniform(0.65, 1))), accent, rng.random() < 0.92)
     ink.line(arc(0, ring), colour, thin)
+
+
+def _ornaments(ink: Ink, board: CarromBoard, colour: Bgr, rng: Generator) -> None:
+    """Bold rings round the centre, and arcs or spots before the pockets."""
+    for share in rng.uniform(0.75, 1.05, pick(rng, 0, 0, 1, 2)):
+        ink.line(arc(0, board.outer_circle_radius_mm * share), pick(rng, colour, red(rng)), rng.uniform(2, 9))
+    kind, size, accent = pick(rng, "none", "none", "none", "arc", "spot"), rng.uniform(0.3, 1), red(rng)
+    for pocket in board.pockets_mm:
+        if kind == "arc":
+            ink.line(arc(complex(*pocket), board.pocket_radius_mm * (1.1 + size)), colour, 1.5)
+        elif kind == "spot":
+            ink.fill(arc(complex(*pocket) * 0.83, 12 * size), accent)
 
 
 def _logo(ink: Ink, at_mm: complex, lines: Bgr, rng: Generator) -> None:

@@ -56,6 +56,7 @@ class Scene:
     plain: bool
     held_out: bool
     seed: int  # for the details of the print and the light
+    varied: bool = False  # it may have bolder prints, powder and stronger glare
 
 
 def random_scene(rng: Generator, game: Game, held_out: bool = False, plain: bool = False) -> Scene:

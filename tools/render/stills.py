@@ -11,13 +11,14 @@ from referee.board import Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.cameras import random_camera
 from tools.render.canvas import Canvas
-from tools.render.clutter import draw_caption, draw_clutter
+from tools.render.clutter import draw_caption, draw_clutter, draw_vessel
 from tools.render.discs import Piece
 from tools.render.film import develop
 from tools.render.layouts import Laid, random_layout
 from tools.render.materials import pick
 from tools.render.scene import random_scene
 from tools.render.stage import Stage
+from tools.render.variety import varied, varied_arm
 from vision.detection.found import Place
 
 
@@ -37,24 +38,36 @@ def random_still(
     size_px: tuple[int, int] = (1280, 720),
     held_out: bool = False,
     plain: bool = False,
+    worn: bool = False,
 ) -> Still:
-    """A position as a player would photograph it."""
+    """A position as a player would photograph it. A `worn` board is one from further outside the showroom."""
     rng = np.random.default_rng(seed)
-    stage = Stage(random_scene(rng, game, held_out, plain), random_camera(rng, size_px, tilt_deg))
+    scene = random_scene(rng, game, held_out, plain)
+    stage = Stage(varied(scene, rng) if worn else scene, random_camera(rng, size_px, tilt_deg))
     discs = random_layout(rng, stage.scene, int(rng.integers(4, 19)), hole_odds=0.12)
     return photograph(stage, discs, rng, mess=0 if plain else 0.15)
 
 
 def photograph(stage: Stage, discs: list[Laid], rng: Generator, mess: float) -> Still:
     """`mess`, from 0 to 1, is how likely arms, clutter, captions and moving discs are."""
+    still = undeveloped(stage, discs, rng, mess)
+    return replace(still, picture=develop(still.picture, rng, harsh=stage.scene.varied))
+
+
+def undeveloped(stage: Stage, discs: list[Laid], rng: Generator, mess: float) -> Still:
+    """As `photograph`, through a perfect camera."""
     discs = [_moving(laid, rng) if rng.random() < mess * 0.03 else laid for laid in discs]
     arms = [_random_arm(rng, discs) for odds in (0.9, 0.6, 0.3) if rng.random() < mess * odds]
+    if stage.scene.varied:
+        arms = [varied_arm(arm, rng) for arm in arms]
     canvas = stage.canvas([laid.piece for laid in discs], arms)
     for draw, odds in ((draw_clutter, 0.25), (draw_caption, 0.25)):
         if rng.random() < mess * odds:
             draw(canvas, rng)
+    for _ in range(rng.binomial(3, mess * 0.15) if stage.scene.varied else 0):
+        draw_vessel(canvas, rng)
     shown = [_shown(canvas, laid.piece) for laid in discs]
-    return Still(develop(canvas.picture, rng), Fit(stage.scene.board, stage.camera), discs, shown, canvas.cover)
+    return Still(canvas.picture, Fit(stage.scene.board, stage.camera), discs, shown, canvas.cover)
 
 
 def _moving(laid: Laid, rng: Generator) -> Laid:
