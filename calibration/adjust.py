@@ -6,19 +6,25 @@ import numpy as np
 
 from calibration.camera import Array, Camera
 from calibration.lens import NUDGES, nudged, oddness
-from calibration.plane import BOARD_MM, Plane
+from calibration.plane import BOARD_MM, Plane, View
 from calibration.trace import Sightings
 
 MOVE_SPREAD_MM = np.array([20] * 7 + [1, 3, 3, 0.05, 0.05])  # for each number of a nudge; a digital pan moves the axis
 INDEPENDENT = 30  # neighbouring stations share their errors, so all of them count as this many
 LEAST_NOISE_PX = 0.18
+LINEAR_MM = 8.0  # the Jacobian is worked out again once the fit has moved further than this
 
 
 Residuals = Callable[[Array], tuple[Array, Array]]
+Prior = Callable[[View, Array], Array]  # what else is known of a view and the sizes, as misses in standard deviations
+
+
+def no_prior(_view: View, _sizes_mm: Array) -> Array:
+    return np.empty(0)
 
 
 def adjust_plane(
-    plane: Plane, seen: Sightings, sizes_mm: Array, free: Sequence[int], slack_px: float = 1.0
+    plane: Plane, seen: Sightings, sizes_mm: Array, free: Sequence[int], slack_px: float = 1.0, prior: Prior = no_prior
 ) -> tuple[Plane, Array]:
     """The plane, and the sizes of the `free` curves, that fit best. Misses well beyond `slack_px` are ignored."""
 
@@ -26,13 +32,21 @@ def adjust_plane(
         return plane.nudged(step[:8]), _resized(sizes_mm, free, step[8:])
 
     def residuals(step: Array) -> tuple[Array, Array]:
-        return seen.misses_px(*applied(step)), step / BOARD_MM * 10  # holds still what nothing pins down
+        moved, sizes = applied(step)
+        return seen.misses_px(moved, sizes), np.append(
+            prior(moved, sizes), step / BOARD_MM * 10
+        )  # holds the rest still
 
     return applied(_solve(residuals, 8 + len(free), seen.weight, slack_px))
 
 
 def adjust_camera(
-    camera: Camera, seen: Sightings, sizes_mm: Array, free: Sequence[int], slack_px: float = 1.0
+    camera: Camera,
+    seen: Sightings,
+    sizes_mm: Array,
+    free: Sequence[int],
+    slack_px: float = 1.0,
+    prior: Prior = no_prior,
 ) -> tuple[Camera, Array]:
     """As `adjust_plane`, for a camera. What the view can't tell of the lens stays near what is usual."""
 
@@ -41,7 +55,7 @@ def adjust_camera(
 
     def residuals(step: Array) -> tuple[Array, Array]:
         moved, sizes = applied(step)
-        return seen.misses_px(moved, sizes), np.concatenate([oddness(moved), step / BOARD_MM])
+        return seen.misses_px(moved, sizes), np.concatenate([prior(moved, sizes), oddness(moved), step / BOARD_MM])
 
     return applied(_solve(residuals, NUDGES + len(free), seen.weight, slack_px))
 
@@ -59,14 +73,16 @@ def _solve(residuals: Residuals, count: int, weight: Array, slack_px: float) -> 
     """Robust Gauss-Newton on misses and priors. (Importing SciPy's solver would take longer than a whole search.)"""
     step = np.zeros(count)
     used = weight > 0
-    if not used.any():
-        return step
-    weight = weight * min(1, INDEPENDENT / weight.sum())
+    weight = weight * INDEPENDENT / max(weight.sum(), INDEPENDENT)
     misses, priors = residuals(step)
+    slopes, sloped_at = np.empty(0), np.full(count, np.inf)
     for turn in range(12):
-        scale = max(slack_px * 0.6**turn, 2.5 * float(np.quantile(np.abs(misses[used]), 0.35)), 2 * LEAST_NOISE_PX)
+        ranked = np.sort(np.append(np.abs(misses[used]), 0))
+        scale = max(slack_px * 0.6**turn, 2.5 * ranked[int(0.35 * len(ranked))], 2 * LEAST_NOISE_PX)
         here = np.concatenate([misses, priors])
-        slopes = np.array([(np.concatenate(residuals(step + nudge)) - here) / 1e-3 for nudge in 1e-3 * np.eye(count)])
+        if np.abs(step - sloped_at).max() > LINEAR_MM:
+            nudged_residuals = [np.concatenate(residuals(step + nudge)) for nudge in 1e-3 * np.eye(count)]
+            slopes, sloped_at = (nudged_residuals - here) / 1e-3, step
         trust = np.concatenate([weight / (1 + (misses / scale / 2) ** 2) ** 2 / (scale / 2) ** 2, np.ones_like(priors)])
         change = -np.linalg.lstsq(slopes * trust @ slopes.T, slopes * trust @ here, rcond=1e-12)[0]
         for _ in range(5):
@@ -76,7 +92,7 @@ def _solve(residuals: Residuals, count: int, weight: Array, slack_px: float) -> 
             change /= 3
         else:
             break
-        moved_px = np.abs(tried[0] - misses)[used].max()
+        moved_px = np.abs(tried[0] - misses)[used].max(initial=0)
         step, (misses, priors) = step + change, tried
         if moved_px < 0.05 and np.abs(change).max() < 2:
             break

@@ -55,16 +55,22 @@ class Camera:
         return float(np.degrees(np.arctan2(np.hypot(x, y), height)))
 
     def to_px(self, points_mm: ArrayLike, height_mm: ArrayLike = 0.0) -> Array:
-        seen = np.asarray(points_mm, float) @ self.matrix[:, :2].T + self.translation_mm
-        seen = seen - np.asarray(height_mm, float)[..., None] * self.matrix[:, 2]
-        ideal = self.focal_px * seen[..., :2] / np.maximum(seen[..., 2:], 1e-6)
-        bend = 1 + np.sqrt(np.maximum(1 - 4 * self._bend(ideal), 0))
-        return 2 * ideal / bend @ self._stretching[0] + self._axis_px
+        points, up = np.asarray(points_mm, float), np.asarray(height_mm, float)
+        x, y = points[..., 0], points[..., 1]  # NumPy is slow along a short axis
+        rows = zip(self.matrix.tolist(), self.translation_mm, strict=True)
+        right, down, ahead = (a * x + b * y + (shift - c * up) for (a, b, c), shift in rows)
+        zoom = self.focal_px / np.maximum(ahead, 1e-6)
+        zoom = zoom / (0.5 + np.sqrt(np.maximum(0.25 - self._bend * zoom**2 * (right**2 + down**2), 0)))
+        rows = zip(self._stretching[0].tolist(), self._axis_px.tolist(), strict=True)
+        return np.stack([(a * right + b * down) * zoom + axis for (a, b), axis in rows], axis=-1)
 
     def to_mm(self, points_px: ArrayLike, height_mm: float = 0.0) -> Array:
         """Where the rays through these pixels meet the plane `height_mm` above the surface."""
         bent = (np.asarray(points_px, float) - self._axis_px) @ self._stretching[1]
-        rays = bent / (1 + self._bend(bent)) / self.focal_px @ self.matrix[:2] + self.matrix[2]
+        rays = (
+            bent / (1 + self._bend * (bent[..., :1] ** 2 + bent[..., 1:] ** 2)) / self.focal_px @ self.matrix[:2]
+            + self.matrix[2]
+        )
         reach = (self.position_mm[2] - height_mm) / np.maximum(rays[..., 2:], 1e-6)
         return self.position_mm[:2] + reach * rays[..., :2]
 
@@ -89,6 +95,7 @@ class Camera:
         change = np.array([[-upright, diagonal], [diagonal, upright]])
         return np.eye(2) + change, (np.eye(2) - change) / (1 - upright**2 - diagonal**2)
 
-    def _bend(self, from_axis_px: Array) -> Array:
-        half_diagonal_squared = (self.size_px[0] ** 2 + self.size_px[1] ** 2) / 4
-        return self.distortion * (from_axis_px[..., :1] ** 2 + from_axis_px[..., 1:] ** 2) / half_diagonal_squared
+    @property
+    def _bend(self) -> float:
+        """The distortion, in pixels."""
+        return 4 * self.distortion / (self.size_px[0] ** 2 + self.size_px[1] ** 2)

@@ -19,3 +19,4 @@ class Fit:
     camera: Camera
     error_mm: float = 0.5  # one standard deviation of the model's lines against those in the picture
     advice: tuple[str, ...] = ()  # sentences on what is poor about this view, and what a player can do about it
+    doubt: str = ""  # a sentence on why the fit itself may be wrong, if lines had to be taken on trust

@@ -14,16 +14,16 @@ DISTORTION_SPREAD = (0.05, 0.015)  # barrel is common, pincushion is not
 AXIS_SPREAD = 0.01  # in picture diagonals; a cropped picture is the long tail of this
 STRETCH_SPREAD = 0.001
 NUDGES = 12
-FOCALS = USUAL_FOCAL * 2 ** (np.arange(-6, 9) / 4)
-PLANE_ERROR = 0.002  # of the board's width: a plane knows nothing of the lens's distortion
+FOCALS = USUAL_FOCAL * 2 ** (np.arange(-3, 5) / 2)
+PLANE_ERROR_MM = 1.2  # of a traced one: a plane knows nothing of the lens's distortion
 ORDINARY = 10.0  # a sum of squared deviations, under which no cropped camera could do better
 
 
-def camera_for(plane: Plane, size_px: tuple[int, int]) -> Camera:
-    """The most ordinary camera that sees the board as this plane has it."""
+def camera_for(plane: Plane, size_px: tuple[int, int], error_mm: float = PLANE_ERROR_MM) -> Camera:
+    """The most ordinary camera that sees the board as this plane has it, to within its error."""
     points_mm = BOARD_MM * directions(np.arange(8) * np.pi / 4)
     points_px, solid = plane.to_px(points_mm), np.column_stack([points_mm, np.zeros(8)])
-    noise_px = PLANE_ERROR * np.ptp(points_px, axis=0).max()
+    noise_px = error_mm * np.ptp(points_px, axis=0).max() / (2 * BOARD_MM)
 
     def posed(lens: Camera) -> tuple[float, Camera]:
         try:

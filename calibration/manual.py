@@ -4,17 +4,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from calibration.carrom.quads import CORNERS, square_at
 from calibration.find import find_near
 from calibration.fit import BoardNotFound, Fit
 from calibration.lens import camera_for
-from calibration.plane import across, px_per_mm
+from calibration.plane import CORNERS, across, px_per_mm, square_at
 from calibration.quality import advice_on
 from referee.board import SHOOTING_LINE_MM, Board, CarromBoard, CrokinoleBoard, Game
 
 SNAP_MM = 30.0  # lines further than this from where the handles put them are not the ones that the person meant
 HANDLE_ERROR_PX = 3.0  # of a careful drag
 SMALLEST_SIDE_PX = 20.0
+UNSNAPPED = (
+    "No printed lines were found under the outline that was set by hand, so every call rests on the handles. "
+    "Check that the outline sits on the board's lines."
+)
 
 
 def handles_px(fit: Fit) -> Array:
@@ -30,7 +33,7 @@ def fit_from_handles(picture_bgr: Array, game: Game, handles_px: ArrayLike) -> F
     if snapped := find_near(picture_bgr, game, plane, SNAP_MM):
         return snapped
     camera = camera_for(plane, size_px)
-    return Fit(board, camera, HANDLE_ERROR_PX / px_per_mm(camera)[0], advice_on(board, camera))
+    return Fit(board, camera, HANDLE_ERROR_PX / px_per_mm(camera)[0], advice_on(board, camera), UNSNAPPED)
 
 
 def _handle_mm(board: Board) -> float:

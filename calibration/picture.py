@@ -1,17 +1,16 @@
 """A picture that can be sampled anywhere, at any scale."""
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 
+from calibration.board_map import VIEW_PX, view_of
 from calibration.camera import Array
 from calibration.plane import Plane, View, px_per_mm
 
-SKETCH_PX = 800  # the long side of the copy in which guesses are made; a board a tenth as wide still shows
 LONGEST_STEP_PX = 1.6  # samples that are further apart than this skip over thin lines
 BRIGHT_LEVEL = 220  # a dim picture is brightened to this, so that one set of thresholds serves
 MOST_GAIN = 6.0  # beyond it there is only noise to brighten
+MIDDLE_OF_VIEW = np.array([[1, 0, VIEW_PX / 2], [0, 1, VIEW_PX / 2], [0, 0, 1]])
 
 
 class Picture:
@@ -22,19 +21,6 @@ class Picture:
         self._halvings = [bgr]
         stride = max(1, max(self.size_px) // 64)
         self.gain = float(np.clip(BRIGHT_LEVEL / (np.percentile(bgr[::stride, ::stride], 98) + 1), 1, MOST_GAIN))
-        self.sketch_scale = max(1.0, max(self.size_px) / SKETCH_PX)
-
-    @cached_property
-    def sketch(self) -> Array:
-        """A small, brightened copy."""
-        halvings = int(np.log2(self.sketch_scale))
-        rest = 2**halvings / self.sketch_scale
-        small = cv2.resize(self._halved(halvings), None, fx=rest, fy=rest, interpolation=cv2.INTER_AREA)
-        return cv2.convertScaleAbs(small, alpha=self.gain)
-
-    def from_sketch(self, plane: Plane) -> Plane:
-        """A plane that was found in the sketch, in the pixels of the picture."""
-        return plane.zoomed(self.sketch_scale)
 
     def holds(self, points_px: Array) -> Array:
         x, y = points_px[..., 0], points_px[..., 1]
@@ -55,6 +41,11 @@ class Picture:
         """The colours at a grid of places on the board, and which of those are in the picture."""
         grid_px = view.to_px(grid_mm)
         return self.sample(grid_px, self.shrink_for(step_mm * px_per_mm(view)[0])), self.holds(grid_px)
+
+    def view(self, view_to_px: Array) -> Array:
+        """What the board net is shown, made from the smallest halving that is fine enough."""
+        shrink = self.shrink_for(px_per_mm(Plane(view_to_px @ MIDDLE_OF_VIEW))[1] / LONGEST_STEP_PX)
+        return view_of(self._halved(shrink.bit_length() - 1), Plane(view_to_px).zoomed(1 / shrink).matrix)
 
     def _halved(self, times: int) -> Array:
         while len(self._halvings) <= times:

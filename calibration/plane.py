@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from calibration.camera import Array, Camera
 
 BOARD_MM = 300.0  # about half of either board: the lever over which a turn or a tilt shows
+CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,11 @@ def px_per_mm(view: View) -> tuple[float, float]:
     return float(most), float(least)
 
 
+def square_at(corners_px: Array) -> Plane:
+    """The plane in which these corners, clockwise from the top left, are at -1 and 1."""
+    return Plane(cv2.getPerspectiveTransform(CORNERS, corners_px.astype(np.float32)))
+
+
 def plane_of(view: View) -> Plane:
     """The homography that agrees with the view at four points of the board's rim."""
     rim_mm = BOARD_MM * directions(np.arange(4) * np.pi / 2).astype(np.float32)
@@ -87,12 +93,16 @@ def apart_mm(one: View, other: View) -> float:
     return float(np.linalg.norm(other.to_mm(one.to_px(rim_mm)) - rim_mm, axis=1).max())
 
 
-def upright(plane: Plane) -> Plane:
-    """Of the four equal turns of the board's axes, the one nearest the picture's own."""
+def rightward(plane: Plane) -> float:
+    """The angle on the board that runs to the right in the picture."""
     centre, along_x, along_y = plane.to_px([(0, 0), (1, 0), (0, 1)])
     x, y = along_x - centre, along_y - centre
-    quarters = round(np.arctan2(x[1] - y[0], x[0] + y[1]) / (np.pi / 2))
-    return plane.turned(-quarters * np.pi / 2)
+    return float(-np.arctan2(x[1] - y[0], x[0] + y[1]))
+
+
+def upright(plane: Plane) -> Plane:
+    """Of the four equal turns of the board's axes, the one nearest the picture's own."""
+    return plane.turned(round(rightward(plane) / (np.pi / 2)) * np.pi / 2)
 
 
 def _mapped(matrix: Array, points: ArrayLike) -> Array:

@@ -1,7 +1,8 @@
 """Looks for a board's lines and edges where a view expects them, to a fraction of a pixel."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -18,6 +19,7 @@ HIT_PX = 1.5
 LEAST_SCALE = 0.5  # pixels to the millimetre: where there are fewer, a search still reaches as many pixels as at this
 FAINTEST = 1.0  # grey levels: less contrast than this is the rounding of a flat area
 LEAST_STEP = 1.0  # grey levels a millimetre, for an edge
+STEP_DOUBT = 0.3
 STATION_PX = 7  # each sample averages this much of a line's length, against noise and grain
 SIDES = directions(np.arange(4) * np.pi / 2).round()
 DIAGONALS = directions(np.pi / 4 + np.arange(4) * np.pi / 2)
@@ -49,6 +51,10 @@ class Curve:
         outwards = np.repeat(DIAGONALS, count, axis=0)
         return cls(0.0, np.tile(np.linspace(from_mm, to_mm, count), 4)[:, None] * outwards, across(outwards), False)
 
+    def side(self, index: int) -> Self:
+        """One side of a square."""
+        return replace(self, points_mm=np.split(self.points_mm, 4)[index], normals=np.split(self.normals, 4)[index])
+
     def sighted(self, index: int, points_px: Array, px_per_mm: Array, weight: Array) -> "Sightings":
         """The curve as seen at these points, one for each station."""
         return Sightings(points_px, np.full(len(weight), index), self.normals * (not self.circular), px_per_mm, weight)
@@ -74,6 +80,9 @@ class Sightings:
         nx, ny = self.normals.T
         level = np.where((nx == 0) & (ny == 0), np.hypot(x, y), x * nx + y * ny)
         return (level - sizes_mm[self.curve]) * self.px_per_mm
+
+
+NOTHING_SEEN = Sightings(np.empty((0, 2)), np.empty(0, int), np.empty((0, 2)), np.empty(0), np.empty(0))
 
 
 class Comb:
@@ -118,7 +127,7 @@ class Profiles:
 
     def line(self, index: int, ink: Array) -> Sightings:
         """The strongest thin line, at each station, that differs from its ground in the direction `ink`."""
-        return self._peaks(index, self.ridges(ink))
+        return self._peaks(index, self.lines(ink))
 
     def edge(self, index: int) -> Sightings:
         """The strongest step at each station that changes colour as the middle of most stations does."""
@@ -131,8 +140,18 @@ class Profiles:
         seen = self.line(0, ink)
         hits = (seen.weight > 0) & (np.linalg.norm(seen.px - self.comb.at_px, axis=1) < HIT_PX * self.shrink)
         chance = 2 * HIT_PX / self.in_reach.sum(axis=1)
-        beyond = ((hits - chance * (seen.weight > 0)) / (1 - chance)).sum()
-        return float(beyond / (self.in_view.sum() + 0.3 * (~self.in_view).sum()))  # out of view is less than a miss
+        say = self.comb.px_per_mm / self.comb.px_per_mm.mean()  # where it is foreshortened, a line proves little
+        beyond = say @ ((hits - chance * (seen.weight > 0)) / (1 - chance))
+        return float(beyond / (say @ np.where(self.in_view, 1, 0.3)))  # out of view is less than a miss
+
+    def lines(self, ink: Array) -> Array:
+        """How strong a line each sample is. Print has the same ground on both sides, where an edge's shadow has not."""
+        return np.maximum(self.ridges(ink) - STEP_DOUBT * self._steps, 0)
+
+    @cached_property
+    def _steps(self) -> Array:
+        inside, outside = (np.roll(self.colours, side * self.margin, axis=1) for side in (1, -1))
+        return np.sqrt(cv2.transform((outside - inside) ** 2, np.ones((1, 3))))
 
     def ridges(self, ink: Array) -> Array:
         return ridges(self.colours @ ink.astype(np.float32), 2 * self.margin + 1)
@@ -199,12 +218,16 @@ def unit(vector: Array) -> Array:
     return vector / (np.linalg.norm(vector) + 1e-9)
 
 
-def ink_of(lines: Sequence[Profiles]) -> Array:
-    """The direction in colour from the ground to the lines that run down the middle of these profiles."""
+def ink_of(lines: Sequence[Profiles], rough: Array) -> Array:
+    """The direction in colour from the ground to the lines that run down the middle of these profiles.
+
+    It is read where they show best, by a `rough` ink.
+    """
     contrasts = []
     for profiles in lines:
         middle, margin = len(profiles.offsets) // 2, profiles.margin
         ground = profiles.colours[:, [middle - margin, middle + margin]].mean(axis=1)
         contrasts.append((profiles.colours[:, middle] - ground)[profiles.in_view])
     everywhere = np.concatenate(contrasts)
-    return unit(np.median(everywhere, axis=0)) if len(everywhere) else np.zeros(3)
+    plainest = everywhere[np.argsort(everywhere @ rough)[len(everywhere) // 2 :]]
+    return unit(np.median(plainest, axis=0)) if len(plainest) else rough

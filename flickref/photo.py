@@ -32,11 +32,20 @@ def photo_json(reading: PhotoReading) -> dict[str, Any]:
         "sides": _sides(reading),
         "discs": [_disc_json(disc) for disc in reading.discs],
         "warnings": list(reading.warnings),
+        "warning_places": [
+            {"warning": index, "px": _rounded(ring.px), "radius_px": _rounded(ring.radius_px)}
+            for index, doubt in enumerate(reading.doubts)
+            for ring in doubt.places
+        ],
+        "advice": list(fit.advice),
     }
 
 
 def draw_reading(picture_bgr: Array, reading: PhotoReading) -> Array:
-    """A copy of the photo with the board's lines, and a ring and a label on each disc. "?" marks a close call."""
+    """A copy of the photo with the board's lines, a ring and a label on each disc, and each warning's number.
+
+    "?" marks a close call.
+    """
     longest = max(picture_bgr.shape[:2])
     scale = float(np.clip(longest, *DRAWN_PX)) / longest
     drawing = cv2.resize(
@@ -51,6 +60,11 @@ def draw_reading(picture_bgr: Array, reading: PhotoReading) -> Array:
     for outline in marks.outlines_px(reading.fit):
         trace(outline, LINES, pen)
     turn = np.stack([along(np.linspace(0, 2 * np.pi, 40)) for along in (np.cos, np.sin)], axis=-1)
+    for number, doubt in enumerate(reading.doubts, 1):
+        for ring in doubt.places:
+            trace(ring.px + ring.radius_px * turn, CLOSE, 2 * pen)
+            corner_px = np.clip((np.array(ring.px) - 0.8 * ring.radius_px) * scale, 20 * pen, None)
+            letter(drawing, str(number), corner_px, 22 * pen, CLOSE)
     for disc in reading.discs:
         rim = camera.to_px(disc.at_mm + disc.radius_mm * turn, disc.height_mm)
         trace(rim, INK, 2 * pen + 2)

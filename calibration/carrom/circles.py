@@ -7,12 +7,12 @@ import numpy as np
 
 from calibration.camera import Array, Camera
 from calibration.picture import Picture
-from calibration.plane import directions
+from calibration.plane import directions, px_per_mm
 from calibration.trace import DIAGONALS
 from referee.board import CarromBoard
 
 USUAL = CarromBoard()
-REACH_MM = 340
+REACH_MM, KNOT_MM = 320, 8  # places this far apart are projected, and those between interpolated
 CURL = (-1.2, 0.6)  # radians: the part of a diagonal circle that is clear of its arrow and its gap
 PLAIN_LINE = 2.0  # grey levels, along most of a circle
 PLAIN_SPOT = 10.0
@@ -72,8 +72,11 @@ def _base_half_length_mm(corner: Array, inner_mm: float, outer_mm: float) -> flo
 
 def _corner(picture: Picture, camera: Camera) -> Array:
     """A quarter of the board, a cell to the millimetre, as the median of its eight likenesses. That has no coins."""
-    grid_mm = np.dstack(np.meshgrid(np.arange(REACH_MM), np.arange(REACH_MM)))
-    quarters = [picture.on_board(camera, grid_mm * signs, 1.0)[0] for signs in np.sign(DIAGONALS)]
+    knots_mm = np.arange(-KNOT_MM, REACH_MM + KNOT_MM, KNOT_MM) + (KNOT_MM - 1) / 2
+    grid_mm = np.dstack(np.meshgrid(knots_mm, knots_mm))
+    coarse_px = [camera.to_px(grid_mm * signs).astype(np.float32) for signs in np.sign(DIAGONALS)]
+    shrink, inner = picture.shrink_for(px_per_mm(camera)[0]), np.s_[KNOT_MM:-KNOT_MM, KNOT_MM:-KNOT_MM]
+    quarters = [picture.sample(cv2.resize(each, None, fx=KNOT_MM, fy=KNOT_MM)[inner], shrink) for each in coarse_px]
     middle = (sum(quarters) - np.maximum.reduce(quarters) - np.minimum.reduce(quarters)) / 2
     return (middle + middle.transpose(1, 0, 2)) / 2
 

@@ -4,9 +4,8 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array
-from calibration.carrom.quads import CORNERS
 from calibration.picture import Picture
-from calibration.plane import View
+from calibration.plane import CORNERS, View
 
 CELL_MM = 2.0
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.adjust import adjust_camera
+from calibration.adjust import adjust_camera, no_prior
 from calibration.camera import Array, Camera
-from calibration.carrom.base import Base, sight_print
+from calibration.carrom.base import find_base, sight_print
 from calibration.carrom.circles import with_circles
 from calibration.carrom.frame import frame_distances, hidden_mm, sight_frame
-from calibration.carrom.pockets import QUARTER_MIDDLE, Pockets
+from calibration.carrom.pockets import QUARTER_MIDDLE, Pockets, find_pockets
 from calibration.fit import Fit
 from calibration.lens import camera_for
+from calibration.locate import Alignment
 from calibration.picture import Picture
-from calibration.plane import Plane, upright
 from calibration.quality import judged
 from calibration.trace import DIAGONALS, Sightings
 from referee.board import CARROM_HALF_MM, CarromBoard
@@ -21,32 +21,39 @@ from referee.board import CARROM_HALF_MM, CarromBoard
 INNER, OUTER, ARROWS, FRAME, POCKETS = 0, 1, 2, 3, 7  # the curves; the frame has one for each side
 POCKET_GAP_MM = 2.0  # usual, between a pocket and the frame
 PLAIN_POCKET = 0.45
-LEAST_PRINT = 0.3
+POCKETS_MM = (CARROM_HALF_MM - 52, CARROM_HALF_MM + 12)  # how far along each axis their centres may be
+BEYOND_CHANCE = (0.3, 0.8)  # what a proof comes to on wood grain, and on a plain board
 POCKET_WEIGHT = 2.0
 
 
-def measure(picture: Picture, plane: Plane, base: Base | None, pockets: Pockets) -> Fit:
-    """The plane's scale need only be roughly right: the frame sets it."""
-    camera = camera_for(upright(plane), picture.size_px)
+def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
+    """How much of a board was traced in the picture, from 0 to 1, and the fit. The frame sets its scale."""
+    base = find_base(picture, found)
+    camera = (
+        camera_for(base.plane, picture.size_px) if base else camera_for(found.plane, picture.size_px, found.error_mm)
+    )
+    pockets = find_pockets(picture, camera, POCKETS_MM, 6 if base else 16)
     plain = np.sort(pockets.proof)[-2] > PLAIN_POCKET
     centre_mm = pockets.centre_mm(camera)
     half_mm = centre_mm + pockets.to_frame_mm() + POCKET_GAP_MM if plain else CARROM_HALF_MM
     hidden = hidden_mm(camera)
-    spread_mm = (12 if pockets.quarter else 6) if plain else 25
+    spread_mm = (12 if pockets.quarter else 6) if plain else 12
     sides_mm = frame_distances(picture, camera, half_mm - hidden * 0.8, spread_mm + hidden / 2)
-    found = np.isfinite(sides_mm)
-    true = found & (hidden < 1)
-    sizes_mm = np.array([*(base.lines_mm if base else (0, 0)), 0, *np.where(found, sides_mm, half_mm), centre_mm])
+    shown = np.isfinite(sides_mm)
+    true = shown & (hidden < 1)
+    sizes_mm = np.array(
+        [*(base.lines_mm if base else found.sizes_mm[:2]), 0, *np.where(shown, sides_mm, half_mm), centre_mm]
+    )
     # Print is often a little off the frame's centre, so where there is print the frame only shows the lens's bend.
     if not base and true.any():
         sizes_mm[FRAME:POCKETS][true] = np.median(sides_mm[true])
     free = [INNER, *range(FRAME, POCKETS)] if base else [*(FRAME + np.flatnonzero(~true)), POCKETS]
     for reach_mm in (6, 3):
         frame = sight_frame(picture, camera, sizes_mm[FRAME:POCKETS], FRAME, reach_mm)
-        frame = replace(frame, weight=frame.weight * found[frame.curve - FRAME] * (0.5 if base else 1))
+        frame = replace(frame, weight=frame.weight * shown[frame.curve - FRAME] * (0.5 if base else 1))
         marks = sight_print(picture, camera, sizes_mm, base.ink, reach_mm) if base else _as_sightings(pockets, camera)
         seen = Sightings.joined([marks, frame])
-        camera, sizes_mm = adjust_camera(camera, seen, sizes_mm, free, 3)
+        camera, sizes_mm = adjust_camera(camera, seen, sizes_mm, free, 3, no_prior if base else found.landmarks.misses)
     if true.any():
         # A shadow can pass for a side, so the pockets have a casting vote.
         votes_mm = sizes_mm[FRAME:POCKETS][true]
@@ -63,8 +70,11 @@ def measure(picture: Picture, plane: Plane, base: Base | None, pockets: Pockets)
     if base:
         board = replace(board, base_lines_mm=(float(sizes_mm[INNER]), float(sizes_mm[OUTER])))
         board = with_circles(board, picture, camera, base.ink)
-    guessed = not (plain or true.any()) or bool(base and base.proof.max() < LEAST_PRINT)
-    return judged(picture, board, camera, seen, sizes_mm, guessed)
+    # A picture frame has lines too, so they count only beside pockets or arrows.
+    fittings = np.interp([np.sort(pockets.proof)[-2:].mean(), base.proof[2] if base else 0], BEYOND_CHANCE, (0, 1))
+    proof = float(fittings.mean() * (1 + (base.proof[:2].mean() if base else 0)) / 2)
+    traced = (plain or true.any()) if base else pockets.proof.min() > PLAIN_POCKET
+    return proof, judged(board, camera, seen, sizes_mm, 0 if traced else found.error_mm)
 
 
 def _as_sightings(pockets: Pockets, camera: Camera) -> Sightings:

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.camera import Camera
+from calibration.crokinole.pegs import peg_tally
 from calibration.crokinole.rings import Rings
-from calibration.lens import camera_for
 from calibration.picture import Picture
-from calibration.plane import View, directions, px_per_mm
+from calibration.plane import View, directions, plane_of
 from calibration.trace import Curve, likeliest_step, ridges
 from referee.board import CrokinoleBoard
 
-LINE_ANGLES, PEG_ANGLES = 1440, 360
+LINE_ANGLES = 1440
 PLAIN_LINES = 4.0  # times the usual level of their tally, for quadrant lines to be believed
 PLAIN_PEGS = 1.15  # and for pegs, which the line itself blurs
-PEG_HEIGHTS_MM = (0, 4, 8, 12)
 ON_LINES_DOUBT = 0.93  # pegs on the quadrant lines are the rarer kind
 PEG_SLACK = np.radians(6)  # shadows and leaning tops move a peg's look by less than this
 HOLE_SPREAD_MM = 3.0  # how much real boards differ
@@ -24,7 +23,7 @@ HOLE_SPREAD_MM = 3.0  # how much real boards differ
 
 @dataclass(frozen=True)
 class Fittings:
-    """Angles are in the plane of the rings."""
+    """Angles are on the camera's axes."""
 
     quadrant: float | None  # of one quadrant line, if they show
     peg: float  # of one peg
@@ -41,10 +40,10 @@ class Fittings:
         return (self.peg + np.pi / 8 if self.quadrant is None else self.quadrant) - np.pi / 4
 
 
-def find_fittings(picture: Picture, rings: Rings) -> Fittings:
-    quadrant = _quadrant_angle(picture, rings)
-    tally = _peg_tally(picture, camera_for(rings.plane, picture.size_px), rings.radii_mm[0])
-    angles = np.arange(len(tally)) * 2 * np.pi / PEG_ANGLES
+def find_fittings(picture: Picture, camera: Camera, rings: Rings) -> Fittings:
+    quadrant = _quadrant_angle(picture, camera, rings)
+    tally = peg_tally(picture, camera, rings.sizes_mm[0])
+    angles = np.arange(len(tally)) * np.pi / 4 / len(tally)
     peg, plain = float(angles[tally.argmax()]), bool(tally.max() > PLAIN_PEGS * np.median(tally) + 0.25)
     if quadrant is not None:
         # Makers put the pegs midway between the quadrant lines or on them.
@@ -52,7 +51,7 @@ def find_fittings(picture: Picture, rings: Rings) -> Fittings:
         between, on = (tally[np.abs(off_line - off) < PEG_SLACK].max() for off in (np.pi / 8, 0))
         if not plain or max(between, on) > 0.9 * tally.max():
             peg = quadrant + (0 if ON_LINES_DOUBT * on > between else np.pi / 8)
-    hole_mm = step_radius(picture, rings.plane, CrokinoleBoard.hole_radius_mm, HOLE_SPREAD_MM)
+    hole_mm = step_radius(picture, camera, CrokinoleBoard.hole_radius_mm, HOLE_SPREAD_MM)
     return Fittings(quadrant, peg, plain, hole_mm)
 
 
@@ -61,10 +60,10 @@ def step_radius(picture: Picture, view: View, usual_mm: float, spread_mm: float,
     return likeliest_step(picture, view, np.zeros(2), Curve.ring(1, 120).normals, usual_mm, spread_mm, least_mm)
 
 
-def _quadrant_angle(picture: Picture, rings: Rings) -> float | None:
-    radii_mm = np.linspace(rings.radii_mm[1] + 10, rings.radii_mm[2] - 10, 24)
+def _quadrant_angle(picture: Picture, camera: Camera, rings: Rings) -> float | None:
+    radii_mm = np.linspace(rings.sizes_mm[1] + 10, rings.sizes_mm[2] - 10, 24)
     rays = directions(np.arange(LINE_ANGLES) * 2 * np.pi / LINE_ANGLES)
-    colours, in_view = picture.on_board(rings.plane, radii_mm[:, None, None] * rays, 1.2)
+    colours, in_view = picture.on_board(plane_of(camera), radii_mm[:, None, None] * rays, 1.2)
     bands = (colours @ rings.ink.astype(np.float32)).reshape(6, 4, -1).mean(axis=1)
     wrapped = cv2.GaussianBlur(np.tile(bands, 3), (5, 1), 1)
     lines = np.median(ridges(wrapped, 13), axis=0)[LINE_ANGLES : 2 * LINE_ANGLES]
@@ -74,17 +73,3 @@ def _quadrant_angle(picture: Picture, rings: Rings) -> float | None:
         (np.sqrt(cv2.blur(lines, (1, 3))).reshape(4, -1) * shown).sum(axis=0) / np.maximum(shown.sum(axis=0), 2)
     ) ** 2
     return tally.argmax() * 2 * np.pi / LINE_ANGLES if tally.max() > PLAIN_LINES * np.median(tally) + 0.5 else None
-
-
-def _peg_tally(picture: Picture, camera: Camera, radius_mm: float) -> Array:
-    """For each angle of an eighth of a turn: how unlike itself the 15 line is there, and at its seven fellows."""
-    feet_mm = (radius_mm + np.arange(-4, 5, 2))[:, None, None] * directions(
-        np.arange(PEG_ANGLES) * 2 * np.pi / PEG_ANGLES
-    )
-    grid_px = np.concatenate([camera.to_px(feet_mm, height_mm) for height_mm in PEG_HEIGHTS_MM])
-    colours = picture.sample(grid_px, picture.shrink_for(1.5 * px_per_mm(camera)[0]))
-    around = np.median([np.roll(colours, shift, axis=1) for shift in (-12, -7, 0, 7, 12)], axis=0)
-    odd = np.sqrt(np.linalg.norm(colours - around, axis=-1).mean(axis=0)).reshape(8, -1)
-    # Quadrant lines that run to the hole cross this one too, and so do numbers, but only at every other place.
-    tally = np.minimum(np.median(odd[::2], axis=0), np.median(odd[1::2], axis=0))
-    return np.mean([np.roll(tally, shift) for shift in range(-2, 3)], axis=0)

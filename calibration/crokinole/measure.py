@@ -4,21 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.adjust import adjust_camera
+from calibration.adjust import adjust_camera, adjust_plane, no_prior
 from calibration.camera import Array, Camera
-from calibration.crokinole.fittings import Fittings, step_radius
-from calibration.crokinole.rings import Rings, ring_profiles, sight_rings
+from calibration.crokinole.fittings import find_fittings, step_radius
+from calibration.crokinole.pegs import with_pegs
+from calibration.crokinole.rings import find_rings, ring_profiles, sight_rings
 from calibration.fit import Fit
-from calibration.lens import camera_for
+from calibration.lens import PLANE_ERROR_MM, camera_for
+from calibration.locate import Alignment
 from calibration.picture import Picture
-from calibration.plane import directions, upright
+from calibration.plane import apart_mm, directions, plane_of, px_per_mm, rightward, turned
 from calibration.quality import judged
-from calibration.trace import Curve, Profiles, Sightings
+from calibration.trace import NOTHING_SEEN, Curve, Profiles, Sightings
 from referee.board import SHOOTING_LINE_MM, CrokinoleBoard
 
 USUAL = CrokinoleBoard()
-QUADRANTS = 3  # their curve, after the three rings
-EDGE_SPREAD_MM = 14.0  # how much real boards differ
+EDGE, QUADRANTS = 3, 4  # their curves, after the three rings
+SIDEWAYS = 0.55  # a board that is foreshortened to less than this shows its pegs as sticks
+EDGE_SPREAD_MM = 10.0  # how far the net may be out
 LINE_HALO_PX = 2.5  # sharpening leaves a step this far beside a line
 WIDTHS_MM = np.geomspace(0.6, 7, 60)[:, None]
 WIDTH_SPREAD = 0.55  # of its logarithm, on real boards
@@ -27,28 +30,43 @@ USUAL_BLUR_PX = 2.1
 BLUR_SPREAD, LOOK_SPREAD = 0.2, 0.06
 
 
-def measure(picture: Picture, rings: Rings, fittings: Fittings) -> Fit:
-    camera = camera_for(upright(rings.plane.turned(fittings.turn)), picture.size_px)
-    sizes_mm = np.append(rings.radii_mm, 0)
-    believed = np.append(rings.seen, fittings.quadrant is not None)
-    for reach_mm in (6, 3):
-        spokes = Profiles(picture, camera, Curve.diagonals(sizes_mm[1] + 10, sizes_mm[2] - 10, 8), reach_mm)
-        lines = sight_rings(picture, camera, sizes_mm[:QUADRANTS], rings.ink, reach_mm)
-        seen = Sightings.joined([*lines, spokes.line(QUADRANTS, rings.ink)])
-        seen = replace(seen, weight=seen.weight * believed[seen.curve])
-        camera, sizes_mm = adjust_camera(camera, seen, sizes_mm, rings.free, 2)
-    width_px, scale = _line_looks(ring_profiles(picture, camera, sizes_mm[:QUADRANTS], 2), rings.ink)
+def measure_crokinole(picture: Picture, found: Alignment) -> tuple[float, Fit]:
+    """How much of a board was traced in the picture, from 0 to 1, and the fit."""
+    most, least = px_per_mm(found.plane)
+    if least < SIDEWAYS * most:
+        found = with_pegs(picture, camera_for(found.plane, picture.size_px, 2 * found.error_mm), found)
+        plane, sizes_mm = adjust_plane(
+            found.plane, NOTHING_SEEN, found.sizes_mm, (0, 1, EDGE), 1, found.landmarks.misses
+        )
+        found = replace(found, plane=plane, sizes_mm=sizes_mm)
+    rings = find_rings(picture, found)
+    camera = camera_for(rings.plane, picture.size_px, PLANE_ERROR_MM if rings.seen.all() else found.error_mm)
+    if apart_mm(rings.plane, camera) > PLANE_ERROR_MM:
+        seen = sight_rings(picture, rings.plane, rings, 3)
+        camera, sizes_mm = adjust_camera(camera, seen, rings.sizes_mm, (0, 1, EDGE), 6, found.landmarks.misses)
+        rings = replace(rings, sizes_mm=sizes_mm)
+    fittings = find_fittings(picture, camera, rings)
+    turn = fittings.turn + round((rightward(plane_of(camera)) - fittings.turn) / (np.pi / 2)) * np.pi / 2
+    camera, sizes_mm = turned(camera, turn), np.append(rings.sizes_mm, 0)
+    spokes = Profiles(picture, camera, Curve.diagonals(sizes_mm[1] + 10, sizes_mm[2] - 10, 8), 5)
+    quadrants = spokes.line(QUADRANTS, rings.ink)
+    quadrants = replace(quadrants, weight=quadrants.weight * (fittings.quadrant is not None))
+    seen = Sightings.joined([sight_rings(picture, camera, rings, 3), quadrants])
+    prior = no_prior if rings.seen.all() else found.landmarks.turned(turn).misses
+    camera, sizes_mm = adjust_camera(camera, seen, sizes_mm, (0, 1, EDGE), 2, prior)
+    width_px, scale = _line_looks(ring_profiles(picture, camera, sizes_mm, 2), rings.ink)
     clear_mm = SHOOTING_LINE_MM + (width_px / 2 + LINE_HALO_PX) / max(scale, 0.3)
-    edge_mm = step_radius(picture, camera, USUAL.edge_mm, EDGE_SPREAD_MM, clear_mm)
+    edge_mm = step_radius(picture, camera, sizes_mm[EDGE], EDGE_SPREAD_MM, clear_mm)
     pegs_mm = sizes_mm[0] * directions((fittings.peg - fittings.turn + 1e-9) % (np.pi / 4) + np.arange(8) * np.pi / 4)
     board = CrokinoleBoard(
         rings_mm=(float(sizes_mm[0]), float(sizes_mm[1]), SHOOTING_LINE_MM),
         line_width_mm=_line_width_mm(width_px, scale, _blur_px(picture, camera, edge_mm)),
-        edge_mm=float(np.nan_to_num(edge_mm, nan=USUAL.edge_mm)),
+        edge_mm=float(np.nan_to_num(edge_mm, nan=sizes_mm[EDGE])),
         hole_radius_mm=float(np.nan_to_num(fittings.hole_mm, nan=USUAL.hole_radius_mm)),
         pegs_mm=tuple((x, y) for x, y in pegs_mm.tolist()),
     )
-    return judged(picture, board, camera, seen, sizes_mm, guessed=not rings.seen.all())
+    proof = fittings.count / 3 * (0.2 + 0.8 * rings.proof.clip(0).mean())  # a plate or a target has rings too
+    return proof, judged(board, camera, seen, sizes_mm, 0 if rings.seen.all() else found.error_mm)
 
 
 def _line_looks(lines: list[Profiles], ink: Array) -> tuple[float, float]:

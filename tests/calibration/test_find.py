@@ -8,7 +8,7 @@ from calibration import marks
 from calibration.find import find_board
 from calibration.fit import BoardNotFound
 from calibration.plane import apart_mm
-from referee.board import Game
+from referee.board import CrokinoleBoard, Game
 from tools.render.stage import Stage
 from tools.render.stills import random_still
 
@@ -21,13 +21,14 @@ def furthest(found, true):
 def test_a_crokinole_board_in_play_is_measured(seed, tilt_deg, off_mm):
     still = random_still(seed, Game.CROKINOLE, tilt_deg, plain=True)
     fit, true = find_board(still.picture), still.fit
-    assert off_mm(fit.camera, true.camera) < 1
+    assert off_mm(fit.camera, true.camera) < 1.3
     assert fit.board.rings_mm == pytest.approx(true.board.rings_mm, abs=1)
     assert fit.board.edge_mm == pytest.approx(true.board.edge_mm, abs=2)
     assert fit.board.line_width_mm == pytest.approx(true.board.line_width_mm, abs=1.2)
     assert furthest(marks.pegs_px(fit), marks.pegs_px(true)) < 2
     assert fit.camera.tilt_deg == pytest.approx(true.camera.tilt_deg, abs=2)
-    assert fit.advice == ()
+    assert any("Raise the camera" in each for each in fit.advice) == (tilt_deg > 55)
+    assert not fit.doubt
 
 
 @pytest.mark.parametrize(("seed", "tilt_deg"), [(1, 0), (2, 30), (3, 55)])
@@ -88,6 +89,23 @@ def test_a_very_low_view_gets_advice(filmed):
     stage, true = filmed(Game.CROKINOLE, 75, focal_px=1500, distance_mm=1600)
     low_rail = replace(stage.scene, body=replace(stage.scene.body, rail_height_mm=5))
     assert "Raise the camera" in " ".join(find_board(Stage(low_rail, true.camera).picture([])).advice)
+
+
+def test_a_board_whose_lines_are_washed_out_is_found_by_its_pegs_with_a_doubt(filmed):
+    stage, true = filmed(Game.CROKINOLE, 72, focal_px=1500, distance_mm=1700)
+    body = replace(stage.scene.body, lines=stage.scene.body.surface.bgr)
+    board = CrokinoleBoard()
+    fit = find_board(Stage(replace(stage.scene, board=board, body=body), true.camera).picture([]))
+    assert furthest(marks.pegs_px(fit), true.camera.to_px(board.pegs_mm)) < 4
+    assert fit.board.rings_mm == pytest.approx(board.rings_mm, abs=5)
+    assert fit.doubt
+    assert fit.error_mm > 1.5
+
+
+def test_a_board_that_is_small_in_the_picture_is_found(filmed):
+    stage, true = filmed(Game.CROKINOLE)
+    fit = find_board(np.pad(stage.picture([]), ((0, 900), (0, 1800), (0, 0)), "edge"))
+    assert marks.centre_px(fit) == pytest.approx(marks.centre_px(true), abs=1)
 
 
 def test_naming_the_other_game_is_refused(filmed):

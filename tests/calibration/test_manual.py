@@ -26,6 +26,14 @@ def test_handles_in_any_order_hold_where_no_lines_show(filmed, game, order):
     assert fit.error_mm > 2
 
 
+@pytest.mark.parametrize("game", Game)
+def test_handles_that_miss_the_lines_are_doubted(filmed, game):
+    stage, true = filmed(game, 30)
+    picture, handles = stage.picture([]), handles_px(true)
+    assert not fit_from_handles(picture, game, handles).doubt
+    assert "by hand" in fit_from_handles(picture, game, 1.3 * handles - 0.3 * handles.mean(axis=0)).doubt
+
+
 @pytest.mark.parametrize(
     "handles",
     [

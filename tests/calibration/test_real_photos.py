@@ -15,6 +15,7 @@ HARD = [
     "carrom-faded-hand",
     "carrom-webcam-cropped",
     "carrom-worn-edge-row",
+    "crokinole-b-washed-out",
     "crokinole-birch-6",
     "crokinole-home-walnut-tilted",
     "crokinole-match-low-screw-pegs",

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from math import dist
 from pathlib import Path
 
 import cv2
@@ -12,6 +13,8 @@ from referee.board import Colour, Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.discs import Piece
 from tools.training.compare import Wanted, compare
+from vision.detection.doubts import out_of_sight
+from vision.detection.found import Place, Sighting
 from vision.detection.photo import read_board, read_photo
 
 PHOTOS = Path(__file__).parents[3] / "shared" / "photos"
@@ -65,7 +68,29 @@ def test_only_a_disc_that_grazes_a_line_is_close(stage_of, gap_mm, points, close
 def test_an_arm_over_the_board_is_warned_of_with_its_place(stage_of):
     stage, fit = stage_of(Game.CROKINOLE)
     arm = Arm(random_arm_look(np.random.default_rng(0)), (-80, 0), bearing_deg=180)
-    assert any("covers the board at the left" in each for each in read_board(stage.picture([], [arm]), fit).warnings)
+    result = photo_json(read_board(stage.picture([], [arm]), fit))
+    (place,) = result["warning_places"]
+    assert "covers the board at the left" in result["warnings"][place["warning"]]
+    assert dist(place["px"], fit.camera.to_px((-200, 0))) < place["radius_px"] < 200
+
+
+def test_a_low_view_is_advice_and_no_warning(stage_of):
+    stage, _ = stage_of(Game.CROKINOLE, 65)
+    result = photo_json(read_photo(stage.picture([])))
+    assert "Raise the camera" in result["advice"][0]
+    assert result["warnings"] == []
+
+
+def test_what_the_frame_hides_is_warned_of(stage_of):
+    stage, fit = stage_of(Game.CARROM, 76)
+    assert "The frame hides the board at the bottom" in " ".join(read_board(stage.picture([]), fit).warnings)
+
+
+@pytest.mark.parametrize(("at_mm", "hides"), [((0, 1), True), ((0, -1), False), ((1, 0), False)])
+def test_a_disc_in_front_of_the_hole_may_hide_a_twenty(stage_of, at_mm, hides):
+    _, fit = stage_of(Game.CROKINOLE, 78)
+    disc = Sighting(tuple(28 * np.array(at_mm)), 16, 10, 0.3, 1, Place.SURFACE, (0, 0, 0), (0, 0, 0))
+    assert any("hides the hole" in doubt.sentence for doubt in out_of_sight(fit, [disc])) == hides
 
 
 def test_glare_is_warned_of(stage_of):

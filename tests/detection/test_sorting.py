@@ -30,8 +30,9 @@ def test_a_colour_survives_the_trip_through_lab():
         ([disc(BLACK), disc(BLACK, glare=15)], [SECOND] * 2),
         ([disc(BLACK), disc(BLACK), disc(BLACK, glare=55), disc(RED), disc(RED, 0.7)], [SECOND] * 3 + [FIRST] * 2),
         ([disc(code) for code in (NATURAL, RED, BLACK) * 2], [FIRST, SECOND, THIRD] * 2),
+        ([disc("#663a3a"), disc("#444440"), disc("#42423e")], [FIRST, SECOND, SECOND]),
     ],
-    ids=["none", "two", "one colour in uneven light", "one dark colour", "glare and shade", "three players"],
+    ids=["none", "two", "uneven light", "one dark colour", "glare and shade", "three players", "maroon and black"],
 )
 def test_sides_are_numbered_from_the_lightest(discs, sides):
     assert sort_sides(discs).colours == sides

@@ -25,7 +25,7 @@ class Batches:
             surfaces = map(surface_bgr, views, layers[:, :HINTS])
             self._kinds[int(shard) % 2].extend(zip(views, layers, surfaces, strict=True))
         if not all(self._kinds):
-            raise SystemExit(f"{folder} needs at least shards 0 and 1: run tools.training.examples first.")
+            raise SystemExit(f"{folder} needs at least shards 0 and 1.")
 
     def draw(self, rng: Generator, size: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Views, hints and targets, channels first."""

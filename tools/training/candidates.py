@@ -1,7 +1,4 @@
-"""Renders training examples for the checker: what the proposer takes for discs, and which of them are.
-
-python -m tools.training.candidates FOLDER FIRST LAST
-"""
+"""Renders training examples for the checker: what the proposer takes for discs, and which of them are."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +12,7 @@ from calibration.fit import Fit
 from tools.render.layouts import random_layout
 from tools.render.materials import pick
 from tools.render.stills import Still, photograph
-from tools.training.examples import FAR_MM, HIDDEN_SHARE, NEAR_MM, PLAIN_SHARE, random_stage, write_missing
+from tools.training.examples import FAR_MM, HIDDEN_SHARE, NEAR_MM, PLAIN_SHARE, random_stage
 from vision.detection import proposer
 from vision.detection.closeups import unrolled
 from vision.detection.finder import DiscFinder
@@ -56,7 +53,3 @@ def _truths(still: Still, believed: Fit, places_mm: Array) -> tuple[Array, Array
     apart_mm, shown = distances(places_mm, true_mm), np.array(still.shown)
     discs = np.asarray(((apart_mm < NEAR_MM) & (shown >= PLAIN_SHARE)).any(axis=1))
     return discs, discs | ~((apart_mm < FAR_MM) & (shown >= HIDDEN_SHARE)).any(axis=1)
-
-
-if __name__ == "__main__":
-    write_missing(write_shard, ".npz")

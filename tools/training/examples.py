@@ -1,9 +1,5 @@
-"""Renders training examples: straightened views, and what the net should say of each block.
+"""Renders training examples: straightened views, and what the net should say of each block."""
 
-python -m tools.training.examples FOLDER FIRST LAST
-"""
-
-import argparse
 from collections.abc import Callable
 from dataclasses import replace
 from enum import IntEnum
@@ -23,15 +19,16 @@ from tools.render.materials import pick
 from tools.render.scene import random_scene
 from tools.render.stage import Stage
 from tools.render.stills import Still, photograph
+from tools.render.variety import varied
 from vision.detection import inputs
 from vision.detection.found import Place
 
-SCENES_A_SHARD = 100
+SCENES_A_SHARD = 50
 CLOSE_UP_MM = 128.0  # a board has one centre and many discs, so most scenes show only the centre, which is cheap
 NEAR_MM = 6.0  # blocks this near to a disc's middle should report it; the nearest is always within 5.7
 FAR_MM = 10.5  # and those further than this should not
 PLAIN_SHARE, HIDDEN_SHARE = 0.45, 0.12  # a disc must be found if this much shows, and can't be if only that much
-TRAINING = 1  # keeps these seeds apart from those of other renders
+TRAINING = 4  # keeps these seeds apart from those of other renders
 
 
 class Target(IntEnum):
@@ -60,15 +57,21 @@ def write_shard(folder: Path, shard: int) -> None:
 
 def random_stage(rng: Generator, close_up: bool) -> tuple[Stage, Fit]:
     """A board before a camera, and what calibration might make of the two."""
-    scene = random_scene(rng, pick(rng, Game.CROKINOLE, Game.CARROM, weights=(3, 2)), plain=rng.random() < 0.08)
-    odds = (3.5, 2, 4.5) if scene.board.game is Game.CROKINOLE else (6, 3, 1)
-    tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(55, 73, 78), weights=odds)
-    side_px = int(pick(rng, rng.uniform(400, 700), rng.uniform(600, 950)) * (1 + (tilt_deg / 77) ** 3 * 0.7))
+    scene = random_scene(rng, pick(rng, Game.CROKINOLE, Game.CARROM, weights=(1, 1)), plain=rng.random() < 0.08)
+    scene = pick(rng, scene, varied(scene, rng), weights=(1, 2))
+    if scene.board.game is Game.CROKINOLE:
+        tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(55, 75, 83), weights=(3, 2, 5))
+    else:
+        tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(45, 60, 77))
+    side_px = int(pick(rng, rng.uniform(340, 650), rng.uniform(550, 900)) * (1 + (tilt_deg / 77) ** 3 * 0.6))
     reach_mm = CLOSE_UP_MM if close_up else inputs.REACH_MM
     camera = _cropped(rng, random_camera(rng, (side_px, side_px), tilt_deg), reach_mm, cut=not close_up)
     painted = replace(scene, body=replace(scene.body, hole_depth_mm=0.5))  # a hole whose wall doesn't show
     stage, believed = Stage(pick(rng, scene, painted, weights=(6, 1)), camera), _miscalibrated(rng, camera)
     board = replace(scene.board, edge_mm=scene.board.edge_mm + pick(rng, 1, 1, 5) * rng.normal())
+    if isinstance(board, CarromBoard):  # pockets that are out of view are only guessed at
+        pockets_mm = np.multiply(board.pockets_mm, 1 + pick(rng, 0, 0.005, 0.04) * rng.normal())
+        board = replace(board, pockets_mm=tuple((x, y) for x, y in pockets_mm.tolist()))
     return stage, Fit(board, believed)
 
 
@@ -78,9 +81,9 @@ def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
     usual = CarromBoard if scene.board.game is Game.CARROM else CrokinoleBoard
     straightener = Straightener(believed.camera, reach_mm, inputs.CELL_MM, usual.disc_height_mm)
     hints, examples = inputs.hints(believed.board, straightener), []
-    for index in range(2 if close_up else 1):
+    for index in range(2):
         count = pick(rng, 0, 6, 20) if close_up else pick(rng, 8, 20, 30, 40)
-        discs = random_layout(rng, scene, count, hole_odds=0.6 if index else 0.15)
+        discs = random_layout(rng, scene, count, hole_odds=0.5 if index else 0.15)
         discs = [laid for laid in discs if max(map(abs, laid.piece.at_mm)) < reach_mm + 30]
         still = photograph(stage, discs, rng, mess=0.25 if close_up else 0.9)
         view = straightener.view(still.picture) * straightener.in_picture[..., None]
@@ -142,18 +145,9 @@ def _targets(still: Still, straightener: Straightener) -> Array:
     return targets
 
 
-def write_missing(write: Callable[[Path, int], None], ending: str) -> None:
-    """The command line. A shard is there once it has a file with this ending."""
-    parser = argparse.ArgumentParser(description="Render the shards of training examples that FOLDER lacks.")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("first", type=int)
-    parser.add_argument("last", type=int)
-    args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
-    for shard in range(args.first, args.last + 1):
-        if not (args.folder / f"{shard:04}{ending}").exists():
-            write(args.folder, shard)
-
-
-if __name__ == "__main__":
-    write_missing(write_shard, ".layers.npy")
+def write_missing(write: Callable[[Path, int], None], folder: Path, shards: int, ending: str) -> None:
+    """A shard is there once it has a file with this ending."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for shard in range(shards):
+        if not (folder / f"{shard:04}{ending}").exists():
+            write(folder, shard)

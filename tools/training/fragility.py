@@ -50,6 +50,11 @@ def _recompressed(picture: Array, _: float) -> Altered:
     return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR)), np.eye(2, 3)
 
 
+def _cropped(picture: Array, _: float) -> Altered:
+    top, left = np.array(picture.shape[:2]) // 20
+    return picture[top:, left:], np.array([(1, 0, -left), (0, 1, -top)])
+
+
 ALTERATIONS: tuple[Callable[[Array, float], Altered], ...] = (
     _turned,
     _mirrored,
@@ -57,6 +62,7 @@ ALTERATIONS: tuple[Callable[[Array, float], Altered], ...] = (
     _darkened,
     _tinted,
     _recompressed,
+    _cropped,
 )
 
 
@@ -68,7 +74,7 @@ def changes(picture: Array, original: PhotoReading, alter: Callable[[Array, floa
             tuple(matrix @ (*disc.px, 1)),
             disc.colour,
             frozenset(disc.points + step * RING_STEP * disc.close for step in (-1, 0, 1)),
-            optional=not in_play(disc),
+            optional=not in_play(disc) or (matrix @ (*disc.px, 1)).min() < 1,
         )
         for disc in original.discs
     ]

@@ -1,23 +1,25 @@
 """Measures the disc finder on renders in styles that training never saw, given the true camera.
 
-python -m tools.training.held_out --count 40
+python -m tools.training.held_out [--count 20]
 """
 
 import argparse
 from collections import Counter
+from collections.abc import Iterable
 from math import dist
+from pathlib import Path
 
 import numpy as np
 
 from calibration.camera import Array
 from referee.board import CrokinoleBoard, Game
 from referee.crokinole.zones import TWENTY, zone
-from tools.render.stills import Still, random_still
+from tools.render.held_out import VIEWS_DEG, held_out_stills
+from tools.render.stills import Still
 from tools.training.compare import Wanted, compare, pairs, summary
 from vision.detection.found import Place
 from vision.detection.photo import read_board
 
-VIEWS_DEG = {"overhead": (0, 20), "tilted": (25, 55), "low": (62, 75)}
 IN_VIEW = 0.5  # a disc with less of its face in view may be reported or not
 
 
@@ -33,12 +35,11 @@ def wanted_in(still: Still) -> list[Wanted]:
     return wanted
 
 
-def measure(game: Game, tilts_deg: tuple[int, int], seeds: range) -> tuple[Counter[str], Array, Array]:
+def measure(stills: Iterable[Still]) -> tuple[Counter[str], Array, Array]:
     """The counts, how far off each disc was placed, and the error that was claimed for it."""
     counts: Counter[str] = Counter()
     misses_mm, errors_mm = [], []
-    for seed, tilt_deg in zip(seeds, np.linspace(*tilts_deg, len(seeds)), strict=True):
-        still = random_still(seed, game, tilt_deg, held_out=True)
+    for still in stills:
         reading, wanted = read_board(still.picture, still.fit), wanted_in(still)
         reach_px = still.fit.board.disc_radius_mm / still.fit.camera.mm_per_px((0, 0))[0]
         counts += compare(wanted, reading, reach_px)
@@ -51,20 +52,19 @@ def measure(game: Game, tilts_deg: tuple[int, int], seeds: range) -> tuple[Count
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the disc finder on held-out renders.")
-    parser.add_argument("--count", type=int, default=40, help="pictures for each game and view")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--count", type=int, default=20, help="pictures for each game and view")
+    parser.add_argument("--seed", type=int, default=5000)
+    parser.add_argument("--folder", type=Path, help="where to keep the pictures for the next run")
     args = parser.parse_args()
-    first = args.seed
     for game in Game:
-        for view, tilts_deg in VIEWS_DEG.items():
-            counts, misses_mm, errors_mm = measure(game, tilts_deg, range(first, first + args.count))
+        for view in VIEWS_DEG[game]:
+            counts, misses_mm, errors_mm = measure(held_out_stills(game, view, args.count, args.seed, args.folder))
             median, worst = np.percentile(misses_mm, [50, 95])
             within = np.mean(misses_mm < 2 * errors_mm)
             print(f"{game} {view}: {summary(counts)}")
             print(
                 f"    off by {median:.2f} mm (median), {worst:.2f} (95 %); {within:.0%} within two errors", flush=True
             )
-            first += args.count
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import torch
+from onnx import load, numpy_helper
 from torch import Tensor, cat, nn, onnx
 from torch.nn.functional import interpolate
 
@@ -9,6 +11,7 @@ from vision.detection.closeups import LAYERS, RAYS, REACHES
 from vision.detection.inputs import HINTS, Output
 
 RARE = -4.0  # the logit that the outputs start from, since few blocks hold a disc
+TRAINED_WEIGHT = 0.1  # the size that training brings a weight to, and which its steps are made for
 
 
 def export(net: nn.Module, path: Path, **example: Tensor) -> None:
@@ -16,7 +19,37 @@ def export(net: nn.Module, path: Path, **example: Tensor) -> None:
     onnx.export(net.eval(), tuple(example.values()), path, input_names=list(example), opset_version=13, dynamo=False)
 
 
-def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
+@torch.no_grad()
+def load_exported(net: nn.Module, path: Path, *batch: Tensor) -> None:
+    """Take an exported net's weights. Its batch norms were folded into them, and are parted again on this batch."""
+    graph = load(path).graph
+    stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    folded = iter([[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"])
+    biases = []
+
+    def load_convolution(convolution: nn.Conv2d, _: tuple[Tensor]) -> None:
+        weight, bias = next(folded)
+        if convolution.bias is None:
+            gain = weight.square().mean((1, 2, 3)).sqrt() / TRAINED_WEIGHT + 1e-12
+            convolution.weight.copy_(weight / gain[:, None, None, None])
+            biases.append((gain, bias))
+        else:
+            convolution.weight.copy_(weight)
+            convolution.bias.copy_(bias)
+
+    def load_norm(norm: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
+        (gain, bias), (variance, mean) = biases.pop(), torch.var_mean(inputs[0], (0, 2, 3))
+        norm.weight.copy_(gain * (variance + norm.eps).sqrt())
+        norm.bias.copy_(gain * mean + bias)
+
+    loaders = {nn.Conv2d: load_convolution, nn.BatchNorm2d: load_norm}
+    hooks = [each.register_forward_pre_hook(loaders[type(each)]) for each in net.modules() if type(each) in loaders]
+    net.train()(*batch)  # the layers run in the order in which they were exported
+    for hook in hooks:
+        hook.remove()
+
+
+def layer(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
     convolution = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2 * dilation, dilation, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
@@ -24,13 +57,13 @@ def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: 
 class DiscNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.stem = nn.Sequential(_layer(3, 16, 4, 2), _layer(16, 32, 4, 2))
+        self.stem = nn.Sequential(layer(3, 16, 4, 2), layer(16, 32, 4, 2))
         self.hint = nn.Conv2d(HINTS, 32, 1)
-        self.fine = _layer(32, 32)
-        self.to_middle, self.middle = _layer(32, 48, stride=2), _layer(48, 48)
-        self.coarse = nn.Sequential(_layer(48, 48, stride=2), _layer(48, 48), _layer(48, 48, dilation=2))
-        self.middle_again = nn.Sequential(_layer(48, 48), _layer(48, 32, 1))
-        self.head = nn.Sequential(_layer(32, 32), _layer(32, 32, 1))
+        self.fine = layer(32, 32)
+        self.to_middle, self.middle = layer(32, 48, stride=2), layer(48, 48)
+        self.coarse = nn.Sequential(layer(48, 48, stride=2), layer(48, 48), layer(48, 48, dilation=2))
+        self.middle_again = nn.Sequential(layer(48, 48), layer(48, 32, 1))
+        self.head = nn.Sequential(layer(32, 32), layer(32, 32, 1))
         self.answer = nn.Conv2d(32, len(Output), 1)
         assert self.answer.bias is not None
         self.answer.weight.data *= 0.1
@@ -52,10 +85,10 @@ class CheckerNet(nn.Module):
         super().__init__()
         whole_ray = nn.Conv2d(32, 64, (3, len(REACHES) // 4), padding=(1, 0), bias=False)
         self.rim = nn.Sequential(
-            _layer(LAYERS, 16),
-            _layer(16, 32, stride=2),
-            _layer(32, 32, stride=2),
-            _layer(32, 32),
+            layer(LAYERS, 16),
+            layer(16, 32, stride=2),
+            layer(32, 32, stride=2),
+            layer(32, 32),
             nn.Sequential(whole_ray, nn.BatchNorm2d(64), nn.ReLU(inplace=True)),
         )
         self.usual, self.most = nn.AvgPool2d((RAYS // 4, 1)), nn.MaxPool2d((RAYS // 4, 1))

@@ -1,4 +1,4 @@
-"""Trains the checker.
+"""Renders the candidates that FOLDER lacks, and trains the checker on them.
 
 python -m tools.training.train_checker FOLDER --out vision/detection/checker.onnx
 """
@@ -14,10 +14,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tools.training.batches import recolouring
+from tools.training.candidates import write_shard
+from tools.training.examples import write_missing
 from tools.training.net import CheckerNet, export
 from vision.detection.closeups import RAYS, contrasts, layers, logits
 
 SEED = 0
+SHARDS = 50
 STEPS = 9000
 BATCH = 96
 RATE = 5e-3
@@ -30,8 +33,6 @@ REPORT_EVERY = 1000
 class Examples:
     def __init__(self, folder: Path) -> None:
         shards = [np.load(path) for path in sorted(folder.glob("[0-9]*.npz"))]
-        if not shards:
-            raise SystemExit(f"{folder} holds no examples: run tools.training.candidates first.")
         self._colours, self._hints, self.scores, self.truths = (
             np.concatenate([shard[name] for shard in shards]) for name in ("colours", "hints", "scores", "truths")
         )
@@ -88,7 +89,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--out", type=Path, required=True, help="where to write the net, as ONNX")
     parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--shards", type=int, default=SHARDS)
     args = parser.parse_args()
+    write_missing(write_shard, args.folder, args.shards, ".npz")
     examples = Examples(args.folder)
     closeups, proposed = examples.plain(np.arange(2))
     export(train(examples, args.steps), args.out, closeups=closeups, proposed=proposed)

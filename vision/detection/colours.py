@@ -1,6 +1,5 @@
 """Compares discs' colours, and groups them into sets."""
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,17 +9,25 @@ WEIGHTS = np.array([0.6, 1, 1])  # of L*, a* and b*: shade and gloss change the 
 PLAINLY_TWO = 24.0  # groups this far apart are different sets
 BARELY_TWO = 12.0  # and so are groups this far apart, if each is tight
 TIGHT = 0.25  # a group's scatter, against the gap between the groups
+# OpenCV builds large tables for its first Lab conversion, which takes as long as reading a photo. These are its sums.
+BGR_TO_XYZ = np.array([(0.189828, 0.072169, 0.872766), (0.376219, 0.715160, 0.109477), (0.433953, 0.212671, 0.017758)])
+XYZ_TO_LAB = np.array([(0, 500, 0), (116, -500, 200), (0, 0, -200)])
 
 
 def to_lab(bgr: ArrayLike) -> Array:
     """Colours in 8-bit units, as CIE Lab."""
     unit = np.clip(np.asarray(bgr, np.float32) / 255, 0, 1)
-    return cv2.cvtColor(unit.reshape(-1, 1, 3), cv2.COLOR_BGR2Lab).reshape(unit.shape)
+    linear = np.where(unit > 0.04045, ((unit + 0.055) / 1.055) ** 2.4, unit / 12.92) @ BGR_TO_XYZ
+    return (np.where(linear > 0.008856, np.cbrt(linear), 7.787 * linear + 16 / 116) @ XYZ_TO_LAB - (16, 0, 0)).astype(
+        np.float32
+    )
 
 
 def to_code(lab: ArrayLike) -> str:
     """A Lab colour as "#rrggbb"."""
-    rgb = cv2.cvtColor(np.array([[lab]], np.float32), cv2.COLOR_Lab2RGB)[0, 0]
+    roots = np.add(lab, (16, 0, 0)) @ np.linalg.inv(XYZ_TO_LAB)
+    linear = (np.where(roots > 6 / 29, roots**3, (roots - 16 / 116) / 7.787) @ np.linalg.inv(BGR_TO_XYZ)).clip(0, 1)
+    rgb = np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear)[::-1]
     return "#" + np.rint(255 * rgb).astype(np.uint8).tobytes().hex()
 
 
@@ -41,7 +48,17 @@ def split(labs: Array, plainly_two: float = PLAINLY_TWO) -> list[Array]:
     if nearer_first.all():
         return [labs]
     gap, scatter = gaps(*middles(groups)).item(), np.sqrt(cost.min() / max(len(labs) - 2, 1))
-    return groups if gap > plainly_two or (gap > BARELY_TWO and len(labs) > 3 and scatter < TIGHT * gap) else [labs]
+    return (
+        groups
+        if _unlikeness(*middles(groups)) > plainly_two or (gap > BARELY_TWO and len(labs) > 3 and scatter < TIGHT * gap)
+        else [labs]
+    )
+
+
+def _unlikeness(one: Array, other: Array) -> float:
+    """Their gap, in which hue counts for more beside grey, as in CIE94: light changes a colour, but makes none."""
+    gain = max(2 / (1 + 0.045 * min(np.hypot(*one[1:]), np.hypot(*other[1:]))), 1)
+    return float(np.linalg.norm((one - other) * WEIGHTS * (1, gain, gain)))
 
 
 def middles(groups: list[Array]) -> Array:

@@ -7,7 +7,10 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import Fit
+from calibration.hidden import behind_pegs
+from calibration.plane import directions
 from calibration.straighten import Box, Straightener
+from referee.board import Game
 from vision.detection.checker import checked
 from vision.detection.circle import unit_circle
 from vision.detection.colours import gaps, to_lab
@@ -18,6 +21,8 @@ from vision.detection.proposer import Proposer
 from vision.frame import Frame
 
 FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii: clear of the rim
+WALL_ANGLES = np.linspace(-0.8, 0.8, 9)  # and its wall's, round the side that faces the lens
+WALL_SHARE = (1.7, 3), (0, 0.55)  # of the colour, by the tangent of the view's tilt
 AROUND_RINGS = (1.6, 2.2, 2.8)  # and the surface round it
 EVENING = 0.6  # how much of a patch's brightness is put down to the light; the rest may be veneer or glare
 MOST_GAIN = 1.8
@@ -74,10 +79,12 @@ class DiscFinder:
         if standing.any():
             fitted = fit_outlines(sample, self.fit.camera, shapes[standing], errors_mm[standing])
             shapes[standing], errors_mm[standing] = fitted
-        rings = sample(_rings(shapes, FACE_RINGS), shapes[:, 3:])
-        faces, middles, borders = (
-            np.median(of, axis=1) for of in (rings, rings[:, : len(TURN)], rings[:, -len(TURN) :])
-        )
+        rings_mm = _rings(shapes, FACE_RINGS)
+        rings = sample(rings_mm, shapes[:, 3:])
+        faces = _usual(rings, behind_pegs(self.fit.board, self.fit.camera, rings_mm, shapes[:, 3:]))
+        middles, borders = (np.median(of, axis=1) for of in (rings[:, : len(TURN)], rings[:, -len(TURN) :]))
+        if standing.any() and self.fit.board.game is Game.CROKINOLE:
+            faces[standing] = self._with_walls(sample, shapes[standing], faces[standing])
         patterns = gaps(*to_lab(self._brightening * np.stack([middles, borders]))).diagonal()
         gains = self._evening(sample, shapes, shapes[[each.score > LIKELY for each in candidates]])
         gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
@@ -100,6 +107,14 @@ class DiscFinder:
 
         return sample
 
+    def _with_walls(self, sample: Sampler, shapes: Array, faces: Array) -> Array:
+        """From low down a face mirrors the room, and the wall shows more of a disc's own colour."""
+        lean = self.fit.camera.lean(shapes[:, :2])
+        angles = np.arctan2(-lean[:, 1:], -lean[:, :1]) + WALL_ANGLES
+        walls_mm, heights_mm = shapes[:, None, :2] + shapes[:, None, 2:3] * directions(angles), 0.6 * shapes[:, 3:]
+        walls = _usual(sample(walls_mm, heights_mm), behind_pegs(self.fit.board, self.fit.camera, walls_mm, heights_mm))
+        return faces + (walls - faces) * np.interp(np.linalg.norm(lean, axis=1), *WALL_SHARE)[:, None]
+
     def _evening(self, sample: Sampler, shapes: Array, discs: Array) -> Array:
         """What evens out the light on each shape, going by the bare surface round it. In a cluster there is none."""
         around_mm = _rings(shapes, AROUND_RINGS)
@@ -110,6 +125,13 @@ class DiscFinder:
         levels = np.where(bare.mean(axis=1) > LEAST_BARE, levels, self.surface_level)
         gains = (self.surface_level / np.maximum(levels, 1)) ** EVENING if self.surface_level else np.ones(len(shapes))
         return np.clip(gains, 1 / MOST_GAIN, MOST_GAIN)
+
+
+def _usual(colours: Array, hidden: Array) -> Array:
+    """The median of each row of colours, without those that are hidden, unless all are."""
+    hidden = hidden & ~hidden.all(axis=1, keepdims=True)
+    ranked = np.sort(np.where(hidden[..., None], np.inf, colours), axis=1)
+    return ranked[np.arange(len(ranked)), (~hidden).sum(axis=1) // 2]
 
 
 def _rings(shapes: Array, radii: tuple[float, ...]) -> Array:

@@ -13,6 +13,7 @@ from referee.board import Board, Colour, CrokinoleBoard, Game, Point
 from referee.crokinole.zones import TWENTY, zone
 from vision.detection import doubts
 from vision.detection.colours import to_code
+from vision.detection.doubts import Doubt
 from vision.detection.evidence import spare, weighed
 from vision.detection.finder import DiscFinder
 from vision.detection.found import LIKELY, Place, Sighting
@@ -40,7 +41,11 @@ class PhotoReading:
     fit: Fit  # its board has the measured size of the discs
     discs: tuple[PhotoDisc, ...]  # without those in the ditch or a pocket
     palette: dict[Colour, str]  # "#rrggbb" for each set that was seen
-    warnings: tuple[str, ...]
+    doubts: tuple[Doubt, ...]  # about this reading; advice on the view is in the fit
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(doubt.sentence for doubt in self.doubts)
 
 
 def read_photo(picture_bgr: Array, game: Game | None = None) -> PhotoReading:
@@ -59,15 +64,16 @@ def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
     crokinole = isinstance(fit.board, CrokinoleBoard)
     sets = sort_sides(seen, out_of_play) if crokinole else sort_kinds(seen, finder.surface_lab)
     fit = replace(fit, board=_measured(fit.board, seen, sets.colours))
-    warnings = (
-        *fit.advice,
-        *doubts.hidden(finder, cover),
+    reasons = (
+        *[Doubt(fit.doubt)] * bool(fit.doubt),
+        *doubts.covered(finder, cover),
+        *doubts.out_of_sight(fit, seen),
         *doubts.glare(finder, view),
         *doubts.unclear(fit, found),
         *doubts.odd_colours(fit, seen, sets),
     )
     discs = tuple(_scored(fit, each, colour, len(seen)) for each, colour in zip(seen, sets.colours, strict=True))
-    return PhotoReading(fit, discs, {colour: to_code(lab) for colour, lab in sets.looks.items()}, warnings)
+    return PhotoReading(fit, discs, {colour: to_code(lab) for colour, lab in sets.looks.items()}, reasons)
 
 
 def _measured(board: Board, discs: Sequence[Sighting], colours: Sequence[Colour]) -> Board:
@@ -82,6 +88,8 @@ def _scored(fit: Fit, disc: Sighting, colour: Colour, measured_on: int) -> Photo
         points = TWENTY
     elif isinstance(fit.board, CrokinoleBoard):
         call = zone(fit.board, disc.at_mm, hypot(error_mm, RIM_ERROR_MM, RADIUS_ERROR_MM / measured_on**0.5))
-        points, close = call.points, call.close or hypot(*disc.at_mm) < LEANING_MM
+        # From the side, a disc behind the hole shows its face just where a 20 would.
+        if_sunk_mm = disc.at_mm + fit.camera.lean(disc.at_mm) * (disc.height_mm - doubts.TWENTY_TOP_MM)
+        points, close = call.points, call.close or min(hypot(*disc.at_mm), hypot(*if_sunk_mm)) < LEANING_MM
     x, y = fit.camera.to_px(disc.at_mm, disc.height_mm).tolist()
     return PhotoDisc(disc.at_mm, (x, y), disc.radius_mm, disc.height_mm, colour, points, close, error_mm)

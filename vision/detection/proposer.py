@@ -1,21 +1,25 @@
 """Proposes discs, and marks what hides the board, with a small net that was trained on renders."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 
 from calibration.camera import Array
+from calibration.nets import ask, scores_of
 from calibration.straighten import Straightener
 from referee.board import Board, CarromBoard
 from vision.detection import inputs
 from vision.detection.found import Candidate, Place, Proposal
 from vision.detection.inputs import BLOCK_MM, Output
-from vision.detection.nets import ask, scores_of
 
+WEIGHTS = Path(__file__).with_name("discs.onnx")
 LEAST_SCORE = 0.12
 SAME_DISC = 1.1  # votes this many radii apart are for one disc; touching discs are two radii apart
 MEAN_TO_DEVIATION = 1.4  # the net gives a mean error along each axis
 TIPS_IN = 0.8  # a coin whose middle is within this share of a pocket's radius has fallen
-MIRRORS = ((), (0,), (1,), (0, 1))  # the axes to flip, x first
+BEYOND_DOUBT = 0.9
+MIRRORS = ((0,), (1,), (0, 1))  # the axes to flip, x first
 
 
 class Proposer:
@@ -28,19 +32,23 @@ class Proposer:
         return inputs.surface_bgr(view, self._hints)
 
     def propose(self, view: Array, thorough: bool) -> Proposal:
-        """`thorough` takes the mean of what the net says of the view's mirror images."""
+        """`thorough` takes the mean of what the net says of the view's mirror images, if it is in doubt of any."""
         table = inputs.contrast_table(self.surface_bgr(view))
         seen = cv2.LUT(np.array(cv2.split(cv2.copyTo(view, self._in_picture))).reshape(3, -1), table)
         seen = seen.reshape(3, *view.shape[:2])
-        said = np.mean([self._ask(seen, axes) for axes in MIRRORS[: None if thorough else 1]], axis=0)
+        said = self._ask(seen, ())
+        candidates = self._candidates(said)
+        if thorough and any(each.score < BEYOND_DOUBT and each.place is not Place.OUT for each in candidates):
+            said = np.mean([said, *(self._ask(seen, axes) for axes in MIRRORS)], axis=0)
+            candidates = self._candidates(said)
         cover = (cv2.resize(said[Output.COVER], view.shape[:2]) > 0) & self._straightener.in_picture
-        return Proposal(self._candidates(said), cover)
+        return Proposal(candidates, cover)
 
     def _ask(self, seen: Array, axes: tuple[int, ...]) -> Array:
         flipped = tuple(2 - axis for axis in axes)
         hints = np.flip(self._hints, flipped).copy()
         hints[list(axes)] *= -1
-        said = np.flip(ask("discs.onnx", view=np.flip(seen, flipped)[None], hints=hints[None])[0], flipped)
+        said = np.flip(ask(WEIGHTS, view=np.flip(seen, flipped)[None], hints=hints[None])[0], flipped)
         said[[Output.X + axis for axis in axes]] *= -1
         return said
 

@@ -43,7 +43,8 @@ def run(args: argparse.Namespace) -> None:
 
 def describe(reading: "PhotoReading") -> str:
     parts = _crokinole(reading) if reading.fit.board.game is Game.CROKINOLE else _carrom(reading)
-    return "\n\n".join(filter(None, [*parts, "\n".join(f"Warning: {each}" for each in reading.warnings)]))
+    notes = [*(f"Warning: {each}" for each in reading.warnings), *(f"Advice: {each}" for each in reading.fit.advice)]
+    return "\n\n".join(filter(None, [*parts, "\n".join(notes)]))
 
 
 def _crokinole(reading: "PhotoReading") -> list[str]:

@@ -1,7 +1,7 @@
-"""Runs the small nets that are shipped beside this file."""
+"""Runs the small nets that are shipped with the code."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from threading import Lock
 
 import cv2
@@ -12,9 +12,9 @@ from calibration.camera import Array
 _IN_USE = Lock()  # a net keeps its inputs, so threads take turns
 
 
-def ask(file_name: str, **inputs: Array) -> Array:
+def ask(weights: Path, **inputs: Array) -> Array:
     with _IN_USE:
-        net = _load(file_name)
+        net = _load(weights)
         for name, batch in inputs.items():
             net.setInput(np.ascontiguousarray(batch), name)
         return net.forward().copy()
@@ -25,6 +25,5 @@ def scores_of(logits: Array) -> Array:
 
 
 @cache
-def _load(file_name: str) -> cv2.dnn.Net:
-    weights = files(__package__).joinpath(file_name).read_bytes()  # OpenCV can't open every path on Windows
-    return cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
+def _load(weights: Path) -> cv2.dnn.Net:
+    return cv2.dnn.readNetFromONNX(np.fromfile(weights, np.uint8))  # OpenCV can't open every path on Windows

@@ -1,0 +1,76 @@
+"""Renders the scenes that FOLDER lacks, and trains the board net on them.
+
+python -m tools.training.train_board FOLDER --out calibration/board.onnx
+"""
+
+import argparse
+from pathlib import Path
+
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from calibration.board_map import PLACE_UNIT_MM, SHIFT_UNIT_MM, STRIDE, VIEW_PX, Output
+from tools.training.board_batches import BoardBatches, Target
+from tools.training.board_net import BoardNet
+from tools.training.board_scenes import write_shard
+from tools.training.examples import write_missing
+from tools.training.loop import SEED, train
+from tools.training.net import export
+
+SHARDS = 34
+STEPS = 3800
+BATCH = 12
+RATE = 5e-3
+LEAST_MISS_MM = 0.4  # no block is rewarded for doing better
+
+
+def losses(said: Tensor, targets: Tensor) -> dict[str, Tensor]:
+    def mean(values: Tensor, where: Tensor) -> Tensor:
+        """Small boards count for nearly as much as large ones."""
+        counts = where.sum((1, 2))
+        return ((values * where).sum((1, 2)) / (counts + 15)).sum() / ((counts > 0).sum() + 1e-3)
+
+    def surprise(miss_mm: Tensor, error: Output) -> Tensor:
+        return (miss_mm.abs() + LEAST_MISS_MM) * torch.exp(-said[:, error]) + said[:, error] - 1
+
+    def misses(output: Output, target: Target, unit: float) -> Tensor:
+        return said[:, output : output + 2] * unit - targets[:, target : target + 2]
+
+    locate, align = targets[:, Target.LOCATE], targets[:, Target.ALIGN]
+    dx, dy = misses(Output.SHIFT_X, Target.SHIFT_X, SHIFT_UNIT_MM).unbind(1)
+    nx, ny = targets[:, Target.NORMAL_X], targets[:, Target.NORMAL_Y]
+    return {
+        "mask": 6 * binary_cross_entropy_with_logits(said[:, : Output.X], targets[:, : Target.LOCATE]),
+        "place": mean(surprise(misses(Output.X, Target.X, PLACE_UNIT_MM).abs().mean(1), Output.ERROR), locate),
+        "turn": mean(misses(Output.TURN_COS, Target.TURN_COS, 1).square().sum(1), locate * targets[:, Target.CARROM])
+        / 2,
+        "across": 1.5 * mean(surprise(dx * nx + dy * ny, Output.ERROR_ACROSS), align),
+        "along": 0.5 * mean(surprise(dy * nx - dx * ny, Output.ERROR_ALONG), align),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Train the board net on scenes that are kept in FOLDER.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--out", type=Path, required=True, help="where to write the net, as ONNX")
+    parser.add_argument("--shards", type=int, default=SHARDS)
+    parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--scratch", action="store_true", help="start from nothing, not from pretrained features")
+    args = parser.parse_args()
+    write_missing(write_shard, args.folder, args.shards, ".scenes")
+    torch.manual_seed(SEED)
+    net, batches = BoardNet(pretrained=not args.scratch), BoardBatches(args.folder)
+
+    def batch_losses(rng: Generator) -> dict[str, Tensor]:
+        views, hints, targets = map(torch.from_numpy, batches.draw(rng, BATCH))
+        return losses(net(views.contiguous(memory_format=torch.channels_last), hints).contiguous(), targets)
+
+    train(net, batch_losses, args.steps, RATE, args.folder / f"{args.out.stem}.pt")
+    blocks = VIEW_PX // STRIDE
+    export(net, args.out, view=torch.zeros(1, 3, VIEW_PX, VIEW_PX), hints=torch.zeros(1, 3, blocks, blocks))
+
+
+if __name__ == "__main__":
+    main()
