@@ -39,14 +39,22 @@ def find_board(picture_bgr: Array, game: Game | None = None) -> Fit:
 
 def find_near(picture_bgr: Array, game: Game, plane: Plane, within_mm: float) -> Fit | None:
     """The board that lies about where `plane` has it, with the axes nearest to that plane's."""
-    picture, guess = Picture(picture_bgr), Guess(Game(game), upright(plane))
-    for found in (aligned(picture, guess), assumed(guess, sum(BELIEVED_MM) / 2)):  # the net may not know this board
-        if fit := _measured(picture, found):
-            turns = (turned(fit.camera, quarters * np.pi / 2) for quarters in range(4))
-            camera = min(turns, key=partial(apart_mm, plane))
-            if apart_mm(plane, camera) < within_mm:
-                return replace(fit, camera=camera)
+    for fit in _fits_near(Picture(picture_bgr), Guess(Game(game), upright(plane))):
+        turns = (turned(fit.camera, quarters * np.pi / 2) for quarters in range(4))
+        camera = min(turns, key=partial(apart_mm, plane))
+        if apart_mm(plane, camera) < within_mm:
+            return replace(fit, camera=camera)
     return None
+
+
+def _fits_near(picture: Picture, guess: Guess) -> Iterator[Fit]:
+    """A guess can lead the net astray, so a board whose lines don't show must also be found without it."""
+    for found in (aligned(picture, guess), assumed(guess, sum(BELIEVED_MM) / 2)):  # the net may not know this board
+        if (fit := _measured(picture, found)) and not fit.doubt:
+            yield fit
+    for unaided in guesses(picture, np.zeros(2), np.array(picture.size_px, float)):
+        if unaided.game is guess.game and (fit := _measured(picture, aligned(picture, unaided))):
+            yield fit
 
 
 def _guesses(picture: Picture) -> Iterator[Guess]:

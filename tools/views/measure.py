@@ -60,9 +60,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=5000, help="the first seed")
     parser.add_argument("--folder", type=Path, help="where to keep the pictures for the next run")
     args = parser.parse_args()
-    print(
-        "| Game | Tilt, degrees | Found | Refused | Wrong | Wrong with no doubt | Median, mm | 90th percentile, mm | CPU, s |"
-    )
+    print("| Game | Tilt | Found | Refused | Wrong | Silent | Median, mm | 90th percentile, mm | CPU, s |")
     print("|---" * 9 + "|")
     for game in Game:
         for view, tilts_deg in VIEWS_DEG[game].items():
