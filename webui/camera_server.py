@@ -13,7 +13,6 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 from flask import Flask
 
 from webui.camera_app import MOST_UPLOAD_BYTES, PhoneCameras, create_camera_app
-from webui.certificate import ensure_certificate
 from webui.listeners import NO_NETWORK, HttpListener, bind, own_addresses
 from webui.requests import Refused
 
@@ -36,6 +35,8 @@ class CameraServer:
 
     def open(self) -> None:
         """Asked again, it follows the laptop to another network."""
+        from webui.certificate import ensure_certificate  # its library is slow to load, and most starts need none
+
         with self._lock:
             addresses = [address for address in own_addresses() if _is_free([address], 0)]
             if addresses and addresses == self._addresses:
