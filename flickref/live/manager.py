@@ -40,6 +40,8 @@ def lasting_addresses(sources: Sequence[str]) -> list[str]:
                 addresses.append(key)
             case Kind.STREAM:
                 addresses.append(stream_url(source))
+            case Kind.PHONE:
+                addresses.append(source)
             case Kind.FILE:
                 Recording(source)
                 addresses.append(os.path.abspath(source))

@@ -4,6 +4,7 @@ import gc
 import math
 import os
 import queue
+import signal
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +40,8 @@ STUCK_CHECKS = 10  # in a row: just after the whole process was held up, a sound
 
 def work(address: str, start_t: float, pipe: Connection) -> None:
     reuse_memory()
+    if hasattr(signal, "SIGHUP"):  # closing the window ends the main process, and this one then lets its camera go
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     Worker(pipe).run(address, start_t)
 
 

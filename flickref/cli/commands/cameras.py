@@ -23,4 +23,4 @@ def run(args: argparse.Namespace) -> None:
         print(terminal.table([("Number", "Name", "Key"), *((each.number, each.name, each.key) for each in cameras)]))
         print(f"\nTo use one: flickref watch {cameras[0].number}")
     else:
-        print("No camera is connected. Plug one in, or give `flickref watch` the stream address of a phone.")
+        print("No camera is connected. Plug one in, or run `flickref watch` and use a phone as the camera.")
