@@ -6,14 +6,15 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-from calibration.adjust import adjust_camera, move_camera
+from calibration.adjust import LEAST_NOISE_PX, MOVE_SPREAD_MM, adjust_camera, move_camera
 from calibration.camera import Array, Camera
 from calibration.find import find_near
 from calibration.fit import Fit
+from calibration.lens import NUDGES, nudged
 from calibration.marks import curves
 from calibration.patterns import Patterns, Search
 from calibration.picture import Picture
-from calibration.plane import apart_mm, plane_of, px_per_mm, turned
+from calibration.plane import BOARD_MM, Plane, apart_mm, directions, plane_of, px_per_mm, turned
 from calibration.quality import advice_on
 from calibration.trace import Comb, Sightings
 
@@ -118,6 +119,18 @@ class Follower:
             first = Picture(cv2.resize(self._first_grey, picture.size_px, interpolation=cv2.INTER_AREA))
             self._patterns[key] = Patterns(first, self._first_camera, self._curves, search)
         return self._patterns[key]
+
+
+def shifted(camera: Camera, homography: Array) -> Camera:
+    """The camera for a picture in which the board's pixels have moved by a homography."""
+    points_mm = BOARD_MM * np.concatenate([radius * directions(np.arange(8) * np.pi / 4) for radius in (0.5, 1)])
+    wanted_px = Plane(homography).to_px(camera.to_px(points_mm))
+    for _ in range(3):
+        here_px = camera.to_px(points_mm)
+        slopes = np.array([(nudged(camera, step).to_px(points_mm) - here_px).ravel() for step in np.eye(NUDGES)])
+        least_move = np.diag((LEAST_NOISE_PX / MOVE_SPREAD_MM) ** 2)
+        camera = nudged(camera, np.linalg.solve(slopes @ slopes.T + least_move, slopes @ (wanted_px - here_px).ravel()))
+    return camera
 
 
 def refit(fit: Fit, picture_bgr: Array) -> Fit | None:

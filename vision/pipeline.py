@@ -6,23 +6,28 @@ from calibration.fit import Fit
 from referee.board import Game
 from referee.observed import Gap, Observation
 from vision.frame import Frame
-from vision.replays import ReplayFilter
+from vision.shots.segmenter import Explain
 from vision.status import Status
 from vision.view import ViewMonitor
 
 
 def observe(
-    frames: Iterable[Frame | Gap], game: Game | None = None, earlier: Sequence[Observation] = (), fit: Fit | None = None
+    frames: Iterable[Frame | Gap],
+    game: Game | None = None,
+    earlier: Sequence[Observation] = (),
+    fit: Fit | None = None,
+    explain: Explain | None = None,
 ) -> Iterator[Observation | Status]:
     """Say what happens in the frames, and give the status whenever it changes.
 
     `earlier` is the log of a match that is being resumed: its ids, colours and board carry on, and its last calibration
-    is used if the picture bears it out. `fit` is a person's calibration, and is trusted.
+    is used if the picture bears it out. `fit` is a person's calibration, and is trusted. `explain` is given the
+    account of each episode, with its last frame.
     Raises `BoardNotFound` if the frames end before any board is seen.
     """
-    lookout, repeats, status = ViewMonitor(game, earlier, fit), ReplayFilter(), None
+    monitor, status = ViewMonitor(game, earlier, fit, explain), None
     for frame in frames:
-        yield from repeats.without(lookout.skip(frame) if isinstance(frame, Gap) else lookout.see(frame))
-        if lookout.status != status:
-            yield (status := lookout.status)
-    yield from repeats.without(lookout.finish())
+        yield from monitor.skip(frame) if isinstance(frame, Gap) else monitor.see(frame)
+        if monitor.status != status:
+            yield (status := monitor.status)
+    yield from monitor.finish()

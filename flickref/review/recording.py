@@ -24,6 +24,7 @@ from referee.refusal import Refusal
 from referee.replay import replay
 from vision.frame import Frame
 from vision.pipeline import observe
+from vision.shots.explain import write_explanation
 from vision.sources.chapters import fingerprint, grouped, recorded_at, with_later_chapters
 from vision.sources.recording import Recording
 from vision.sources.video_file import VideoFile
@@ -49,6 +50,7 @@ class ReviewRequest:
     to_s: float | None = None
     fit: Fit | None = None  # a person's calibration
     more_videos: tuple[Path, ...] = ()  # the files in which the recording goes on
+    explain_in: Path | None = None  # a folder for a picture and the accounts of each episode
 
     @property
     def videos(self) -> tuple[Path, ...]:
@@ -83,7 +85,7 @@ def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
     if report.is_report(request.video):
         earlier, frames = report.read_report(request.video)
         reader = _LogWriter([*earlier, *([] if request.setup == Setup() else [request.setup])], request.from_s)
-        reader.read(frames, game, request.fit)
+        reader.read(frames, game, request)
         return RecordingLog(tuple(reader.log), (), (request.from_s, reader.last_t), reader.advice)
     recording = Recording(request.videos, request.from_s, request.to_s)
     reader = _LogWriter([request.setup], request.from_s, stated_slowness(recording))
@@ -146,10 +148,11 @@ class _LogWriter:
     still_t: float = 0.0  # when no shot was last in flight
     in_shot: bool = False
 
-    def read(self, frames: Iterable[Frame | Gap], game: Game | None, fit: Fit | None) -> None:
+    def read(self, frames: Iterable[Frame | Gap], game: Game | None, request: ReviewRequest) -> None:
         earlier = [entry for entry in self.log if isinstance(entry, Observation)]
+        explain = partial(write_explanation, request.explain_in) if request.explain_in else None
         watch = observe if self.slowness == 1 else partial(observe_slowed, self.slowness)
-        for seen in watch(self._timed(frames), game, earlier, fit):
+        for seen in watch(self._timed(frames), game, earlier, request.fit, explain):
             if not isinstance(seen, Status):
                 self.log.append(seen)
                 continue
@@ -172,7 +175,7 @@ def _read_past_faults(
     skip_s, first_fault = FIRST_SKIP_S, None
     while True:
         try:
-            reader.read(with_progress(recording, progress), game, request.fit)
+            reader.read(with_progress(recording, progress), game, request)
             return
         except Exception as fault:
             if isinstance(fault, BoardNotFound) and first_fault:

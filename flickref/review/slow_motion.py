@@ -17,6 +17,7 @@ from referee.observed import Gap, Observation, Settled, Shot
 from referee.splicing import retimed
 from vision.frame import Frame
 from vision.pipeline import observe
+from vision.shots.segmenter import Explain
 from vision.sources.frames import PlanarFrame
 from vision.sources.recording import Recording
 from vision.sources.stills import CHANGED_SAMPLES, changed_between
@@ -31,10 +32,15 @@ TRIAL_BEFORE_S, TRIAL_AFTER_S = 5.0, 15.0  # of play, round the first sign of it
 
 
 def observe_slowed(
-    slowness: int, frames: Iterable[Frame | Gap], game: Game | None, earlier: Sequence[Observation], fit: Fit | None
+    slowness: int,
+    frames: Iterable[Frame | Gap],
+    game: Game | None,
+    earlier: Sequence[Observation],
+    fit: Fit | None,
+    explain: Explain | None = None,
 ) -> Iterator[Observation | Status]:
     """As `observe`, of a recording's frames that are played `slowness` times too slowly."""
-    for seen in observe(_at_speed(frames, slowness), game, earlier, fit):
+    for seen in observe(_at_speed(frames, slowness), game, earlier, fit, explain):
         yield seen if isinstance(seen, Status) else retimed(seen, lambda t: round(t * slowness, 3))
 
 

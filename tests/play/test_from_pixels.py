@@ -2,6 +2,7 @@
 
 import pytest
 
+from flickref.review.broadcast import without_replays
 from tests.play.scripts import FOULS
 from tools.benchmark.accuracy import refereed, seen_in
 from tools.benchmark.marking import mark
@@ -24,7 +25,7 @@ PLAYS = {
 
 def filmed(script):
     film = Film(Clip(script, Style.CLUB, size_px=(720, 540)))
-    return truth(film), refereed(script, seen_in(film))
+    return truth(film), refereed(script, without_replays(seen_in(film)))
 
 
 @pytest.mark.parametrize("name", PLAYS)

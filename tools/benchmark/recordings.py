@@ -29,7 +29,9 @@ STAGES = {
     "calibration/straighten": "straightening",
     "calibration": "calibration",
     "vision/detection": "finding discs",
-    "vision/play": "following play",
+    "vision/motion": "finding motion",
+    "vision/shots": "analysing shots",
+    "vision/state": "reading the board",
     "referee": "refereeing",
     "flickref/store": "storing",
 }

@@ -8,6 +8,7 @@ from calibration.fit import Fit
 from calibration.straighten import Straightener
 from vision.detection.inputs import beyond_edge_mm
 from vision.frame import Frame
+from vision.motion.registration import RegisteredFrame
 
 CELL_MM = 7.0
 BLOCK_CELLS = 2  # averaged to quieten the noise; a disc still covers several blocks
@@ -17,20 +18,17 @@ LEAST_CHANGE = 7.0  # grey levels: above a webcam's noise once averaged, below n
 
 class MotionGate:
     def __init__(self, fit: Fit) -> None:
-        self._camera = fit.camera
         self._grid = Straightener(fit.camera, fit.board.edge_mm, CELL_MM, fit.board.disc_height_mm)
         watched = (beyond_edge_mm(fit.board, self._grid.grid_mm) < -RIM_MM) & self._grid.in_picture
         self._watched = (self._blocks(watched.astype(np.uint8) * 255) == 255).astype(np.uint8)
         self._last: Array | None = None
 
-    def through(self, fit: Fit) -> "MotionGate":
-        """The test for this fit, with no memory of earlier frames."""
-        self._last = None
-        return self if fit.camera == self._camera else MotionGate(fit)
-
-    def stirred(self, frame: Frame) -> bool:
+    def opens_for(self, frame: Frame) -> bool:
         """Whether the frame differs from the last one that did, by more than a change of exposure."""
-        blocks = self._blocks(self._grid.view_of_part(frame.grey(), (0, 0, *frame.size_px))).astype(np.float32)
+        grid = self._grid
+        if isinstance(frame, RegisteredFrame):
+            grid, frame = grid.warped(frame.homography), frame.frame
+        blocks = self._blocks(grid.view_of_part(frame.grey(), (0, 0, *frame.size_px))).astype(np.float32)
         blocks *= 128 / max(cv2.mean(blocks, self._watched)[0], 1)
         if self._last is not None and cv2.norm(blocks, self._last, cv2.NORM_INF, self._watched) < LEAST_CHANGE:
             return False

@@ -1,130 +1,292 @@
-"""Watches one view of one board: waits for a flick, follows it to rest, and notes what hands change in between."""
+"""Cuts the film into episodes at the moments when the board is at rest. It decides only when to look.
+
+    QUIET ──a disc moves by itself──▶ MOVING ──all is still──▶ QUIET
+      ▲                                  └──and a hand hides part of the result──▶ WAITING ──▶ QUIET
+
+The board is read as it was just before any free motion, again when that ends, and after hands have changed it.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import inf
 
+import cv2
 import numpy as np
 
+from calibration.camera import Array
 from calibration.fit import Fit
-from referee.board import Colour
-from referee.observed import Observation
+from referee.observed import Gap, Observation
 from vision.frame import Frame
+from vision.geometry import as_points, distances
 from vision.logbook import Logbook
-from vision.play.flight import Flight
-from vision.play.launch import find_launch
-from vision.play.movers import PASSING_S
-from vision.play.vigil import BLOCKED_SHARE, GLANCE_S, Vigil
-from vision.scene import BufferedFrame, Scene
-from vision.state.board import BoardState, disturbed
+from vision.motion.buffer import BufferedFrame
+from vision.motion.foreground import Foreground, patch_strength
+from vision.motion.gate import MotionGate
+from vision.motion.movers import FREE_MM, SAME_PLACE_MM, STILL_MM, movers, unmatched_blobs
+from vision.scene import Scene
+from vision.shots.analyse import Account, analyse
+from vision.shots.changes import HINDSIGHT_S, ChangeWatch
+from vision.shots.doubts import is_unexplained
+from vision.shots.episode import Presence
+from vision.shots.record import record_shot
+from vision.shots.recorder import EpisodeRecorder
+from vision.shots.update import settle
+from vision.state.board import BoardState
+from vision.state.observation import BoardObservation
 from vision.status import Activity
 
-GATHER_S = 0.15  # of motion, before asking whether it began with a flick
+GLANCE_S = 0.105  # the longest between looks; the hardest shot takes longer to cross the board
+GATHER_S = 0.1  # of frames after something stirs, which show whether it was a disc
+PASSING_S = 0.06  # a blob in motion is somewhere else this long before and after
+AIM_S = 0.35  # from the aim to the first free motion; a slow disc takes long to get clear of the hand
+STRIDE_MM, STRIDE_S = 20.0, (0.028, 0.06)  # frames are skipped while no disc goes this far, within these bounds
+REPEATED = 0.02  # the most by which a frame that is only repeated differs
+SEEN_BADLY_S = 0.15  # between two frames
+REST_S = 0.24  # of stillness, which ends a shot
+CREEPING = 0.035  # a new disc whose patch changes so much in half that time is still sliding
+LONGEST_S = 7.0
+PATIENCE_S = 2.5  # for a hand or a head to lift from where discs stopped
 OTHER_VIEW_SHARE = 0.6  # of the discs, or of the surroundings, that must jump for a new fit to be another camera's
-CROWD = 25  # blobs that are no disc: a board that has moved makes more
+
+Explain = Callable[[Account, BufferedFrame], None]
+
+
+@dataclass
+class _Motion:
+    began_t: float
+    moved_t: float
+    last: Foreground
+    speed_mm_s: float = inf
+    doubts: list[str] = field(default_factory=list)
+    labs: dict[tuple[float, float], Array] = field(default_factory=dict)  # of the first blobs to move, by their place
+
+
+@dataclass
+class _Rest:
+    """The end of a motion, whose account may yet be improved."""
+
+    frame: BufferedFrame
+    observation: BoardObservation
+    account: Account
+    motion: _Motion
+    glances: list[BufferedFrame] = field(default_factory=list)
+    later: tuple[BufferedFrame, BoardObservation] | None = None
 
 
 class ShotSegmenter:
-    def __init__(self, fit: Fit, frame: Frame, table: BoardState, steady: Callable[[Frame], bool]) -> None:
-        """`steady` says whether the fit still holds. It is asked before anything is concluded from a frame."""
-        self._steady = steady
-        self._scene = Scene(fit, frame, table)
-        self._vigil, self._bulletin = Vigil(self._scene), Logbook(self._scene)
-        self._flight: Flight | None = None
+    def __init__(self, fit: Fit, frame: Frame, state: BoardState, explain: Explain | None = None) -> None:
+        self._scene, self._gate, self._explain = Scene(fit, frame, state), MotionGate(fit), explain
+        self._logbook, self._changes = Logbook(self._scene), ChangeWatch(self._scene)
+        self._glance = self._scene.foreground(self._scene.unbuffered(frame))
+        self._recorder = EpisodeRecorder(state, self._glance, None)
+        self._hole_look: Array | None = None
+        self._motion: _Motion | None = None
+        self._rest: _Rest | None = None
+        self._stirred_t: float | None = None  # when a disc first seemed to move by itself
+        self._frame_t = self._glanced_t = frame.t
 
     @property
     def activity(self) -> Activity:
-        return Activity.SHOT if self._flight else Activity.BLOCKED if self._vigil.blocked else Activity.READY
-
-    @property
-    def stirred_t(self) -> float:
-        """When anything last moved."""
-        return inf if self._flight else self._vigil.stirred_t
+        return (
+            Activity.SHOT
+            if self._motion or self._rest
+            else Activity.BLOCKED
+            if self._changes.blocked
+            else Activity.READY
+        )
 
     @property
     def fit(self) -> Fit:
         return self._scene.fit
 
     @property
-    def table(self) -> BoardState:
-        return self._scene.table
+    def state(self) -> BoardState:
+        return self._scene.state
 
-    def aim(self, fit: Fit, frame: Frame) -> bool:
-        """Carry on with the board in another place in the picture. False if this must be another camera's view.
+    def aim(self, fit: Fit) -> None:
+        """Frames from now on have the board in another place."""
+        self._scene.aim(replace(fit, board=self.fit.board))
+        self._gate = MotionGate(fit)
+
+    def survives_a_jump(self, frame: Frame) -> bool:
+        """Whether a frame in which the board has jumped is still this camera's.
 
         A board looks the same from each seat, but its discs and its surroundings don't.
         """
-        scene = self._scene
-        self.nudge(fit)
-        self._vigil.start_again(frame.t)
-        seen = scene.glance_at(frame)
-        jumped = self._flight.jumped(seen) if self._flight else disturbed(self.table.pieces, seen)
-        same_view = (jumped.mean() if len(jumped) else scene.background.surroundings_changed(seen)) < OTHER_VIEW_SHARE
-        if self._flight and same_view:
-            self._flight.doubts.append("The board or the camera was bumped during this shot.")
-        return bool(same_view)
+        seen, in_play = (
+            self._scene.foreground(self._scene.unbuffered(frame)),
+            [not each.held for each in self.state.discs],
+        )
+        were_there = (self._recorder.samples[-1].presence == Presence.PRESENT) & np.array(in_play, bool)
+        gone = self._recorder.presence(seen)[were_there] == Presence.ABSENT
+        changed = gone.mean() if len(gone) else self._scene.background.surroundings_changed(seen)
+        return bool(changed < OTHER_VIEW_SHARE)
 
-    def nudge(self, fit: Fit) -> None:
-        """The picture has shifted by too little to be anything but a wobble."""
-        self._scene.aim(replace(fit, board=self.fit.board))
+    def note_a_bump(self, t: float) -> None:
+        if self._motion:
+            self._motion.doubts.append("The board or the camera was bumped during this shot.")
+        self._changes.expect_change(t)
 
     def see(self, frame: Frame) -> Iterator[Observation]:
-        moment, vigil = self._scene.add(frame), self._vigil
-        if self._flight:
-            yield from self._follow(self._flight, moment)
-        elif vigil.onset_t is not None:
-            if moment.t - vigil.onset_t >= GATHER_S and self._steady(frame):
-                yield from self._try_launch(vigil.onset_t)
-        elif vigil.is_due(moment):
-            if vigil.stirred(moment):
-                if self._shaken(moment):
-                    return
-                vigil.glance(self._scene.seen(moment))
-            if vigil.wants_reading(moment.t) and self._steady(frame):
-                reading = self._scene.read(moment)
-                self._scene.settle(moment, reading)
-                vigil.note(moment, reading)
-                yield from self._bulletin.board(moment.t)
+        buffered, interval_s, self._frame_t = self._scene.add(frame), frame.t - self._frame_t, frame.t
+        if self._motion:
+            if interval_s > SEEN_BADLY_S and frame.t - interval_s - self._motion.moved_t < PASSING_S:
+                self._motion.doubts.append("Frames were lost during this shot.")
+            self._follow(self._motion, buffered)
+            if frame.t - self._motion.moved_t >= REST_S or frame.t - self._motion.began_t > LONGEST_S:
+                yield from self._come_to_rest(self._motion, buffered)
+        elif self._stirred_t is not None:
+            if frame.t - self._stirred_t >= GATHER_S:
+                yield from self._look_for_motion(self._stirred_t)
+        elif self._scene.background.blank:
+            yield from self._close_quiet_episode(buffered)
+        elif frame.t + interval_s - self._glanced_t > GLANCE_S:
+            yield from self._take_a_glance(buffered)
 
-    def interrupt(self, good_t: float) -> Iterator[Observation]:
-        """The view ends at `good_t`, for now or for good: make what can be made of a shot in play."""
-        if self._vigil.onset_t is not None and self._vigil.onset_t < good_t:
-            yield from self._try_launch(self._vigil.onset_t)
-        if self._flight:
-            self._flight.break_off(good_t)
-            yield from self._land(self._flight)
-        self._vigil.start_again(self._scene.recent[-1].t if self._scene.recent else 0)
-        self._vigil.onset_t = None
+    def interrupt(self) -> Iterator[Observation]:
+        """The view has ended, for now or for good: make what can be made of a shot in play."""
+        if self._stirred_t is not None:
+            yield from self._look_for_motion(self._stirred_t)
+        if motion := self._motion:
+            if self._frame_t - motion.moved_t < PASSING_S:
+                motion.doubts.append("The picture ended before the discs were seen to stop.")
+            self._analyse_motion(motion, self._scene.buffer.latest, self._scene.observe(self._scene.buffer.latest))
+        yield from self._close_motion()
+        self._changes.expect_change(self._frame_t)
 
-    def _shaken(self, moment: BufferedFrame) -> bool:
-        """Whether a frame is full of blobs because the board has moved in it, or is gone."""
-        seen = self._scene.seen(moment)
-        crowded = (seen.blobs_clear_mm > 0).sum() > len(self.table.pieces) + CROWD
-        blocked = np.count_nonzero(seen.hands) > BLOCKED_SHARE * seen.hands.size
-        return bool(crowded or blocked) and not self._steady(moment.frame)
-
-    def _try_launch(self, onset_t: float) -> Iterator[Observation]:
-        scene, table, self._vigil.onset_t = self._scene, self.table, None
-        if launch := find_launch(scene, onset_t - GLANCE_S - PASSING_S):
-            scene.settle(launch.aim, launch.reading, launch.lined_up, aiming=True)
-            table.pieces = [piece for piece in table.pieces if piece.disc.colour is not Colour.STRIKER]
-            yield from self._bulletin.board(launch.aim.t)
-            self._flight = Flight(scene, launch)
-
-    def _follow(self, flight: Flight, moment: BufferedFrame) -> Iterator[Observation]:
-        if not flight.is_due(moment) or self._shaken(moment):
+    def _take_a_glance(self, frame: BufferedFrame) -> Iterator[Observation]:
+        self._glanced_t = frame.t
+        if self._gate.opens_for(frame.frame):
+            seen = self._scene.foreground(frame)
+            if len(self._movers(seen, self._glance)):
+                self._stirred_t = frame.t
+            self._glance = seen
+            if self._rest:
+                self._rest.glances.append(frame)
+            else:
+                self._changes.note(seen, self._recorder)
+        if self._stirred_t is not None:
             return
-        flight.step(moment)
-        if flight.wants_reading(moment.t) and self._steady(moment.frame):
-            flight.read(moment)
-        if flight.is_over(moment.t):
-            yield from self._land(flight)
+        if self._rest:
+            yield from self._wait(self._rest, frame)
+        elif self._changes.wants_reading(frame.t):
+            # Only hindsight shows that a frame was at rest, and not just after a flick.
+            yield from self._close_quiet_episode(self._scene.buffer.at(frame.t - HINDSIGHT_S))
+            self._glance = self._scene.foreground(frame)
+            self._changes.note(self._glance, self._recorder)
 
-    def _land(self, flight: Flight) -> Iterator[Observation]:
-        self._flight = None
-        if landed := flight.land():
-            shot, landing = landed
-            self._vigil.note(landing.moment, landing.reading)
-            yield from self._bulletin.shot(shot)
+    def _movers(self, seen: Foreground, other: Foreground) -> Array:
+        unmoved = self._recorder.samples[-1].presence != Presence.ABSENT
+        return movers(seen, other, unmatched_blobs(seen, self._recorder.places_mm[unmoved]))
+
+    def _look_for_motion(self, stirred_t: float) -> Iterator[Observation]:
+        """Blobs that are only passing, at two places, are a disc on the move. One alone is noise, or a finger."""
+        scene, self._stirred_t = self._scene, None
+        passing = []
+        for frame in scene.buffer.since(stirred_t - GLANCE_S - 1e-3):
+            seen, earlier = (scene.foreground(each) for each in (frame, scene.buffer.at(frame.t - PASSING_S)))
+            if len(blobs_mm := self._movers(seen, earlier)):
+                passing.append((frame.t, blobs_mm))
+        self._glance = scene.foreground(scene.buffer.latest)
+        if not any(distances(passing[0][1], blobs_mm).max() > 2 * STILL_MM for _, blobs_mm in passing[1:]):
+            return
+        yield from self._close_motion()
+        aim = scene.buffer.at(passing[0][0] - AIM_S)
+        if aim.t > self._recorder.start.t + PASSING_S:
+            yield from self._close_quiet_episode(aim)
+        self._motion = _Motion(passing[0][0], passing[-1][0], self._recorder.start)
+        for frame in scene.buffer.since(self._recorder.start.t):
+            self._follow(self._motion, frame)
+
+    def _follow(self, motion: _Motion, frame: BufferedFrame) -> None:
+        since_s = frame.t - motion.last.t
+        if since_s < np.clip(STRIDE_MM / (motion.speed_mm_s + 1), *STRIDE_S):
+            return
+        seen = self._scene.foreground(frame)
+        if cv2.norm(seen.smooth, motion.last.smooth, cv2.NORM_INF) < REPEATED:
+            return
+        self._recorder.add(seen)
+        moved_mm = self._movers(seen, motion.last)
+        if len(moved_mm):
+            motion.moved_t = max(motion.moved_t, frame.t)
+            motion.speed_mm_s = distances(moved_mm, motion.last.blobs_mm).min(axis=1, initial=inf).max() / since_s
+            if frame.t < motion.began_t + REST_S:
+                motion.labs |= {(x, y): seen.lab((x, y)) for x, y in moved_mm[:2].tolist()}
+        elif frame.t > motion.moved_t + PASSING_S:
+            motion.speed_mm_s = 0
+        motion.last = seen
+
+    def _come_to_rest(self, motion: _Motion, frame: BufferedFrame) -> Iterator[Observation]:
+        observation = self._scene.observe(frame)
+        if frame.t - motion.began_t > LONGEST_S:
+            motion.doubts.append("The discs were not seen to stop.")
+        elif self._is_creeping(frame, observation):
+            motion.moved_t = frame.t
+            return
+        if not len(self._analyse_motion(motion, frame, observation).awaited_mm):
+            yield from self._close_motion()
+
+    def _is_creeping(self, frame: BufferedFrame, observation: BoardObservation) -> bool:
+        """A coin of the board's own colour makes no blob, but the finder sees it."""
+        now, then = (self._scene.foreground(each) for each in (frame, self._scene.buffer.at(frame.t - REST_S / 2)))
+        places_mm = as_points([each.at_mm for each in observation.sightings if each.score > 0.5])
+        new = (distances(places_mm, self._recorder.places_mm) > SAME_PLACE_MM).all(axis=1)
+        clear = np.minimum(now.hands.clear_mm(places_mm), then.hands.clear_mm(places_mm)) > 2 * FREE_MM
+        patches = now.patches(places_mm)
+        change = patch_strength(patches - then.patches(places_mm))
+        return bool((new & clear & (change > np.maximum(CREEPING, patch_strength(patches) / 4))).any())
+
+    def _analyse_motion(self, motion: _Motion, frame: BufferedFrame, observation: BoardObservation) -> Account:
+        account = analyse(self._recorder.episode(observation, in_motion=True))
+        self._motion, self._rest, self._glance = None, _Rest(frame, observation, account, motion), observation.seen
+        return account
+
+    def _wait(self, rest: _Rest, frame: BufferedFrame) -> Iterator[Observation]:
+        out_of_time, last_t = frame.t - rest.frame.t > PATIENCE_S, rest.later[0].t if rest.later else rest.frame.t
+        uncovered = (self._glance.hands.clear_mm(rest.account.awaited_mm) > FREE_MM).all()
+        if out_of_time or (uncovered and frame.t - last_t >= REST_S):
+            rest.later = frame, self._scene.observe(frame)
+            rest.account = analyse(self._recorder.completed(rest.account.episode, rest.observation, rest.later[1]))
+        if out_of_time or not len(rest.account.awaited_mm):
+            yield from self._close_motion()
+
+    def _close_motion(self) -> Iterator[Observation]:
+        rest, self._rest = self._rest, None
+        if rest is None:
+            return
+        yield from self._close(rest.account, rest.frame, rest.observation, rest.motion)
+        if rest.later:
+            self._scene.remember_looks(*rest.later)
+            self._recorder = EpisodeRecorder(self.state, self._recorder.start, self._hole_look)
+        for frame in rest.glances:
+            frame.foreground = None
+            self._changes.note(self._scene.foreground(frame), self._recorder)
+
+    def _close_quiet_episode(self, frame: BufferedFrame) -> Iterator[Observation]:
+        observation = self._scene.observe(frame)
+        yield from self._close(analyse(self._recorder.episode(observation, in_motion=False)), frame, observation, None)
+
+    def _close(
+        self, account: Account, frame: BufferedFrame, observation: BoardObservation, motion: _Motion | None
+    ) -> Iterator[Observation]:
+        """Log an episode, and begin the next."""
+        episode, first = account.episode, self._scene.background.blank
+        if self._explain:
+            self._explain(account, frame)
+        if (flick := account.flick) and not first:
+            labs = motion.labs if motion else {}
+            own = [labs[x, y] for _, x, y in flick.track.points.tolist() if (x, y) in labs]
+            shot = record_shot(self.state, account, flick, own[-1] if own else None)
+            doubts = dict.fromkeys([*shot.doubts, *(motion.doubts if motion else ())])
+            yield from self._logbook.shot(replace(shot, doubts=tuple(doubts)))
         else:
-            self._vigil.start_again(flight.t)
+            if is_unexplained(account) and not self._changes.expected:
+                cause = "The board changed, and neither a shot nor a hand was seen to change it."
+                yield Gap(round(float(episode.times[0]), 3), round(frame.t, 3), cause)
+            settle(self.state, episode, account.tracks, observation.surface_lab)
+        yield from self._logbook.board(frame.t, self.state.in_play)
+        self._scene.learn(frame, observation)
+        self._hole_look = self._hole_look if observation.hole_look is None else observation.hole_look
+        self._glance = self._scene.foreground(frame)
+        self._recorder = EpisodeRecorder(self.state, self._glance, self._hole_look)
+        self._changes.start_from(observation)

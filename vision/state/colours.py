@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import deepcopy
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +20,7 @@ MEMORY = 0.2  # the weight of each new sample
 OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set
 OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
 THIRD_SET = 22.0
+GLARE_LAB, WASHED_SHARES = np.array([100.0, 0, 0]), (0, 0.15, 0.3, 0.45, 0.6)  # of the way to it
 SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
 AIM_WEIGHT = 0.4  # of a look at the aim, where fingers shade the disc, against one at rest, which may be in glare
@@ -39,10 +42,16 @@ class Colours(ABC):
         self._radius_mm = board.disc_radius_mm
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
-        self._played = set(self.looks)
+        self._played, self._closed = set(self.looks), False
 
     def forget_seats(self) -> None:
         self._seats = []
+
+    def without_new_sets(self) -> Self:
+        """A copy that sorts discs only into the sets that have been met."""
+        other = deepcopy(self)
+        other._closed = True
+        return other
 
     def palette(self) -> tuple[tuple[Colour, str], ...]:
         return tuple((colour, to_code(lab)) for colour, lab in self.looks.items())
@@ -99,7 +108,7 @@ class CrokinoleColours(Colours):
         if len(gaps) == 2 and unplayed and habit is None and clear and gap > OTHER_SET:
             colour, sure = min(unplayed, key=lambda each: gaps[each]), True  # that set was misread at rest
             del self.looks[colour]
-        elif self._is_new_set(gap, clear, new_seat=habit is None):
+        elif not self._closed and self._is_new_set(lab, gap, clear, new_seat=habit is None):
             colour, sure = self.SETS[len(self.looks)], lab is not None
         else:
             bonus = SEAT_HABIT * (1 if clear else 2)
@@ -115,10 +124,13 @@ class CrokinoleColours(Colours):
         self._seats = [(bearing_deg, colour), *(seat for seat in self._seats if seat not in near)]
         return colour, sure
 
-    def _is_new_set(self, gap: float, clear: bool, new_seat: bool) -> bool:
+    def _is_new_set(self, lab: Array | None, gap: float, clear: bool, new_seat: bool) -> bool:
         if len(self.looks) == 1 and new_seat and self._seats:
             return gap > OTHER_SET_NEW_SEAT or not clear
         if len(self.looks) == 2:
+            # In doubles the third seat is a partner's, whose disc may have stopped in glare.
+            washed = [look + share * (GLARE_LAB - look) for look in self.looks.values() for share in WASHED_SHARES]
+            gap = float(colour_gaps([lab], washed).min())
             return new_seat and len(self._seats) == 2 and gap > THIRD_SET * (1 if clear else 1.6)
         return len(self.looks) < 2 and gap > OTHER_SET * (1 if clear else 1.6)
 

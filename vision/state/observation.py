@@ -1,25 +1,30 @@
 """The close look that is taken at a board at rest: the disc finder, checked against the learned background."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import dist, hypot
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from calibration.fit import Fit
 from referee.board import CarromBoard, CrokinoleBoard
 from vision.detection.checker import NEAR_CERTAIN
-from vision.detection.evidence import weighed
+from vision.detection.circle import unit_circle
+from vision.detection.colours import gaps
+from vision.detection.evidence import SAME_SET, weighed
 from vision.detection.finder import DiscFinder
-from vision.detection.found import Place, Sighting
+from vision.detection.found import LIKELY, Candidate, Place, Sighting
 from vision.detection.inputs import beyond_edge_mm
 from vision.detection.opening import with_whole_opening
 from vision.frame import Frame
-from vision.geometry import distances, lengths
-from vision.motion.background import FAINTEST, Background, Foreground, grown
+from vision.geometry import as_points, distances, lengths
+from vision.motion.background import Background, grown
+from vision.motion.foreground import FAINTEST, Foreground, patch_strength
+from vision.motion.hands import HandMap
+from vision.motion.movers import SAME_PLACE_MM, STILL_MM, unmatched_blobs
 from vision.motion.top_view import CELL_MM
 
 # By how much the odds of a candidate being a disc change, where the bare surface:
@@ -30,44 +35,98 @@ ODDS_IF_SMALL, SMALLEST = 0.15, 0.84  # and if it is this much smaller than the 
 MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder must be near certain
 LEAST_SCORE = 0.1
 NEWCOMER = 0.75  # the score that a disc needs if no track or earlier reading vouches for it
+BLOB_SCORE, MOST_BLOBS = 0.25, 4  # of blobs in which the finder sees no disc
+OF_A_SET_SCORE, PLAINLY_NEW = 0.85, 0.2  # of one with a set's colour, and more contrast than powder or a stain has
 HOLE_DEPTH_MM = 6.0
 MOUTH_MM = 6.0
 RELIT_SHARE = 0.3  # of the surface: more than an arm hides
 FRINGE_MM = 28.0  # of fingers and shadow, round what looks like a hand
+LEAST_HAND_SHARE = 0.15  # of a patch that differs from the background, which must look or behave like a hand
+
+_HOLE = np.concatenate([radius * unit_circle(12) for radius in (0.25, 0.5, 0.75)])  # in the hole's radii
+_ROUND_THE_HOLE = np.concatenate([radius * unit_circle(16) for radius in (1.8, 2.6)])
 
 
 @dataclass(frozen=True)
 class BoardObservation:
     seen: Foreground
     sightings: tuple[Sighting, ...]  # on the surface, doubtful ones too
-    in_hole: Sighting | None
-    hidden: Array  # a mask on the glance's grid
+    hidden_mask: Array  # on the top view's grid
+    hole_score: float  # the finder's, for a disc in crokinole's hole
     surface_lab: Array
 
-    def hides(self, points_mm: ArrayLike, within_mm: float = 0.0) -> Array:
-        return self.seen.rectifier.sample(self._clear_cells, np.reshape(points_mm, (-1, 2))) <= within_mm / CELL_MM
+    @cached_property
+    def hidden(self) -> HandMap:
+        return HandMap.of(self.hidden_mask, CELL_MM)
 
     @cached_property
-    def _clear_cells(self) -> Array:
-        return cv2.distanceTransform((~self.hidden).view(np.uint8), cv2.DIST_L2, 3)
+    def hole_look(self) -> Array | None:
+        """The cells of crokinole's hole against the surface round it, NaN where hidden; none if too few are in view."""
+        rectifier = self.seen.rectifier
+        if not isinstance(board := rectifier.fit.board, CrokinoleBoard):
+            return None
+        standing_mm = [each.at_mm for each in self.sightings if each.score > LIKELY]
+        covered = self.hidden_mask | rectifier.footprints(standing_mm, CELL_MM)
+        hole_mm, around_mm = (
+            in_hole_mm(rectifier.fit) + board.hole_radius_mm * each for each in (_HOLE, _ROUND_THE_HOLE)
+        )
+        hole_shows, around_shows = (~rectifier.sample(covered, each) for each in (hole_mm, around_mm))
+        if hole_shows.mean() < 0.25 or not around_shows.any():
+            return None
+        surface = np.median(rectifier.sample(self.seen.look, around_mm[around_shows]), axis=0)
+        return np.where(hole_shows[:, None], rectifier.sample(self.seen.look, hole_mm) - surface, np.nan)
 
 
-def read(
-    finder: DiscFinder, background: Background, frame: Frame, seen: Foreground, restless: Array, thorough: bool
+def observe_board(
+    finder: DiscFinder, background: Background, frame: Frame, seen: Foreground, restless: Array, labs: Sequence[Array]
 ) -> BoardObservation:
-    """`restless` masks the cells that have changed lately."""
-    found, cover = finder.find(frame, thorough, lone=background.blank)
+    """`restless` masks the cells that have changed lately. `labs` are the colours of the sets that have been met."""
+    fit = seen.rectifier.fit
+    found, cover = finder.find(frame, lone=background.blank)
     if background.blank:
         found = weighed(finder, finder.view(frame), found)
-    hidden = _hidden(_on_glance_grid(cover, finder, seen), seen.solid_hands, restless, background.surface)
-    standing = [each for each in found if each.place is not Place.OUT and not is_down(seen.rectifier.fit, each)]
-    in_hole = next((each for each in found if each.place is Place.HOLE and each not in standing), None)
+    hidden = _hidden(_on_top_view(cover, finder, seen), seen.solid_hands, restless, background.surface)
+    standing = [each for each in found if each.place is not Place.OUT and not _is_down(fit, each)]
+    hole_score = max((each.score for each in found if each.place is Place.HOLE and each not in standing), default=0.0)
     scores = _scores(standing, background, seen, hidden).tolist()
     scored = [replace(each, score=score) for each, score in zip(standing, scores, strict=True)]
-    if isinstance(finder.fit.board, CarromBoard):
+    if isinstance(fit.board, CarromBoard):
         scored = with_whole_opening(scored)
-    sightings = tuple(each for each in scored if each.score > LEAST_SCORE)
-    return BoardObservation(seen, sightings, in_hole, hidden, finder.surface_lab)
+    sightings = [each for each in scored if each.score > LEAST_SCORE]
+    sightings += _overlooked(finder, background, frame, seen, sightings)
+    sightings = [_by_its_colour(each, background, seen, labs) for each in sightings]
+    return BoardObservation(seen, tuple(sightings), hidden, hole_score, finder.surface_lab)
+
+
+def _by_its_colour(sighting: Sighting, background: Background, seen: Foreground, labs: Sequence[Array]) -> Sighting:
+    """Something plainly new and of a set's colour is a disc, even on print that puts the finder off."""
+    if sighting.score >= OF_A_SET_SCORE or not labs or not background.learned(sighting.at_mm)[0]:
+        return sighting
+    own_blob = (distances(sighting.at_mm, seen.blobs_mm) < SAME_PLACE_MM).any()
+    plain = own_blob and patch_strength(seen.patches(as_points(sighting.at_mm)))[0] > PLAINLY_NEW
+    if (
+        plain
+        and gaps(sighting.even_lab, np.array(labs)).min() < SAME_SET
+        and seen.hands.clear_mm(sighting.at_mm) > FRINGE_MM
+    ):
+        return replace(sighting, score=OF_A_SET_SCORE)
+    return sighting
+
+
+def _overlooked(
+    finder: DiscFinder, background: Background, frame: Frame, seen: Foreground, sightings: list[Sighting]
+) -> list[Sighting]:
+    """Doubtful discs, fitted where only a blob shows one."""
+    fit, blobs_mm = seen.rectifier.fit, unmatched_blobs(seen, as_points([]))
+    apart_mm = distances(blobs_mm, [each.at_mm for each in sightings]).min(axis=1, initial=np.inf)
+    blobs_mm = blobs_mm[(apart_mm > 1.5 * fit.board.disc_radius_mm) & background.learned(blobs_mm)]
+    guesses = [
+        Candidate((x, y), fit.board.disc_radius_mm, fit.board.disc_height_mm, STILL_MM, BLOB_SCORE, Place.SURFACE)
+        for x, y in blobs_mm[np.argsort(-lengths(seen.contrast(blobs_mm)))[:MOST_BLOBS]].tolist()
+    ]
+    guesses = [each for each in guesses if not _is_down(fit, each)]
+    box = finder.straightener.box
+    return finder.refine(frame.colour(box), box, guesses) if guesses else []
 
 
 def in_hole_mm(fit: Fit) -> Array:
@@ -75,7 +134,7 @@ def in_hole_mm(fit: Fit) -> Array:
     return -HOLE_DEPTH_MM * fit.camera.lean((0, 0))
 
 
-def is_down(fit: Fit, sighting: Sighting) -> bool:
+def _is_down(fit: Fit, sighting: Candidate) -> bool:
     """Whether a disc has dropped into the hole or a pocket, or lies too far out to be in any play."""
     board, at_mm = fit.board, sighting.at_mm
     if isinstance(board, CarromBoard):
@@ -92,7 +151,7 @@ def _scores(sightings: list[Sighting], background: Background, seen: Foreground,
     scores, radii_mm = np.reshape([(each.score, each.radius_mm) for each in sightings], (-1, 2)).T
     learned = background.learned(places)
     telling = learned & ~seen.rectifier.sample(hidden, places)
-    new = telling & ((lengths(seen.contrast(places)) > FAINTEST) | (seen.roughness(places) > FAINTEST))
+    new = telling & ((lengths(seen.contrast(places)) > FAINTEST) | (patch_strength(seen.patches(places)) > FAINTEST))
     scores = np.where(telling & ~new & (scores < NEAR_CERTAIN), np.minimum(scores, MOST_IF_SAME), scores)
     odds = np.ones(len(scores))
     if not background.blank:
@@ -103,7 +162,7 @@ def _scores(sightings: list[Sighting], background: Background, seen: Foreground,
     return scores * odds / (scores * odds + 1.001 - scores)
 
 
-def _on_glance_grid(mask: Array, finder: DiscFinder, seen: Foreground) -> Array:
+def _on_top_view(mask: Array, finder: DiscFinder, seen: Foreground) -> Array:
     """Beyond the finder's view, its outermost cells stand in."""
     cells = np.rint(finder.straightener.to_cells(seen.rectifier.grid.grid_mm[0, :, 0])).astype(int)
     return mask[np.ix_(*[cells.clip(0, len(mask) - 1)] * 2)]
@@ -115,4 +174,7 @@ def _hidden(cover: Array, differs: Array, restless: Array, surface: Array) -> Ar
     A difference that stays put, or spans the board, and doesn't look like a hand is light or a misjudged background.
     """
     behaves = restless if differs[surface].mean() < RELIT_SHARE else cover
-    return cover | (differs & grown(cover | behaves, FRINGE_MM))
+    count, labels = cv2.connectedComponents(differs.view(np.uint8))
+    patches = np.asarray(labels, int)
+    sizes, hand_sizes = (np.bincount(patches[mask], minlength=count) for mask in (differs, differs & (cover | behaves)))
+    return cover | (differs & grown(cover | behaves, FRINGE_MM)) | (hand_sizes > LEAST_HAND_SHARE * sizes)[patches]

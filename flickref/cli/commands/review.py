@@ -25,6 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--from", dest="from_s", type=_time, default=0.0, metavar="TIME", help="as 90, or as 1:30")
     parser.add_argument("--to", dest="to_s", type=_time, metavar="TIME", help="where to stop (default: the end)")
     parser.add_argument("--open", action="store_true", help="then show the match in the browser, until Ctrl-C")
+    parser.add_argument(
+        "--explain",
+        nargs="?",
+        const=Path("explained"),
+        type=Path,
+        metavar="FOLDER",
+        help="write a picture of each shot, and why it was called so (default folder: explained)",
+    )
     options.add_json(parser)
 
 
@@ -43,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
     with Store() as store:
         log_file.start(store.folder)
         for video, *rest in recordings_in(args.videos):
-            request = ReviewRequest(video, setup, args.game, args.from_s, args.to_s, more_videos=tuple(rest))
+            explain_in = args.explain and args.explain / video.stem
+            request = ReviewRequest(video, setup, args.game, args.from_s, args.to_s, None, tuple(rest), explain_in)
             try:
                 matches = _review(store, request)
             except Refusal as refusal:

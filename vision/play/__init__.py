@@ -1,1 +1,0 @@
-"""Follows play through a run of frames."""

@@ -1,0 +1,219 @@
+"""Weighs whether a disc was flicked, against a hand having pushed, slid or placed it.
+
+Each piece of evidence gives log odds for the flick, and they add up. None of them decides alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import atan2, degrees
+
+import numpy as np
+
+from calibration.camera import Array
+from referee.board import CarromBoard, Colour, CrokinoleBoard
+from vision.geometry import from_starting_line_mm, lengths, starting_line_mm
+from vision.motion.movers import FREE_MM, SAME_PLACE_MM
+from vision.shots.episode import Episode
+from vision.shots.events import Cause, causes
+from vision.shots.fates import TOUCH_MM, Fate, out_of_reach, touched_cost
+from vision.shots.tracks import UNSEEN, Track
+from vision.state.observation import NEWCOMER
+
+PRIOR = -3.0  # most discs that move are moved by hand
+# Each table gives a measure's values, and the log odds at each; between them, the odds run straight.
+REACH_MM = ((30, 60, 120, 250), (-4, 0, 4, 6))  # how far it was seen from its start, clear of any hand
+INWARD = ((-0.1, 0.3, 0.7), (-8, -2, 0))  # the cosine between a crokinole disc's course and the way to the centre
+DEPTH_MM = ((30, 75), (-6, 0))  # how far from the starting line it got; discs are slid along it
+FOLLOWED = ((0.4, 0.8), (0, -6))
+CROKINOLE_MM_S = ((120, 400), (-5, 0))
+CARROM_MM_S = ((400, 1300), (-5, 1))  # a striker is often slid across to the next player
+OFF_THE_LINE_MM = ((30, 100, 200), (0, -2, -6))  # a start inside crokinole's line is a foul, but it happens
+OFF_THE_BASE_MM = ((30, 70), (0, -8))
+HIDDEN_START = ((2, 10), (0, -6))  # by the cost of its having come from a hand at the starting line
+NEVER_SEEN = -2.5  # neither on the move nor at rest
+LINED_UP = 2.0  # it had been set down, and a hand was at it
+UNDER_AN_ARM_MM = ((140, 260), (0, -5))  # an arm that reaches so far in is tidying
+POCKETED = 2.0  # nobody slides the striker into a pocket
+HIT = 4.0  # it set a resting disc going
+OUT_OF_REACH = 3.0  # it came to rest on the surface, where no hand had been
+UNDER_A_HEAD = 3.0  # or where only something too broad for a hand had
+LEFT_BY_A_SHOT = {CrokinoleBoard: -13.0, CarromBoard: -5.0}  # nobody had set it down to be shot
+NO_STRIKER = -13.0
+HEAD_MM = 65.0  # half the breadth that no hand or forearm has
+UNSEEN_FLIGHT_S = 0.15  # from a flick that nothing showed to the first sign of it
+
+
+@dataclass(frozen=True)
+class Flick:
+    """The account in which one track is a shot's disc."""
+
+    track: Track
+    causes: dict[Track, Cause]  # of every resting disc that may have moved
+    evidence: dict[str, float]
+
+    @property
+    def odds(self) -> float:
+        return sum(self.evidence.values())
+
+    def bearing_deg(self, episode: Episode) -> float:
+        """Where the shooter sits: by the start, and in crokinole also by where the arm crosses the rail."""
+        start = complex(*self.track.start_mm)
+        if isinstance(episode.board, CarromBoard):
+            return round(degrees(atan2(start.imag, start.real)) / 90) % 4 * 90.0
+        rail = (episode.board.edge_mm + TOUCH_MM) * start / abs(start) * np.exp(1j * np.radians(np.arange(-45, 46, 3)))
+        arm = rail[episode.clear_mm(self.track.start_t, rail[:, None].view(float)) < 0]
+        seat = start + (arm.mean() if len(arm) else 0)
+        return round(degrees(atan2(seat.imag, seat.real)) % 360, 1)
+
+
+def flicks(episode: Episode, tracks: Sequence[Track]) -> list[Flick]:
+    """An account for each disc that may have been shot, the likeliest first."""
+    weighed = []
+    for track in (*tracks, *_unseen_shots(episode, tracks)):
+        if lengths(track.points[:, 1:] - track.start_mm).max() > 2 * SAME_PLACE_MM and _may_start(episode, track):
+            found = causes(episode, track, tracks)
+            weighed.append(Flick(track, found, _evidence(episode, track, found)))
+    for flick in weighed:
+        earlier = [each for each in weighed if each.track in tracks and each.track.start_t < flick.track.start_t]
+        if any(flick.track in each.causes and each.causes[flick.track].seen for each in earlier):
+            flick.evidence["was hit"] = -HIT
+    return sorted(weighed, key=lambda flick: -flick.odds)
+
+
+def _may_start(episode: Episode, track: Track) -> bool:
+    """A disc that a shot left, or a coin, is a shot's only where a hand was. This spares weighing a whole break."""
+    if track.origin is None or episode.before[track.origin].held:
+        return True
+    if episode.before[track.origin].placed and isinstance(episode.board, CrokinoleBoard):
+        return True
+    return bool(episode.clear_mm(track.start_t, track.start_mm) < 3 * TOUCH_MM)
+
+
+def _evidence(episode: Episode, track: Track, found: dict[Track, Cause]) -> dict[str, float]:
+    board, tracked = episode.board, None if track.origin is None else episode.before[track.origin]
+    carrom, seen = isinstance(board, CarromBoard), track.clear_mm != UNSEEN
+    # A disc that set off with a hand at it is no sign of a shot, unless another was seen to run into it.
+    watched = tracked is not None or seen.sum() > 1
+    hits = {
+        other: min(
+            2 * cause.odds, HIT if watched and cause.odds > HIT / 2 else touched_cost(episode, other.origin), HIT
+        )
+        for other, cause in found.items()
+        if other.origin is not None and _went_far(other)
+    }
+    evidence = {"prior": PRIOR, "hit": max([0.0, *hits.values()])}
+    # A disc that hits another at once is hardly seen, but the other then runs in its place.
+    set_going = [other for other, hit in hits.items() if hit > HIT / 2]
+    reaches_mm = [
+        0.0 if _was_set_down(episode, track) else track.free_reach_mm,
+        *(each.free_reach_mm for each in set_going),
+    ]
+    evidence["reach"] = float(np.interp(max(reaches_mm), *REACH_MM))
+    if tracked is None:
+        evidence["hidden start"] = float(np.interp(track.start_cost, *HIDDEN_START))
+        evidence["along an arm"] = float(np.interp(_under_an_arm_mm(episode, track), *UNDER_AN_ARM_MM))
+    else:
+        off_mm = from_starting_line_mm(board, track.start_mm)
+        evidence["start"] = float(np.interp(off_mm, *(OFF_THE_BASE_MM if carrom else OFF_THE_LINE_MM)))
+        if not tracked.placed:
+            evidence["left by a shot"] = LEFT_BY_A_SHOT[type(board)]
+        elif tracked.score > NEWCOMER and episode.clear_mm(track.start_t, track.start_mm) < 3 * TOUCH_MM:
+            evidence["lined up"] = LINED_UP
+    if seen.sum() > (track.fate is Fate.FOUND):
+        evidence["speed"] = float(
+            np.interp(max(map(_top_speed, (track, *set_going))), *(CARROM_MM_S if carrom else CROKINOLE_MM_S))
+        )
+    elif track.fate is not Fate.FOUND:
+        evidence["never seen"] = NEVER_SEEN
+    evidence["followed"] = float(np.interp(_share_followed(episode, track), *FOLLOWED))
+    if evidence["hit"] < HIT / 2:
+        evidence["depth"] = float(np.interp(from_starting_line_mm(board, track.points[:, 1:]).max(), *DEPTH_MM))
+    if carrom:
+        evidence["pocketed"] = POCKETED * (track.fate is Fate.POCKET)
+        evidence["no striker"] = NO_STRIKER * (track.colour is not Colour.STRIKER)
+        return evidence
+    runs_mm = track.points[:, 1:] - track.start_mm
+    course = runs_mm[np.argmax(lengths(runs_mm) > min(2 * FREE_MM, lengths(runs_mm).max() / 2))]
+    inward = -course @ track.start_mm / (lengths(course) * lengths(track.start_mm) + 1e-6)
+    evidence["inward"] = float(np.interp(inward, *INWARD))
+    if track.fate in (Fate.FOUND, Fate.HOLE):
+        clear_mm = episode.least_clear_mm(track.end_mm, track.start_t)
+        evidence["rest"] = OUT_OF_REACH * (clear_mm > 2 * TOUCH_MM) + UNDER_A_HEAD * (clear_mm < -HEAD_MM)
+    return evidence
+
+
+def _share_followed(episode: Episode, track: Track) -> float:
+    """Of its way beyond the start, with a hand close by. A disc that is flicked leaves the hand behind."""
+    sighted = track.points[(track.clear_mm != UNSEEN) & (lengths(track.points[:, 1:] - track.start_mm) > 3 * TOUCH_MM)]
+    steps_mm = lengths(np.diff(sighted[:, 1:], axis=0))
+    close = episode.clear_mm(sighted[1:, 0], sighted[1:, 1:]) < 2 * TOUCH_MM
+    return float(steps_mm @ close / (steps_mm.sum() + 2 * TOUCH_MM))
+
+
+def _under_an_arm_mm(episode: Episode, track: Track) -> float:
+    """How much of its way to its first sighting was covered, by something narrower than a head."""
+    first = track.points[np.argmax(track.clear_mm != UNSEEN)]
+    clear_mm = episode.clear_mm(track.start_t, np.linspace(track.start_mm, first[1:], 12))
+    return float((clear_mm < 0).mean() * lengths(first[1:] - track.start_mm)) if clear_mm.min() > -HEAD_MM else 0.0
+
+
+def _was_set_down(episode: Episode, track: Track) -> bool:
+    """Whether a new disc was only ever seen where it ended, and a hand had been there."""
+    seen_mm = track.points[track.clear_mm != UNSEEN, 1:]
+    only_there = track.origin is None and lengths(seen_mm - track.end_mm).max(initial=0) < 2 * SAME_PLACE_MM
+    return bool(only_there and -HEAD_MM < episode.least_clear_mm(track.end_mm) < TOUCH_MM)
+
+
+def _went_far(track: Track) -> bool:
+    return bool(track.fate.way or lengths(track.end_mm - track.start_mm) > SAME_PLACE_MM)
+
+
+def _top_speed(track: Track) -> float:
+    """Over three points, since one step is at the mercy of one blob."""
+    span = min(2, len(track.points) - 1)
+    steps = track.points[span:] - track.points[:-span]
+    return float((lengths(steps[:, 1:]) / np.maximum(steps[:, 0], 0.02)).max())
+
+
+def _unseen_shots(episode: Episode, tracks: Sequence[Track]) -> list[Track]:
+    """Tracks for a shot disc that was never seen to move: to each new disc, and past a disc that set off by itself."""
+    taken = {track.detection for track in tracks}
+    movers = [
+        t for t in tracks if t.origin is not None and not episode.before[t.origin].held and t.free_reach_mm > FREE_MM
+    ]
+    first = min(movers, key=lambda track: track.start_t, default=None)
+    unseen = []
+    for index, each in enumerate(episode.after):
+        at_mm = np.array(each.sighting.at_mm)
+        inside = from_starting_line_mm(episode.board, at_mm) > 2 * TOUCH_MM and isinstance(
+            episode.board, CrokinoleBoard
+        )
+        if index not in taken and each.is_new and each.sighting.score > NEWCOMER and inside:
+            t = first.start_t if first else _arrival_t(episode, at_mm)
+            unseen.append(_from_a_hand(episode, t, at_mm, Fate.FOUND, index))
+    if first:
+        fate = Fate.HAND if isinstance(episode.board, CarromBoard) else Fate.DITCH
+        unseen.append(_from_a_hand(episode, first.start_t, first.start_mm, fate, None))
+    return unseen
+
+
+def _arrival_t(episode: Episode, at_mm: Array) -> float:
+    """When a blob first showed at a place; or else the middle of the time for which it was covered."""
+    covered = episode.times[episode.hands.clear_mm(at_mm, np.arange(len(episode.times))) < 0]
+    shown = episode.blobs.frames[lengths(episode.blobs.at_mm - at_mm) < SAME_PLACE_MM]
+    return float(covered[[0, -1]].mean() if len(covered) else episode.times[shown[0] if len(shown) else -1])
+
+
+def _from_a_hand(episode: Episode, t: float, at_mm: Array, fate: Fate, detection: int | None) -> Track:
+    """Straight from the starting line, where a hand was and the way was best hidden."""
+    line_mm, start_t = starting_line_mm(episode.board), t - UNSEEN_FLIGHT_S
+    way_mm = line_mm + np.linspace(0, 1, 12)[:, None, None] * (at_mm - line_mm)
+    clear_mm = episode.clear_mm(start_t, way_mm)
+    in_view_mm = (clear_mm > 0).mean(axis=0) * lengths(at_mm - line_mm)
+    costs = out_of_reach(clear_mm[0]) + in_view_mm / (2 * TOUCH_MM)
+    start_mm = line_mm[np.flatnonzero(costs < costs.min() + 0.5)]
+    start_mm = start_mm[lengths(start_mm - np.median(start_mm, axis=0)).argmin()]
+    end_clear_mm = UNSEEN if detection is None else episode.least_clear_mm(at_mm)
+    colour = Colour.STRIKER if isinstance(episode.board, CarromBoard) else None
+    points, clear = np.array([(start_t, *start_mm), (t, *at_mm)]), np.array([UNSEEN, max(end_clear_mm, UNSEEN)])
+    return Track(None, colour, points, clear, fate, detection, 2 + float(costs.min()))
