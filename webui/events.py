@@ -39,14 +39,12 @@ def tonight() -> ResponseReturnValue:
             services.events.csv(event_id, forms.text("csv")), f"event-{event_id}-{forms.text('csv')}.csv"
         )
     boards = {board.number: board.recorder.match_id for board in manager.boards()}
-    version = f"{services.events.version(event_id)} {running and running.idle} {boards}"
-    return forms.unless_unchanged(
-        version, lambda: render_template(f"events/{view}.html", **_shown(event_id), live=boards)
-    )
-
-
-def _shown(event_id: int) -> dict[str, Any]:
     state = services.events.state(event_id)
+    version = f"{state.version} {state.event.idle} {boards}"
+    return forms.unless_unchanged(version, lambda: render_template(f"events/{view}.html", **_shown(state), live=boards))
+
+
+def _shown(state: "EventState") -> dict[str, Any]:
     past = [game for game in state.games if game.started and state.on_board.get(game.pairing.board or 0) is not game]
     decided = sorted((game for game in past if game.decided), key=lambda game: -int(game.matches[-1].id))
     return {

@@ -91,7 +91,7 @@ def _records(results: Sequence[Result], pairs: bool) -> dict[Entrant, list[tuple
     records = defaultdict(list)
     for result in results:
         for side, players in enumerate(result.sides):
-            for entrant in _entrants(players, pairs):
+            for entrant in (players,) if len(players) == 1 else _entrants(players, pairs):
                 records[entrant].append((result, side))
     return records
 

@@ -46,9 +46,6 @@ class EventService:
     def open(self) -> StoredEvent | None:
         return self._store.events.open()
 
-    def version(self, event_id: int) -> str:
-        return self._store.events.version(event_id)
-
     def state(self, event_id: int) -> EventState:
         try:
             return advance(self._store, event_id)

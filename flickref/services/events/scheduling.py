@@ -14,7 +14,7 @@ from referee.club.plan import Format, Plan
 from referee.club.timetable import Fixture, timetable
 
 # Every card, camera and TV asks for the event every few seconds, and it seldom has changed.
-_latest: WeakKeyDictionary[Store, tuple[str, EventState]] = WeakKeyDictionary()
+_latest: WeakKeyDictionary[Store, EventState] = WeakKeyDictionary()
 
 
 def kept_games(state: EventState, present: Sequence[int], plan: Plan) -> list[EventGame]:
@@ -49,8 +49,8 @@ def advance(store: Store, event_id: int) -> EventState:
     """Free the boards whose games are decided, pair what has become known, and call the next games."""
     with store.database.lock:
         store.summaries.refresh()
-        version, (known_version, known) = store.events.version(event_id), _latest.get(store, ("", None))
-        if known and version == known_version:
+        version, known = store.events.version(event_id), _latest.get(store)
+        if known and version == known.version:
             return known
         state = EventState(store, store.events.load(event_id), known)
         if not state.event.ended:
@@ -63,7 +63,7 @@ def advance(store: Store, event_id: int) -> EventState:
                 if not state.event.idle:
                     store.events.update(event_id, active_s=time.time())
                 state.event, version = store.events.load(event_id), store.events.version(event_id)
-        _latest[store] = version, state
+        _latest[store], state.version = state, version
         return state
 
 

@@ -42,6 +42,8 @@ class EventGame:
 
 
 class EventState:
+    version = ""  # differs between any two states that `advance` gives
+
     def __init__(self, store: Store, event: StoredEvent, earlier: "EventState | None" = None) -> None:
         """The games that have not changed are taken from an `earlier` state, which is quicker."""
         self.event, self.plan = event, event.plan
