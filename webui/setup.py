@@ -101,7 +101,7 @@ def players_and_rules(match_id: str) -> ResponseReturnValue:
     return render_template(
         "setup/match.html",
         setup=setup,
-        choices=rules_choices(match.board.game if match.board else None, None if untouched else match.rules),
+        choices=rules_choices(match.game if match.board or match.rounds else None, None if untouched else match.rules),
         seats=_seats_on_screen(match, services.views.mesh(stored)),
         live=next((board for board in manager.boards() if board.stored.id == stored.id), None),
         **about(stored),

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from referee.log import AddTwenty, EndRound, Names, Setup, TypedRound
+from referee.log import AddTwenty, Names, Setup, TypedRound
 from referee.rules import RULE_SETS
 from tests.live.puppet import CAMERA, simulated
 from tests.records.matches import ONE_ROUND
@@ -62,7 +62,7 @@ def busy(open_night):
     matches.set_up("2", "2", Setup(RULE_SETS["icf"]), Names(NAMES[:2]))
     night.camera(2).play(iter(simulated("icf", seed=2, steps="break pocket pocket striker", rounds=0)), shots=4)
     night.camera(3).play(iter(simulated()), shots=6)
-    matches.correct("3", "3", Names(NAMES[1:3]), EndRound())
+    matches.correct("3", "3", Names(NAMES[1:3]), Setup(discs=3))
     night.store.create(
         [Setup(replace(ONE_ROUND, rounds=2)), *simulated(rounds=2), Names(NAMES[:2])], source="final.mp4"
     )

@@ -96,8 +96,9 @@ function showRefusal(form, message) {
   if (form.hidden || !form.querySelector("input:not([type=hidden], [type=file]), textarea")) return toast(message);
   const note = Object.assign(document.createElement("p"), { className: "notice refusal", textContent: message });
   note.setAttribute("role", "alert");
-  form.append(note);
-  note.scrollIntoView({ block: "nearest" });
+  const save = [...form.children].findLast((child) => child.localName === "button");
+  form.insertBefore(note, save ?? null);
+  note.scrollIntoView({ block: "center" });
 }
 
 const unanswered = new WeakMap(); // by button: the request that got no answer, whose key a second try must use
