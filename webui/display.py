@@ -1,11 +1,13 @@
 """Filters by which the templates write colours, times and addresses."""
 
+import re
 from base64 import b64encode
 from datetime import date, datetime
 
 import segno
 
 DARK_INK, LIGHT_INK = "#14110d", "#ffffff"
+COMMAND = r"[`:] ?flickref [a-z]+| --[a-z]"
 LIGHT_COLOUR = 0.19  # the luminance at which both inks have the same contrast
 
 
@@ -34,9 +36,15 @@ def qr_code(url: str) -> str:
     return segno.make_qr(url).svg_data_uri(light="#fff", omitsize=True)
 
 
+def about_file(message: str, name: str) -> str:
+    """A refusal that was written for the terminal too, without the file's folder or advice to run a command."""
+    message = re.sub(rf"(?:[A-Z]:\\|/)[^\"]*?(?={re.escape(name)})", "", message)
+    return " ".join(part for part in re.split(r"(?<=\.) (?=[A-Z])", message) if not re.search(COMMAND, part))
+
+
 def inline(jpeg: bytes) -> str:
     """A picture as an address, so that a whole replay comes in one request."""
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 
-FILTERS = {function.__name__: function for function in (tint, clock, day, qr_code)} | {"zip": zip}
+FILTERS = {function.__name__: function for function in (tint, clock, day, qr_code, about_file)} | {"zip": zip}

@@ -225,7 +225,7 @@ class LiveBoard:
         if self._ended or not (self._preview and self._health.size_px):
             raise Refusal("No picture is coming from this camera, so the board can't be fitted.")
         if self.recorder.game not in (None, game):
-            raise Refusal(f"This is a match of {self.recorder.game}. Start a new one, without --game, to play {game}.")
+            raise Refusal(f"This is a match of {self.recorder.game}, so the board can't be marked as {game}.")
         fit = fit_from_handles(cv2.resize(decode_photo(self._preview[1]), self._health.size_px), game, points_px)
         with self._lock:
             self._configure_worker(fit)

@@ -51,10 +51,10 @@ def test_a_game_by_photos_and_typed_totals_is_stored_with_its_photo(site, phone,
     points = phone.get_by_label("Points on the board")
     expect(phone.locator(".reading .disc").first).to_be_attached(timeout=PHOTO_MS)
     read = [int(field.input_value()) for field in points.all()]
-    tap(phone, re.compile("Add a .* disc worth 10"))
-    expect(points.first).to_have_value(str(read[0] + 10))
     for _ in range(3):
         tap(phone, "More 20s for Ann")
+    tap(phone, re.compile("Add a .* disc worth 10"))  # and the 20s stay as they were counted
+    expect(points.first).to_have_value(str(read[0] + 10))
     twenties = [int(field.input_value()) for field in phone.locator("[name=twenties]").all()]
     tap(phone, "Save round 1")
     expect(phone.locator(".score")).to_have_text(["2", "0"])

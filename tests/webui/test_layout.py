@@ -30,6 +30,7 @@ PAGES = (
     "/matches/4",
     "/matches/4/sheet",
     "/club",
+    "/phones",
     f"/club/player?player={NAMES[0]}",
     "/matches/999",
 )
@@ -91,7 +92,7 @@ def test_nothing_is_cut_off(busy, page):
             page.get_by_role("link", name=SHEETS[path], exact=True).click()
             page.get_by_role("dialog").wait_for()
             look(f"{path} sheet")
-    assert not {where: texts for where, texts in faults.items() if texts}
+    assert not "\n".join(f"{where}: {texts}" for where, texts in faults.items() if texts)
 
 
 @pytest.mark.parametrize("path", ["/play", "/boards/1", "/boards/1/overlay"])

@@ -163,3 +163,20 @@ def test_a_rules_file_and_players_are_offered_again_on_a_later_night(open_night)
     offered = open_night().client.get("/play/new").text
     assert 'value="club.toml" checked' in offered
     assert '<option value="Player 2">' in offered
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        (
+            'my clip.mp4 is a photo, not a video. Use: flickref score "/data/my clip.mp4"',
+            "my clip.mp4 is a photo, not a video.",
+        ),
+        ("/home/A B/recordings/3f/my clip.mp4 is empty. Copy it again.", "my clip.mp4 is empty. Copy it again."),
+        (r"C:\Users\A\my clip.mp4 is empty. Copy it again.", "my clip.mp4 is empty. Copy it again."),
+    ],
+)
+def test_a_failed_review_names_no_command_and_no_folder(site, monkeypatch, said, shown):
+    failed = {"id": "a", "label": "my clip.mp4", "state": "failed", "ended": True, "result": said}
+    monkeypatch.setattr(site.services.reviews, "reviews", lambda: [failed])
+    assert f'"notice">{shown}<' in site.client.get("/matches/review").text
