@@ -19,6 +19,7 @@ from referee.crokinole.zones import RING_POINTS, TWENTY, zone
 from referee.match import Match, Now, Piece
 from referee.observed import Calibrated
 from referee.refusal import Refusal
+from vision.detection.doubts import Doubt
 from vision.detection.photo import PhotoReading, read_board, read_photo
 from vision.sources.photo import decode_photo
 
@@ -37,10 +38,11 @@ class Busy(Refusal):
 class Photo:
     jpeg: bytes
     size_px: tuple[int, int]  # of the picture that was read, which the mesh and the handles are in
-    warnings: tuple[str, ...]
+    doubts: tuple[Doubt, ...]
     history: list[Match] = field(default_factory=lambda: [Match()])  # as read, and then after each fix
     mesh: Json | None = None
     handles_px: list[Point] | None = None
+    advice: tuple[str, ...] = ()  # on the view
     _keys: set[str] = field(default_factory=set)
 
     @property
@@ -112,7 +114,7 @@ def _read(file: bytes) -> Photo:
     try:
         return _photo(jpeg, (width, height), read_photo(picture))
     except BoardNotFound as refusal:  # the page offers the handles
-        return Photo(jpeg, (width, height), (str(refusal),))
+        return Photo(jpeg, (width, height), (Doubt(str(refusal)),))
 
 
 def _read_by_hand(jpeg: bytes, size_px: tuple[int, int], game: Game, points_px: Sequence[Point]) -> Photo:
@@ -130,7 +132,7 @@ def _photo(jpeg: bytes, size_px: tuple[int, int], reading: PhotoReading) -> Phot
         discs = tuple(d if d.points == TWENTY else replace(d, gap_mm=zone(board, d.at_mm).gap_mm) for d in discs)
     match = Match(board.game, board=board, palette=tuple(reading.palette.items()), now=Now(discs=discs))
     mesh = mesh_of(Calibrated(0.0, board, reading.fit.camera.numbers()))
-    return Photo(jpeg, size_px, reading.warnings, [match], mesh, handles_px(reading.fit).tolist())
+    return Photo(jpeg, size_px, reading.doubts, [match], mesh, handles_px(reading.fit).tolist(), reading.fit.advice)
 
 
 def _fixed(board: Board, discs: tuple[Piece, ...], entry: log.Entry, new_id: int) -> tuple[Piece, ...]:

@@ -92,7 +92,7 @@ def test_nothing_is_cut_off(busy, page):
             page.get_by_role("link", name=SHEETS[path], exact=True).click()
             page.get_by_role("dialog").wait_for()
             look(f"{path} sheet")
-    assert not "\n".join(f"{where}: {texts}" for where, texts in faults.items() if texts)
+    assert [(where, texts) for where, texts in faults.items() if texts] == []
 
 
 @pytest.mark.parametrize("path", ["/play", "/boards/1", "/boards/1/overlay"])
