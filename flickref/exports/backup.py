@@ -25,7 +25,8 @@ def back_up(store: Store, target: Path) -> None:
     discard_killed_backups(store)
     _discard_killed(target.parent)
     with suppress(StoreError):  # a full disk is a good reason to back up
-        store.remember(LAST_PLACE, str(target.parent))
+        if store.recall(LAST_PLACE) != str(target.parent):
+            store.remember(LAST_PLACE, str(target.parent))
     with explained(target.parent):
         scratch = target.with_name(f"{target.name}.part-{uuid4().hex[:8]}")
         scratch.mkdir(parents=True)

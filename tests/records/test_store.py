@@ -135,6 +135,7 @@ def test_a_second_flickref_may_read_and_back_up_but_not_referee(store, tmp_path)
     store.claim()
     match_id = store.create(short_log())
     store.replays.keep(match_id, 1.0, [(1.0, b"jpeg")])
+    back_up(store, tmp_path / "earlier copy")
     with Store(store.folder) as second:
         with pytest.raises(StoreError, match="already refereeing"):
             second.claim()
