@@ -41,7 +41,7 @@ def test_the_manual_lists_every_command_with_exactly_its_options():
         ("referee", "flickref --help"),
         ("score", "flickref score --help"),
         ("score a.jpg --game chess", "crokinole or carrom"),
-        ("review a.mp4 --players 9", "from 2 to 4"),
+        ("review a.mp4 --players 9", "from 1 to 4"),
         ("review a.mp4 --discs many", "whole number"),
         ("review a.mp4 --rules nac", "Use one of: nca"),
         ("review a.mp4 --rules club.toml", "no rules file"),

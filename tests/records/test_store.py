@@ -14,7 +14,8 @@ from flickref.exports.backup import back_up
 from flickref.services.editing import amend
 from flickref.store import NoSuchMatch, Store, StoreError
 from flickref.store.replays import Replays
-from referee.log import AddTwenty, Names, Undo
+from referee.actions import prepare
+from referee.log import Action, AddTwenty, Names, Undo
 from referee.observed import Gap, Shot
 from referee.refusal import Refusal
 from tests.records.matches import short_log
@@ -176,11 +177,10 @@ def test_the_oldest_replays_make_way_and_a_stranger_among_them_stays(store):
 def _play(folder, match_id, script, shown):
     with Store(folder) as store:
         store.claim()
-        for length in range(len(store.load(match_id).log), len(script)):
-            entry = script[length]
+        while (length := len(store.load(match_id).log)) < len(script):
+            entry = script[length + 1] if isinstance(script[length], Action) else script[length]
             (amend if isinstance(entry, AddTwenty | Undo) else Store.append)(store, match_id, entry)
-            shown.send(length + 1)
-            store.summaries.refresh()
+            shown.send(len(store.load(match_id).log))
 
 
 @posix_only
@@ -188,7 +188,9 @@ def _play(folder, match_id, script, shown):
 def test_a_hundred_kills_lose_nothing_that_was_shown(tmp_path):
     script = []
     for entry in short_log():
-        script += [entry, AddTwenty(0), AddTwenty(1), Undo()] if isinstance(entry, Shot) else [entry]
+        script.append(entry)
+        for correction in (AddTwenty(0), AddTwenty(1), Undo()) if isinstance(entry, Shot) else ():
+            script += prepare(script, correction)
     fork, rng, kills, length = multiprocessing.get_context("fork"), random.Random(1), 0, len(script)
     while kills < 100:
         if length == len(script):
