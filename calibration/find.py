@@ -26,11 +26,18 @@ BELIEVED_MM = (5.0, 14.0)
 def find_board(picture_bgr: Array, game: Game | None = None) -> Fit:
     """The nearest board in the picture, of either game unless one is named. Raises `BoardNotFound`."""
     short_px, long_px = sorted(picture_bgr.shape[:2])
+    other = None  # the game of a board that was not asked for
     if short_px > max(SMALLEST_PX, long_px / LONGEST):
         picture = Picture(picture_bgr)
         for guess in _guesses(picture):
-            if game in (None, guess.game) and (fit := _measured(picture, aligned(picture, guess))):
-                return fit
+            if guess.game != other and (fit := _measured(picture, aligned(picture, guess))):
+                if game in (None, guess.game):
+                    return fit
+                other = guess.game
+    if other:
+        raise BoardNotFound(
+            f"This is a {other} board, not a {game} one. Choose {other}, or leave the game to flickref."
+        )
     raise BoardNotFound(
         f"No {game or 'crokinole or carrom'} board was found in the picture. "
         "Show the whole board, well lit, from above if you can."

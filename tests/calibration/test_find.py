@@ -109,7 +109,7 @@ def test_a_board_that_is_small_in_the_picture_is_found(filmed):
 
 
 def test_naming_the_other_game_is_refused(filmed):
-    with pytest.raises(BoardNotFound, match="No carrom board"):
+    with pytest.raises(BoardNotFound, match="a crokinole board, not a carrom one"):
         find_board(filmed(Game.CROKINOLE)[0].picture([]), Game.CARROM)
 
 
