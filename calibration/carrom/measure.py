@@ -55,10 +55,11 @@ def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
         seen = Sightings.joined([marks, frame])
         camera, sizes_mm = adjust_camera(camera, seen, sizes_mm, free, 3, no_prior if base else found.landmarks.misses)
     if true.any():
-        # A shadow can pass for a side, so the pockets have a casting vote.
+        # A shadow or the picture's border can pass for a side, so the pockets or the net have a casting vote.
         votes_mm = sizes_mm[FRAME:POCKETS][true]
-        split = plain and np.ptp(votes_mm) > 2 * POCKET_GAP_MM
-        half_mm = float(np.median(np.append(votes_mm, [half_mm] * int(split))))
+        if np.ptp(votes_mm) > 2 * POCKET_GAP_MM:
+            votes_mm = np.append(votes_mm[np.argsort(np.abs(votes_mm - half_mm))[:2]], half_mm)
+        half_mm = float(np.median(votes_mm))
     scale = CARROM_HALF_MM / half_mm
     x, y, z = (scale * far_mm for far_mm in camera.translation_mm)
     camera, sizes_mm = replace(camera, translation_mm=(x, y, z)), scale * sizes_mm

@@ -14,6 +14,7 @@ from tools.render.arms import Arm, random_arm_look
 from tools.render.discs import Piece
 from tools.training.compare import Wanted, compare
 from vision.detection.doubts import out_of_sight
+from vision.detection.finder import DiscFinder
 from vision.detection.found import Place, Sighting
 from vision.detection.photo import read_board, read_photo
 
@@ -91,6 +92,14 @@ def test_a_disc_in_front_of_the_hole_may_hide_a_twenty(stage_of, at_mm, hides):
     _, fit = stage_of(Game.CROKINOLE, 78)
     disc = Sighting(tuple(28 * np.array(at_mm)), 16, 10, 0.3, 1, Place.SURFACE, (0, 0, 0), (0, 0, 0))
     assert any("hides the hole" in doubt.sentence for doubt in out_of_sight(fit, [disc])) == hides
+
+
+def test_from_low_down_a_face_over_the_hole_is_a_close_twenty(stage_of, monkeypatch):
+    stage, fit = stage_of(Game.CROKINOLE, 79)
+    at_mm = tuple(-6 * fit.camera.lean((0, 0)))
+    disc = Sighting(at_mm, 16, 10, 0.3, 1, Place.SURFACE, (20, 0, 0), (20, 0, 0))
+    monkeypatch.setattr(DiscFinder, "find", lambda *_, **__: ([disc], np.zeros((384, 384), bool)))
+    assert [(each.points, each.close) for each in read_board(stage.picture([]), fit).discs] == [(20, True)]
 
 
 def test_glare_is_warned_of(stage_of):

@@ -18,8 +18,8 @@ from tools.training.loop import SEED, train
 from tools.training.net import DiscNet, export, load_exported
 from vision.detection.inputs import BLOCK_MM, CELL_MM, HINTS, REACH_MM, STRIDE, Output
 
-SHARDS = 19
-STEPS = 3000
+SHARDS = 140
+STEPS = 24_000
 BATCH = 24
 RATE, RATE_FROM_EARLIER = 4e-3, 2e-3
 

@@ -100,7 +100,8 @@ def _as_carrom_piece(
     if len(others) > 2 and disc.radius_mm < (1 - ODD_SIZE) * np.median([each.radius_mm for each in others]):
         return AGAINST
     red = redness(np.array(disc.even_lab)) > QUEEN_REDNESS
-    if min(hypot(*disc.at_mm), hypot(*_on_surface(finder, disc))) > SPOT_MM:
+    # From the side, print is taken for a disc that stands anywhere between it and the lens, by up to its height.
+    if np.linalg.norm(np.linspace(disc.at_mm, _on_surface(finder, disc), 5), axis=1).min() > SPOT_MM:
         if red and not queen:
             return FOR**2  # the net is shy of red near the base circles, but symmetry will catch a real one
         return AGAINST if len(looks) == 4 and disc.score < SURE else 1  # every kind of piece is accounted for

@@ -67,7 +67,7 @@ def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
     reasons = (
         *[Doubt(fit.doubt)] * bool(fit.doubt),
         *doubts.covered(finder, cover),
-        *doubts.out_of_sight(fit, seen),
+        *doubts.out_of_sight(fit, [each for each in seen if not _seems_sunk(fit, each)]),
         *doubts.glare(finder, view),
         *doubts.unclear(fit, found),
         *doubts.odd_colours(fit, seen, sets),
@@ -81,15 +81,21 @@ def _measured(board: Board, discs: Sequence[Sighting], colours: Sequence[Colour]
     return replace(board, disc_radius_mm=float(np.median(radii))) if radii else board
 
 
+def _seems_sunk(fit: Fit, disc: Sighting) -> bool:
+    """From low down, a disc just in front of the hole shows its face where a 20 would, and 20s are the commoner."""
+    if_sunk_mm = disc.at_mm + fit.camera.lean(disc.at_mm) * (disc.height_mm - doubts.TWENTY_TOP_MM)
+    return isinstance(fit.board, CrokinoleBoard) and hypot(*if_sunk_mm) < LEANING_MM < hypot(*disc.at_mm) / 3
+
+
 def _scored(fit: Fit, disc: Sighting, colour: Colour, measured_on: int) -> PhotoDisc:
     error_mm = hypot(disc.error_mm, fit.error_mm)
     points, close = 0, False
     if disc.place is Place.HOLE:
         points = TWENTY
+    elif _seems_sunk(fit, disc):
+        points, close = TWENTY, True
     elif isinstance(fit.board, CrokinoleBoard):
         call = zone(fit.board, disc.at_mm, hypot(error_mm, RIM_ERROR_MM, RADIUS_ERROR_MM / measured_on**0.5))
-        # From the side, a disc behind the hole shows its face just where a 20 would.
-        if_sunk_mm = disc.at_mm + fit.camera.lean(disc.at_mm) * (disc.height_mm - doubts.TWENTY_TOP_MM)
-        points, close = call.points, call.close or min(hypot(*disc.at_mm), hypot(*if_sunk_mm)) < LEANING_MM
+        points, close = call.points, call.close or hypot(*disc.at_mm) < LEANING_MM
     x, y = fit.camera.to_px(disc.at_mm, disc.height_mm).tolist()
     return PhotoDisc(disc.at_mm, (x, y), disc.radius_mm, disc.height_mm, colour, points, close, error_mm)
