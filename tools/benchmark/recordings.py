@@ -23,6 +23,7 @@ from tools.simulator.players import Script
 from tools.simulator.scenery import Style
 
 REPEATS = 5
+EXPORTED_S = 60
 SAMPLE_S = 0.005
 STAGES = {
     "vision/sources": "converting frames",
@@ -83,14 +84,13 @@ def long(scratch: Path) -> Iterator[Row]:
 
 def export(scratch: Path) -> Iterator[Row]:
     video, made = scratch / "with-sound.mp4", scratch / "made.mp4"
-    noise = ("-f", "lavfi", "-i", "anoisesrc=r=48000:a=0.1", "-ac", "2", "-shortest")
+    noise = ("-f", "lavfi", "-i", "anoisesrc=r=48000:a=0.1", "-ac", "2", "-t", str(EXPORTED_S))
     run("ffmpeg", "-v", "error", "-i", CROKINOLE, *noise, "-c:v", "copy", video)
     match_id = json.loads(run(*FLICKREF, "review", video, "--json").output)["id"]
     settings = [word for name, value in ENCODING.items() for word in (f"-{name}", value)]
     floor = run("ffmpeg", "-v", "error", "-i", video, "-c:v", "libx264", *settings, "-movflags", "faststart", made)
     cost = run(*FLICKREF, "export", match_id, "--out", made)
-    seconds = truth_of(CROKINOLE)["seconds"]
-    yield Row(f"Transcode {seconds:.0f} s with ffmpeg", f"{floor.wall_s:.1f} s, {floor.cpu_s:.1f} s of CPU")
+    yield Row(f"Transcode {EXPORTED_S} s with ffmpeg", f"{floor.wall_s:.1f} s, {floor.cpu_s:.1f} s of CPU")
     yield Row("  export it with the score", f"{cost.wall_s:.1f} s, {cost.cpu_s:.1f} s of CPU")
     over = f"{cost.wall_s / floor.wall_s:.2f} times, {cost.cpu_s / floor.cpu_s:.2f} in CPU"
     yield Row("  over transcoding", over, "1.5")
