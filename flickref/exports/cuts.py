@@ -8,7 +8,7 @@ from itertools import pairwise
 from flickref.exports.chapters import Chapter
 from flickref.exports.overlay.story import Caption, round_word
 from flickref.store.stored import Span
-from referee.board import Game
+from referee.board import Colour, Game
 from referee.match import JudgedShot, Match
 
 BEFORE_S, AFTER_S = 1.5, 1.2  # shown before a flick, and after the discs stop
@@ -53,7 +53,7 @@ def highlights(match: Match) -> list[JudgedShot]:
 
 def _worth(match: Match, shot: JudgedShot, before: JudgedShot | None) -> float:
     if match.game is Game.CARROM:
-        return shot.valid * (COIN * shot.own_pocketed**2 + QUEEN * shot.covered)
+        return shot.valid * (COIN * shot.own_pocketed**2 + QUEEN * (shot.covered or Colour.QUEEN in shot.pocketed))
 
     def lead(after: JudgedShot) -> int:
         return sum(disc.points if disc.side == shot.side else -disc.points for disc in after.discs)
