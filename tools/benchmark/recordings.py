@@ -18,12 +18,14 @@ from referee.log import Setup
 from tools.benchmark.marking import mark
 from tools.benchmark.material import CARROM, CROKINOLE, ROOT, filmed, repeated, truth_of
 from tools.benchmark.running import FLICKREF, Row, decode, run
+from tools.simulator.__main__ import SAMPLES
 from tools.simulator.film import Clip, Film
+from tools.simulator.play import exact_log
 from tools.simulator.players import Script
 from tools.simulator.scenery import Style
 
 REPEATS = 5
-EXPORTED_S = 60
+EXPORTED_S = 40
 SAMPLE_S = 0.005
 STAGES = {
     "vision/sources": "converting frames",
@@ -86,7 +88,10 @@ def export(scratch: Path) -> Iterator[Row]:
     video, made = scratch / "with-sound.mp4", scratch / "made.mp4"
     noise = ("-f", "lavfi", "-i", "anoisesrc=r=48000:a=0.1", "-ac", "2", "-t", str(EXPORTED_S))
     run("ffmpeg", "-v", "error", "-i", CROKINOLE, *noise, "-c:v", "copy", video)
-    match_id = json.loads(run(*FLICKREF, "review", video, "--json").output)["id"]
+    film = Film(SAMPLES[CROKINOLE.stem])
+    with Store(scratch) as store:
+        log = Setup(), *exact_log(film.players, film.views[0].camera)
+        match_id = store.create(log, video=video, span_s=(0, EXPORTED_S))
     settings = [word for name, value in ENCODING.items() for word in (f"-{name}", value)]
     floor = run("ffmpeg", "-v", "error", "-i", video, "-c:v", "libx264", *settings, "-movflags", "faststart", made)
     cost = run(*FLICKREF, "export", match_id, "--out", made)
