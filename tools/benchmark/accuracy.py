@@ -10,7 +10,7 @@ from calibration.fit import BoardNotFound
 from flickref.exports.match_json import match_json
 from flickref.store import StoredMatch
 from referee.log import Setup
-from referee.observed import Gap, Observation
+from referee.observed import Gap, Observation, Shot
 from referee.rules import RULE_SETS
 from tools.benchmark.marking import Marks, mark
 from tools.benchmark.motion import mark_motion
@@ -52,6 +52,10 @@ def marks_of(wanted: Json, setup: Setup, frames: Iterable[Frame | Gap]) -> Marks
         return mark(wanted, {"rounds": []})
     marks = mark(wanted, _match(setup, log))
     marks.add(mark_motion(wanted, log))
+    certainties = {round(entry.t, 3): entry.certainty.value for entry in log if isinstance(entry, Shot)}
+    for t, flagged, right in marks.given:
+        kinds = "flagged" if flagged else "not flagged", certainties.get(t, "added by the referee")
+        marks.by_confidence.update((kind, right) for kind in kinds)
     return marks
 
 

@@ -1,10 +1,12 @@
 """Referee compressed clips of club play, and mark the result. The clips are filmed once, and kept in a folder."""
 
 import argparse
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
 from referee.log import Setup
+from referee.observed import Certainty
 from referee.rules import RULE_SETS
 from tools.benchmark.accuracy import FINAL_SEED, marks_of
 from tools.benchmark.marking import Marks
@@ -36,6 +38,15 @@ def clips(first_seed: int, style: Style) -> dict[str, Clip]:
     }
 
 
+def confidence_table(marks: Marks) -> Iterator[str]:
+    """The calls by whether they were flagged, and again by how sure the camera was that there was a shot."""
+    yield f"{'Calls':22}{'Given':>7}{'Right':>7}"
+    counts = marks.by_confidence
+    for kind in dict.fromkeys(["not flagged", "flagged", *Certainty, *(kind for kind, _ in counts)]):
+        yield f"{kind:22}{counts[kind, True] + counts[kind, False]:7}{counts[kind, True]:7}"
+    yield f"{'shots missed':22}{marks.counts['shots'] - len(marks.given):7}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m tools.benchmark.hard", description=__doc__)
     parser.add_argument("names", nargs="?", default="*", help='which clips, such as "carrom-*" (default: all)')
@@ -57,7 +68,7 @@ def main() -> None:
             total.add(marks := marks_of(truth_of(path), setup, Recording(path)))
             print(f"{name}: {marks}", *([] if args.final else marks.faults[:12]), sep="\n    ", flush=True)
     if not args.film_only:
-        print(f"all: {total}")
+        print(f"all: {total}", "", *confidence_table(total), sep="\n")
 
 
 if __name__ == "__main__":

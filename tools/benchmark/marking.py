@@ -19,12 +19,16 @@ class Marks:
     errors_mm: list[float] = field(default_factory=list)  # of each disc that was found, after each shot
     faults: list[str] = field(default_factory=list)
     path_errors_mm: list[float] = field(default_factory=list)  # of each point of each path
+    given: list[tuple[float, bool, bool]] = field(default_factory=list)  # each call's time; if flagged; if right
+    by_confidence: Counter[tuple[str, bool]] = field(default_factory=Counter)  # calls of each kind, wrong and right
 
     def add(self, other: "Marks") -> None:
         self.counts += other.counts
         self.errors_mm += other.errors_mm
         self.faults += other.faults
         self.path_errors_mm += other.path_errors_mm
+        self.given += other.given
+        self.by_confidence += other.by_confidence
 
     def __str__(self) -> str:
         n = self.counts
@@ -54,6 +58,7 @@ def mark(truth: Json, match: Json) -> Marks:
     for number, shot in enumerate(given):
         if number not in pairs.values():
             marks.counts.update(shots=1, unsure=shot["unsure"], silent=not shot["unsure"])
+            marks.given.append((shot["t"], shot["unsure"], False))
             marks.faults.append(f"{shot['t']:.1f} s: no such shot")
     if "totals" in truth["rounds"][0]:
         due, got = ([(r["totals"], r["awarded"]) for r in m["rounds"] if r["shots"]] for m in (truth, match))
@@ -74,9 +79,8 @@ def _mark_shot(want: Json, got: Json | None) -> Marks:
     faults = [f"{where}: {fault}" for fault, _ in wrong]
     faults += [f"{where}: called {call_of(got)}, should be {call_of(want)}: {got['reason']}"] * (not right)
     silent = not got["unsure"] and not (right and all(flagged for _, flagged in wrong))
-    return Marks(
-        Counter(shots=1, calls=right, boards=not wrong, unsure=got["unsure"], silent=silent), errors_mm, faults
-    )
+    counts = Counter(shots=1, calls=right, boards=not wrong, unsure=got["unsure"], silent=silent)
+    return Marks(counts, errors_mm, faults, given=[(got["t"], got["unsure"], right)])
 
 
 def call_of(shot: Json) -> tuple[Any, ...]:
