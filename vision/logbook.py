@@ -4,18 +4,21 @@ from collections.abc import Iterator
 from statistics import median
 
 from referee.board import Colour, Disc, Point
-from referee.observed import Calibrated, Observation, Palette, Settled, Shot
+from referee.observed import Calibrated, Gap, Observation, Palette, Settled, Shot
+from vision.frame import Frame
 from vision.scene import Scene
+from vision.state.colours import OTHER_SET, code_gap, is_colourless
 
 SIZE_SAMPLES = 60  # resting places, from which the discs are measured
 OTHER_SIZE_MM = 0.2
+TURNED_GREY = "The picture lost its colour, so the discs' sides may be wrong from here. Add light."
 
 
 class Logbook:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._logged: set[tuple[int, Colour, Point]] | None = None
-        self._colours: set[Colour] = set()
+        self._palette: dict[Colour, str] = {}
         self._radii_mm: dict[tuple[int, Point], float] = {}
 
     def board(self, t: float, discs: tuple[Disc, ...]) -> Iterator[Observation]:
@@ -29,6 +32,21 @@ class Logbook:
         yield from self._looks(shot.t)
         self._logged = _outline(shot.after)
         yield shot
+        # After the shot, since it may open a match with other discs, and the last match keeps its own.
+        palette = self._scene.state.colours.palette()
+        if any(code_gap(code, self._palette.get(colour, code)) > OTHER_SET for colour, code in palette):
+            yield self._new_palette(shot.rest_t)
+
+    def camera_mode(self, frame: Frame) -> Iterator[Observation]:
+        """Have the colours follow a camera that turns grey in poor light, and warn of it."""
+        colours, is_grey = self._scene.state.colours, is_colourless(frame)
+        if is_grey and not colours.is_grey and colours.looks:
+            yield Gap(round(frame.t, 3), round(frame.t, 3), TURNED_GREY)
+        colours.set_grey(is_grey)
+
+    def _new_palette(self, t: float) -> Palette:
+        self._palette = dict(palette := self._scene.state.colours.palette())
+        return Palette(round(t, 3), palette)
 
     def _looks(self, t: float) -> Iterator[Observation]:
         """The discs' size and colours, when more has been learned of them."""
@@ -40,9 +58,8 @@ class Logbook:
         if abs(radius_mm - scene.fit.board.disc_radius_mm) > OTHER_SIZE_MM:
             scene.resize_discs(radius_mm)
             yield Calibrated(round(t, 3), scene.fit.board, scene.fit.camera.numbers())
-        if colours.looks.keys() != self._colours:
-            self._colours = set(colours.looks)
-            yield Palette(round(t, 3), colours.palette())
+        if colours.looks.keys() != self._palette.keys():
+            yield self._new_palette(t)
 
 
 def _outline(discs: tuple[Disc, ...]) -> set[tuple[int, Colour, Point]]:

@@ -118,6 +118,9 @@ def _shot_disc(
     rest_lab = None if track.detection is None else np.array(episode.after[track.detection].sighting.even_lab)
     lab = next((each for each in (rest_lab, aim_lab, blur_lab) if each is not None), None)
     clear = rest_lab is not None or aim_lab is not None
+    if rest_lab is not None:
+        lying = {each.disc.colour for each in episode.before if not each.held and each is not lined_up}
+        colours.meet_shot(rest_lab, aim_lab, flick.bearing_deg(episode), lying)
     colour, sure = colours.of_shot(lab, clear, flick.bearing_deg(episode), None if rest_lab is None else aim_lab)
     disc = replace(disc, id=disc_id, colour=colour)
     return TrackedDisc(disc, colours.looks.get(colour, np.zeros(3)), episode.board.disc_radius_mm), sure

@@ -263,7 +263,9 @@ class ShotSegmenter:
             self._changes.note(self._scene.foreground(frame), self._recorder)
 
     def _close_quiet_episode(self, frame: BufferedFrame) -> Iterator[Observation]:
+        yield from self._logbook.camera_mode(frame.frame)
         observation = self._scene.observe(frame)
+        self.state.colours.meet_board(observation.sightings)
         yield from self._close(analyse(self._recorder.episode(observation, in_motion=False)), frame, observation, None)
 
     def _close(

@@ -1,10 +1,11 @@
 """Learns the sets' colours from the play."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from typing import Self
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,9 +13,10 @@ from calibration.camera import Array
 from referee.board import Board, CarromBoard, Colour
 from vision.detection.colours import gaps as lab_gaps
 from vision.detection.colours import middles, split, to_code, to_lab
-from vision.detection.found import Sighting
+from vision.detection.found import LIKELY, Sighting
 from vision.detection.opening import FULL_SET
 from vision.detection.sorting import STRIKER_SIZE, sort_kinds
+from vision.frame import Frame
 
 MEMORY = 0.2  # the weight of each new sample
 OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set
@@ -25,6 +27,7 @@ SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
 SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
 AIM_WEIGHT = 0.4  # of a look at the aim, where fingers shade the disc, against one at rest, which may be in glare
 FEWEST_TO_MEASURE = 4  # pieces, of which most must be coins
+COLOURLESS_LEVELS = 2.5  # between the channels of nine pixels in ten: a score bug may keep its colour
 NO_STRIKER = 8.0  # the colour gap that a coin-sized disc has to overcome to be the striker
 
 
@@ -43,6 +46,7 @@ class Colours(ABC):
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
         self._played, self._closed = set(self.looks), False
+        self._in_colour: dict[Colour, Array] | None = None  # the looks, kept while the camera is grey
 
     def forget_seats(self) -> None:
         self._seats = []
@@ -54,7 +58,27 @@ class Colours(ABC):
         return other
 
     def palette(self) -> tuple[tuple[Colour, str], ...]:
-        return tuple((colour, to_code(lab)) for colour, lab in self.looks.items())
+        return tuple((colour, to_code(lab)) for colour, lab in (self.looks | (self._in_colour or {})).items())
+
+    @property
+    def is_grey(self) -> bool:
+        return self._in_colour is not None
+
+    def set_grey(self, is_grey: bool) -> None:
+        """The camera has gone over to its night mode, or come back."""
+        if is_grey and self._in_colour is None:
+            self._in_colour, self.looks = self.looks, {colour: _grey_of(lab) for colour, lab in self.looks.items()}
+        elif not is_grey and self._in_colour is not None:
+            self.looks |= self._in_colour
+            self._in_colour = None
+
+    def meet_shot(self, rest_lab: Array, aim_lab: Array | None, bearing_deg: float, lying: Collection[Colour]) -> None:
+        """Learn a set afresh if this disc shows that it has been swapped. `lying` are the sets on the board."""
+        return None
+
+    def meet_board(self, sightings: Sequence[Sighting]) -> None:
+        """Forget the sets if this board shows that they have been swapped."""
+        return None
 
     def learn(self, colour: Colour, lab: ArrayLike) -> None:
         look = self.looks.get(colour, np.array(lab))
@@ -102,7 +126,7 @@ class CrokinoleColours(Colours):
     def of_shot(
         self, lab: Array | None, clear: bool, bearing_deg: float, aim_lab: Array | None = None
     ) -> tuple[Colour, bool]:
-        near = [seat for seat in self._seats if abs((seat[0] - bearing_deg + 180) % 360 - 180) < SEAT_DEG]
+        near = [seat for seat in self._seats if _is_one_seat(seat[0], bearing_deg)]
         habit, gaps = near[0][1] if near else None, self.gaps(lab)
         gap, unplayed = min(gaps.values(), default=np.inf), [each for each in gaps if each not in self._played]
         if len(gaps) == 2 and unplayed and habit is None and clear and gap > OTHER_SET:
@@ -124,13 +148,29 @@ class CrokinoleColours(Colours):
         self._seats = [(bearing_deg, colour), *(seat for seat in self._seats if seat not in near)]
         return colour, sure
 
+    def meet_shot(self, rest_lab: Array, aim_lab: Array | None, bearing_deg: float, lying: Collection[Colour]) -> None:
+        if len(self.looks) != self.USUAL_SETS or self._closed:
+            return
+        gap = min(min(self.gaps(lab).values()) for lab in (rest_lab, aim_lab) if lab is not None)
+        # Glare may change one look at a disc, but not two in different places.
+        if aim_lab is None and self._gap_in_glare(rest_lab) < OTHER_SET / 2:
+            return
+        own = [colour for seat_deg, colour in self._seats if _is_one_seat(seat_deg, bearing_deg)]
+        may_be_third = not own and len(self._seats) >= self.USUAL_SETS
+        free = [colour for colour in (*own, *self.looks) if colour not in lying]
+        if gap > OTHER_SET and free and not may_be_third:
+            self.looks[free[0]] = rest_lab
+
+    def _gap_in_glare(self, lab: Array | None) -> float:
+        washed = [look + share * (GLARE_LAB - look) for look in self.looks.values() for share in WASHED_SHARES]
+        return float(colour_gaps([lab], washed).min())
+
     def _is_new_set(self, lab: Array | None, gap: float, clear: bool, new_seat: bool) -> bool:
         if len(self.looks) == 1 and new_seat and self._seats:
             return gap > OTHER_SET_NEW_SEAT or not clear
         if len(self.looks) == 2:
             # In doubles the third seat is a partner's, whose disc may have stopped in glare.
-            washed = [look + share * (GLARE_LAB - look) for look in self.looks.values() for share in WASHED_SHARES]
-            gap = float(colour_gaps([lab], washed).min())
+            gap = self._gap_in_glare(lab)
             return new_seat and len(self._seats) == 2 and gap > THIRD_SET * (1 if clear else 1.6)
         return len(self.looks) < 2 and gap > OTHER_SET * (1 if clear else 1.6)
 
@@ -149,6 +189,11 @@ class CarromColours(Colours):
     def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
         super().__init__(board, palette)
         self._learned_from = FULL_SET if palette else 0  # the more coins there are to compare, the surer their kinds
+
+    def meet_board(self, sightings: Sequence[Sighting]) -> None:
+        coins = [each for each in sightings if each.score > LIKELY]
+        if len(coins) >= FULL_SET - 1 and np.mean([self.may_be_a_disc(each) for each in coins]) < 2 / 3:
+            self.looks, self._learned_from = {}, 0
 
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
         if len(sightings) >= FEWEST_TO_MEASURE:
@@ -177,6 +222,23 @@ class CarromColours(Colours):
 
 def colours_for(board: Board, palette: Sequence[tuple[Colour, str]] = ()) -> Colours:
     return (CarromColours if isinstance(board, CarromBoard) else CrokinoleColours)(board, palette)
+
+
+def code_gap(one: str, other: str) -> float:
+    return colour_gaps([_lab_of(one)], [_lab_of(other)]).item()
+
+
+def is_colourless(frame: Frame) -> bool:
+    return float(np.percentile(np.ptp(frame.colour(shrink=8)[::2, ::2], axis=2), 90)) < COLOURLESS_LEVELS
+
+
+def _is_one_seat(one_deg: float, other_deg: float) -> bool:
+    return abs((one_deg - other_deg + 180) % 360 - 180) < SEAT_DEG
+
+
+def _grey_of(lab: Array) -> Array:
+    bgr = cv2.cvtColor(np.array([[lab]], np.float32), cv2.COLOR_Lab2BGR)
+    return to_lab(np.full(3, 255 * cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY).item()))
 
 
 def _lab_of(code: str) -> Array:
