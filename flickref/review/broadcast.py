@@ -9,7 +9,7 @@ from math import dist
 
 from referee.board import Disc
 from referee.log import Entry
-from referee.observed import Calibrated, Gap, Settled, Shot, Way
+from referee.observed import Calibrated, Certainty, Gap, Settled, Shot, Way
 
 SHOTS_BACK = 6  # how old a replayed shot may be
 SAME_MM = 14.0  # between two cameras' readings of one disc
@@ -43,7 +43,7 @@ def _after_a_replay(entry: Shot | Settled | Gap, replayed: Shot, board: Sequence
         return [entry] if entry.end_t - entry.t > SPLICE_S else []  # the replay's own gap stands for a short one
     if isinstance(entry, Settled):
         return [] if _turns(entry.discs, replayed.after) and not _turns(entry.discs, board) else [entry]
-    jumps_forward = entry.doubts and _turns(entry.after, board) and not _turns(entry.before, board)
+    jumps_forward = _may_be_a_jump(entry) and _turns(entry.after, board) and not _turns(entry.before, board)
     return [Settled(entry.rest_t, entry.after)] if jumps_forward else [entry]
 
 
@@ -79,7 +79,7 @@ def _start_of_rewind(log: Sequence[Entry], shot: Shot) -> int:
     for place in reversed(range(len(log))):
         entry = log[place]
         if isinstance(entry, Shot):
-            jumped = entry.doubts and _turns(entry.after, shot.before) and shot.t - entry.rest_t < SPLICE_S
+            jumped = _may_be_a_jump(entry) and _turns(entry.after, shot.before) and shot.t - entry.rest_t < SPLICE_S
             return place if jumped else start
         if _is_replay(entry) or (isinstance(entry, Settled) and not _turns(entry.discs, shot.before)):
             break
@@ -88,6 +88,12 @@ def _start_of_rewind(log: Sequence[Entry], shot: Shot) -> int:
                 break
             start = place
     return start
+
+
+def _may_be_a_jump(shot: Shot) -> bool:
+    """Whether the camera doubts a shot, or discs came from nowhere in it."""
+    appeared = {disc.id for disc in shot.after} - {disc.id for disc in (shot.disc, *shot.before)}
+    return bool(shot.doubts or appeared) or shot.certainty is not Certainty.SEEN
 
 
 def _is_replay(entry: Entry) -> bool:

@@ -45,7 +45,7 @@ REPLAYS = {
     ],
     "after a jump that looked like a shot": [
         TAKEOUT,
-        shot(13, (RED,), (BLACK,), doubts=("Lost.",)),
+        shot(13, (RED,), (BLACK,)),
         shot(15, (BLACK,), (RED,), Way.DITCH, 1.6),
     ],
     "of a 20 on an empty board": [TWENTY, shot(15, way=Way.HOLE, seconds=1.6)],
