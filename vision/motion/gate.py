@@ -1,4 +1,4 @@
-"""The test that spares idle frames: has anything moved over the surface?"""
+"""The test that spares idle frames: what has moved over the surface?"""
 
 import cv2
 import numpy as np
@@ -21,19 +21,20 @@ class MotionGate:
         self._grid = Straightener(fit.camera, fit.board.edge_mm, CELL_MM, fit.board.disc_height_mm)
         watched = (beyond_edge_mm(fit.board, self._grid.grid_mm) < -RIM_MM) & self._grid.in_picture
         self._watched = (self._blocks(watched.astype(np.uint8) * 255) == 255).astype(np.uint8)
-        self._last: Array | None = None
+        self._blocks_mm = self._blocks(self._grid.grid_mm).reshape(-1, 2)
+        self._last: Array = np.zeros(self._watched.shape, np.float32)
 
-    def opens_for(self, frame: Frame) -> bool:
-        """Whether the frame differs from the last one that did, by more than a change of exposure."""
+    def changes_mm(self, frame: Frame) -> Array:
+        """Where the frame differs from the last one that did, by more than a change of exposure."""
         grid = self._grid
         if isinstance(frame, RegisteredFrame):
             grid, frame = grid.warped(frame.homography), frame.frame
         blocks = self._blocks(grid.view_of_part(frame.grey(), (0, 0, *frame.size_px))).astype(np.float32)
         blocks *= 128 / max(cv2.mean(blocks, self._watched)[0], 1)
-        if self._last is not None and cv2.norm(blocks, self._last, cv2.NORM_INF, self._watched) < LEAST_CHANGE:
-            return False
-        self._last = blocks
-        return True
+        changed = np.flatnonzero((cv2.absdiff(blocks, self._last) > LEAST_CHANGE) & self._watched)
+        if len(changed):
+            self._last = blocks
+        return self._blocks_mm[changed]
 
     @staticmethod
     def _blocks(view: Array) -> Array:

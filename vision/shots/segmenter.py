@@ -36,6 +36,7 @@ from vision.state.observation import BoardObservation
 from vision.status import Activity
 
 GLANCE_S = 0.105  # the longest between looks; the hardest shot takes longer to cross the board
+HANDS_GLANCE_S = 0.28  # while nothing changes but at the hands
 GATHER_S = 0.1  # of frames after something stirs, which show whether it was a disc
 PASSING_S = 0.06  # a blob in motion is somewhere else this long before and after
 AIM_S = 0.35  # from the aim to the first free motion; a slow disc takes long to get clear of the hand
@@ -83,6 +84,7 @@ class ShotSegmenter:
         self._motion: _Motion | None = None
         self._rest: _Rest | None = None
         self._stirred_t: float | None = None  # when a disc first seemed to move by itself
+        self._hands_moved = False  # since the last glance that was examined
         self._frame_t = self._glanced_t = frame.t
 
     @property
@@ -156,7 +158,11 @@ class ShotSegmenter:
 
     def _take_a_glance(self, frame: BufferedFrame) -> Iterator[Observation]:
         self._glanced_t = frame.t
-        if self._gate.opens_for(frame.frame):
+        changes_mm = self._gate.changes_mm(frame.frame)
+        self._hands_moved |= bool(len(changes_mm))
+        only_hands = (self._glance.hands.clear_mm(changes_mm) < FREE_MM).all()
+        if self._hands_moved and not (only_hands and frame.t - self._glance.t < HANDS_GLANCE_S):
+            self._hands_moved = False
             seen = self._scene.foreground(frame)
             if len(self._movers(seen, self._glance)):
                 self._stirred_t = frame.t
@@ -200,7 +206,8 @@ class ShotSegmenter:
 
     def _follow(self, motion: _Motion, frame: BufferedFrame) -> None:
         since_s = frame.t - motion.last.t
-        if since_s < np.clip(STRIDE_MM / (motion.speed_mm_s + 1), *STRIDE_S):
+        aiming = frame.t < motion.began_t - AIM_S / 2
+        if since_s < np.clip(STRIDE_MM / (1 if aiming else motion.speed_mm_s + 1), *STRIDE_S):
             return
         seen = self._scene.foreground(frame)
         if cv2.norm(seen.smooth, motion.last.smooth, cv2.NORM_INF) < REPEATED:
