@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from referee.board import CarromBoard, Colour
+from referee.board import CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Certainty, Way
 from tests.play.episodes import BLACK, RED, Hand, Mover, episode, flicking, shot_in, still
 from vision.shots.analyse import analyse
@@ -136,3 +136,24 @@ def test_an_account_explains_itself():
     assert "a shot (seen)" in text
     assert "lined up +2.0" in text
     assert "hole, +6.0 against" in text
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_episode_has_a_record_that_adds_up(seed):
+    rng = np.random.default_rng(seed)
+    board, colours = ((CrokinoleBoard(), (RED, BLACK)), (CarromBoard(), (Colour.BLACK,)))[seed % 2]
+
+    def path():
+        times = np.sort(rng.uniform(0.1, 1.4, rng.integers(1, 4)))
+        return [(t, *rng.uniform(-230, 230, 2)) for t in times]
+
+    others = [
+        Mover(colours[n % len(colours)], path(), rng.random() < 0.3, n == 0 or rng.random() < 0.8) for n in range(4)
+    ]
+    first = (flicked, stroke)[seed % 2]((0.7, *rng.uniform(-150, 150, 2)), gone=rng.random() < 0.3)
+    made = episode([first, *others], [(SHOOTER, STRIKING)[seed % 2], Hand(path())], board, rng.uniform(-6, 6))
+    if shot := shot_in(made):
+        started = {shot.disc.id, *(disc.id for disc in shot.before)}
+        assert len(started) == len(shot.before) + 1
+        assert {id_ for each in shot.contacts for id_ in (each.by, each.on)} | set(ways(shot)) <= started
+        assert made.times[0] <= shot.t <= shot.rest_t <= made.times[-1]

@@ -74,7 +74,7 @@ class Registration:
 
     def __init__(self, fit: Fit, frame: Frame) -> None:
         self.homography: Array | None = None  # none while the picture has never moved
-        self.recognised = 1.0  # the share of the stations that the last frame showed just where they had been
+        self.recognised = 1.0  # the share of the stations that the last frame showed
         self._step_px = max(1.0, STEP_MM / fit.camera.mm_per_px((0, 0))[0], frame.size_px[0] / frame.grey().shape[1])
         self._at_px, self._normals = _stations(fit, frame)
         self._maps: tuple[Array, Array] | None = None
@@ -129,6 +129,7 @@ class Registration:
             step = np.eye(3) + np.append(change, 0).reshape(3, 3) * self._step_px / self._to_px[0, 0]
             last = np.eye(3) if self.homography is None else self.homography
             self.restart_from(last @ self._to_px @ step @ np.linalg.inv(self._to_px))
+        self.recognised = float(found.mean())
         return True
 
     def _is_still(self, frame: Frame) -> bool:

@@ -17,6 +17,7 @@ from vision.state.observation import NEWCOMER
 
 FADES_MM = 12.0  # from a hole's or a pocket's rim, or from the edge: a disc is lost to view this early
 TOUCH_MM = 20.0  # from a disc's middle to the fingers that hold it
+SKIPS_MM_S = 1200.0  # a faster disc mostly skips over the hole
 JUMP_MM_S = 1000.0  # a slower piece can't clear the frame
 
 # Costs, as the logarithm of the odds against.
@@ -71,7 +72,7 @@ def endings(episode: Episode, tails: Ends, resting: Array) -> Endings:
     else:
         costs[:, Fate.DITCH], steps[:, Fate.DITCH] = over_edge
         costs[:, Fate.HOLE], steps[:, Fate.HOLE] = rays.reaching(lengths(rays.at_mm) - board.hole_radius_mm)
-        priors[:, Fate.HOLE] = -episode.hole_odds
+        priors[:, Fate.HOLE] = (speeds / SKIPS_MM_S) ** 2 / 2 - episode.hole_odds
     for row, index in enumerate(resting.tolist()):
         costs[row, [Fate.STAYED, Fate.HAND]] = 0
         priors[row, [Fate.STAYED, Fate.HAND]] = _stayed(episode, index), taken_cost(episode, index)

@@ -33,6 +33,7 @@ HIDDEN_START = ((2, 10), (0, -6))  # by the cost of its having come from a hand 
 NEVER_SEEN = -2.5  # neither on the move nor at rest
 LINED_UP = 2.0  # it had been set down, and a hand was at it
 UNDER_AN_ARM_MM = ((140, 260), (0, -5))  # an arm that reaches so far in is tidying
+PASSED_ON = -6.0
 POCKETED = 2.0  # nobody slides the striker into a pocket
 HIT = 4.0  # it set a resting disc going
 OUT_OF_REACH = 3.0  # it came to rest on the surface, where no hand had been
@@ -129,7 +130,8 @@ def _evidence(episode: Episode, track: Track, found: dict[Track, Cause]) -> dict
     if evidence["hit"] < HIT / 2:
         evidence["depth"] = float(np.interp(from_starting_line_mm(board, track.points[:, 1:]).max(), *DEPTH_MM))
     if carrom:
-        evidence["pocketed"] = POCKETED * (track.fate is Fate.POCKET)
+        evidence["pocketed"] = POCKETED * (track.fate is Fate.POCKET and evidence.get("speed", 0) > -POCKETED)
+        evidence["passed on"] = PASSED_ON * (not set_going and _is_passed_on(episode, track))
         evidence["no striker"] = NO_STRIKER * (track.colour is not Colour.STRIKER)
         return evidence
     runs_mm = track.points[:, 1:] - track.start_mm
@@ -153,7 +155,7 @@ def _share_followed(episode: Episode, track: Track) -> float:
 def _under_an_arm_mm(episode: Episode, track: Track) -> float:
     """How much of its way to its first sighting was covered, by something narrower than a head."""
     first = track.points[np.argmax(track.clear_mm != UNSEEN)]
-    clear_mm = episode.clear_mm(track.start_t, np.linspace(track.start_mm, first[1:], 12))
+    clear_mm = episode.clear_mm([[track.start_t], [first[0]]], np.linspace(track.start_mm, first[1:], 12)).min(axis=0)
     return float((clear_mm < 0).mean() * lengths(first[1:] - track.start_mm)) if clear_mm.min() > -HEAD_MM else 0.0
 
 
@@ -164,15 +166,24 @@ def _was_set_down(episode: Episode, track: Track) -> bool:
     return bool(only_there and -HEAD_MM < episode.least_clear_mm(track.end_mm) < TOUCH_MM)
 
 
+def _is_passed_on(episode: Episode, track: Track) -> bool:
+    """Whether a striker went to a hand or a base without reaching the frame."""
+    board = episode.board
+    rebounded = np.abs(track.points[:, 1:]).max() > board.edge_mm - 3 * TOUCH_MM
+    return not rebounded and (
+        track.fate is Fate.HAND or bool(from_starting_line_mm(board, track.end_mm) < 2 * TOUCH_MM)
+    )
+
+
 def _went_far(track: Track) -> bool:
     return bool(track.fate.way or lengths(track.end_mm - track.start_mm) > SAME_PLACE_MM)
 
 
 def _top_speed(track: Track) -> float:
     """Over three points, since one step is at the mercy of one blob."""
-    span = min(2, len(track.points) - 1)
+    span = 2 if len(track.points) > 2 else 1
     steps = track.points[span:] - track.points[:-span]
-    return float((lengths(steps[:, 1:]) / np.maximum(steps[:, 0], 0.02)).max())
+    return float((lengths(steps[:, 1:]) / np.maximum(steps[:, 0], 0.02)).max(initial=0))
 
 
 def _unseen_shots(episode: Episode, tracks: Sequence[Track]) -> list[Track]:

@@ -28,6 +28,7 @@ MOST_PER_RUN = 25.0
 MOST_PER_DETECTION = 7.0
 PLACED = 2.0  # a disc was set down by a hand that was there
 BROUGHT = 3.5  # a disc that moves was not on the board before
+ANOTHER_LEFT = 2.0  # though one that was lined up is no longer to be seen
 STRIKER_DOWN = 1.0  # players aim to pocket coins, and not the striker
 NEW_SET = 2.5  # and is of a third colour
 UNNOTICED_MOVE = 5.0  # a disc left a place that never seemed to change
@@ -140,7 +141,7 @@ class Linking:
         taken &= self._episode.hidden.clear_mm(self._endings.points[ended, fates, 1:]) > TOUCH_MM
         ending += TAKEN_IN_PLAY * np.outer(taken, ~is_striker)
 
-        brought = self._sources[0][:, None] + self._newcomer_costs() + entering[:runs]
+        brought = self._brought_costs()[:, None] + self._newcomer_costs() + entering[:runs]
         parts = [
             (tails, origins + heads, np.where(heads < runs, len(Fate), Fate.FOUND), linked),
             (ended, np.where(fates == Fate.HOLE, origins + runs + found, OUTSIDE), fates, ending),
@@ -209,26 +210,15 @@ class Linking:
         apart_mm = distances(self._tails.at_mm[:origins], self._heads.at_mm[len(self._runs) :])
         return taken[:, None] + apart_mm / (4 * TOUCH_MM)
 
-    @cached_property
-    def _sources(self) -> tuple[Array, Array, Array]:
-        """For each run: the cost of a hand having brought its disc; that of a flick; and the flick's (t, x, y)."""
-        episode, heads, line_mm = self._episode, _ends(self._runs, 0), starting_line_mm(self._episode.board)
-        rays = Rays(episode, heads, backwards=True)
-        let_go = rays.reaching(rays.clear_mm - TOUCH_MM)[0]
-        flicked, starts = np.full(len(self._runs), HOPELESS), np.zeros((len(self._runs), 3))
-        for row, run in enumerate(self._runs):
-            starts[row] = run.points[0]
-            if _reward(run) >= MOVING_BLOB / 2:
-                first_t = np.full(len(line_mm), heads.t[row])
-                tails = Ends.of(
-                    np.maximum(first_t - LONGEST_HIDDEN_S, episode.times[0] - 2 * EARLY_S), line_mm, due_t=first_t
-                )
-                each = links(episode, tails, _ends([run], 0))
-                clear_mm = episode.clear_mm(each.turn_t[:, 0], line_mm)
-                costs = each.costs[:, 0] + out_of_reach(clear_mm)
-                flicked[row] = min(costs.min(), HOPELESS)
-                starts[row] = each.turn_t[costs.argmin(), 0], *line_mm[costs.argmin()]
-        return BROUGHT + np.minimum(flicked, let_go + 1), flicked, starts
+    def _brought_costs(self) -> Array:
+        """Of a hand having brought each run's disc, and flicked it or let it go."""
+        episode = self._episode
+        rays = Rays(episode, _ends(self._runs, 0), backwards=True)
+        let_go = rays.reaching(rays.clear_mm - TOUCH_MM)[0] + 1
+        flicked = [_flick_to(episode, run)[0] if _reward(run) >= MOVING_BLOB / 2 else HOPELESS for run in self._runs]
+        lined_up = [each.held and each.placed and each.score > NEWCOMER for each in episode.before]
+        has_left = any(np.array(lined_up, bool) & (episode.presence[-1] != Presence.PRESENT))
+        return BROUGHT + ANOTHER_LEFT * has_left + np.minimum(flicked, let_go)
 
     def _track(self, edge: int, onward: dict[int, int]) -> Track:
         network, origins = self._network, len(self._origins)
@@ -239,7 +229,7 @@ class Linking:
         while True:
             tail, head, fate = int(network.tails[edge]), int(network.heads[edge]) - origins, int(self._fates[edge])
             if tail == OUTSIDE:
-                start_cost, start = float(self._sources[1][head]), self._sources[2][head]
+                start_cost, start = _flick_to(self._episode, self._runs[head])
             elif fate in (Fate.FOUND, len(Fate)):
                 start = np.array([self._links.turn_t[tail, head], *self._links.turn_mm[tail, head]])
             else:
@@ -280,6 +270,16 @@ def _unmoved(episode: Episode) -> dict[int, int | None]:
         elif presence[-1] == Presence.PRESENT and (presence != Presence.ABSENT).all() and (gaps > FREE_MM).all():
             unmoved[index] = None
     return unmoved
+
+
+def _flick_to(episode: Episode, run: Run) -> tuple[float, Array]:
+    """The cost of the likeliest flick, from a hand at the starting line, that leads to a run; and its (t, x, y)."""
+    line_mm = starting_line_mm(episode.board)
+    first_t = np.full(len(line_mm), run.points[0, 0])
+    earliest_t = np.maximum(first_t - LONGEST_HIDDEN_S, episode.times[0] - 2 * EARLY_S)
+    ways = links(episode, Ends.of(earliest_t, line_mm, due_t=first_t), _ends([run], 0))
+    costs = ways.costs[:, 0] + out_of_reach(episode.clear_mm(ways.turn_t[:, 0], line_mm))
+    return min(float(costs.min()), HOPELESS), np.array([ways.turn_t[costs.argmin(), 0], *line_mm[costs.argmin()]])
 
 
 def _ends(runs: list[Run], end: int) -> Ends:

@@ -20,7 +20,7 @@ KEPT_SHARE = 0.5  # of a disc's patch, which noise and shade may change
 BARE_SHARE = 0.35  # and the most that is left of it where the surface is bare
 FRINGE_MM = 6.0  # a hand this near to a disc changes its look
 OWN_BLOB_MM = 14.0  # how far from a resting disc its blob may lie
-LEANING = 1.5  # radii from the centre, within which a disc changes the hole's look
+LEANING_MM = 26.0  # from the centre, within which a disc changes the hole's look
 FINDER_IN_HOLE = 2.0  # the most log odds that the finder's word alone is worth there
 HOLE_CHANGE = ((0.025, 0.05, 0.075), (-6, 0, 6))  # in the hole's look, and the log odds that a disc has filled it
 
@@ -139,9 +139,10 @@ class EpisodeRecorder:
         if end.hole_look is None:
             return 0.0
         handled = min(each.hands.clear_mm((0, 0)) for each in self.samples) < FREE_MM  # it may have been emptied
-        leaning = any(
-            hypot(*each.at_mm) < LEANING * each.radius_mm and each.score > LIKELY / 2 for each in end.sightings
+        standing_mm = np.vstack(
+            [self.places_mm, as_points([each.at_mm for each in end.sightings if each.score > LIKELY / 2])]
         )
+        leaning = (lengths(standing_mm) < LEANING_MM).any()
         changes = np.zeros(0) if self._hole_look is None else lengths(end.hole_look - self._hole_look)
         changes = changes[~np.isnan(changes)]
         odds = float(np.interp(np.median(changes), *HOLE_CHANGE)) if len(changes) else np.inf

@@ -11,6 +11,7 @@ from vision.motion.movers import FREE_MM, STILL_MM
 from vision.shots.episode import Episode
 
 JITTER_MM = 5.0  # of a blob's place
+PALE, PALE_JITTER_MM = 0.17, 10.0  # the contrast of a disc that is much the board's colour, and its blob's jitter
 SWERVE = 0.25  # of a step, by which friction, blur and uneven frame times put the next one out
 CREEP_MM = 12.0  # a step so short needs no third blob to bear it out
 ALIKE = 0.7  # the cosine between one disc's contrasts in two frames
@@ -68,14 +69,18 @@ def _misses(episode: Episode, runs: list[list[int]], here: Array, following: Arr
     expected_mm = (
         (blobs.at_mm[last] - blobs.at_mm[earlier]) * step_s / (times[frame - 1] - times[max(frame - 2, 0)] or 1)
     )
-    misses = lengths(steps_mm - expected_mm[:, None]) / (JITTER_MM + SWERVE * lengths(expected_mm)[:, None])
+    # The blob of a pale disc is now its face, now its shadow, and now the print that it covers.
+    sizes = lengths(blobs.contrasts[last])[:, None], lengths(blobs.contrasts[here])
+    pale = np.minimum(*sizes) < PALE
+    jitter_mm = np.where(pale, PALE_JITTER_MM, JITTER_MM)
+    misses = lengths(steps_mm - expected_mm[:, None]) / (jitter_mm + SWERVE * lengths(expected_mm)[:, None])
 
     # A first step is believed if it is short, or if the next frame has a blob where it leads.
     first_steps = lengths(steps_mm) / CREEP_MM
     if len(following) and (last == earlier).any():
         onward_mm = steps_mm * (times[frame + 1] - times[frame]) / step_s
         off_mm = distances(blobs.at_mm[here] + onward_mm, blobs.at_mm[following]).min(axis=1).reshape(misses.shape)
-        borne_out = 0.3 + off_mm / (JITTER_MM + SWERVE * lengths(onward_mm))
+        borne_out = 0.3 + off_mm / (jitter_mm + SWERVE * lengths(onward_mm))
         first_steps = np.where(lengths(steps_mm) < FASTEST_MM_S * step_s, np.minimum(first_steps, borne_out), np.inf)
     # A fast disc may show only twice between two hits: failing all else, two blobs that look the same are one.
     unlikeness = lengths(blobs.contrasts[here] - blobs.contrasts[last, None]) / lengths(blobs.contrasts[here])
@@ -86,7 +91,9 @@ def _misses(episode: Episode, runs: list[list[int]], here: Array, following: Arr
     misses = np.where((last == earlier)[:, None], first_steps, misses)
 
     looks = blobs.contrasts[last] @ blobs.contrasts[here].T
-    unlike = looks < ALIKE * np.outer(lengths(blobs.contrasts[last]), lengths(blobs.contrasts[here]))
+    unlike = looks < ALIKE * sizes[0] * sizes[1]
+    misses += unlike / 4
+    unlike &= np.maximum(*sizes) > PALE
     return np.where(unlike | _through_a_disc(episode, frame, blobs.at_mm[last], blobs.at_mm[here]), np.inf, misses)
 
 

@@ -102,6 +102,8 @@ def _by_its_colour(sighting: Sighting, background: Background, seen: Foreground,
     """Something plainly new and of a set's colour is a disc, even on print that puts the finder off."""
     if sighting.score >= OF_A_SET_SCORE or not labs or not background.learned(sighting.at_mm)[0]:
         return sighting
+    if _is_over_the_hole(seen.rectifier.fit, sighting):
+        return sighting
     own_blob = (distances(sighting.at_mm, seen.blobs_mm) < SAME_PLACE_MM).any()
     plain = own_blob and patch_strength(seen.patches(as_points(sighting.at_mm)))[0] > PLAINLY_NEW
     if (
@@ -124,7 +126,7 @@ def _overlooked(
         Candidate((x, y), fit.board.disc_radius_mm, fit.board.disc_height_mm, STILL_MM, BLOB_SCORE, Place.SURFACE)
         for x, y in blobs_mm[np.argsort(-lengths(seen.contrast(blobs_mm)))[:MOST_BLOBS]].tolist()
     ]
-    guesses = [each for each in guesses if not _is_down(fit, each)]
+    guesses = [each for each in guesses if not (_is_down(fit, each) or _is_over_the_hole(fit, each))]
     box = finder.straightener.box
     return finder.refine(frame.colour(box), box, guesses) if guesses else []
 
@@ -132,6 +134,11 @@ def _overlooked(
 def in_hole_mm(fit: Fit) -> Array:
     """Where a disc in the hole seems to stand."""
     return -HOLE_DEPTH_MM * fit.camera.lean((0, 0))
+
+
+def _is_over_the_hole(fit: Fit, candidate: Candidate) -> bool:
+    """Only the finder can tell a disc that leans there from one that lies flat."""
+    return isinstance(fit.board, CrokinoleBoard) and dist(candidate.at_mm, in_hole_mm(fit)) < fit.board.hole_radius_mm
 
 
 def _is_down(fit: Fit, sighting: Candidate) -> bool:
