@@ -33,7 +33,7 @@ BRIEF_S = 0.3  # a break in the frames that a track can bridge
 
 
 @dataclass
-class _View:
+class _CameraView:
     """One camera's view of the board."""
 
     segmenter: ShotSegmenter
@@ -63,7 +63,7 @@ class ViewMonitor:
         self._game, self._given, self._earlier, self._explain = game, fit, earlier, explain
         last = next((entry for entry in reversed(earlier) if isinstance(entry, Calibrated)), None)
         self._remembered = Fit(last.board, Camera.from_numbers(last.camera)) if last else None
-        self._view: _View | None = None
+        self._view: _CameraView | None = None
         self._lost = True
         self._good_t = self._followed_t = self._searched_t = self._logged_t = -inf
         self._logged: Plane | None = None
@@ -97,7 +97,7 @@ class ViewMonitor:
             raise self._failure
         yield from self._with_drift(self._view, self._view.segmenter.interrupt())
 
-    def _track(self, view: _View, frame: Frame) -> Iterator[Observation]:
+    def _track(self, view: _CameraView, frame: Frame) -> Iterator[Observation]:
         """Find the board near where it was. A frame in which that fails is not passed on."""
         t, same_size = frame.t, frame.size_px == view.segmenter.fit.camera.size_px
         recognised = view.registration.recognised
@@ -114,7 +114,7 @@ class ViewMonitor:
             self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
             yield from view.segmenter.interrupt()
 
-    def _registered(self, view: _View, frame: Frame, jumped: bool) -> Iterator[Observation]:
+    def _registered(self, view: _CameraView, frame: Frame, jumped: bool) -> Iterator[Observation]:
         yield from self._found(frame.t)
         if view.segmenter.activity is Activity.SHOT:
             return
@@ -171,21 +171,21 @@ class ViewMonitor:
         if not same_axes:
             state.forget_places()
         segmenter = ShotSegmenter(fit, frame, state, self._explain)
-        self._view = _View(segmenter, Follower(fit, frame.colour()), Registration(fit, frame))
+        self._view = _CameraView(segmenter, Follower(fit, frame.colour()), Registration(fit, frame))
         yield self._calibrated(self._view, frame.t, new_view=not same_axes)
 
-    def _with_drift(self, view: _View, entries: Iterable[Observation]) -> Iterator[Observation]:
+    def _with_drift(self, view: _CameraView, entries: Iterable[Observation]) -> Iterator[Observation]:
         """The segmenter sees only registered frames, but the log must say where the board is in the picture."""
         for entry in entries:
             if isinstance(entry, Shot | Settled):
                 yield from self._drift(view, entry.t)
             yield self._calibrated(view, entry.t) if isinstance(entry, Calibrated) else entry
 
-    def _drift(self, view: _View, t: float) -> Iterator[Observation]:
+    def _drift(self, view: _CameraView, t: float) -> Iterator[Observation]:
         if view.registration.homography is not None and self._logged and apart_mm(self._logged, view.plane) > DRIFT_MM:
             yield self._calibrated(view, t)
 
-    def _calibrated(self, view: _View, t: float, new_view: bool = False) -> Calibrated:
+    def _calibrated(self, view: _CameraView, t: float, new_view: bool = False) -> Calibrated:
         self._logged, self._logged_t, fit = view.plane, t, view.fit
         return Calibrated(round(t, 3), fit.board, fit.camera.numbers(), new_view)
 

@@ -145,7 +145,9 @@ def _evidence(episode: Episode, track: Track, found: dict[Track, Cause]) -> dict
 
 
 def _share_followed(episode: Episode, track: Track) -> float:
-    """Of its way beyond the start, with a hand close by. A disc that is flicked leaves the hand behind."""
+    """Of its way beyond the start, with a hand close by. A flicked disc leaves a hand behind, if not a head."""
+    if episode.clear_mm(track.start_t, track.points[:, 1:]).min() < -HEAD_MM:
+        return 0.0
     sighted = track.points[(track.clear_mm != UNSEEN) & (lengths(track.points[:, 1:] - track.start_mm) > 3 * TOUCH_MM)]
     steps_mm = lengths(np.diff(sighted[:, 1:], axis=0))
     close = episode.clear_mm(sighted[1:, 0], sighted[1:, 1:]) < 2 * TOUCH_MM

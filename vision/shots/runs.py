@@ -93,7 +93,7 @@ def _misses(episode: Episode, runs: list[list[int]], here: Array, following: Arr
     looks = blobs.contrasts[last] @ blobs.contrasts[here].T
     unlike = looks < ALIKE * sizes[0] * sizes[1]
     misses += unlike / 4
-    unlike &= np.maximum(*sizes) > PALE
+    unlike &= ~pale
     return np.where(unlike | _through_a_disc(episode, frame, blobs.at_mm[last], blobs.at_mm[here]), np.inf, misses)
 
 
