@@ -20,7 +20,7 @@ PLACE_UNIT_MM, SHIFT_UNIT_MM = 200.0, 20.0
 STANDARD: dict[Game, Board] = {Game.CROKINOLE: CrokinoleBoard(), Game.CARROM: CarromBoard()}
 
 
-class Output(IntEnum):
+class BoardOutput(IntEnum):
     CROKINOLE = 0  # the logit that this block is on such a board's surface, hidden or not
     CARROM = 1
     X = 2  # locating: its place on the board, on axes that are upright in the picture

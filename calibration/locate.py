@@ -15,7 +15,7 @@ from calibration.board_map import (
     STANDARD,
     VIEW_PX,
     VIEW_TO_MM,
-    Output,
+    BoardOutput,
     net_inputs,
     normals_at,
     resized,
@@ -92,15 +92,15 @@ def guesses(picture: Picture, corner_px: Array, span_px: Array) -> Iterator[Gues
         [np.column_stack([np.diag(span_px / VIEW_PX), corner_px + (span_px / VIEW_PX - 1) / 2]), (0, 0, 1)]
     )
     said = _ask(picture, to_px, aligning=False)
-    scores = scores_of(said[..., : Output.X])
+    scores = scores_of(said[..., : BoardOutput.X])
     count, patches = cv2.connectedComponents((scores.sum(axis=-1) > 0.3).astype(np.uint8), connectivity=4)
     for patch in sorted((patches == index for index in range(1, count)), key=lambda patch: -scores[patch].sum()):
         if patch.sum() >= FEWEST_BLOCKS:
             game, blocks = GAMES[scores[patch].sum(axis=0).argmax()], said[patch]
-            trust = scores[patch].max(axis=1) * np.exp(-blocks[:, Output.ERROR])
-            places_mm = blocks[:, [Output.X, Output.Y]] * PLACE_UNIT_MM
+            trust = scores[patch].max(axis=1) * np.exp(-blocks[:, BoardOutput.ERROR])
+            places_mm = blocks[:, [BoardOutput.X, BoardOutput.Y]] * PLACE_UNIT_MM
             to_view, _ = _fitted(BLOCKS_PX[patch], places_mm, trust[:, None, None] * np.eye(2))
-            cos, sin = trust @ blocks[:, [Output.TURN_COS, Output.TURN_SIN]]
+            cos, sin = trust @ blocks[:, [BoardOutput.TURN_COS, BoardOutput.TURN_SIN]]
             plane = Plane(to_px @ to_view).turned(np.arctan2(sin, cos) / 4 * (game is Game.CARROM))
             yield Guess(game, plane)
 
@@ -130,8 +130,11 @@ def _align_once(picture: Picture, game: Game, plane: Plane) -> Alignment | None:
     if on_board.sum() < 10 * FEWEST_BLOCKS:
         return None
     blocks, usual_mm = said[on_board], sizes_of(STANDARD[game])
-    standard_mm = BLOCKS_MM[on_board] + blocks[:, [Output.SHIFT_X, Output.SHIFT_Y]] * SHIFT_UNIT_MM
-    normals, errors_mm = normals_at(standard_mm, game), np.exp(blocks[:, [Output.ERROR_ACROSS, Output.ERROR_ALONG]])
+    standard_mm = BLOCKS_MM[on_board] + blocks[:, [BoardOutput.SHIFT_X, BoardOutput.SHIFT_Y]] * SHIFT_UNIT_MM
+    normals, errors_mm = (
+        normals_at(standard_mm, game),
+        np.exp(blocks[:, [BoardOutput.ERROR_ACROSS, BoardOutput.ERROR_ALONG]]),
+    )
     rulers = np.stack([normals, across(normals)], axis=1) / errors_mm[..., None] * np.sqrt(INDEPENDENT / len(blocks))
     # How each point moves when one size grows by its spread.
     growth = [resized(standard_mm, game, usual_mm, usual_mm + more) - standard_mm for more in np.diag(SPREADS_MM[game])]

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate, max_pool2d, relu
 from torch.nn.utils import fuse_conv_bn_weights
 
-from calibration.board_map import Output
+from calibration.board_map import BoardOutput
 from tools.training.net import layer
 
 PRETRAINED = "timm/resnet18.a1_in1k"
@@ -67,11 +67,11 @@ class BoardNet(nn.Module):
         )
         self.middle_again = nn.Sequential(Residual(96), layer(96, 64, 1))
         self.head = nn.Sequential(Residual(64), layer(64, 64, 1))
-        self.answer = nn.Conv2d(64, len(Output), 1)
+        self.answer = nn.Conv2d(64, len(BoardOutput), 1)
         assert self.answer.bias is not None
         self.answer.weight.data *= 0.1
-        self.answer.bias.data[[Output.ERROR, Output.ERROR_ACROSS, Output.ERROR_ALONG]] = self.answer.bias.new(
-            [4.5, 2.5, 2.5]
+        self.answer.bias.data[[BoardOutput.ERROR, BoardOutput.ERROR_ACROSS, BoardOutput.ERROR_ALONG]] = (
+            self.answer.bias.new([4.5, 2.5, 2.5])
         )
 
     def forward(self, view: Tensor, hints: Tensor) -> Tensor:

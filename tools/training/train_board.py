@@ -11,7 +11,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from calibration.board_map import PLACE_UNIT_MM, SHIFT_UNIT_MM, STRIDE, VIEW_PX, Output
+from calibration.board_map import PLACE_UNIT_MM, SHIFT_UNIT_MM, STRIDE, VIEW_PX, BoardOutput
 from tools.training.board_batches import BoardBatches, Target
 from tools.training.board_net import BoardNet
 from tools.training.board_scenes import write_shard
@@ -32,22 +32,26 @@ def losses(said: Tensor, targets: Tensor) -> dict[str, Tensor]:
         counts = where.sum((1, 2))
         return ((values * where).sum((1, 2)) / (counts + 15)).sum() / ((counts > 0).sum() + 1e-3)
 
-    def surprise(miss_mm: Tensor, error: Output) -> Tensor:
+    def surprise(miss_mm: Tensor, error: BoardOutput) -> Tensor:
         return (miss_mm.abs() + LEAST_MISS_MM) * torch.exp(-said[:, error]) + said[:, error] - 1
 
-    def misses(output: Output, target: Target, unit: float) -> Tensor:
+    def misses(output: BoardOutput, target: Target, unit: float) -> Tensor:
         return said[:, output : output + 2] * unit - targets[:, target : target + 2]
 
     locate, align = targets[:, Target.LOCATE], targets[:, Target.ALIGN]
-    dx, dy = misses(Output.SHIFT_X, Target.SHIFT_X, SHIFT_UNIT_MM).unbind(1)
+    dx, dy = misses(BoardOutput.SHIFT_X, Target.SHIFT_X, SHIFT_UNIT_MM).unbind(1)
     nx, ny = targets[:, Target.NORMAL_X], targets[:, Target.NORMAL_Y]
     return {
-        "mask": 6 * binary_cross_entropy_with_logits(said[:, : Output.X], targets[:, : Target.LOCATE]),
-        "place": mean(surprise(misses(Output.X, Target.X, PLACE_UNIT_MM).abs().mean(1), Output.ERROR), locate),
-        "turn": mean(misses(Output.TURN_COS, Target.TURN_COS, 1).square().sum(1), locate * targets[:, Target.CARROM])
+        "mask": 6 * binary_cross_entropy_with_logits(said[:, : BoardOutput.X], targets[:, : Target.LOCATE]),
+        "place": mean(
+            surprise(misses(BoardOutput.X, Target.X, PLACE_UNIT_MM).abs().mean(1), BoardOutput.ERROR), locate
+        ),
+        "turn": mean(
+            misses(BoardOutput.TURN_COS, Target.TURN_COS, 1).square().sum(1), locate * targets[:, Target.CARROM]
+        )
         / 2,
-        "across": 1.5 * mean(surprise(dx * nx + dy * ny, Output.ERROR_ACROSS), align),
-        "along": 0.5 * mean(surprise(dy * nx - dx * ny, Output.ERROR_ALONG), align),
+        "across": 1.5 * mean(surprise(dx * nx + dy * ny, BoardOutput.ERROR_ACROSS), align),
+        "along": 0.5 * mean(surprise(dy * nx - dx * ny, BoardOutput.ERROR_ALONG), align),
     }
 
 
