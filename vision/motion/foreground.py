@@ -23,7 +23,7 @@ ALONE_MM = 30.0  # how clear of hands a blob counts as, if it is only in their s
 
 RING = unit_circle(12)
 _SURFACE = np.concatenate([0.45 * RING, 0.8 * RING])  # in shares of the way to the edge
-_CROSS = np.vstack([(0, 0), 0.8 * RING[::3]])
+_CROSS = np.vstack([(0, 0), 0.8 * RING[::3], 1.3 * AROUND * RING])
 _PATCH = np.concatenate([0.45 * RING[::2], 0.85 * RING, 1.1 * RING[::2], AROUND * RING])
 
 
@@ -77,7 +77,9 @@ class Foreground:
         """The same, for anywhere on a disc at each point: one that creeps changes only at its rim."""
         places_mm = points_mm[:, None] + self.rectifier.fit.board.disc_radius_mm * _CROSS
         now, then = (self.rectifier.sample(each.smooth, places_mm) for each in (self, other))
-        return lengths(now - then).max(axis=1) > CHANGED_SHARE * lengths(now[:, 0])
+        change = now - then
+        change[..., 0] -= np.sort(change[:, -len(RING) :, 0], axis=1)[:, len(RING) // 2, None]  # the light round it
+        return lengths(change[:, : -len(RING)]).max(axis=1) > CHANGED_SHARE * lengths(now[:, 0])
 
     def patches(self, points_mm: Array) -> Array:
         """How the face and rim of a disc at each point differ from the empty board, in the light round it: (n, 72).

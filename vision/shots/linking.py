@@ -25,7 +25,7 @@ from vision.state.observation import NEWCOMER
 # Costs and rewards, as logarithms of odds.
 MOVING_BLOB = 5.0  # the reward for explaining one that is plain, and clear of any hand
 MOST_PER_RUN = 25.0
-MOST_PER_DETECTION = 7.0
+MOST_PER_DETECTION = 11.0
 PLACED = 2.0  # a disc was set down by a hand that was there
 BROUGHT = 3.5  # a disc that moves was not on the board before
 ANOTHER_LEFT = 2.0  # though one that was lined up is no longer to be seen
@@ -35,6 +35,7 @@ UNNOTICED_MOVE = 5.0  # a disc left a place that never seemed to change
 UNTRACKED = 9.0  # a disc got from its place to another, and no run shows how
 HOPELESS = 15.0  # a link that is not worth the solver's time
 DECISIVE = 6.0  # a margin beyond which the rival doesn't matter
+BEYOND_DOUBT = 0.97  # a score that print doesn't reach, and which therefore understates the odds
 CHOICES = 6  # links kept for each end of a run
 LONGEST_HIDDEN_S = 0.6  # from a flick to the first sight of its disc
 EARLY_S = 0.04  # by which a disc may have set off before its place looked any different
@@ -120,13 +121,14 @@ class Linking:
         entering = np.vstack([self._run_costs(), self._detection_costs()])
 
         link_costs = self._links.costs.copy()
-        link_costs[:origins, runs:] = np.minimum(link_costs[:origins, runs:], self._carrying_costs()).clip(
-            max=UNTRACKED
-        )
+        link_costs[:origins, runs:] = np.minimum(link_costs[:origins, runs:], self._carrying_costs())
+        # However the tracks go astray, the two boards must add up: a disc that was lost can be any that is found.
+        lost = [*range(origins), *(origins + row for row, run in enumerate(self._runs) if run.moving.sum() > 2)]
+        link_costs[lost, runs:] = link_costs[lost, runs:].clip(max=UNTRACKED)
         ranks = [link_costs.argsort(axis=axis).argsort(axis=axis) for axis in (0, 1)]
         held = [node for node, index in enumerate(self._origins.tolist()) if self._episode.before[index].held]
         ranks[0][held] = 0  # a shot's disc may first be seen far from its start
-        ranks[0][:origins, runs:] = 0  # however the tracks go astray, the two boards must add up
+        ranks[0][lost, runs:] = 0
         tails, heads = np.nonzero((link_costs < HOPELESS) & (np.minimum(*ranks) < CHOICES))
         linked = looks.unseen_costs(self._episode, link_costs[tails, heads], self._sets)
         linked += leaving[tails] + entering[heads] + self._leaving_costs[tails, None]
@@ -195,10 +197,19 @@ class Linking:
         """A detection is worth what it would cost to explain otherwise: as a mark, or as a disc set down by hand."""
         episode, rewards = self._episode, []
         found = [episode.after[index] for index in self._found.tolist()]
+        known_mm = [each.disc.at_mm for each in episode.before if not each.held]
         for each in found:
             placed = PLACED + out_of_reach(episode.least_clear_mm(each.sighting.at_mm))
             a_disc = np.log(each.sighting.score / (1.001 - each.sighting.score))
-            rewards.append(min(a_disc, MOST_PER_DETECTION, placed if each.is_new else 0))
+            # One coin in another's place looks no different.
+            was_a_mark = not each.is_new and (distances(each.sighting.at_mm, known_mm) > FREE_MM).all()
+            rewards.append(
+                min(
+                    2 * a_disc if each.sighting.score > BEYOND_DOUBT else a_disc,
+                    MOST_PER_DETECTION,
+                    0 if was_a_mark else placed,
+                )
+            )
         labs = np.reshape([each.sighting.even_lab for each in found], (-1, 3))
         costs = looks.disc_costs(episode, labs, np.array([each.sighting.radius_mm for each in found]), self._sets)
         return costs - np.array(rewards)[:, None]
@@ -264,7 +275,7 @@ def _unmoved(episode: Episode) -> dict[int, int | None]:
     for index, (gaps, presence) in enumerate(zip(gaps_mm, episode.presence.T, strict=True)):
         nearest = int(gaps.argmin()) if len(gaps) else None
         if nearest is not None and gaps[nearest] < SAME_PLACE_MM and nearest not in unmoved.values():
-            sure_and_exact = gaps[nearest] < SAME_PLACE_MM / 3 and episode.after[nearest].sighting.score > 0.97
+            sure_and_exact = gaps[nearest] < SAME_PLACE_MM / 3 and episode.after[nearest].sighting.score > BEYOND_DOUBT
             if sure_and_exact or presence[-1] != Presence.ABSENT:
                 unmoved[index] = nearest
         elif presence[-1] == Presence.PRESENT and (presence != Presence.ABSENT).all() and (gaps > FREE_MM).all():
