@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from flickref.cli.options import chosen_rules
 from referee.rules import RULE_SETS
 from tests.sources.clips import write
-from tests.sources.servers import Webcam, plug_in
+from tests.sources.webcams import Webcam, plug_in
 from vision.sources.photo import load_photo, save_photo
 from vision.sources.recording import Recording
 
