@@ -9,7 +9,7 @@ from math import ceil, floor
 from pathlib import Path
 
 from flickref.exports import cuts
-from flickref.exports.cuts import Cut, Timeline
+from flickref.exports.cuts import Cut, EditList
 from flickref.exports.match_json import calibration_at
 from flickref.exports.overlay import story
 from flickref.exports.overlay.panel import Corner, Panel
@@ -75,25 +75,25 @@ def annotate(store: Store, match_id: str, options: VideoOptions, target: Path, p
     heard = None
     if stored.video:
         recording = Recording(recording_of(stored))
-        timeline = _timeline(stored, recording, options, shots, captions)
-        parts, rate = [recording.part(*span) for span in timeline.spans], recording.rate
+        edit_list = _edit_list(stored, recording, options, shots, captions)
+        parts, rate = [recording.part(*span) for span in edit_list.spans], recording.rate
         frames = (frame for part in parts for frame in _frames_in(part))
         heard = sound_of(parts) if recording.has_sound else None
     else:
         kept = _kept_spans(store, stored, shots)
         shots, rate = [shot for shot, _ in kept], REPLAY_RATE
-        timeline = Timeline(tuple(span for _, span in kept))
+        edit_list = EditList(tuple(span for _, span in kept))
         frames = (frame for shot, span in kept for frame in _kept_frames(store, stored, shot, span))
 
     def canvases() -> Iterator[tuple[float, Canvas]]:
         painter = None
         for frame in frames:
             painter = painter or _Painter(stored, shots, captions, options, Form.like(frame))
-            place_s = timeline.place_s(frame.t)
-            progress(place_s / timeline.length_s)
+            place_s = edit_list.place_s(frame.t)
+            progress(place_s / edit_list.length_s)
             yield place_s, painter.paint(frame)
 
-    chapters = cuts.chapters(stored.result, shots, timeline)
+    chapters = cuts.chapters(stored.result, shots, edit_list)
     write_video(target, canvases(), rate, heard, chapters, title_of(stored, options))
 
 
@@ -110,18 +110,18 @@ def _chosen(stored: StoredMatch, options: VideoOptions) -> Sequence[JudgedShot]:
     raise Refusal(f"No shot of match {stored.id} scored, so it has no highlights. Choose another cut.")
 
 
-def _timeline(
+def _edit_list(
     stored: StoredMatch,
     recording: Recording,
     options: VideoOptions,
     shots: Sequence[JudgedShot],
     captions: Sequence[story.Caption],
-) -> Timeline:
+) -> EditList:
     rate, (from_s, last_frame_s) = recording.rate, whole_span_s(stored)
     whole = from_s, min(last_frame_s + 1 / rate, recording.length_s())
     spans = [whole] if options.cut is Cut.WHOLE and options.shot is None else cuts.around(shots, captions, whole)
     # Cuts fall between frames, so that the video keeps a steady rate.
-    return Timeline(
+    return EditList(
         tuple((floor(from_s * rate + 0.01) / rate, ceil(to_s * rate - 0.01) / rate) for from_s, to_s in spans)
     )
 

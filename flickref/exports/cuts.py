@@ -25,7 +25,7 @@ class Cut(StrEnum):
 
 
 @dataclass(frozen=True)
-class Timeline:
+class EditList:
     """Stretches of a recording, laid end to end."""
 
     spans: tuple[Span, ...]
@@ -77,12 +77,12 @@ def around(shots: Sequence[JudgedShot], captions: Sequence[Caption], within: Spa
     return spans
 
 
-def chapters(match: Match, shots: Sequence[JudgedShot], timeline: Timeline) -> list[Chapter]:
+def chapters(match: Match, shots: Sequence[JudgedShot], edit_list: EditList) -> list[Chapter]:
     """One for each round that has any of these shots."""
     shown = {shot.id for shot in shots}
     starts: dict[str, float] = {}
     for number, round_ in enumerate(match.rounds, 1):
         if first := next((shot for shot in round_.shots if shot.id in shown), None):
-            starts[f"{round_word(match)} {number}"] = timeline.place_s(first.t - BEFORE_S) if starts else 0.0
-    ends = pairwise([*starts.values(), timeline.length_s])
+            starts[f"{round_word(match)} {number}"] = edit_list.place_s(first.t - BEFORE_S) if starts else 0.0
+    ends = pairwise([*starts.values(), edit_list.length_s])
     return [Chapter(title, from_s, to_s) for title, (from_s, to_s) in zip(starts, ends, strict=True) if from_s < to_s]

@@ -6,7 +6,7 @@ import pytest
 
 from flickref.exports import cuts
 from flickref.exports.chapters import Chapter, description
-from flickref.exports.cuts import Timeline
+from flickref.exports.cuts import EditList
 from flickref.exports.overlay import story
 from referee.log import Names, Setup
 from referee.replay import replay
@@ -112,15 +112,15 @@ def test_highlights_are_the_best_shots_in_the_order_of_play(crokinole):
 
 def test_the_cut_without_waiting_holds_every_shot_and_its_caption(crokinole):
     said = story.captions(crokinole)
-    timeline = Timeline(tuple(cuts.around(crokinole.shots, said, (0, 999))))
+    edit_list = EditList(tuple(cuts.around(crokinole.shots, said, (0, 999))))
     shown = [(shot.t - 1, shot.rest_t) for shot in crokinole.shots] + [(each.from_s, each.to_s) for each in said]
     assert all(
-        timeline.place_s(to_s) - timeline.place_s(from_s) == pytest.approx(to_s - from_s) for from_s, to_s in shown
+        edit_list.place_s(to_s) - edit_list.place_s(from_s) == pytest.approx(to_s - from_s) for from_s, to_s in shown
     )
-    assert timeline.length_s < crokinole.shots[-1].rest_t - 5
-    first, second = cuts.chapters(crokinole, crokinole.shots, timeline)
-    assert (first.from_s, first.to_s, second.to_s) == (0, second.from_s, timeline.length_s)
-    assert second.from_s == pytest.approx(timeline.place_s(crokinole.rounds[1].shots[0].t) - cuts.BEFORE_S)
+    assert edit_list.length_s < crokinole.shots[-1].rest_t - 5
+    first, second = cuts.chapters(crokinole, crokinole.shots, edit_list)
+    assert (first.from_s, first.to_s, second.to_s) == (0, second.from_s, edit_list.length_s)
+    assert second.from_s == pytest.approx(edit_list.place_s(crokinole.rounds[1].shots[0].t) - cuts.BEFORE_S)
 
 
 def test_the_text_for_youtube_has_no_chapter_too_short_for_it():
