@@ -22,7 +22,6 @@ from vision.state.board import BoardState
 from vision.status import Activity, Status
 
 ADRIFT_CHECK_S = 0.2  # between wider searches, while registration fails
-JUMP_SHARE = 0.2  # of the stations, lost between two frames: a bump, or a cut to a camera that is placed much the same
 REFIT_MM = 40.0  # a homography knows nothing of the lens or of heights, so a larger drift needs a new fit
 DRIFT_MM, DRIFT_S = 2.0, 2.0  # a drift is logged once it adds up to this, with the next entry or after this long
 SEARCH_S = (0.3, 5.0)  # between searches: at first, and after many have failed
@@ -100,9 +99,8 @@ class ViewMonitor:
     def _track(self, view: _CameraView, frame: Frame) -> Iterator[Observation]:
         """Find the board near where it was. A frame in which that fails is not passed on."""
         t, same_size = frame.t, frame.size_px == view.segmenter.fit.camera.size_px
-        recognised = view.registration.recognised
         if same_size and view.registration.follow(frame):
-            yield from self._registered(view, frame, jumped=view.registration.recognised < recognised - JUMP_SHARE)
+            yield from self._registered(view, frame)
         elif same_size and (t - self._followed_t >= ADRIFT_CHECK_S or self._good_t >= self._followed_t):
             self._followed_t, view.follower.fit = t, view.fit
             motion = view.follower.check(frame.grey())
@@ -114,11 +112,11 @@ class ViewMonitor:
             self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
             yield from view.segmenter.interrupt()
 
-    def _registered(self, view: _CameraView, frame: Frame, jumped: bool) -> Iterator[Observation]:
+    def _registered(self, view: _CameraView, frame: Frame) -> Iterator[Observation]:
         yield from self._found(frame.t)
         if view.segmenter.activity is Activity.SHOT:
             return
-        if jumped and not view.segmenter.survives_a_jump(view.registration.registered(frame)):
+        if view.registration.jumped and not view.segmenter.survives_a_jump(view.registration.registered(frame)):
             yield from self._take(view.fit, frame, same_axes=False)
         elif view.registration.homography is not None and apart_mm(view.segmenter.fit.camera, view.plane) > REFIT_MM:
             view.follower.fit = view.fit

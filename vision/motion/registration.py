@@ -25,6 +25,7 @@ FAINTEST = 1.5  # grey levels, as a profile's standard deviation
 ALIKE = 0.85  # the correlation at which a station is recognised
 LEAST_SHARE = 0.25  # of the stations, which arms and a head leave in view
 STILL_STEPS = 0.2  # a shift that noise could feign
+JUMP_SHARE, OUTER_MM = 0.15, 130.0
 MOST_ASTIR = 0.15  # of the stations, shadows and noise may seem to shift this share
 SPREAD_STEPS = 3.0  # how far the picture is expected to move between two frames
 
@@ -74,7 +75,7 @@ class Registration:
 
     def __init__(self, fit: Fit, frame: Frame) -> None:
         self.homography: Array | None = None  # none while the picture has never moved
-        self.recognised = 1.0  # the share of the stations that the last frame showed
+        self.jumped = False  # all round the board at once, the last frame lost stations that the one before showed
         self._step_px = max(1.0, STEP_MM / fit.camera.mm_per_px((0, 0))[0], frame.size_px[0] / frame.grey().shape[1])
         self._at_px, self._normals = _stations(fit, frame)
         self._maps: tuple[Array, Array] | None = None
@@ -106,6 +107,12 @@ class Registration:
             -outward * y,
         )
         self._slopes = np.column_stack(moves)
+        # Discs gather in the middle, so only the stations round it tell of a cut.
+        quarters = (2 * (x > 0) + (y > 0) == np.arange(4)[:, None]) & (
+            lengths(fit.camera.to_mm(self._at_px)) > OUTER_MM
+        )
+        self._quarters = quarters / np.maximum(quarters.sum(axis=1, keepdims=True), 1)
+        self._found = np.ones(len(x), bool)
 
     def registered(self, frame: Frame) -> Frame:
         return frame if self.homography is None else RegisteredFrame(frame, self.homography)
@@ -117,6 +124,11 @@ class Registration:
         """Bring the homography up to date. False if the board isn't near where it was, and then nothing is changed."""
         if len(self._patterns) < self._slopes.shape[1]:
             return False
+        were_found, followed = self._found, self._follow(frame)
+        self.jumped = bool((self._quarters @ (were_found & ~self._found) > JUMP_SHARE).all())
+        return followed
+
+    def _follow(self, frame: Frame) -> bool:
         if self._is_still(frame):
             return True
         offsets, found = self._offsets(frame)
@@ -129,7 +141,7 @@ class Registration:
             step = np.eye(3) + np.append(change, 0).reshape(3, 3) * self._step_px / self._to_px[0, 0]
             last = np.eye(3) if self.homography is None else self.homography
             self.restart_from(last @ self._to_px @ step @ np.linalg.inv(self._to_px))
-        self.recognised = float(found.mean())
+        self._found = found
         return True
 
     def _is_still(self, frame: Frame) -> bool:
@@ -140,7 +152,7 @@ class Registration:
         profiles = cv2.filter2D(rows, cv2.CV_32F, _SMOOTH.T)[:, 2:-2] @ _DETREND
         alike, shifts = (profiles[:, None] @ self._probes)[:, 0].T
         found = alike > ALIKE * lengths(profiles)
-        self.recognised = float(found.mean())
+        self._found = found
         shifted = found & (np.abs(shifts) > 2 * STILL_STEPS * alike)
         return bool(found.mean() > 2 * LEAST_SHARE and shifted.sum() < MOST_ASTIR * found.sum())
 
