@@ -41,6 +41,10 @@ def camera_for(plane: Plane, size_px: tuple[int, int], error_mm: float = PLANE_E
     (xx, xy), (_, yy) = np.cov(points_px.T) / np.trace(np.cov(points_px.T))
     options = [posed(lens) for lens in (*lenses, replace(usual, stretch=(float(yy - xx) / 2, float(xy))))]
     if min(cost for cost, _ in options) > ORDINARY:
+        # From low down the focal length tells, and may lie between those tried.
+        best = min(options[: len(lenses)], key=lambda option: option[0])[1].focal_px
+        options += [posed(replace(usual, focal_px=best * 2**step)) for step in (-0.25, -0.125, 0.125, 0.25)]
+    if min(cost for cost, _ in options) > ORDINARY:
         options += [posed(cropped) for lens in lenses if (cropped := _cropped(lens, plane))]
     return min(options, key=lambda option: option[0])[1]
 

@@ -14,7 +14,7 @@ MEAN_TO_DEVIATION = 1.4
 STRAY_PX = 2.5  # a sighting further than this from its line is of something else
 LOW_VIEW_DEG = 55.0
 SMALLEST_DISC_PX = 6.0  # radius
-MOST_UNSEEN = 0.05  # of the places where a disc in play can stand
+MOST_UNSEEN = 0.03  # of the places where a disc in play can stand
 
 
 def judged(board: Board, camera: Camera, seen: Sightings, sizes_mm: Array, guessed_mm: float) -> Fit:

@@ -32,12 +32,20 @@ class PhotoSide(TypedDict):
     points: int
 
 
+class WarningPlace(TypedDict):
+    warning: int  # an index into `warnings`
+    px: list[float]
+    radius_px: float
+
+
 class Photo(TypedDict):
     game: GameName
     board: PhotoBoard
     sides: list[PhotoSide]
     discs: list[Disc]
     warnings: list[str]
+    warning_places: list[WarningPlace]
+    advice: list[str]
 
 
 class Shot(TypedDict):

@@ -41,7 +41,7 @@ class Fittings:
 
 
 def find_fittings(picture: Picture, camera: Camera, rings: Rings) -> Fittings:
-    quadrant = _quadrant_angle(picture, camera, rings)
+    quadrant = _quadrant_angle(picture, camera, rings) if rings.seen[:3].any() else None  # they are in the same ink
     tally = peg_tally(picture, camera, rings.sizes_mm[0])
     angles = np.arange(len(tally)) * np.pi / 4 / len(tally)
     peg, plain = float(angles[tally.argmax()]), bool(tally.max() > PLAIN_PEGS * np.median(tally) + 0.25)

@@ -91,9 +91,9 @@ def test_a_match_is_seen_refitted_killed_and_resumed_with_its_corrections(flickr
 
         page.wait_for_event("response", lambda reply: "/picture" in reply.url and reply.status == 200)
         page.get_by_role("button", name="More").click()
-        page.get_by_role("button", name="Fit the board by hand").click()
+        page.get_by_role("link", name="Mark the board by hand").click()
         before = fits()
-        page.get_by_role("button", name="Use this fit").click()
+        page.get_by_role("button", name="Use these marks").click()
         eventually(lambda: fits() > before)
 
     shown = first.get("/api/boards/1")

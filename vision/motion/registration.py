@@ -25,7 +25,7 @@ FAINTEST = 1.5  # grey levels, as a profile's standard deviation
 ALIKE = 0.85  # the correlation at which a station is recognised
 LEAST_SHARE = 0.25  # of the stations, which arms and a head leave in view
 STILL_STEPS = 0.2  # a shift that noise could feign
-JUMP_SHARE, OUTER_MM = 0.15, 130.0
+JUMP_SHARE, OUTER_MM = 0.12, 130.0  # of the stations beyond this from the centre, in three quarters of the board
 MOST_ASTIR = 0.15  # of the stations, shadows and noise may seem to shift this share
 SPREAD_STEPS = 3.0  # how far the picture is expected to move between two frames
 
@@ -125,7 +125,7 @@ class Registration:
         if len(self._patterns) < self._slopes.shape[1]:
             return False
         were_found, followed = self._found, self._follow(frame)
-        self.jumped = bool((self._quarters @ (were_found & ~self._found) > JUMP_SHARE).all())
+        self.jumped = bool((self._quarters @ (were_found & ~self._found) > JUMP_SHARE).sum() > 2)
         return followed
 
     def _follow(self, frame: Frame) -> bool:

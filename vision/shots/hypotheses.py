@@ -33,6 +33,7 @@ HIDDEN_START = ((2, 10), (0, -6))  # by the cost of its having come from a hand 
 NEVER_SEEN = -2.5  # neither on the move nor at rest
 LINED_UP = 2.0  # it had been set down, and a hand was at it
 UNDER_AN_ARM_MM = ((140, 260), (0, -5))  # an arm that reaches so far in is tidying
+KNUCKLE = -3.0  # it was a doubtful disc, and never got away from the hand
 PASSED_ON = -6.0
 POCKETED = 2.0  # nobody slides the striker into a pocket
 HIT = 4.0  # it set a resting disc going
@@ -116,6 +117,7 @@ def _evidence(episode: Episode, track: Track, found: dict[Track, Cause]) -> dict
     else:
         off_mm = from_starting_line_mm(board, track.start_mm)
         evidence["start"] = float(np.interp(off_mm, *(OFF_THE_BASE_MM if carrom else OFF_THE_LINE_MM)))
+        evidence["a knuckle"] = KNUCKLE * (tracked.score < NEWCOMER and track.free_reach_mm < 2 * FREE_MM)
         if not tracked.placed:
             evidence["left by a shot"] = LEFT_BY_A_SHOT[type(board)]
         elif tracked.score > NEWCOMER and episode.clear_mm(track.start_t, track.start_mm) < 3 * TOUCH_MM:

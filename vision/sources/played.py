@@ -56,15 +56,19 @@ class _FromOrigin:
 
 def _timed(contents: Iterable[av.Packet], decoder: _FromOrigin) -> Iterator[Packet]:
     """Each packet is due at its time of decoding, which is the time of the frame that it lets out."""
-    t, last_s, interval_s = 0.0, None, decoder.decoder.interval_s
+    t, shown_t, last_s, interval_s = 0.0, 0.0, None, decoder.decoder.interval_s
     with suppress(av.FFmpegError):  # the file can be read no further
         for content in contents:
             file_s = None if content.dts is None else float(content.dts * content.time_base)
-            if file_s is None or (last_s is not None and file_s < last_s):  # unstated, or files joined end to end
+            if not content.size:  # the end, which lets out every frame that the decoder still holds
+                t = max(t + interval_s, shown_t)
+            elif file_s is None or (last_s is not None and file_s < last_s):  # unstated, or files joined end to end
                 t += interval_s
             else:
                 t = file_s - decoder.origin_s if last_s is None else t + file_s - last_s
             last_s = last_s if file_s is None else file_s
+            if content.pts is not None and file_s is not None:
+                shown_t = max(shown_t, t + float(content.pts * content.time_base) - file_s)
             yield Packet(t, content, content.size, decoder)
 
 
