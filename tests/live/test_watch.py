@@ -95,6 +95,9 @@ def test_a_match_is_seen_refitted_killed_and_resumed_with_its_corrections(flickr
         before = fits()
         page.get_by_role("button", name="Use these marks").click()
         eventually(lambda: fits() > before)
+        page.wait_for_url("**/boards/1")
+        page.wait_for_load_state()
+        page.wait_for_event("response", lambda reply: "/picture" in reply.url and reply.status == 200)
 
     shown = first.get("/api/boards/1")
     first.process.kill()

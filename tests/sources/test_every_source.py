@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice, pairwise
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -116,6 +117,12 @@ def test_a_file_plays_whole_and_no_faster_than_its_own_pace(device):
 def test_a_resumed_file_goes_on_from_where_it_was(device, start_t, numbers):
     with open_live(device.address, start_t) as source:
         assert [number_of(frame) for frame in source] == numbers
+
+
+def test_a_file_can_be_resumed_long_after_a_key_frame():
+    with open_live(str(Path(__file__).parents[2] / "sample_videos" / "rendered-crokinole.mp4"), 7.0) as source:
+        assert next(iter(source)).t == pytest.approx(7.0)
+        assert source.failure is None
 
 
 @pytest.mark.parametrize("device", ["mjpeg"], indirect=True)

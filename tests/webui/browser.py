@@ -58,4 +58,4 @@ def page(browser):
         context.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
         context.on("response", lambda reply: reply.status == 500 and faults.append(reply.url))
         yield context.new_page()
-    assert not faults
+    assert not faults, faults

@@ -137,6 +137,8 @@ class LiveSource:
                 self._count(packet.t)
 
     def _count(self, t: float) -> None:
+        if self._times and t == self._times[-1]:  # all that a resumed file needs first is due at once
+            return
         if self._times and t - self._times[-1] > HOLE_S:
             self._times.clear()
         self._times.append(t)
