@@ -59,3 +59,12 @@ def page(browser):
         context.on("response", lambda reply: reply.status == 500 and faults.append(reply.url))
         yield context.new_page()
     assert not faults, faults
+
+
+def type_result(page, site, *sides):
+    """Fills in a result's form with each side's name and points, and leaves it unsaved."""
+    page.goto(f"{site.url}/matches")
+    tap(page, "Type in a result")
+    for number, (name, points) in enumerate(sides, 1):
+        page.get_by_role("group", name=f"Side {number}").get_by_label("Player").fill(name)
+        page.get_by_role("group", name=f"Side {number}").get_by_label("Points").fill(points)

@@ -13,7 +13,7 @@ from referee.rules import RULE_SETS
 from tests.live.puppet import GREY, simulated
 from tests.records.matches import SAMPLE, UNTIL_INVALID, first_shot_clip, rows_of, short_log, shots_of
 from tests.sources import clips
-from tests.webui.browser import PHONE, tap
+from tests.webui.browser import PHONE, tap, type_result
 
 REVIEW_MS = 180_000  # a job gives way to everything else on the machine
 
@@ -170,11 +170,7 @@ def test_a_race_is_set_shown_and_cleared_in_the_one_form_which_asks_who_is_red(s
 
 
 def test_a_typed_result_is_checked_fixed_and_followed_to_a_players_page(site, page):
-    page.goto(f"{site.url}/matches")
-    tap(page, "Type in a result")
-    for side, name, points in (("Side 1", "<b>x</b>", "62"), ("Side 2", "B", "2")):
-        page.get_by_role("group", name=side).get_by_label("Player").fill(name)
-        page.get_by_role("group", name=side).get_by_label("Points").fill(points)
+    type_result(page, site, ("<b>x</b>", "62"), ("B", "2"))
     tap(page, "Save")
     expect(page.locator(".refusal")).to_contain_text("8 points")
     page.get_by_label("Points").first.fill("6")

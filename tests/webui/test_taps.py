@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from referee.log import AddTwenty, Setup, SetVerdict
 from tests.live.puppet import simulated
-from tests.webui.browser import tap
+from tests.webui.browser import tap, type_result
 
 
 def double_click(page, name):
@@ -74,11 +74,7 @@ def test_a_lost_reply_is_asked_for_again_and_counts_once(night, playing):
 
 
 def test_a_result_saved_again_after_no_connection_counts_once(site, page):
-    page.goto(f"{site.url}/matches")
-    tap(page, "Type in a result")
-    for side, name, points in (("Side 1", "A", "6"), ("Side 2", "B", "2")):
-        page.get_by_role("group", name=side).get_by_label("Player").fill(name)
-        page.get_by_role("group", name=side).get_by_label("Points").fill(points)
+    type_result(page, site, ("A", "6"), ("B", "2"))
     page.get_by_label("They played again").check()  # so that only the key can tell the repeat
     keys = lose_replies(page, 3)
     tap(page, "Save")

@@ -72,10 +72,13 @@ class Account:
         )
         return places_mm[episode.hidden.clear_mm(places_mm) < TOUCH_MM]
 
-    def _may_be_hidden(self, track: Track) -> bool:
+    def may_be(self, track: Track, fate: Fate) -> bool:
+        """Whether an account with this fate in it comes close to the one that gave a track its own."""
         margin = self.margins.get(track)
-        in_doubt = margin is not None and margin.odds < SURE and Fate.HAND in margin.rivals
-        return track.colour is not Colour.STRIKER and (track.fate is Fate.HAND or in_doubt)
+        return margin is not None and margin.odds < SURE and fate in margin.rivals
+
+    def _may_be_hidden(self, track: Track) -> bool:
+        return track.colour is not Colour.STRIKER and (track.fate is Fate.HAND or self.may_be(track, Fate.HAND))
 
 
 def analyse(episode: Episode) -> Account:

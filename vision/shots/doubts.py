@@ -23,7 +23,7 @@ def doubts_about(account: Account, flick: Flick, colour_is_sure: bool) -> tuple[
         "A disc was hard to make out where it stopped.": any(_is_faint(account, track) for track in moved),
         "A hand hid the place where a disc stopped.": any(map(_ended_unseen, moved)),
         "It was hard to see which disc, if any, went into the hole.": any(
-            _may_be_in_the_hole(account, each) for each in moved
+            account.may_be(each, Fate.HOLE) for each in moved
         ),
         "Nobody was seen to flick this shot.": flick.track.start_cost > UNEXPLAINED + SURE,
         "Two shots may have run together.": rival is not None and rival.odds > 2 * SURE,
@@ -51,8 +51,3 @@ def _is_faint(account: Account, track: Track) -> bool:
 
 def _ended_unseen(track: Track) -> bool:
     return track.fate is Fate.HAND and track.colour is not Colour.STRIKER and not track.was_seen_to_stop
-
-
-def _may_be_in_the_hole(account: Account, track: Track) -> bool:
-    margin = account.margins.get(track)
-    return margin is not None and margin.odds < SURE and Fate.HOLE in margin.rivals

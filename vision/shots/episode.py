@@ -58,6 +58,10 @@ class Episode:
     hole_odds: float = 0.0  # the log odds that a disc has come to lie in crokinole's hole
     in_motion: bool = True  # something was seen to move by itself
 
+    def is_in_play(self, origin: int | None) -> bool:
+        """Whether a track with this origin is of a disc that lay in play, and not of one brought or lined up."""
+        return origin is not None and not self.before[origin].held
+
     def frames_at(self, times: ArrayLike) -> Array:
         return np.searchsorted(self._between, times)
 

@@ -34,21 +34,20 @@ class Cause:
     t: float
     odds: float  # logarithmic
     seen: bool  # the striking disc was seen to come near
-    by_hand: bool  # the likeliest rival
 
 
 def causes(episode: Episode, shot: Track, tracks: Sequence[Track]) -> dict[Track, Cause]:
     """For each disc in play that may have been struck. Those that were can strike others in turn."""
-    waiting = [t for t in tracks if t is not shot and t.origin is not None and not episode.before[t.origin].held]
+    waiting = [track for track in tracks if track is not shot and episode.is_in_play(track.origin)]
     rivals = {track: _rival(episode, track) for track in waiting}
-    waiting = [track for track in waiting if rivals[track][0] > STRUCK / 3]
+    waiting = [track for track in waiting if rivals[track] > STRUCK / 3]
     passes = {track: _nearest_pass(episode, shot, track) for track in waiting}
     found: dict[Track, Cause] = {}
     while passes:
         track = min(passes, key=lambda each: passes[each][0])
-        (off_path, t, by), (rival, by_hand) = passes.pop(track), rivals[track]
+        off_path, t, by = passes.pop(track)
         t = max(t, found[by].t + 1e-3 if by in found else shot.start_t)
-        found[track] = Cause(by, t, rival - STRUCK - min(off_path, MOST_OFF_PATH), off_path < 1, by_hand)
+        found[track] = Cause(by, t, rivals[track] - STRUCK - min(off_path, MOST_OFF_PATH), off_path < 1)
         if found[track].odds > 0 and len(track.points) > 1:
             for other in passes:
                 passes[other] = min(passes[other], _nearest_pass(episode, track, other), key=lambda each: each[0])
@@ -68,16 +67,16 @@ def shift_mm(episode: Episode, track: Track) -> float:
     return float(lengths(episode.after[track.detection].sighting.at_mm - track.start_mm))
 
 
-def _rival(episode: Episode, track: Track) -> tuple[float, bool]:
-    """The cost of the likeliest account in which a disc was not struck, and whether a hand moved it in that."""
+def _rival(episode: Episode, track: Track) -> float:
+    """The cost of the likeliest account in which a disc was not struck."""
     assert track.origin is not None
     if track.fate is Fate.STAYED:
-        return STRUCK - 1 if episode.presence[-1, track.origin] == Presence.HIDDEN else 0.0, False
+        return STRUCK - 1 if episode.presence[-1, track.origin] == Presence.HIDDEN else 0.0
     noise = (shift_mm(episode, track) / noise_mm(episode, track)) ** 2 / 2
     if noise < STRUCK:
-        return noise, False
+        return noise
     by_hand = taken_cost(episode, track.origin) + SLID_FREELY * (track.free_reach_mm > FREE_MM)
-    return min(noise, by_hand, UNEXPLAINED), by_hand < min(noise, UNEXPLAINED)
+    return min(noise, by_hand, UNEXPLAINED)
 
 
 def _nearest_pass(episode: Episode, by: Track, on: Track) -> tuple[float, float, Track]:

@@ -193,9 +193,7 @@ def _top_speed(track: Track) -> float:
 def _unseen_shots(episode: Episode, tracks: Sequence[Track]) -> list[Track]:
     """Tracks for a shot disc that was never seen to move: to each new disc, and past a disc that set off by itself."""
     taken = {track.detection for track in tracks}
-    movers = [
-        t for t in tracks if t.origin is not None and not episode.before[t.origin].held and t.free_reach_mm > FREE_MM
-    ]
+    movers = [t for t in tracks if episode.is_in_play(t.origin) and t.free_reach_mm > FREE_MM]
     first = min(movers, key=lambda track: track.start_t, default=None)
     unseen = []
     for index, each in enumerate(episode.after):

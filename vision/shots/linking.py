@@ -40,10 +40,13 @@ CHOICES = 6  # links kept for each end of a run
 LONGEST_HIDDEN_S = 0.6  # from a flick to the first sight of its disc
 EARLY_S = 0.04  # by which a disc may have set off before its place looked any different
 
+GOES_ON = len(Fate)  # in place of a fate, for an edge that leads into a run
+
 
 class Linking:
     def __init__(self, episode: Episode) -> None:
         self._episode, self._runs = episode, find_runs(episode)
+        self._rewards, self._run_starts = np.array([_reward(run) for run in self._runs]), _ends(self._runs, 0)
         self._unmoved = _unmoved(episode)
         self._origins = np.array([i for i in range(len(episode.before)) if i not in self._unmoved], int)
         self._found = np.array([i for i in range(len(episode.after)) if i not in self._unmoved.values()], int)
@@ -75,11 +78,10 @@ class Linking:
 
     def _outcome(self, tracks: list[Track], like: Track) -> Counter[tuple[Fate, Colour | None]]:
         """How many discs of each set meet each fate. Of those not in play, only the one nearest to `like` counts."""
-        before = self._episode.before
-        in_play = [each for each in tracks if each.origin is not None and not before[each.origin].held]
+        in_play = [each for each in tracks if self._episode.is_in_play(each.origin)]
         outcome = Counter((each.fate, each.colour) for each in in_play)
         new = [each for each in tracks if each not in in_play and len(each.points) > 1]
-        if new and (like.origin is None or before[like.origin].held):
+        if new and not self._episode.is_in_play(like.origin):
             outcome[min(new, key=lambda each: lengths(each.start_mm - like.start_mm)).fate, None] += 1
         return outcome
 
@@ -112,7 +114,7 @@ class Linking:
 
     def _first_sightings(self) -> Ends:
         places_mm = as_points([self._episode.after[index].sighting.at_mm for index in self._found.tolist()])
-        return _ends(self._runs, 0) + Ends.of(np.full(len(places_mm), self._episode.times[-1] + 1e-3), places_mm)
+        return self._run_starts + Ends.of(np.full(len(places_mm), self._episode.times[-1] + 1e-3), places_mm)
 
     def _built(self) -> tuple[Network, Array]:
         """Nodes are the origins, the runs, the detections and the hole. Also gives the fate that each edge ends in."""
@@ -145,16 +147,16 @@ class Linking:
 
         brought = self._brought_costs()[:, None] + self._newcomer_costs() + entering[:runs]
         parts = [
-            (tails, origins + heads, np.where(heads < runs, len(Fate), Fate.FOUND), linked),
+            (tails, origins + heads, np.where(heads < runs, GOES_ON, Fate.FOUND), linked),
             (ended, np.where(fates == Fate.HOLE, origins + runs + found, OUTSIDE), fates, ending),
-            (np.full(runs, OUTSIDE), origins + np.arange(runs), np.full(runs, len(Fate)), brought),
+            (np.full(runs, OUTSIDE), origins + np.arange(runs), np.full(runs, GOES_ON), brought),
         ]
         tails, heads, fates, costs = (np.concatenate(each) for each in zip(*parts, strict=True))
         edges, sets = np.nonzero(costs < np.where(fates == Fate.LOST, np.inf, HOPELESS)[:, None])
         tails, heads, fates = tails[edges], heads[edges], fates[edges]
         # Carrom has one striker. In crokinole, the next disc may be brought on while the last still moves.
         carrom = isinstance(self._episode.board, CarromBoard)
-        new = np.isin(tails, [OUTSIDE, *held] if carrom else [OUTSIDE]) & (fates == len(Fate))
+        new = np.isin(tails, [OUTSIDE, *held] if carrom else [OUTSIDE]) & (fates == GOES_ON)
         return Network(origins, runs, found + 1, tails, heads, sets, costs[edges, sets], new, 1 if carrom else 2), fates
 
     @cached_property
@@ -190,8 +192,7 @@ class Linking:
         return costs
 
     def _run_costs(self) -> Array:
-        rewards = np.array([_reward(run) for run in self._runs])
-        return looks.run_costs(self._episode, self._runs, self._sets) - rewards[:, None]
+        return looks.run_costs(self._episode, self._runs, self._sets) - self._rewards[:, None]
 
     def _detection_costs(self) -> Array:
         """A detection is worth what it would cost to explain otherwise: as a mark, or as a disc set down by hand."""
@@ -224,9 +225,12 @@ class Linking:
     def _brought_costs(self) -> Array:
         """Of a hand having brought each run's disc, and flicked it or let it go."""
         episode = self._episode
-        rays = Rays(episode, _ends(self._runs, 0), backwards=True)
+        rays = Rays(episode, self._run_starts, backwards=True)
         let_go = rays.reaching(rays.clear_mm - TOUCH_MM)[0] + 1
-        flicked = [_flick_to(episode, run)[0] if _reward(run) >= MOVING_BLOB / 2 else HOPELESS for run in self._runs]
+        flicked = [
+            _flick_to(episode, run)[0] if reward >= MOVING_BLOB / 2 else HOPELESS
+            for run, reward in zip(self._runs, self._rewards, strict=True)
+        ]
         lined_up = [each.held and each.placed and each.score > NEWCOMER for each in episode.before]
         has_left = any(np.array(lined_up, bool) & (episode.presence[-1] != Presence.PRESENT))
         return BROUGHT + ANOTHER_LEFT * has_left + np.minimum(flicked, let_go)
@@ -241,13 +245,13 @@ class Linking:
             tail, head, fate = int(network.tails[edge]), int(network.heads[edge]) - origins, int(self._fates[edge])
             if tail == OUTSIDE:
                 start_cost, start = _flick_to(self._episode, self._runs[head])
-            elif fate in (Fate.FOUND, len(Fate)):
+            elif fate in (Fate.FOUND, GOES_ON):
                 start = np.array([self._links.turn_t[tail, head], *self._links.turn_mm[tail, head]])
             else:
                 start = np.array([self._tails.t[tail], *self._tails.at_mm[tail]])
             if not points or start[0] > points[-1][0]:
                 points, clear_mm = [*points, start], [*clear_mm, UNSEEN]
-            if fate != len(Fate):
+            if fate != GOES_ON:
                 break
             points, clear_mm = [*points, *self._runs[head].points], [*clear_mm, *self._runs[head].clear_mm]
             edge = onward[origins + head]

@@ -16,6 +16,7 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from referee.observed import Gap, Observation
+from vision.detection.found import LIKELY
 from vision.frame import Frame
 from vision.geometry import as_points, distances
 from vision.logbook import Logbook
@@ -89,13 +90,9 @@ class ShotSegmenter:
 
     @property
     def activity(self) -> Activity:
-        return (
-            Activity.SHOT
-            if self._motion or self._rest
-            else Activity.BLOCKED
-            if self._changes.blocked
-            else Activity.READY
-        )
+        if self._motion or self._rest:
+            return Activity.SHOT
+        return Activity.BLOCKED if self._changes.blocked else Activity.READY
 
     @property
     def fit(self) -> Fit:
@@ -236,7 +233,7 @@ class ShotSegmenter:
     def _is_creeping(self, frame: BufferedFrame, observation: BoardObservation) -> bool:
         """A coin of the board's own colour makes no blob, but the finder sees it."""
         now, then = (self._scene.foreground(each) for each in (frame, self._scene.buffer.at(frame.t - REST_S / 2)))
-        places_mm = as_points([each.at_mm for each in observation.sightings if each.score > 0.5])
+        places_mm = as_points([each.at_mm for each in observation.sightings if each.score > LIKELY])
         new = (distances(places_mm, self._recorder.places_mm) > SAME_PLACE_MM).all(axis=1)
         clear = np.minimum(now.hands.clear_mm(places_mm), then.hands.clear_mm(places_mm)) > 2 * FREE_MM
         patches = now.patches(places_mm)
