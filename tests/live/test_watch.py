@@ -92,6 +92,7 @@ def test_a_match_is_seen_refitted_killed_and_resumed_with_its_corrections(flickr
         page.wait_for_event("response", lambda reply: "/picture" in reply.url and reply.status == 200)
         page.get_by_role("button", name="More").click()
         page.get_by_role("link", name="Mark the board by hand").click()
+        expect(page.locator(".grip")).to_have_count(4)  # the form is empty until their script has loaded
         before = fits()
         page.get_by_role("button", name="Use these marks").click()
         eventually(lambda: fits() > before)
