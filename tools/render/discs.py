@@ -48,7 +48,7 @@ def draw_shadow(canvas: Canvas, scene: Scene, piece: Piece) -> None:
         rise, distance = _nearest(points, lamp.toward, under, over)
         dark += lamp.share * ramp(look.radius_mm - distance, 0.8 + (rise + 2) * lamp.softness * 1.3)
     stillness = look.radius_mm / (look.radius_mm + abs(complex(*piece.smear_mm)))
-    part.darken(1 - np.minimum(dark, 0.85) * (over > 0) * stillness)
+    part.darken(1 - np.minimum(dark, 0.85) * (over > 0) * stillness * (1 - look.glow))
     if scene.body.polish and piece.lift_mm == 0:
         _, distance = _nearest(points, lean, 0, look.height_mm)
         strength = scene.body.polish * min(abs(lean) / 2, 1) * stillness
@@ -66,7 +66,7 @@ def draw_piece(canvas: Canvas, scene: Scene, piece: Piece) -> None:
     steps = min(1 + int(abs(smear) / SMEAR_STEP_MM), MOST_SMEAR_STEPS)
     places = centre + smear * ((np.arange(steps) + 0.5) / steps - 0.5)
     hits = [_hit(part, piece, place) for place in places.tolist()]
-    alpha = np.mean([hit.alpha for hit in hits], axis=0)
+    alpha = np.mean([hit.alpha for hit in hits], axis=0) * look.opacity
     middle = hits[steps // 2]
     colours = _shade(part, scene, piece, middle)
     if steps > 1:  # a blur keeps the disc's mean colour, and little of its shading
@@ -136,7 +136,8 @@ def _shade(part: Canvas, scene: Scene, piece: Piece, hit: _Hit) -> Array:
         facing = (sideways * half_sideways.conjugate()).real + upward * half_up.real
         strength = look.gloss * (40 + 220 * lamp.share) * (1 - 0.6 * face)
         shine += strength * np.exp(np.minimum(facing - 1, 0) * (12 + 20 / (lamp.softness + 0.2)))
-    diffuse *= part.light * (look.wall_shade + (1 - look.wall_shade) * np.maximum(upward, 0))
+    diffuse *= look.wall_shade + (1 - look.wall_shade) * np.maximum(upward, 0)
+    diffuse = part.light * (diffuse + (1 - diffuse) * look.glow * 0.7)
     colours = _face_colours(look, hit.point_mm, share, pixel_mm) * diffuse[..., None] + shine[..., None]
     # Seen from low down, varnish mirrors the board in the wall and the room in the face, over a dark crack at the foot.
     mirror = look.gloss**0.5 * min(abs(lean) / 3, 1) * 0.5 * part.light

@@ -28,6 +28,8 @@ class DiscLook:
     motif: Bgr | None = None  # the colour of a design on the face
     wall_shade: float = 1.0  # end grain takes more stain, and a pale board lights the wall
     sheen: float = 0.0  # how far a bright room whitens the face, seen from low down
+    glow: float = 0.0  # how much light goes through it, which fills its shadow and flattens its shading
+    opacity: float = 1.0  # the print shows through a clear striker
 
     @property
     def bgr(self) -> Bgr:

@@ -91,4 +91,8 @@ def _carrom(scene: Scene, rng: Generator) -> Scene:
         yellowed = m.bgr(np.multiply(m.near(rng, surface, 0.06), (rng.uniform(0.7, 1), rng.uniform(1, 1.1), 1)))
         pale = pick(rng, m.near(rng, surface, 0.07), yellowed, m.hsv(rng, (35, 58), (0.3, 0.75), (0.7, 0.98)))
         looks[Colour.WHITE] = replace(looks[Colour.WHITE], material=_painted(looks[Colour.WHITE].material, pale))
+    if rng.random() < 0.3:
+        looks[Colour.WHITE] = replace(looks[Colour.WHITE], glow=rng.uniform(0.3, 0.9))
+    if rng.random() < 0.2:
+        looks[Colour.STRIKER] = replace(looks[Colour.STRIKER], glow=rng.uniform(0, 0.7), opacity=rng.uniform(0.6, 0.95))
     return replace(scene, body=body, looks=looks)

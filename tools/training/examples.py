@@ -63,7 +63,8 @@ def random_stage(rng: Generator, close_up: bool) -> tuple[Stage, Fit]:
         tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(55, 75, 83), weights=(3, 2, 5))
     else:
         tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(45, 60, 77))
-    side_px = int(pick(rng, rng.uniform(340, 650), rng.uniform(550, 900)) * (1 + (tilt_deg / 77) ** 3 * 0.6))
+    side_px = pick(rng, rng.uniform(260, 400), rng.uniform(340, 650), rng.uniform(550, 900), weights=(1, 3, 3))
+    side_px = int(side_px * (1 + (tilt_deg / 77) ** 3 * 0.6))
     reach_mm = CLOSE_UP_MM if close_up else inputs.REACH_MM
     camera = _cropped(rng, random_camera(rng, (side_px, side_px), tilt_deg), reach_mm, cut=not close_up)
     painted = replace(scene, body=replace(scene.body, hole_depth_mm=0.5))  # a hole whose wall doesn't show
