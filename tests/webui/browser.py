@@ -20,8 +20,8 @@ PATIENCE_MS = 20_000  # only a failing test waits this long
 
 
 def tap(page, name):
-    """Press a button, or a link that looks like one: in the top sheet, if one is open. Waits for a sheet to open."""
-    expect(page.locator("[aria-busy]")).to_have_count(0)
+    """Press a button, or a link that looks like one: in the top sheet, if one is open. Waits for what that does."""
+    settle(page)
     scope = page.locator("dialog[open]").last if page.locator("dialog[open]").count() else page
     exact = isinstance(name, str)
     named = scope.get_by_role("button", name=name, exact=exact).or_(scope.get_by_role("link", name=name, exact=exact))
@@ -30,6 +30,13 @@ def tap(page, name):
     named.first.click()
     if opens:
         expect(page.locator("dialog[data-url]")).to_have_count(sheets + 1)
+    settle(page)
+
+
+def settle(page):
+    """A button is busy until its answer is shown, or until the page that it leads to has come."""
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.wait_for_load_state()
 
 
 def as_a_phone(night):
