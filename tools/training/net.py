@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from onnx import load, numpy_helper
-from torch import Tensor, cat, nn, onnx
+from torch import Tensor, autocast, cat, nn, onnx
 from torch.nn.functional import interpolate
 
 from vision.detection.closeups import LAYERS, RAYS, REACHES
@@ -75,7 +75,9 @@ class DiscNet(nn.Module):
         middle = self.to_middle(fine)
         middle = middle + self.middle(middle)
         middle = self.middle_again(middle + interpolate(self.coarse(middle), scale_factor=2))
-        return self.answer(self.head(fine + interpolate(middle, scale_factor=2)))
+        features = self.head(fine + interpolate(middle, scale_factor=2))
+        with autocast("cpu", enabled=False):  # bfloat16 is too coarse for a place
+            return self.answer(features.float())
 
 
 class CheckerNet(nn.Module):

@@ -19,7 +19,7 @@ from tools.training.net import DiscNet, export, load_exported
 from vision.detection.inputs import BLOCK_MM, CELL_MM, HINTS, REACH_MM, STRIDE, Output
 
 SHARDS = 140
-STEPS = 24_000
+STEPS = 32_000
 BATCH = 24
 RATE, RATE_FROM_EARLIER = 4e-3, 2e-3
 
@@ -55,6 +55,7 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="a net to start from, as ONNX")
     parser.add_argument("--shards", type=int, default=SHARDS)
     parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--bfloat16", action="store_true", help="twice as fast on a processor that has it")
     args = parser.parse_args()
     write_missing(write_shard, args.folder, args.shards, ".layers.npy")
     torch.manual_seed(SEED)
@@ -64,7 +65,9 @@ def main() -> None:
 
     def batch_losses(rng: Generator) -> dict[str, Tensor]:
         views, hints, targets = batches.draw(rng, BATCH)
-        return losses(net(views, hints).contiguous(), targets)
+        with torch.autocast("cpu", torch.bfloat16, enabled=args.bfloat16):
+            said = net(views, hints)
+        return losses(said.float().contiguous(), targets)
 
     train(net, batch_losses, args.steps, RATE_FROM_EARLIER if args.start else RATE, args.folder / f"{args.out.stem}.pt")
     cells = int(2 * REACH_MM / CELL_MM)
