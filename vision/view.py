@@ -21,6 +21,7 @@ from vision.shots.segmenter import Explain, ShotSegmenter
 from vision.state.board import BoardState
 from vision.status import Activity, Status
 
+FIXED_CHECK_S = 0.09  # between checks on a camera that has never moved; the frames between wait for the next
 ADRIFT_CHECK_S = 0.2  # between wider searches, while registration fails
 REFIT_MM = 40.0  # a homography knows nothing of the lens or of heights, so a larger drift needs a new fit
 DRIFT_MM, DRIFT_S = 2.0, 2.0  # a drift is logged once it adds up to this, with the next entry or after this long
@@ -64,6 +65,7 @@ class ViewMonitor:
         self._remembered = Fit(last.board, Camera.from_numbers(last.camera)) if last else None
         self._view: _CameraView | None = None
         self._lost = True
+        self._waiting: list[Frame] = []
         self._good_t = self._followed_t = self._searched_t = self._logged_t = -inf
         self._logged: Plane | None = None
         self._search_s, self._thumbnail = SEARCH_S[0], np.zeros(0)
@@ -77,24 +79,43 @@ class ViewMonitor:
         return Status(self._view.segmenter.activity, (*fit.advice, fit.doubt) if fit.doubt else fit.advice)
 
     def see(self, frame: Frame) -> Iterator[Observation]:
-        if self._view:
-            yield from self._track(self._view, frame)
-        if self._lost and self._search_is_due(frame):
-            yield from self._search(frame)
-        if (view := self._view) and self._good_t == frame.t:
-            yield from self._with_drift(view, view.segmenter.see(view.registration.registered(frame)))
-            if frame.t - self._logged_t > DRIFT_S:
-                yield from self._drift(view, frame.t)
+        self._waiting.append(frame)
+        if not self._fixed_view(frame) or frame.t - self._good_t > FIXED_CHECK_S:
+            yield from self._see_waiting()
 
     def skip(self, gap: Gap) -> Iterator[Observation]:
+        yield from self._see_waiting()
         if self._view and not self._lost and gap.end_t - gap.t > BRIEF_S:
             yield from self._view.segmenter.interrupt()
         yield gap
 
     def finish(self) -> Iterator[Observation]:
+        yield from self._see_waiting()
         if self._view is None:
             raise self._failure
         yield from self._with_drift(self._view, self._view.segmenter.interrupt())
+
+    def _fixed_view(self, frame: Frame) -> _CameraView | None:
+        view = self._view
+        fixed = view and not self._lost and view.registration.homography is None
+        return view if view and fixed and frame.size_px == view.segmenter.fit.camera.size_px else None
+
+    def _see_waiting(self) -> Iterator[Observation]:
+        """If the board is in its place in the last of them, it was in all."""
+        frames, self._waiting = self._waiting, []
+        fixed = self._fixed_view(frames[-1]) if len(frames) > 1 else None
+        unchanged = fixed and fixed.registration.is_unchanged(frames[-1])
+        for frame in frames:
+            if unchanged:
+                self._good_t = frame.t
+            elif self._view:
+                yield from self._track(self._view, frame)
+            if self._lost and self._search_is_due(frame):
+                yield from self._search(frame)
+            if (view := self._view) and self._good_t == frame.t:
+                yield from self._with_drift(view, view.segmenter.see(view.registration.registered(frame)))
+                if frame.t - self._logged_t > DRIFT_S:
+                    yield from self._drift(view, frame.t)
 
     def _track(self, view: _CameraView, frame: Frame) -> Iterator[Observation]:
         """Find the board near where it was. A frame in which that fails is not passed on."""

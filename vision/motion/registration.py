@@ -112,7 +112,7 @@ class Registration:
             lengths(fit.camera.to_mm(self._at_px)) > OUTER_MM
         )
         self._quarters = quarters / np.maximum(quarters.sum(axis=1, keepdims=True), 1)
-        self._found = np.ones(len(x), bool)
+        self._found, self._can_follow = np.ones(len(x), bool), len(x) >= len(moves)
 
     def registered(self, frame: Frame) -> Frame:
         return frame if self.homography is None else RegisteredFrame(frame, self.homography)
@@ -120,13 +120,24 @@ class Registration:
     def restart_from(self, homography: Array) -> None:
         self.homography, self._maps, self._still_maps = homography, None, None
 
+    def is_unchanged(self, frame: Frame) -> bool:
+        """Whether a frame shows the board just where it was, with no jump. If not, nothing is changed."""
+        were_found = self._found
+        if self._can_follow and self._is_still(frame) and not self._has_jumped(were_found):
+            return True
+        self._found = were_found
+        return False
+
     def follow(self, frame: Frame) -> bool:
         """Bring the homography up to date. False if the board isn't near where it was, and then nothing is changed."""
-        if len(self._patterns) < self._slopes.shape[1]:
+        if not self._can_follow:
             return False
         were_found, followed = self._found, self._follow(frame)
-        self.jumped = bool((self._quarters @ (were_found & ~self._found) > JUMP_SHARE).sum() > 2)
+        self.jumped = self._has_jumped(were_found)
         return followed
+
+    def _has_jumped(self, were_found: Array) -> bool:
+        return bool((self._quarters @ (were_found & ~self._found) > JUMP_SHARE).sum() > 2)
 
     def _follow(self, frame: Frame) -> bool:
         if self._is_still(frame):

@@ -190,8 +190,10 @@ class ShotSegmenter:
             seen, earlier = (scene.foreground(each) for each in (frame, scene.buffer.at(frame.t - PASSING_S)))
             if len(blobs_mm := self._movers(seen, earlier)):
                 passing.append((frame.t, blobs_mm))
-        self._glance = scene.foreground(scene.buffer.latest)
-        if not any(distances(passing[0][1], blobs_mm).max() > 2 * STILL_MM for _, blobs_mm in passing[1:]):
+                if len(passing) > 1 and distances(passing[0][1], blobs_mm).max() > 2 * STILL_MM:
+                    break
+        else:
+            self._glance = scene.foreground(scene.buffer.latest)
             return
         yield from self._close_motion()
         aim = scene.buffer.at(passing[0][0] - AIM_S)

@@ -48,7 +48,7 @@ class PacketDecoder:
         self._last_t: float | None = None
         self._offset_s = 0.0
         codec.thread_type = threads
-        codec.thread_count = min(MOST_THREADS, (os.cpu_count() or 1) + 1)
+        codec.thread_count = min(MOST_THREADS, os.cpu_count() or 1)
 
     def decode(self, packets: Packets) -> Iterator[PlanarFrame | None]:
         """Yields the intact frames in order, with the packets' own times, and None wherever there is damage."""
