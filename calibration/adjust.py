@@ -70,7 +70,7 @@ def move_camera(camera: Camera, seen: Sightings, sizes_mm: Array, slack_px: floa
 
 
 def _solve(residuals: Residuals, count: int, weight: Array, slack_px: float) -> Array:
-    """Robust Gauss-Newton on misses and priors. (Importing SciPy's solver would take longer than a whole search.)"""
+    """Robust Gauss-Newton on misses and priors. (Importing a library's solver takes longer than a whole search.)"""
     step = np.zeros(count)
     used = weight > 0
     weight = weight * INDEPENDENT / max(weight.sum(), INDEPENDENT)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from flickref.store.codec import structure, unstructure
 from flickref.store.database import Database
-from referee.club.meetings import Meeting
 from referee.club.plan import Plan
+from referee.club.teams import Meeting
 from referee.refusal import Refusal
 
 IDLE_S = 12 * 3600.0  # an event that is left for longer waits until someone says that it goes on

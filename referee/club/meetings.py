@@ -1,4 +1,4 @@
-"""Who meets whom. Entrants are numbers, and each function takes the games that have been fixed already."""
+"""Who meets whom. Each function takes the games that have been fixed already."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -7,8 +7,7 @@ from statistics import median_high
 
 import networkx
 
-Team = tuple[int, ...]  # one entrant, or two who are partners for a game
-Meeting = tuple[Team, Team]  # the first team shoots first
+from referee.club.teams import Meeting
 
 NEIGHBOURS = 6  # opponents tried first for each entrant; matching all with all takes ten times as long
 REPEAT_COST = 10**6  # more than any sum of the other costs

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import networkx
-from scipy.optimize import linear_sum_assignment
 
-from referee.club.meetings import Meeting
+from referee.choosing import best_pairs
+from referee.club.teams import Meeting
 
 CAMERA_WEIGHT = 100  # a turn under a camera matters more than which of the other boards one gets
 UNUSED_CAMERA_COST = 10**9
@@ -36,9 +36,10 @@ def timetable(
     fixtures = []
     ordered = with_even_starts(meetings, [fixture.meeting for fixture in fixed])
     for number, sitting in enumerate(_sittings(ordered, boards), first_sitting):
-        costs = [[cost(meeting, board) for board in range(1, boards + 1)] for meeting in sitting]
-        for row, column in zip(*linear_sum_assignment(costs), strict=True):
-            fixtures.append(fixture := Fixture(number, int(column) + 1, sitting[row]))
+        costs = {(n, board): cost(each, board) for n, each in enumerate(sitting) for board in range(1, boards + 1)}
+        ceiling = max(costs.values()) + 1  # so that any board is better than none
+        for n, board in best_pairs({pair: ceiling - each for pair, each in costs.items()}):
+            fixtures.append(fixture := Fixture(number, board, sitting[n]))
             entrants = (*fixture.meeting[0], *fixture.meeting[1])
             on_board.update((entrant, fixture.board) for entrant in entrants)
             filmed.update(entrants if fixture.board in cameras else ())

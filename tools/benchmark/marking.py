@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from referee.choosing import best_pairs
 from tools.simulator.truth import Json
 
 SAME_SHOT_S = 0.5
@@ -107,5 +107,4 @@ def _mark_discs(want: Json, got: Json, turn: complex) -> tuple[list[tuple[str, b
 
 def pair(wanted: list[Any], given: list[Any], reach: float) -> dict[int, int]:
     """Which of the given times or places goes with which of those wanted."""
-    apart = np.minimum(np.abs(np.subtract.outer(wanted, given)), reach)
-    return {int(i): int(j) for i, j in zip(*linear_sum_assignment(apart), strict=True) if apart[i, j] < reach}
+    return dict(best_pairs({(i, j): reach - abs(a - b) for i, a in enumerate(wanted) for j, b in enumerate(given)}))

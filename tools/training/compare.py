@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-
 from referee.board import Colour, Point
 from referee.colours import CROKINOLE_COLOURS
+from tools.benchmark.marking import pair
 from vision.detection.photo import PhotoDisc, PhotoReading
 
 SWAPPED = {Colour.FIRST: Colour.SECOND, Colour.SECOND: Colour.FIRST}
@@ -24,9 +22,8 @@ class Wanted:
 
 def pairs(wanted: Sequence[Wanted], discs: Sequence[PhotoDisc], reach_px: float) -> dict[int, PhotoDisc]:
     """The disc that was read for each wanted one, by its index."""
-    here, there = np.reshape([each.px for each in wanted], (-1, 1, 2)), np.reshape([d.px for d in discs], (1, -1, 2))
-    apart = np.minimum(np.linalg.norm(here - there, axis=-1), reach_px)
-    return {row: discs[at] for row, at in zip(*linear_sum_assignment(apart), strict=True) if apart[row, at] < reach_px}
+    here, there = [complex(*each.px) for each in wanted], [complex(*disc.px) for disc in discs]
+    return {index: discs[at] for index, at in pair(here, there, reach_px).items()}
 
 
 def compare(wanted: Sequence[Wanted], reading: PhotoReading, reach_px: float) -> Counter[str]:

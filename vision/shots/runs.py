@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from calibration.camera import Array
+from referee.choosing import best_pairs
 from vision.geometry import as_points, distances, from_segments_mm, lengths
 from vision.motion.movers import FREE_MM, STILL_MM
 from vision.shots.episode import Episode
@@ -49,9 +49,9 @@ def find_runs(episode: Episode) -> list[Run]:
         here, following = (np.arange(starts[each], starts[each + 1]) for each in (frame, frame + 1))
         owners: dict[int, list[int]] = {}
         if len(here) and open_runs:
-            misses = np.minimum(_misses(episode, open_runs, here, following), 1)
-            pairs = zip(*linear_sum_assignment(misses), strict=True)
-            owners = {int(here[column]): open_runs[row] for row, column in pairs if misses[row, column] < 1}
+            misses = _misses(episode, open_runs, here, following)
+            gains = {(row, column): 1 - misses[row, column] for row, column in np.argwhere(misses < 1).tolist()}
+            owners = {int(here[column]): open_runs[row] for row, column in best_pairs(gains)}
         open_runs = [owners.get(blob, []) for blob in here.tolist()]
         runs += [run for run in open_runs if not run]
         for run, blob in zip(open_runs, here.tolist(), strict=True):

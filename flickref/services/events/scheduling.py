@@ -9,8 +9,9 @@ from weakref import WeakKeyDictionary
 from flickref.services.events.state import EventGame, EventState
 from flickref.store import Store
 from flickref.store.events import Pairing, Stage
-from referee.club.meetings import Meeting, rotating_partners, round_robin, swiss_round
+from referee.club.meetings import rotating_partners, round_robin, swiss_round
 from referee.club.plan import Format, Plan
+from referee.club.teams import Meeting
 from referee.club.timetable import Fixture, timetable
 
 # Every card, camera and TV asks for the event every few seconds, and it seldom has changed.
