@@ -1,5 +1,6 @@
 """The training loop. It is seeded, and goes on from its checkpoint when run again."""
 
+import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,16 @@ SEED = 0
 WARM_UP = 60
 COOLING_SHARE = 0.7  # of the steps, over which the rate falls to nothing
 REPORT_EVERY = 100
+
+
+def options(description: str, shards: int, steps: int) -> argparse.ArgumentParser:
+    """Those that every trainer has."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path, help="where the examples are kept")
+    parser.add_argument("--out", type=Path, required=True, help="where to write the weights")
+    parser.add_argument("--shards", type=int, default=shards)
+    parser.add_argument("--steps", type=int, default=steps)
+    return parser
 
 
 def train(

@@ -3,7 +3,6 @@
 python -m tools.training.train FOLDER --out vision/detection/discs.onnx [--start EARLIER.onnx]
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tools.training.batches import Batches
 from tools.training.examples import Target, write_missing, write_shard
-from tools.training.loop import SEED, train
+from tools.training.loop import SEED, options, train
 from tools.training.net import DiscNet, export, load_exported
 from vision.detection.inputs import BLOCK_MM, CELL_MM, HINTS, REACH_MM, STRIDE, Output
 
@@ -49,12 +48,8 @@ def losses(said: Tensor, targets: Tensor) -> dict[str, Tensor]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train the disc net on examples that are kept in FOLDER.")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--out", type=Path, required=True, help="where to write the net, as ONNX")
+    parser = options("Train the disc net.", SHARDS, STEPS)
     parser.add_argument("--start", type=Path, help="a net to start from, as ONNX")
-    parser.add_argument("--shards", type=int, default=SHARDS)
-    parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--bfloat16", action="store_true", help="twice as fast on a processor that has it")
     args = parser.parse_args()
     write_missing(write_shard, args.folder, args.shards, ".layers.npy")

@@ -3,9 +3,6 @@
 python -m tools.training.train_board FOLDER --out calibration/board.onnx
 """
 
-import argparse
-from pathlib import Path
-
 import torch
 from numpy.random import Generator
 from torch import Tensor
@@ -16,7 +13,7 @@ from tools.training.board_batches import BoardBatches, Target
 from tools.training.board_net import BoardNet
 from tools.training.board_scenes import write_shard
 from tools.training.examples import write_missing
-from tools.training.loop import SEED, train
+from tools.training.loop import SEED, options, train
 from tools.training.net import export
 
 SHARDS = 34
@@ -56,11 +53,7 @@ def losses(said: Tensor, targets: Tensor) -> dict[str, Tensor]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train the board net on scenes that are kept in FOLDER.")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--out", type=Path, required=True, help="where to write the net, as ONNX")
-    parser.add_argument("--shards", type=int, default=SHARDS)
-    parser.add_argument("--steps", type=int, default=STEPS)
+    parser = options("Train the board net.", SHARDS, STEPS)
     parser.add_argument("--scratch", action="store_true", help="start from nothing, not from pretrained features")
     args = parser.parse_args()
     write_missing(write_shard, args.folder, args.shards, ".scenes")

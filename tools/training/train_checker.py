@@ -3,7 +3,6 @@
 python -m tools.training.train_checker FOLDER --out vision/detection/checker.onnx
 """
 
-import argparse
 from pathlib import Path
 
 import cv2
@@ -16,10 +15,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tools.training.batches import recolouring
 from tools.training.candidates import write_shard
 from tools.training.examples import write_missing
+from tools.training.loop import SEED, options
 from tools.training.net import CheckerNet, export
 from vision.detection.closeups import RAYS, contrasts, layers, logits
 
-SEED = 0
 SHARDS = 50
 STEPS = 9000
 BATCH = 96
@@ -85,12 +84,7 @@ def _report(net: CheckerNet, examples: Examples) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train the checker on the examples in FOLDER.")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--out", type=Path, required=True, help="where to write the net, as ONNX")
-    parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--shards", type=int, default=SHARDS)
-    args = parser.parse_args()
+    args = options("Train the checker.", SHARDS, STEPS).parse_args()
     write_missing(write_shard, args.folder, args.shards, ".npz")
     examples = Examples(args.folder)
     closeups, proposed = examples.plain(np.arange(2))
