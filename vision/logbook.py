@@ -1,12 +1,17 @@
 """Puts what has been learned into log entries, and only what is news."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import median
+from typing import Any
 
-from referee.board import Colour, Disc, Point
+from referee.board import Board, CarromBoard, Colour, Disc, Point
 from referee.observed import Calibrated, Gap, Observation, Palette, Settled, Shot
+from vision.detection.checker import NEAR_CERTAIN
 from vision.frame import Frame
 from vision.scene import Scene
+from vision.state.board import TrackedDisc
 from vision.state.colours import OTHER_SET, code_gap, is_colourless
 
 SIZE_SAMPLES = 60  # resting places, from which the discs are measured
@@ -19,7 +24,7 @@ class Logbook:
         self._scene = scene
         self._logged: set[tuple[int, Colour, Point]] | None = None
         self._palette: dict[Colour, str] = {}
-        self._radii_mm: dict[tuple[int, Point], float] = {}
+        self._radii_mm: dict[str, dict[tuple[int, Point], float]] = defaultdict(dict)
 
     def board(self, t: float, discs: tuple[Disc, ...]) -> Iterator[Observation]:
         if _outline(discs) != self._logged:
@@ -51,15 +56,25 @@ class Logbook:
     def _looks(self, t: float) -> Iterator[Observation]:
         """The discs' size and colours, when more has been learned of them."""
         scene, colours = self._scene, self._scene.state.colours
-        if len(self._radii_mm) < SIZE_SAMPLES:
-            plain = (each for each in scene.state.discs if each.disc.seen and not each.held)
-            self._radii_mm |= {(each.disc.id, each.disc.at_mm): each.radius_mm for each in plain}
-        radius_mm = round(median(self._radii_mm.values() or [scene.fit.board.disc_radius_mm]), 2)
-        if abs(radius_mm - scene.fit.board.disc_radius_mm) > OTHER_SIZE_MM:
-            scene.resize_discs(radius_mm)
+        board = scene.fit.board
+        measured = self._resized(board, "disc_radius_mm", [each for each in scene.state.discs if not each.held])
+        if isinstance(board, CarromBoard):
+            strikers = [each for each in scene.state.discs if each.held and each.score > NEAR_CERTAIN]
+            measured = self._resized(measured, "striker_radius_mm", strikers)
+        if measured != board:
+            scene.resize_discs(measured)
             yield Calibrated(round(t, 3), scene.fit.board, scene.fit.camera.numbers())
         if colours.looks.keys() != self._palette.keys():
             yield self._new_palette(t)
+
+    def _resized(self, board: Board, size: str, discs: list[TrackedDisc]) -> Board:
+        """With one of its sizes measured on these discs too, if that changes it enough to tell."""
+        radii_mm = self._radii_mm[size]
+        if len(radii_mm) < SIZE_SAMPLES:
+            radii_mm |= {(each.disc.id, each.disc.at_mm): each.radius_mm for each in discs if each.disc.seen}
+        radius_mm = round(median(radii_mm.values() or [getattr(board, size)]), 2)
+        changes: dict[str, Any] = {size: radius_mm}
+        return replace(board, **changes) if abs(radius_mm - getattr(board, size)) > OTHER_SIZE_MM else board
 
 
 def _outline(discs: tuple[Disc, ...]) -> set[tuple[int, Colour, Point]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import Fit
+from referee.board import Board
 from vision.detection.finder import DiscFinder
 from vision.frame import Frame
 from vision.geometry import as_points, distances, lengths
@@ -45,8 +46,8 @@ class Scene:
         self._rectifier = Rectifier.of(fit)
         self.background.aim(self._rectifier)
 
-    def resize_discs(self, radius_mm: float) -> None:
-        board = replace(self.fit.board, disc_radius_mm=radius_mm)
+    def resize_discs(self, board: Board) -> None:
+        """The same board, with its discs measured."""
         self._rectifier = replace(self._rectifier, fit=replace(self.fit, board=board))
         self.background.aim(self._rectifier)
 
