@@ -90,11 +90,17 @@ def episode(discs, hands=(), board=None, hole_odds=-6.0):
     )
 
 
-def shot_in(episode):
-    """The log's record of the episode's shot, or None. The shot disc's id is 100."""
-    account, colours = analyse(episode), colours_for(episode.board)
+def state_of(episode):
+    """The next new disc's id is 100."""
+    colours = colours_for(episode.board)
     colours.looks = dict(episode.labs)
-    return account.flick and record_shot(BoardState(colours, episode.before, 100), account, account.flick, None)
+    return BoardState(colours, episode.before, 100)
+
+
+def shot_in(episode, state=None):
+    """The log's record of the episode's shot, or None."""
+    account = analyse(episode)
+    return account.flick and record_shot(state or state_of(episode), account, account.flick, None)
 
 
 def _hand_map(hands, t):

@@ -5,10 +5,11 @@ import pytest
 
 from referee.board import CarromBoard, Colour, CrokinoleBoard
 from referee.observed import Certainty, Way
-from tests.play.episodes import BLACK, RED, Hand, Mover, episode, flicking, shot_in, still
+from tests.play.episodes import BLACK, RED, Hand, Mover, episode, flicking, shot_in, state_of, still
 from vision.shots.analyse import analyse
 from vision.shots.doubts import is_unexplained
 from vision.shots.explain import described
+from vision.shots.split import Split
 
 SHOOTER, STRIKING = flicking(0, 305), flicking(0, 253)
 
@@ -157,3 +158,33 @@ def test_any_episode_has_a_record_that_adds_up(seed):
         assert len(started) == len(shot.before) + 1
         assert {id_ for each in shot.contacts for id_ in (each.by, each.on)} | set(ways(shot)) <= started
         assert made.times[0] <= shot.t <= shot.rest_t <= made.times[-1]
+
+
+def two_shots(first_path, second_path, *others, hole_odds=-6.0, **how):
+    """The records of a red shot, and of a black one from the other side that starts at 0.9 s."""
+    second = Mover(BLACK, [(0.9, 0, -305), *second_path], known=False, **how)
+    hand = Hand([(1.0, 0, -357), (1.3, 0, -610)])
+    discs = [flicked(*first_path, gone=first_path[-1][1:] == (-150, 330)), second, *others]
+    split = Split.of(analyse(made := episode(discs, [SHOOTER, hand], hole_odds=hole_odds)))
+    state = state_of(made)
+    first = shot_in(split.first(), state)
+    return first, shot_in(split.second(state.discs), state), split.overlaps
+
+
+def test_a_second_shot_may_take_out_the_disc_that_the_first_has_just_left():
+    first, second, overlaps = two_shots([(0.6, 0, 60), (1.1, 0, 60), (1.3, -150, 330)], [(1.1, 15, 31)])
+    assert ([disc.at_mm for disc in first.after], first.exits) == ([pytest.approx((0, 60), abs=1)], ())
+    assert (second.t, second.disc.colour, overlaps) == (pytest.approx(0.9, abs=0.05), BLACK, False)
+    assert [(each.by, each.on) for each in second.contacts] == [(second.disc.id, first.disc.id)]
+    assert ways(second) == {first.disc.id: Way.DITCH}
+
+
+def test_a_disc_that_still_slides_at_the_second_shot_belongs_to_the_first():
+    first, second, overlaps = two_shots([(1.2, 150, -100)], [(1.3, 0, 0)], hole_odds=6, gone=True)
+    assert ([disc.at_mm for disc in first.after], first.exits, overlaps) == ([(150, -100)], (), True)
+    assert (second.contacts, ways(second), second.after) == ((), {second.disc.id: Way.HOLE}, first.after)
+
+
+def test_one_shot_is_not_parted():
+    discs = [flicked((1.0, 0, 132)), Mover(BLACK, [(1.0, 0, 100), (1.3, 60, -320)], gone=True)]
+    assert Split.of(analyse(episode(discs, [SHOOTER]))) is None

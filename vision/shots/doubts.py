@@ -11,13 +11,11 @@ from vision.shots.fates import Fate, taken_cost
 from vision.shots.hypotheses import Flick
 from vision.shots.tracks import Track
 
-QUICKEST_TURN_S = 0.7
+RAN_TOGETHER = "One shot was played while a disc of the last was still sliding."
 
 
 def doubts_about(account: Account, flick: Flick, colour_is_sure: bool) -> tuple[str, ...]:
     moved = [flick.track, *account.struck]
-    others = (each for each in account.flicks if each.track not in moved and each.track in account.tracks)
-    rival = next((each for each in others if abs(each.track.start_t - flick.track.start_t) > QUICKEST_TURN_S), None)
     reasons = {
         "The shot disc's colour was hard to see.": not colour_is_sure,
         "A disc was hard to make out where it stopped.": any(_is_faint(account, track) for track in moved),
@@ -26,7 +24,6 @@ def doubts_about(account: Account, flick: Flick, colour_is_sure: bool) -> tuple[
             account.may_be(each, Fate.HOLE) for each in moved
         ),
         "Nobody was seen to flick this shot.": flick.track.start_cost > UNEXPLAINED + SURE,
-        "Two shots may have run together.": rival is not None and rival.odds > 2 * SURE,
     }
     return tuple(doubt for doubt, holds in reasons.items() if holds)
 

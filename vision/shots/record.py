@@ -15,7 +15,7 @@ from vision.shots.episode import Detection, Episode, Presence
 from vision.shots.events import UNSEEN_SWERVE, ditch_visit
 from vision.shots.fates import Fate
 from vision.shots.hypotheses import Flick
-from vision.shots.tracks import UNSEEN, Track
+from vision.shots.tracks import BLOB_ERROR_MM, UNSEEN, Track
 from vision.shots.update import (
     HIDDEN_ERROR_MM,
     after_a_shot,
@@ -31,7 +31,6 @@ from vision.state.colours import Colours
 
 PLAINLY_SEEN = 0.85  # the score of a lined-up disc that is no knuckle
 TRACED_ERROR_MM = 10.0  # of a start that was not seen, if the disc was seen just beyond it
-BLOB_ERROR_MM = 3.0
 
 
 def record_shot(state: BoardState, account: Account, flick: Flick, blur_lab: Array | None) -> Shot:

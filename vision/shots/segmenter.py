@@ -27,10 +27,11 @@ from vision.motion.movers import FREE_MM, SAME_PLACE_MM, STILL_MM, movers, unmat
 from vision.scene import Scene
 from vision.shots.analyse import Account, analyse
 from vision.shots.changes import HINDSIGHT_S, ChangeWatch
-from vision.shots.doubts import is_unexplained
+from vision.shots.doubts import RAN_TOGETHER, is_unexplained
 from vision.shots.episode import Presence
 from vision.shots.record import record_shot
 from vision.shots.recorder import EpisodeRecorder
+from vision.shots.split import Split
 from vision.shots.update import settle
 from vision.state.board import BoardState
 from vision.state.observation import BoardObservation
@@ -278,10 +279,25 @@ class ShotSegmenter:
         self, account: Account, frame: BufferedFrame, observation: BoardObservation, motion: _Motion | None
     ) -> Iterator[Observation]:
         """Log an episode, and begin the next."""
-        episode, first = account.episode, self._scene.background.blank
+        if motion and (split := Split.of(account)):
+            motion.doubts += [RAN_TOGETHER] * split.overlaps
+            yield from self._log(analyse(split.first()), frame, observation, motion)
+            account = analyse(split.second(self.state.discs))
+        yield from self._log(account, frame, observation, motion)
+        yield from self._logbook.board(frame.t, self.state.in_play)
+        self._scene.learn(frame, observation)
+        self._hole_look = self._hole_look if observation.hole_look is None else observation.hole_look
+        self._glance = self._scene.foreground(frame)
+        self._recorder = EpisodeRecorder(self.state, self._glance, self._hole_look)
+        self._changes.start_from(observation)
+
+    def _log(
+        self, account: Account, frame: BufferedFrame, observation: BoardObservation, motion: _Motion | None
+    ) -> Iterator[Observation]:
+        episode = account.episode
         if self._explain:
             self._explain(account, frame)
-        if (flick := account.flick) and not first:
+        if (flick := account.flick) and not self._scene.background.blank:
             labs = motion.labs if motion else {}
             own = [labs[x, y] for _, x, y in flick.track.points.tolist() if (x, y) in labs]
             shot = record_shot(self.state, account, flick, own[-1] if own else None)
@@ -292,9 +308,3 @@ class ShotSegmenter:
                 cause = "The board changed, and neither a shot nor a hand was seen to change it."
                 yield Gap(round(float(episode.times[0]), 3), round(frame.t, 3), cause)
             settle(self.state, episode, account.tracks, observation.surface_lab)
-        yield from self._logbook.board(frame.t, self.state.in_play)
-        self._scene.learn(frame, observation)
-        self._hole_look = self._hole_look if observation.hole_look is None else observation.hole_look
-        self._glance = self._scene.foreground(frame)
-        self._recorder = EpisodeRecorder(self.state, self._glance, self._hole_look)
-        self._changes.start_from(observation)

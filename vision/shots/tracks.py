@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Colour
@@ -11,6 +12,7 @@ from vision.geometry import lengths
 from vision.motion.movers import FREE_MM, STILL_MM
 from vision.shots.fates import Fate
 
+BLOB_ERROR_MM = 3.0
 UNSEEN = -1.0  # in place of the distance from a hand, at a point of a path that was worked out and not seen
 
 
@@ -35,6 +37,9 @@ class Track:
     @property
     def end_mm(self) -> Array:
         return self.points[-1, 1:]
+
+    def at(self, times: ArrayLike) -> Array:
+        return np.stack([np.interp(times, self.points[:, 0], self.points[:, axis]) for axis in (1, 2)], axis=-1)
 
     @cached_property
     def path(self) -> Array:
