@@ -1,6 +1,6 @@
 """The cheapest choice of options under limits on their sums: a linear programme, which HiGHS solves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import highspy
@@ -12,14 +12,14 @@ WHOLE = 1e-6  # how near to 0 or 1 an option's share must be
 class Limits:
     """Each sum lies between its `least` and its `most`. The terms of the sums are listed option by option."""
 
-    least: Sequence[float]
-    most: Sequence[float]
-    starts: Sequence[int]  # where each option's terms begin, and then where the last one's end
-    sums: Sequence[int]  # the sum that each term is in
-    factors: Sequence[float]
+    least: list[float]
+    most: list[float]
+    starts: list[int]  # where each option's terms begin, and then where the last one's end
+    sums: list[int]  # the sum that each term is in
+    factors: list[float]
 
 
-def cheapest_choice(costs: Sequence[float], limits: Limits) -> list[int] | None:
+def cheapest_choice(costs: list[float], limits: Limits) -> list[int] | None:
     """The indices of the options to take, or none if no choice keeps the limits."""
     problem, solver = highspy.HighsLp(), highspy.Highs()
     problem.num_col_, problem.col_cost_ = len(costs), costs
@@ -51,5 +51,5 @@ def best_pairs(gains: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
     first_column = max(rows) + 1
     count = first_column + max(columns) + 1
     sums = [each for row, column in pairs for each in (row, first_column + column)]
-    limits = Limits([0] * count, [1] * count, range(0, len(sums) + 1, 2), sums, [1] * len(sums))
+    limits = Limits([0] * count, [1] * count, list(range(0, len(sums) + 1, 2)), sums, [1] * len(sums))
     return [pairs[option] for option in cheapest_choice([-gains[pair] for pair in pairs], limits) or ()]
