@@ -11,7 +11,15 @@ from referee.carrom import geometry, icf, idle, instructions, points, vortex
 from referee.carrom.instructions import Instruction
 from referee.carrom.ledger import Ledger, new_ledger
 from referee.carrom.rack import SETTING_UP, racked
-from referee.carrom.reading import StrokeReading, as_called, just_in_time, pieces_only, read_stroke, with_vortex_fouls
+from referee.carrom.reading import (
+    StrokeReading,
+    as_called,
+    just_in_time,
+    pieces_only,
+    read_stroke,
+    with_a_coin_jumped,
+    with_vortex_fouls,
+)
 from referee.carrom.stroke import COINS, COINS_EACH, Stroke, StrokeOutcome
 from referee.carrom.white import white_side
 from referee.judge import Judge
@@ -35,6 +43,7 @@ class StrokeCall:
     ledger: Ledger
     back: tuple[Colour, ...]
     turn: int
+    jumped: tuple[Colour, ...]
 
 
 class CarromJudge(Judge[CarromRules]):
@@ -120,7 +129,7 @@ class CarromJudge(Judge[CarromRules]):
         over = self._over(play, later)
         if not over and not play.excused:
             self.result = None
-        jumped = tuple(colour for colour in reading.jumped if colour is not Colour.STRIKER)
+        jumped = tuple(colour for colour in call.jumped if colour is not Colour.STRIKER)
         self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
         order = Instruction() if outcome.totals else instructions.put_back(call.back + fine, jumped, self.board)
         discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
@@ -218,13 +227,12 @@ class CarromJudge(Judge[CarromRules]):
     ) -> tuple[StrokeCall, tuple[str, ...]]:
         """Rule on the stroke. Where a foul is a matter of millimetres, what the players did next decides."""
 
-        def ruled(offences: tuple[Offence, ...]) -> StrokeCall:
-            stroke = reading.stroke.with_fouls(offences)
+        def ruled(offences: tuple[Offence, ...], read: StrokeReading = reading) -> StrokeCall:
+            stroke = read.stroke.with_fouls(offences)
             outcome = RULE[self.rules.style](self.ledger.position(shot.side, self.score), stroke, self.rules)
             ledger, back = self.ledger.after(shot.side, stroke, outcome, self.rules)
-            return StrokeCall(
-                stroke, outcome, ledger, back, shot.seat if outcome.again else self.seating.after(shot.seat)
-            )
+            turn = shot.seat if outcome.again else self.seating.after(shot.seat)
+            return StrokeCall(stroke, outcome, ledger, back, turn, read.jumped)
 
         def followed(call: StrokeCall) -> bool:
             return (
@@ -235,6 +243,12 @@ class CarromJudge(Judge[CarromRules]):
 
         offences = reading.stroke.offences
         call = ruled(offences)
+        may_have_jumped = not (play.spoken_of or play.technical_fouls or self.rules.style is Style.VORTEX)
+        if play.next and play.shot and may_have_jumped and not followed(call):
+            for other in with_a_coin_jumped(reading):
+                jumped = ruled(offences, other)
+                if followed(jumped):
+                    return jumped, other.doubts
         if not (play.next and followed(call)):
             reading = replace(reading, doubts=reading.doubts + reading.open_questions)
         if not (reading.doubtful or MEASURED.intersection(offences)) or followed(call):

@@ -1,6 +1,7 @@
 """From the camera's record of a carrom stroke to the facts that the rules ask for."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import dist
 
@@ -8,13 +9,14 @@ from referee import wording
 from referee.amendments import counts, still_there
 from referee.board import CarromBoard, Colour
 from referee.carrom.geometry import backward_hit, first_hit, weak_break
-from referee.carrom.stroke import Stroke
+from referee.carrom.stroke import COINS, Stroke
 from referee.crokinole.zones import CLOSE_SIGMAS
 from referee.observed import Certainty, Shot, Way
 from referee.rules import Offence
 from referee.timeline import Discs, Play
 
 UNSURE_WHAT_FELL = "It is not certain what went down."
+PUT_BACK = "A coin seemed to go down and was put back, so it was taken to have jumped off the board."
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,18 @@ def _dropped_late(shot: Shot, later: Discs | None, board: CarromBoard) -> tuple[
         and not still_there(disc, later)
     )
     return tuple((counts(at_pocket) & gone).elements())
+
+
+def with_a_coin_jumped(reading: StrokeReading) -> Iterator[StrokeReading]:
+    """The readings in which one pocketed coin left over the frame instead. Near a corner, the two look alike."""
+    pocketed = reading.stroke.pocketed
+    for index in (pocketed.index(coin) for coin in COINS if coin in pocketed):
+        yield replace(
+            reading,
+            stroke=replace(reading.stroke, pocketed=pocketed[:index] + pocketed[index + 1 :]),
+            jumped=(*reading.jumped, pocketed[index]),
+            doubts=(*reading.doubts, PUT_BACK),
+        )
 
 
 def with_vortex_fouls(

@@ -181,3 +181,12 @@ def test_a_board_can_be_played_by_hand_with_no_camera():
     match = replay([Setup(RULE_SETS["traditional"]), *(AddShot(pocketed=pocketed) for pocketed in strokes)])
     assert [shot.side for shot in match.shots] == [0, 0, 1, 1, 0, 0]
     assert (match.score, match.rounds[0].coins_left, match.rounds[0].queen) == ((11, 0), (0, 8), 0)
+
+
+@pytest.mark.parametrize("next_seat, pocketed", [(1, ()), (0, (WHITE,))])
+def test_a_pocketed_coin_that_is_put_back_as_the_turn_passes_had_jumped(next_seat, pocketed):
+    play = Carrom()
+    play.strike(0, WHITE)
+    play.put_back(WHITE)
+    play.strike(next_seat)
+    assert (play.match.shots[0].pocketed, play.unsure) == (pocketed, [0])
