@@ -72,9 +72,7 @@ class Scene:
             self._finder = DiscFinder(frame.rectifier.fit)
         earlier = next((look for t, look in reversed(self._snapshots) if t < frame.t - STANDING_S), None)
         restless = seen.solid_hands & (True if earlier is None else lengths(seen.evened - earlier) > RESTLESS)
-        return observe_board(
-            self._finder, self.background, frame.frame, seen, restless, list(self.state.colours.looks.values())
-        )
+        return observe_board(self._finder, self.background, frame.frame, seen, restless)
 
     def learn(self, frame: BufferedFrame, observation: BoardObservation) -> None:
         """Take in the bare surface, and the looks of the discs, from a moment of rest."""

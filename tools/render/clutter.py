@@ -36,7 +36,7 @@ def draw_clutter(canvas: Canvas, rng: Generator) -> None:
 
 def draw_vessel(canvas: Canvas, rng: Generator) -> None:
     """A bottle of powder, or a tub for the discs: a stack of bands, under a cap that may be as wide as a disc."""
-    centre, radius = complex(*rng.uniform(-330, 330, 2)), pick(rng, rng.uniform(13, 25), rng.uniform(25, 55))
+    centre, radius = complex(*rng.uniform(-330, 330, 2)), pick(rng, *rng.uniform(13, 25, 2), rng.uniform(25, 55))
     tops_mm = np.sort(rng.uniform(0.2, 1, rng.integers(2, 5)))
     tops_mm *= rng.uniform(45, 150 if radius < 25 else 90) / tops_mm[-1]
     part = canvas.around([centre] * 2, [0, tops_mm[-1]], radius)
@@ -54,6 +54,14 @@ def draw_vessel(canvas: Canvas, rng: Generator) -> None:
         cv2.fillPoly(mask, [side], (255,), cv2.LINE_AA)
     part.paint(mask * np.float32(pick(rng, 1, 1, rng.uniform(0.5, 0.9)) / 255), layer)
     part.cover[:] |= mask
+
+
+def draw_powder(canvas: Canvas, rng: Generator, at: complex, radius_mm: float, depth: float = 0.5) -> None:
+    """A round, grainy patch that thins toward its edge."""
+    if part := canvas.around([at], 0.0, radius_mm):
+        grains = rng.random(part.ground_mm.shape, np.float32)
+        cover = np.clip(1 - np.abs(part.ground_mm - at) / radius_mm, 0, depth) * (part.heights_mm == 0)
+        part.paint((cover * (0.5 + grains)).astype(np.float32), np.full_like(part.picture, 240))
 
 
 def draw_caption(canvas: Canvas, rng: Generator) -> None:

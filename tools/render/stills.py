@@ -11,7 +11,7 @@ from referee.board import Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.cameras import random_camera
 from tools.render.canvas import Canvas
-from tools.render.clutter import draw_caption, draw_clutter, draw_vessel
+from tools.render.clutter import draw_caption, draw_clutter, draw_powder, draw_vessel
 from tools.render.discs import Piece
 from tools.render.film import develop
 from tools.render.layouts import Laid, random_layout
@@ -61,10 +61,12 @@ def undeveloped(stage: Stage, discs: list[Laid], rng: Generator, mess: float) ->
     if stage.scene.varied:
         arms = [varied_arm(arm, rng) for arm in arms]
     canvas = stage.canvas([laid.piece for laid in discs], arms)
+    for _ in range(rng.integers(2, 9) if stage.scene.varied and rng.random() < mess * 0.5 else 0):
+        draw_powder(canvas, rng, complex(*rng.uniform(-300, 300, 2)), rng.uniform(14, 38), rng.uniform(0.15, 0.65))
     for draw, odds in ((draw_clutter, 0.25), (draw_caption, 0.25)):
         if rng.random() < mess * odds:
             draw(canvas, rng)
-    for _ in range(rng.binomial(3, mess * 0.15) if stage.scene.varied else 0):
+    for _ in range(rng.binomial(3, mess * 0.3) if stage.scene.varied else 0):
         draw_vessel(canvas, rng)
     shown = [_shown(canvas, laid.piece) for laid in discs]
     return Still(canvas.picture, Fit(stage.scene.board, stage.camera), discs, shown, canvas.cover)

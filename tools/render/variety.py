@@ -24,7 +24,7 @@ def varied(scene: Scene, rng: Generator) -> Scene:
         left = pick(rng, 0, rng.uniform(0.05, 0.5), rng.uniform(0.2, 0.7))
         body = replace(body, lines=m.bgr(np.multiply(body.lines, left) + np.multiply(body.surface.bgr, 1 - left)))
     lamps, sheen = scene.lamps, pick(rng, 0, 0, rng.uniform(0, 0.9))
-    if rng.random() < 0.15:  # a flash, or a lamp right over the board, leaves next to no shadows
+    if rng.random() < 0.22:  # a flash, or a lamp right over the board, leaves next to no shadows
         lamps = (Lamp(complex(*rng.normal(0, 0.08, 2)), rng.uniform(0.6, 0.92), 0.1),)
     looks = {colour: replace(look, sheen=sheen) for colour, look in scene.looks.items()}
     return replace(scene, body=body, looks=looks, lamps=lamps, varied=True)
@@ -87,12 +87,11 @@ def _carrom(scene: Scene, rng: Generator) -> Scene:
         hole=pick(rng, body.hole, replace(body.hole, bgr=m.black(rng), contrast=0.1), weights=(2, 1)),
         wear=pick(rng, body.wear, rng.uniform(0.7, 1), weights=(9, 1)),
     )
-    if rng.random() < 0.4:  # boxwood or yellowed plastic, on plywood of much the same colour
+    if rng.random() < 0.55:  # boxwood or yellowed plastic, on plywood of much the same colour
         yellowed = m.bgr(np.multiply(m.near(rng, surface, 0.06), (rng.uniform(0.7, 1), rng.uniform(1, 1.1), 1)))
         pale = pick(rng, m.near(rng, surface, 0.07), yellowed, m.hsv(rng, (35, 58), (0.3, 0.75), (0.7, 0.98)))
-        looks[Colour.WHITE] = replace(looks[Colour.WHITE], material=_painted(looks[Colour.WHITE].material, pale))
-    if rng.random() < 0.3:
-        looks[Colour.WHITE] = replace(looks[Colour.WHITE], glow=rng.uniform(0.3, 0.9))
+        white = _painted(looks[Colour.WHITE].material, m.bgr(np.multiply(pale, rng.uniform(1, 1.14))))
+        looks[Colour.WHITE] = replace(looks[Colour.WHITE], material=white, glow=pick(rng, 0, rng.uniform(0.4, 1)))
     if rng.random() < 0.2:
         looks[Colour.STRIKER] = replace(looks[Colour.STRIKER], glow=rng.uniform(0, 0.7), opacity=rng.uniform(0.6, 0.95))
     return replace(scene, body=body, looks=looks)

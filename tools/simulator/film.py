@@ -13,10 +13,11 @@ import numpy as np
 
 from calibration.camera import Array, Camera
 from referee.board import Colour, CrokinoleBoard, Point
+from tools.render.clutter import draw_powder
 from tools.render.discs import Piece
 from tools.render.stage import Stage
 from tools.simulator.mount import Mount, Shake
-from tools.simulator.people import arm_sprite, head_sprite, random_person
+from tools.simulator.people import Sprite, arm_sprite, head_sprite, random_person
 from tools.simulator.physics import point, unit
 from tools.simulator.play import game_of, play
 from tools.simulator.players import REPLAY_S, Cue, Script
@@ -87,6 +88,12 @@ class Film:
         x, y, w = self._shake.homography(t) @ (*self.view(t).camera.to_px(at_mm, height_mm), 1)
         return np.array([x / w, y / w])
 
+    def is_covered(self, at_mm: Array, t: float) -> bool:
+        """Whether a player hides the middle of a disc at this place."""
+        camera = self.view(t).camera
+        x, y = camera.to_px(at_mm, self.scene.board.disc_height_mm / 2).round().astype(int).tolist()
+        return any(sprite.covers(x, y) for sprite in self._people_at(camera, t))
+
     def frames(self) -> Iterator[PictureFrame]:
         clip = self.clip
         sensor = Sensor(clip.size_px, clip.noise, clip.flicker, np.random.default_rng(clip.script.seed))
@@ -137,22 +144,27 @@ class Film:
             file.mux(video.encode())
 
     def _draw(self, camera: Camera, t: float) -> Array:
-        table, half_s = self.players.table, self.clip.shutter_s / 2
+        table = self.players.table
         pieces = tuple(self._piece(disc, t) for disc, track in table.tracks.items() if track.shows(t))
         powder = tuple((at, radius_mm) for since, at, radius_mm in table.powder if since <= t)
         picture = self._board(camera, pieces, powder).copy()
+        for sprite in self._people_at(camera, t):
+            sprite.paint(picture)
+        return picture
+
+    def _people_at(self, camera: Camera, t: float) -> Iterator[Sprite]:
+        table, half_s = self.players.table, self.clip.shutter_s / 2
         for number, hand in enumerate(table.hands):
             if number < len(table.seats) or len(hand.times) > 1:
                 look = self._people[number % len(table.seats)]
                 smear = hand.pose(t + half_s).at - hand.pose(t - half_s).at
                 shoulder, is_other = table.shoulder(number), number >= len(table.seats)
-                self._sprite(arm_sprite, camera, look, hand.pose(t), smear, shoulder, is_other).paint(picture)
+                yield self._sprite(arm_sprite, camera, look, hand.pose(t), smear, shoulder, is_other)
         for seat, head in enumerate(table.heads):
             if abs(head.pose(t).at - table.head_away(seat).at) > 1:
                 smear = head.pose(t + half_s).at - head.pose(t - half_s).at
                 look = self._people[seat]
-                self._sprite(head_sprite, camera, look, head.pose(t).at, smear, table.seats[seat]).paint(picture)
-        return picture
+                yield self._sprite(head_sprite, camera, look, head.pose(t).at, smear, table.seats[seat])
 
     def _piece(self, disc: int, t: float) -> Piece:
         table, half_s = self.players.table, self.clip.shutter_s / 2
@@ -169,10 +181,7 @@ class Film:
     def _draw_board(self, camera: Camera, pieces: tuple[Piece, ...], powder: Powder) -> Array:
         canvas = self._stage(camera).canvas(pieces)
         for at, radius_mm in powder:
-            if part := canvas.around([at], 0.0, radius_mm):
-                grains = np.random.default_rng(int(radius_mm * 1000)).random(part.ground_mm.shape, np.float32)
-                depth = np.clip(1 - np.abs(part.ground_mm - at) / radius_mm, 0, 0.5) * (part.heights_mm == 0)
-                part.paint((depth * (0.5 + grains)).astype(np.float32), np.full_like(part.picture, 240))
+            draw_powder(canvas, np.random.default_rng(int(radius_mm * 1000)), at, radius_mm)
         return canvas.picture
 
     def _title(self) -> Array:

@@ -24,6 +24,7 @@ WIDTHS = ((1.0, 0.0), (0.74, 0.7), (0.4, 1.0))  # a limb is strokes of these wid
 SHADOW_SHRINK, SHADOW_MARGIN_PX = 8, 24
 BLURRED_PX = 4  # a sprite that is smeared further is drawn at half size
 GRAIN_PX = 2048
+OPAQUE = 64  # out of 255; the darkest shadow lets more through
 
 Joint = tuple[complex, float, float]  # its place, height and radius
 
@@ -52,6 +53,13 @@ class Sprite:
     top: int = 0
     colours: Array | None = None  # multiplied by their opacity. None if it is out of the picture
     through: Array | None = None  # how much of what is behind still shows, out of 255
+
+    def covers(self, x: int, y: int) -> bool:
+        """A shadow doesn't."""
+        row, column = y - self.top, x - self.left
+        if self.through is None or not (0 <= row < len(self.through) and 0 <= column < self.through.shape[1]):
+            return False
+        return bool(self.through[row, column, 0] < OPAQUE)
 
     def paint(self, picture: Array) -> None:
         if self.colours is not None and self.through is not None:

@@ -19,7 +19,7 @@ from tools.training.loop import SEED, options
 from tools.training.net import CheckerNet, export
 from vision.detection.closeups import RAYS, contrasts, layers, logits
 
-SHARDS = 50
+SHARDS = 70
 STEPS = 9000
 BATCH = 96
 RATE = 5e-3
@@ -53,14 +53,16 @@ class Examples:
         return torch.from_numpy(seen), torch.from_numpy(logits(self.scores[chosen])), torch.from_numpy(truths)
 
 
-def train(examples: Examples, steps: int) -> CheckerNet:
+def train(examples: Examples, steps: int, bfloat16: bool) -> CheckerNet:
     torch.manual_seed(SEED)
     net, rng = CheckerNet().to(memory_format=torch.channels_last), np.random.default_rng(SEED)
     optimiser = torch.optim.AdamW(net.parameters(), RATE, weight_decay=DECAY)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, steps, pct_start=0.05, anneal_strategy="linear")
     for step in range(1, steps + 1):
         seen, proposed, truths = examples.draw(rng)
-        own = net.train().own_opinion(seen.contiguous(memory_format=torch.channels_last))
+        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+            own = net.train().own_opinion(seen.contiguous(memory_format=torch.channels_last))
+        own = own.float()
         both = net.with_proposer(own.detach(), proposed)  # apart, so that it learns the easy cases for itself too
         optimiser.zero_grad()
         (binary_cross_entropy_with_logits(own, truths) + binary_cross_entropy_with_logits(both, truths)).backward()
@@ -84,11 +86,13 @@ def _report(net: CheckerNet, examples: Examples) -> str:
 
 
 def main() -> None:
-    args = options("Train the checker.", SHARDS, STEPS).parse_args()
+    parser = options("Train the checker.", SHARDS, STEPS)
+    parser.add_argument("--bfloat16", action="store_true", help="faster on a processor that has it")
+    args = parser.parse_args()
     write_missing(write_shard, args.folder, args.shards, ".npz")
     examples = Examples(args.folder)
     closeups, proposed = examples.plain(np.arange(2))
-    export(train(examples, args.steps), args.out, closeups=closeups, proposed=proposed)
+    export(train(examples, args.steps, args.bfloat16), args.out, closeups=closeups, proposed=proposed)
 
 
 if __name__ == "__main__":

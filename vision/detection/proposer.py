@@ -12,6 +12,7 @@ from referee.board import Board, CarromBoard
 from vision.detection import inputs
 from vision.detection.found import Candidate, Place, Proposal
 from vision.detection.inputs import BLOCK_MM, Output
+from vision.geometry import distances
 
 WEIGHTS = Path(__file__).with_name("discs.onnx")
 LEAST_SCORE = 0.12
@@ -84,8 +85,13 @@ class Proposer:
         """As the net says, unless no disc could stand there."""
         board, at_mm = self._board, vote[[Output.X, Output.Y]]
         if isinstance(board, CarromBoard):
-            if np.linalg.norm(at_mm - board.pockets_mm, axis=1).min() < board.pocket_radius_mm * TIPS_IN:
+            ground_mm = at_mm + self._straightener.camera.lean(at_mm) * self._straightener.height_mm
+            standing, seen = (distances(each, board.pockets_mm).min() for each in (at_mm, ground_mm))
+            if standing < board.pocket_radius_mm * TIPS_IN:
                 return Place.OUT
+            # One in a pocket shows only through its mouth.
+            if seen > board.pocket_radius_mm and inputs.beyond_edge_mm(board, at_mm) < -board.disc_radius_mm / 2:
+                return Place.SURFACE
         elif np.linalg.norm(at_mm) < board.hole_radius_mm:
             return Place.HOLE if vote[Output.HOLE] > 0 else Place.SURFACE
         return Place.OUT if vote[Output.OUT] > 0 or inputs.beyond_edge_mm(board, at_mm) > 0 else Place.SURFACE

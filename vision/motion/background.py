@@ -8,12 +8,13 @@ from calibration.camera import Array
 from referee.board import Game
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import distances, lengths
+from vision.motion.blobs import judged, unrolled
 from vision.motion.foreground import FAINTEST, Foreground, beyond, spots
 from vision.motion.top_view import CELL_MM, Rectifier
 
 SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
 CROWDED = 1.45  # radii
-OVER_EDGE_NOISE = 5.0
+LEAST_CHANCE = 0.15  # of being a disc, for a blob to be kept
 OVER_NOISE = 7.0  # a blob stands this many times above the usual difference, which is what a grainy camera makes
 BLURRED_SHARE = 0.22  # of its contrast, which even the fastest disc keeps
 UNEVEN_LIGHT = (0.14, 0.05, 0.05)  # changes of brightness and hues beyond which something is there, if only a shadow
@@ -36,9 +37,10 @@ _SUM = np.ones((1, 3), np.float32)
 class Background:
     def __init__(self, rectifier: Rectifier, look: Array) -> None:
         self.aim(rectifier)
-        self._empty, self._scratch = look, np.empty_like(look)  # a new array for each frame would miss the cache
+        self._empty = look
+        self._change, self._squares = np.empty((2, *look.shape), look.dtype)  # new ones each frame would miss the cache
         self._learned = np.zeros(look.shape[:2], bool)
-        self._find_edges()
+        self._lay_out()
 
     def aim(self, rectifier: Rectifier) -> None:
         """Carry on through a new calibration of the same board."""
@@ -60,29 +62,33 @@ class Background:
 
     def compare(self, t: float, look: Array, resting: Array, disc_contrast: float) -> Foreground:
         """`resting` masks the known discs, lest a cluster pass for a hand. `disc_contrast` is the fainter set's."""
-        change = np.subtract(look, self._empty, out=self._scratch)
+        change = np.subtract(look, self._empty, out=self._change)
         exposure = self._exposure(change)
         sigma = SMOOTHING * self._rectifier.fit.board.disc_radius_mm / CELL_MM
         smooth = cv2.GaussianBlur(cv2.subtract(change, exposure, change), (9, 9), sigma)
-        squares = np.square(smooth, out=self._scratch)
+        squares = np.square(smooth, out=self._squares)
         energy = cv2.transform(squares, _SUM)
         noise = np.sort(energy.take(self._probes))[len(self._probes) // 4] ** 0.5
         faintest = max(FAINTEST, OVER_NOISE * noise, BLURRED_SHARE * disc_contrast)
         blobs_mm = self._peaks_mm(energy, faintest)
-        # Sway, blur and a change of focus make lines and print differ, each by as much as it is sharp.
-        edge_noise = np.sort(energy.take(self._edge_probes) ** 0.5 / self._edges.take(self._edge_probes))
-        floors = OVER_EDGE_NOISE * edge_noise[len(edge_noise) // 2] * self._rectifier.sample(self._edges, blobs_mm)
-        contrasts, alone = spots(self._rectifier, smooth, blobs_mm)
+        contrasts = spots(self._rectifier, smooth, blobs_mm)
         # No two discs are so near. The fainter blob is a pale disc's shadow, or the tail of a streak.
         sizes = lengths(contrasts)
         crowded = distances(blobs_mm, blobs_mm) < CROWDED * self._rectifier.fit.board.disc_radius_mm
-        clear = (sizes > np.maximum(faintest, floors)) & ~(crowded & (sizes > sizes[:, None])).any(axis=1)
+        clear = (sizes > faintest) & ~(crowded & (sizes > sizes[:, None])).any(axis=1)
+        blobs_mm, contrasts = blobs_mm[clear], contrasts[clear]
+        levels = disc_contrast, noise
+        is_disc, is_free = judged(unrolled(self._rectifier, change, self._layers, blobs_mm, levels))
         unlike = beyond(squares, UNEVEN_LIGHT)
         hands = self._hands(unlike & ~resting)
         if hands.any():
             hands |= unlike & resting & cv2.dilate(hands.view(np.uint8), _OVER_A_DISC).view(bool)
-        blobs = blobs_mm[clear], contrasts[clear], alone[clear]
-        return Foreground(t, self._rectifier, look, self._empty, exposure, smooth, hands, *blobs)
+        blobs = (each[is_disc > LEAST_CHANCE] for each in (blobs_mm, contrasts, is_disc, is_free))
+        return Foreground(t, self._rectifier, look, self._empty, exposure, levels, smooth, hands, *blobs)
+
+    def disc_chances(self, seen: Foreground, points_mm: Array) -> Array:
+        """The blob net's word on places that may have made no blob."""
+        return judged(unrolled(self._rectifier, seen.raw, self._layers, points_mm, seen.levels))[0]
 
     def learn(self, seen: Foreground, discs_mm: ArrayLike, cover: Array) -> None:
         """Take in all that is bare in a frame at rest. `cover` is where the frame itself looks like a hand."""
@@ -97,19 +103,17 @@ class Background:
             guessed = _spread(seen.evened, bare & self.surface, FILL_MM)
             cv2.copyTo(guessed, (~self._learned).view(np.uint8), empty)
         self._empty = cv2.copyTo(seen.evened, bare.view(np.uint8), empty)
-        self._find_edges()
+        self._lay_out()
 
     def surroundings_changed(self, seen: Foreground) -> float:
         """The share of what lies round the board that no longer looks as it did."""
         around = self._outside & (self._learned & self._rectifier.grid.in_picture).ravel()
         return float(beyond(seen.smooth**2, UNEVEN_LIGHT).ravel()[around].sum() / max(around.sum(), 1))
 
-    def _find_edges(self) -> None:
-        """How much fine detail the empty board has round each cell, and some cells that have most."""
-        detail = cv2.subtract(self._empty, cv2.blur(self._empty, (3, 3)))
-        self._edges = cv2.blur(np.sqrt(cv2.transform(detail * detail, _SUM)), (5, 5)) + 1e-3
-        cells = np.flatnonzero(self._standing)[::11]
-        self._edge_probes = cells[np.argsort(self._edges.take(cells))[-len(cells) // 8 :]]
+    def _lay_out(self) -> None:
+        """What the blob net is told of the empty board."""
+        usual = np.median(self._empty.reshape(-1, 3)[self._probes], axis=0)
+        self._layers = np.dstack([self._empty - usual, self._learned, self.surface])
 
     def _exposure(self, change: Array) -> Array:
         """The surface's median change, as a scalar that OpenCV subtracts quickly."""

@@ -18,8 +18,7 @@ FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
 CHANGED_SHARE = 0.2  # of a blob's contrast
 AROUND = 1.9  # radii from a blob, where its surroundings are sampled
 SHADOW = (0.33, 0.075, 0.075)  # changes of brightness and hues beyond which something is no soft shadow
-EVEN_SHARE = 0.4  # of a blob's contrast: the most that its surroundings vary if nothing touches it
-ALONE_MM = 30.0  # how clear of hands a blob counts as, if it is only in their shadow
+UNTOUCHED_MM = 30.0  # how clear of hands a free disc counts as, even in their shadow
 
 RING = unit_circle(12)
 _SURFACE = np.concatenate([0.45 * RING, 0.8 * RING])  # in shares of the way to the edge
@@ -34,11 +33,13 @@ class Foreground:
     look: Array
     empty: Array  # the background that it was compared with
     exposure: Array  # how much brighter and how differently tinted than that the surface is
+    levels: tuple[float, float]  # the fainter set's contrast, and the noise
     smooth: Array  # `raw`, blurred
     hand_mask: Array  # arms, hands, their shadows and what they touch
     blobs_mm: Array  # spots of about a disc's size
     blob_contrasts: Array
-    blobs_alone: Array  # whether each is ringed by bare surface, lit or in shadow
+    blob_chances: Array  # of each being a disc
+    free_chances: Array  # and of its being one that no hand touches
 
     @cached_property
     def evened(self) -> Array:
@@ -56,8 +57,10 @@ class Foreground:
 
     @cached_property
     def blobs_clear_mm(self) -> Array:
-        """How far each blob is from a hand."""
-        return np.maximum(self.hands.clear_mm(self.blobs_mm), self.blobs_alone * ALONE_MM)
+        """How far each blob is from a hand. The hands' mask has their shadows too, and may lack pale fingers."""
+        clear_mm = self.hands.clear_mm(self.blobs_mm)
+        free = self.free_chances / self.blob_chances
+        return np.where(free > 0.5, np.maximum(clear_mm, UNTOUCHED_MM * free), clear_mm)
 
     @cached_property
     def solid_hands(self) -> Array:
@@ -66,7 +69,7 @@ class Foreground:
 
     def contrast(self, points_mm: ArrayLike) -> Array:
         """How a disc-sized spot at each point stands out from its surroundings, in brightness and two hues."""
-        return spots(self.rectifier, self.smooth, as_points(points_mm))[0]
+        return spots(self.rectifier, self.smooth, as_points(points_mm))
 
     def changed_since(self, other: "Foreground", points_mm: Array) -> Array:
         """Whether what lies at each point has come or gone. A faint mark can be a blob in only one frame."""
@@ -119,16 +122,13 @@ def beyond(squares: Array, limits: tuple[float, float, float]) -> Array:
     return cv2.transform(squares, np.array([limits], np.float32) ** -2) > 1
 
 
-def spots(rectifier: Rectifier, smooth: Array, points_mm: Array) -> tuple[Array, Array]:
-    """The contrast of a disc-sized spot at each point, and whether it is alone on the surface."""
+def spots(rectifier: Rectifier, smooth: Array, points_mm: Array) -> Array:
+    """The contrast of a disc-sized spot at each point."""
     ring_mm = points_mm[:, None] + AROUND * rectifier.fit.board.disc_radius_mm * RING
     ring, here = rectifier.sample(smooth, ring_mm), rectifier.sample(smooth, points_mm)
     ranked = np.sort(ring, axis=1)
     around = (ranked[:, len(RING) // 2 - 1] + ranked[:, len(RING) // 2]) / 2
     against_around = here - around
-    size = lengths(against_around)
-    even = lengths(ring - around[:, None]).max(axis=1) < EVEN_SHARE * size
     # A bare spot among discs stands out from them too, but not from the background.
-    bare = lengths(here) < size
-    only_shadow = (lengths(ring[..., 1:] / SHADOW[1:]).max(axis=1) < 1) & (lengths(around / SHADOW) < 1.5)
-    return np.where(bare[:, None], here, against_around), even & only_shadow
+    bare = lengths(here) < lengths(against_around)
+    return np.where(bare[:, None], here, against_around)

@@ -26,7 +26,7 @@ class HandMap:
         if not coarse.any():
             return cls(np.full(coarse.shape, FAR_MM, np.int8))
         outside, inside = (cv2.distanceTransform(each, cv2.DIST_L2, 3) for each in (1 - coarse, coarse))
-        return cls((CELL_MM * (outside - inside)).clip(-FAR_MM, FAR_MM).astype(np.int8))
+        return cls((CELL_MM * (outside - inside).clip(-FAR_MM / CELL_MM, FAR_MM / CELL_MM)).astype(np.int8))
 
     @classmethod
     def stacked(cls, maps: Sequence["HandMap"]) -> "HandMap":

@@ -2,13 +2,13 @@
 
 from calibration.camera import Array
 from referee.board import CarromBoard
+from vision.detection.found import LIKELY
 from vision.detection.inputs import beyond_edge_mm
-from vision.geometry import distances, from_starting_line_mm, lengths
+from vision.geometry import distances, from_starting_line_mm
 from vision.motion.foreground import Foreground
 
 FREE_MM = 24.0  # from any hand: further than a disc at a fingertip
 SAME_PLACE_MM = 9.0  # between a blob and the disc that it shows
-PLAIN = 0.055  # the contrast of a blob that is worth a closer look; a key frame makes fainter ones
 LINING_UP_MM = 60.0  # from the starting line, and from fingers that the background may hide
 STILL_MM = 2.5  # a blob that moves less has not moved
 
@@ -17,7 +17,7 @@ def unmatched_blobs(seen: Foreground, known_mm: Array) -> Array:
     """The blobs on the surface, clear of any hand, that are no known disc."""
     board, blobs_mm = seen.rectifier.fit.board, seen.blobs_mm
     wanted = (distances(blobs_mm, known_mm) > SAME_PLACE_MM).all(axis=1) & (seen.blobs_clear_mm >= FREE_MM)
-    wanted &= (beyond_edge_mm(board, blobs_mm) < -SAME_PLACE_MM) & (lengths(seen.blob_contrasts) > PLAIN)
+    wanted &= (beyond_edge_mm(board, blobs_mm) < -SAME_PLACE_MM) & (seen.blob_chances > LIKELY)
     if isinstance(board, CarromBoard):
         wanted &= distances(blobs_mm, board.pockets_mm).min(axis=1) > board.pocket_radius_mm + SAME_PLACE_MM
     return blobs_mm[wanted]

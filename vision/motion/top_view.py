@@ -46,11 +46,15 @@ class Rectifier:
         per_luma = cv2.LUT(luma, _PER_LUMA)
         return cv2.merge([cv2.LUT(luma, _LOG), *(cv2.LUT(each, _SIGNED) * per_luma for each in chromas)])
 
-    def sample(self, picture: Array, points_mm: ArrayLike) -> Array:
-        """The cells of a picture on this grid that lie under some points."""
+    def cells(self, points_mm: ArrayLike) -> Array:
+        """The flat index of the cell under each point."""
         side = self.grid.cells
         cells = np.minimum(np.maximum(np.divide(points_mm, CELL_MM) + side / 2, 0), side - 1).astype(int)
-        return picture.reshape(-1, *picture.shape[2:]).take(cells[..., 1] * side + cells[..., 0], axis=0)
+        return cells[..., 1] * side + cells[..., 0]
+
+    def sample(self, picture: Array, points_mm: ArrayLike) -> Array:
+        """The cells of a picture on this grid that lie under some points."""
+        return picture.reshape(-1, *picture.shape[2:]).take(self.cells(points_mm), axis=0)
 
     def footprints(self, points_mm: ArrayLike, margin_mm: float) -> Array:
         """A mask of the cells that discs at these places hide, with a margin round each."""

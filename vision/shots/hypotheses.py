@@ -1,10 +1,11 @@
 """Weighs whether a disc was flicked, against a hand having pushed, slid or placed it.
 
-Each piece of evidence gives log odds for the flick, and they add up. None of them decides alone.
+Each measure gives log odds for the flick (`odds.json`), and they add up. None of them decides alone.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import atan2, degrees
 
 import numpy as np
@@ -16,31 +17,11 @@ from vision.motion.movers import FREE_MM, SAME_PLACE_MM
 from vision.shots.episode import Episode
 from vision.shots.events import Cause, causes
 from vision.shots.fates import TOUCH_MM, Fate, out_of_reach, touched_cost
+from vision.shots.odds import Decision, Measures, evidence
 from vision.shots.tracks import UNSEEN, Track
 from vision.state.observation import NEWCOMER
 
-PRIOR = -3.0  # most discs that move are moved by hand
-# Each table gives a measure's values, and the log odds at each; between them, the odds run straight.
-REACH_MM = ((30, 60, 120, 250), (-4, 0, 4, 6))  # how far it was seen from its start, clear of any hand
-INWARD = ((-0.1, 0.3, 0.7), (-8, -2, 0))  # the cosine between a crokinole disc's course and the way to the centre
-DEPTH_MM = ((30, 75), (-6, 0))  # how far from the starting line it got; discs are slid along it
-FOLLOWED = ((0.4, 0.8), (0, -6))
-CROKINOLE_MM_S = ((120, 400), (-5, 0))
-CARROM_MM_S = ((400, 1300), (-5, 1))  # a striker is often slid across to the next player
-OFF_THE_LINE_MM = ((30, 100, 200), (0, -2, -6))  # a start inside crokinole's line is a foul, but it happens
-OFF_THE_BASE_MM = ((30, 70), (0, -8))
-HIDDEN_START = ((2, 10), (0, -6))  # by the cost of its having come from a hand at the starting line
-NEVER_SEEN = -2.5  # neither on the move nor at rest
-LINED_UP = 2.0  # it had been set down, and a hand was at it
-UNDER_AN_ARM_MM = ((140, 260), (0, -5))  # an arm that reaches so far in is tidying
-KNUCKLE = -3.0  # it was a doubtful disc, and never got away from the hand
-PASSED_ON = -6.0
-POCKETED = 2.0  # nobody slides the striker into a pocket
-HIT = 4.0  # it set a resting disc going
-OUT_OF_REACH = 3.0  # it came to rest on the surface, where no hand had been
-UNDER_A_HEAD = 3.0  # or where only something too broad for a hand had
-LEFT_BY_A_SHOT = {CrokinoleBoard: -13.0, CarromBoard: -5.0}  # nobody had set it down to be shot
-NO_STRIKER = -13.0
+SET_GOING = 2.0  # the log odds from which a disc is taken to have been struck
 HEAD_MM = 65.0  # half the breadth that no hand or forearm has
 UNSEEN_FLIGHT_S = 0.15  # from a flick that nothing showed to the first sign of it
 
@@ -51,7 +32,11 @@ class Flick:
 
     track: Track
     causes: dict[Track, Cause]  # of every resting disc that may have moved
-    evidence: dict[str, float]
+    measures: Measures
+
+    @cached_property
+    def evidence(self) -> dict[str, float]:
+        return evidence(Decision.FLICK, self.measures)
 
     @property
     def odds(self) -> float:
@@ -74,11 +59,11 @@ def flicks(episode: Episode, tracks: Sequence[Track]) -> list[Flick]:
     for track in (*tracks, *_unseen_shots(episode, tracks)):
         if lengths(track.points[:, 1:] - track.start_mm).max() > 2 * SAME_PLACE_MM and _may_start(episode, track):
             found = causes(episode, track, tracks)
-            weighed.append(Flick(track, found, _evidence(episode, track, found)))
-    for flick in weighed:
+            weighed.append(Flick(track, found, _measures(episode, track, found)))
+    for index, flick in enumerate(weighed):
         earlier = [each for each in weighed if each.track in tracks and each.track.start_t < flick.track.start_t]
         if any(flick.track in each.causes and each.causes[flick.track].seen for each in earlier):
-            flick.evidence["was hit"] = -HIT
+            weighed[index] = replace(flick, measures={**flick.measures, "was hit": 1})
     return sorted(weighed, key=lambda flick: -flick.odds)
 
 
@@ -91,59 +76,56 @@ def _may_start(episode: Episode, track: Track) -> bool:
     return bool(episode.clear_mm(track.start_t, track.start_mm) < 3 * TOUCH_MM)
 
 
-def _evidence(episode: Episode, track: Track, found: dict[Track, Cause]) -> dict[str, float]:
+def _measures(episode: Episode, track: Track, found: dict[Track, Cause]) -> Measures:
     board, tracked = episode.board, None if track.origin is None else episode.before[track.origin]
     carrom, seen = isinstance(board, CarromBoard), track.clear_mm != UNSEEN
     # A disc that set off with a hand at it is no sign of a shot, unless another was seen to run into it.
     watched = tracked is not None or seen.sum() > 1
     hits = {
-        other: min(
-            2 * cause.odds, HIT if watched and cause.odds > HIT / 2 else touched_cost(episode, other.origin), HIT
-        )
+        other: min(cause.odds, np.inf if watched and cause.odds > SET_GOING else touched_cost(episode, other.origin))
         for other, cause in found.items()
         if other.origin is not None and _went_far(other)
     }
-    evidence = {"prior": PRIOR, "hit": max([0.0, *hits.values()])}
     # A disc that hits another at once is hardly seen, but the other then runs in its place.
-    set_going = [other for other, hit in hits.items() if hit > HIT / 2]
-    reaches_mm = [
-        0.0 if _was_set_down(episode, track) else track.free_reach_mm,
-        *(each.free_reach_mm for each in set_going),
-    ]
-    evidence["reach"] = float(np.interp(max(reaches_mm), *REACH_MM))
+    set_going = [other for other, odds in hits.items() if odds > SET_GOING / 2]
+    own_reach_mm = 0.0 if _was_set_down(episode, track) else track.free_reach_mm
+    measures = {
+        "hit": max([0.0, *hits.values()]),
+        "reach": max([own_reach_mm, *(each.free_reach_mm for each in set_going)]),
+        "followed": _share_followed(episode, track),
+    }
+    flags = {"prior": True}
     if tracked is None:
-        evidence["hidden start"] = float(np.interp(track.start_cost, *HIDDEN_START))
-        evidence["along an arm"] = float(np.interp(_under_an_arm_mm(episode, track), *UNDER_AN_ARM_MM))
+        measures |= {"hidden start": track.start_cost, "along an arm": _under_an_arm_mm(episode, track)}
     else:
-        off_mm = from_starting_line_mm(board, track.start_mm)
-        evidence["start"] = float(np.interp(off_mm, *(OFF_THE_BASE_MM if carrom else OFF_THE_LINE_MM)))
-        evidence["a knuckle"] = KNUCKLE * (tracked.score < NEWCOMER and track.free_reach_mm < 2 * FREE_MM)
-        if not tracked.placed:
-            evidence["left by a shot"] = LEFT_BY_A_SHOT[type(board)]
-        elif tracked.score > NEWCOMER and episode.clear_mm(track.start_t, track.start_mm) < 3 * TOUCH_MM:
-            evidence["lined up"] = LINED_UP
+        measures["off the base" if carrom else "off the line"] = float(from_starting_line_mm(board, track.start_mm))
+        at_hand = bool(episode.clear_mm(track.start_t, track.start_mm) < 3 * TOUCH_MM)
+        flags["a knuckle"] = tracked.score < NEWCOMER and track.free_reach_mm < 2 * FREE_MM
+        flags[f"left by a {board.game} shot"] = not tracked.placed
+        flags["lined up"] = tracked.placed and tracked.score > NEWCOMER and at_hand
     if seen.sum() > (track.fate is Fate.FOUND):
-        evidence["speed"] = float(
-            np.interp(max(map(_top_speed, (track, *set_going))), *(CARROM_MM_S if carrom else CROKINOLE_MM_S))
-        )
-    elif track.fate is not Fate.FOUND:
-        evidence["never seen"] = NEVER_SEEN
-    evidence["followed"] = float(np.interp(_share_followed(episode, track), *FOLLOWED))
-    if evidence["hit"] < HIT / 2:
-        evidence["depth"] = float(np.interp(from_starting_line_mm(board, track.points[:, 1:]).max(), *DEPTH_MM))
+        measures[f"{board.game} speed"] = max(map(_top_speed, (track, *set_going)))
+    else:
+        flags["never seen"] = track.fate is not Fate.FOUND
+    if not set_going:  # discs are slid along the starting line
+        measures["depth"] = float(from_starting_line_mm(board, track.points[:, 1:]).max())
     if carrom:
-        evidence["pocketed"] = POCKETED * (track.fate is Fate.POCKET and evidence.get("speed", 0) > -POCKETED)
-        evidence["passed on"] = PASSED_ON * (not set_going and _is_passed_on(episode, track))
-        evidence["no striker"] = NO_STRIKER * (track.colour is not Colour.STRIKER)
-        return evidence
+        flags["pocketed"] = track.fate is Fate.POCKET
+        flags["passed on"] = not set_going and _is_passed_on(episode, track)
+        flags["no striker"] = track.colour is not Colour.STRIKER
+    else:
+        measures["inward"] = _inward(track)
+        if track.fate in (Fate.FOUND, Fate.HOLE):
+            clear_mm = episode.least_clear_mm(track.end_mm, track.start_t)
+            flags |= {"rests out of reach": clear_mm > 2 * TOUCH_MM, "rests under a head": clear_mm < -HEAD_MM}
+    return measures | {name: 1.0 for name, holds in flags.items() if holds}
+
+
+def _inward(track: Track) -> float:
+    """The cosine between a disc's first course and the way to the centre."""
     runs_mm = track.points[:, 1:] - track.start_mm
     course = runs_mm[np.argmax(lengths(runs_mm) > min(2 * FREE_MM, lengths(runs_mm).max() / 2))]
-    inward = -course @ track.start_mm / (lengths(course) * lengths(track.start_mm) + 1e-6)
-    evidence["inward"] = float(np.interp(inward, *INWARD))
-    if track.fate in (Fate.FOUND, Fate.HOLE):
-        clear_mm = episode.least_clear_mm(track.end_mm, track.start_t)
-        evidence["rest"] = OUT_OF_REACH * (clear_mm > 2 * TOUCH_MM) + UNDER_A_HEAD * (clear_mm < -HEAD_MM)
-    return evidence
+    return float(-course @ track.start_mm / (lengths(course) * lengths(track.start_mm) + 1e-6))
 
 
 def _share_followed(episode: Episode, track: Track) -> float:

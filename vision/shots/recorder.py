@@ -13,6 +13,7 @@ from vision.motion.foreground import FAINTEST, Foreground, patch_strength
 from vision.motion.hands import HandMap
 from vision.motion.movers import FREE_MM, SAME_PLACE_MM
 from vision.shots.episode import Blobs, Detection, Episode, Presence
+from vision.shots.hole import HoleWatch
 from vision.state.board import BoardState
 from vision.state.observation import NEWCOMER, BoardObservation
 
@@ -21,8 +22,6 @@ BARE_SHARE = 0.35  # and the most that is left of it where the surface is bare
 FRINGE_MM = 6.0  # a hand this near to a disc changes its look
 OWN_BLOB_MM = 14.0  # how far from a resting disc its blob may lie
 LEANING_MM = 26.0  # from the centre, within which a disc changes the hole's look
-FINDER_IN_HOLE = 2.0  # the most log odds that the finder's word alone is worth there
-HOLE_CHANGE = ((0.025, 0.05, 0.075), (-6, 0, 6))  # in the hole's look, and the log odds that a disc has filled it
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,8 @@ class Sample:
 
 
 class EpisodeRecorder:
-    def __init__(self, state: BoardState, start: Foreground, hole_look: Array | None) -> None:
-        """`hole_look` is the last that was seen of crokinole's hole."""
-        self._state, self.start, self._hole_look = state, start, hole_look
+    def __init__(self, state: BoardState, start: Foreground, hole: HoleWatch) -> None:
+        self._state, self.start, self._hole = state, start, hole
         self._discs, self.places_mm = tuple(state.discs), state.places_mm()
         self._patches = np.full(start.patches(self.places_mm).shape, np.nan)
         for row, each in zip(self._patches, self._discs, strict=True):
@@ -135,17 +133,6 @@ class EpisodeRecorder:
         )
 
     def _hole_odds(self, end: BoardObservation) -> float:
-        """By the change in the hole's look. A disc of the hole's own colour makes none, but the finder may see it."""
-        if end.hole_look is None:
-            return 0.0
-        handled = min(each.hands.clear_mm((0, 0)) for each in self.samples) < FREE_MM  # it may have been emptied
-        standing_mm = np.vstack(
-            [self.places_mm, as_points([each.at_mm for each in end.sightings if each.score > LIKELY / 2])]
-        )
-        leaning = (lengths(standing_mm) < LEANING_MM).any()
-        changes = np.zeros(0) if self._hole_look is None else lengths(end.hole_look - self._hole_look)
-        changes = changes[~np.isnan(changes)]
-        odds = float(np.interp(np.median(changes), *HOLE_CHANGE)) if len(changes) else np.inf
-        if handled or leaning or not len(changes):
-            return min(odds, FINDER_IN_HOLE * (2 * end.hole_score - 1))
-        return max(odds, odds / 3) if end.hole_score > LIKELY else odds
+        handled = min(each.hands.clear_mm((0, 0)) for each in self.samples) < FREE_MM
+        standing_mm = [*self.places_mm, *(each.at_mm for each in end.sightings if each.score > LIKELY / 2)]
+        return self._hole.odds(end, bool(handled or (lengths(as_points(standing_mm)) < LEANING_MM).any()))

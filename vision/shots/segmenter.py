@@ -29,6 +29,7 @@ from vision.shots.analyse import Account, analyse
 from vision.shots.changes import HINDSIGHT_S, ChangeWatch
 from vision.shots.doubts import RAN_TOGETHER, is_unexplained
 from vision.shots.episode import Presence
+from vision.shots.hole import HoleWatch
 from vision.shots.record import record_shot
 from vision.shots.recorder import EpisodeRecorder
 from vision.shots.split import Split
@@ -81,8 +82,8 @@ class ShotSegmenter:
         self._scene, self._gate, self._explain = Scene(fit, frame, state), MotionGate(fit), explain
         self._logbook, self._changes = Logbook(self._scene), ChangeWatch(self._scene)
         self._glance = self._scene.foreground(self._scene.unbuffered(frame))
-        self._recorder = EpisodeRecorder(state, self._glance, None)
-        self._hole_look: Array | None = None
+        self._hole = HoleWatch()
+        self._recorder = EpisodeRecorder(state, self._glance, self._hole)
         self._motion: _Motion | None = None
         self._rest: _Rest | None = None
         self._stirred_t: float | None = None  # when a disc first seemed to move by itself
@@ -196,12 +197,15 @@ class ShotSegmenter:
         else:
             self._glance = scene.foreground(scene.buffer.latest)
             return
-        yield from self._close_motion()
-        aim = scene.buffer.at(passing[0][0] - AIM_S)
-        if aim.t > self._recorder.start.t + PASSING_S:
-            yield from self._close_quiet_episode(aim)
-        self._motion = _Motion(passing[0][0], passing[-1][0], self._recorder.start)
-        for frame in scene.buffer.since(self._recorder.start.t):
+        if self._rest and passing[0][0] < self._rest.frame.t + 2 * REST_S:  # a disc was only passing under an arm
+            self._motion, self._rest = replace(self._rest.motion, moved_t=passing[-1][0]), None
+        else:
+            yield from self._close_motion()
+            aim = scene.buffer.at(passing[0][0] - AIM_S)
+            if aim.t > self._recorder.start.t + PASSING_S:
+                yield from self._close_quiet_episode(aim)
+            self._motion = _Motion(passing[0][0], passing[-1][0], self._recorder.start)
+        for frame in scene.buffer.since(self._motion.last.t):
             self._follow(self._motion, frame)
 
     def _follow(self, motion: _Motion, frame: BufferedFrame) -> None:
@@ -264,7 +268,7 @@ class ShotSegmenter:
         yield from self._close(rest.account, rest.frame, rest.observation, rest.motion)
         if rest.later:
             self._scene.remember_looks(*rest.later)
-            self._recorder = EpisodeRecorder(self.state, self._recorder.start, self._hole_look)
+            self._recorder = EpisodeRecorder(self.state, self._recorder.start, self._hole)
         for frame in rest.glances:
             frame.foreground = None
             self._changes.note(self._scene.foreground(frame), self._recorder)
@@ -286,9 +290,9 @@ class ShotSegmenter:
         yield from self._log(account, frame, observation, motion)
         yield from self._logbook.board(frame.t, self.state.in_play)
         self._scene.learn(frame, observation)
-        self._hole_look = self._hole_look if observation.hole_look is None else observation.hole_look
+        self._hole.remember(observation)
         self._glance = self._scene.foreground(frame)
-        self._recorder = EpisodeRecorder(self.state, self._glance, self._hole_look)
+        self._recorder = EpisodeRecorder(self.state, self._glance, self._hole)
         self._changes.start_from(observation)
 
     def _log(

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Colour
@@ -38,7 +37,7 @@ class Track:
     def end_mm(self) -> Array:
         return self.points[-1, 1:]
 
-    def at(self, times: ArrayLike) -> Array:
+    def at(self, times: float | Array) -> Array:
         return np.stack([np.interp(times, self.points[:, 0], self.points[:, axis]) for axis in (1, 2)], axis=-1)
 
     @cached_property

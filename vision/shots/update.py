@@ -16,6 +16,7 @@ from vision.shots import looks
 from vision.shots.episode import Detection, Episode, Presence
 from vision.shots.events import noise_mm, shift_mm
 from vision.shots.fates import TOUCH_MM, Fate
+from vision.shots.linking import BEYOND_DOUBT
 from vision.shots.tracks import Track
 from vision.state.board import NO_ID, BoardState, TrackedDisc
 from vision.state.observation import NEWCOMER
@@ -82,7 +83,9 @@ def newcomers(
         earlier = next(
             (w for w in episode.before if w.held and dist(w.disc.at_mm, sighting.at_mm) < SAME_PLACE_MM), None
         )
-        likely = sighting.score > NEWCOMER and state.colours.may_be_a_disc(sighting)
+        # Print gets a new chance at each reading, so what has lain there all along must be plainer.
+        least = NEWCOMER if each.is_new or earlier or not episode.before else BEYOND_DOUBT
+        likely = sighting.score > least and state.colours.may_be_a_disc(sighting)
         lining_up = from_starting_line_mm(episode.board, sighting.at_mm) < LINING_UP_MM and each.clear_mm < HELD_MM
         if (likely or lining_up) and (distances(sighting.at_mm, kept_mm) > 1.5 * sighting.radius_mm).all():
             in_play = likely and each.clear_mm >= HELD_MM and not awaits_a_shot(episode.board, new)

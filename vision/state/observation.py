@@ -1,6 +1,5 @@
 """The close look that is taken at a board at rest: the disc finder, checked against the learned background."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import dist, hypot
@@ -13,8 +12,7 @@ from calibration.fit import Fit
 from referee.board import CarromBoard, CrokinoleBoard
 from vision.detection.checker import NEAR_CERTAIN
 from vision.detection.circle import unit_circle
-from vision.detection.colours import gaps
-from vision.detection.evidence import SAME_SET, weighed
+from vision.detection.evidence import weighed
 from vision.detection.finder import DiscFinder
 from vision.detection.found import LIKELY, Candidate, Place, Sighting
 from vision.detection.inputs import beyond_edge_mm
@@ -24,19 +22,18 @@ from vision.geometry import as_points, distances, lengths
 from vision.motion.background import Background, grown
 from vision.motion.foreground import FAINTEST, Foreground, patch_strength
 from vision.motion.hands import HandMap
-from vision.motion.movers import SAME_PLACE_MM, STILL_MM, unmatched_blobs
+from vision.motion.movers import STILL_MM, unmatched_blobs
 from vision.motion.top_view import CELL_MM
 
 # By how much the odds of a candidate being a disc change, where the bare surface:
-ODDS_IF_NEW = 5.0  # looked otherwise
+ODDS_IF_NEW = 0.1, 50.0  # looked otherwise: the blob net says by how much, within these bounds
 ODDS_IF_SAME = 0.02  # looked just the same
-ODDS_IF_UNKNOWN = 0.25  # has never been seen: discs hid it, and what they uncover is mostly print
+ODDS_IF_UNKNOWN = 0.25  # has never been seen: discs hid it, and what they uncover is mostly print; on top
 ODDS_IF_SMALL, SMALLEST = 0.15, 0.84  # and if it is this much smaller than the measured discs
 MOST_IF_SAME = 0.9  # print can pass for a disc however often it is seen, so there the finder must be near certain
 LEAST_SCORE = 0.1
 NEWCOMER = 0.75  # the score that a disc needs if no track or earlier reading vouches for it
 BLOB_SCORE, MOST_BLOBS = 0.25, 4  # of blobs in which the finder sees no disc
-OF_A_SET_SCORE, PLAINLY_NEW = 0.85, 0.2  # of one with a set's colour, and more contrast than powder or a stain has
 HOLE_DEPTH_MM = 6.0
 MOUTH_MM = 6.0
 RELIT_SHARE = 0.3  # of the surface: more than an arm hides
@@ -52,7 +49,7 @@ class BoardObservation:
     seen: Foreground
     sightings: tuple[Sighting, ...]  # on the surface, doubtful ones too
     hidden_mask: Array  # on the top view's grid
-    hole_score: float  # the finder's, for a disc in crokinole's hole
+    in_hole: Sighting | None  # the finder's best for a disc in crokinole's hole
     surface_lab: Array
 
     @cached_property
@@ -65,54 +62,54 @@ class BoardObservation:
         rectifier = self.seen.rectifier
         if not isinstance(board := rectifier.fit.board, CrokinoleBoard):
             return None
-        standing_mm = [each.at_mm for each in self.sightings if each.score > LIKELY]
-        covered = self.hidden_mask | rectifier.footprints(standing_mm, CELL_MM)
         hole_mm, around_mm = (
             in_hole_mm(rectifier.fit) + board.hole_radius_mm * each for each in (_HOLE, _ROUND_THE_HOLE)
         )
-        hole_shows, around_shows = (~rectifier.sample(covered, each) for each in (hole_mm, around_mm))
+        hole_shows, around_shows = (~rectifier.sample(self._covered, each) for each in (hole_mm, around_mm))
         if hole_shows.mean() < 0.25 or not around_shows.any():
             return None
         surface = np.median(rectifier.sample(self.seen.look, around_mm[around_shows]), axis=0)
         return np.where(hole_shows[:, None], rectifier.sample(self.seen.look, hole_mm) - surface, np.nan)
 
+    @property
+    def hole_score(self) -> float:
+        return self.in_hole.score if self.in_hole else 0.0
+
+    @property
+    def hole_spill(self) -> float:
+        """How much has changed just outside the hole's rim, which a leaner covers and a 20 doesn't."""
+        rectifier, board = self.seen.rectifier, self.seen.rectifier.fit.board
+        assert isinstance(board, CrokinoleBoard)
+        reach_mm, floor_mm = board.hole_radius_mm + CELL_MM, in_hole_mm(rectifier.fit)
+        rim_mm = reach_mm * unit_circle(24)
+        rim_mm = np.where((rim_mm @ floor_mm > 0)[:, None], rim_mm + floor_mm, rim_mm)
+        changes = lengths(rectifier.sample(self.seen.raw, rim_mm)) * ~rectifier.sample(self._covered, rim_mm)
+        return float(np.sort(changes)[-4])
+
+    @cached_property
+    def _covered(self) -> Array:
+        standing_mm = [each.at_mm for each in self.sightings if each.score > LIKELY]
+        return self.hidden_mask | self.seen.rectifier.footprints(standing_mm, CELL_MM)
+
 
 def observe_board(
-    finder: DiscFinder, background: Background, frame: Frame, seen: Foreground, restless: Array, labs: Sequence[Array]
+    finder: DiscFinder, background: Background, frame: Frame, seen: Foreground, restless: Array
 ) -> BoardObservation:
-    """`restless` masks the cells that have changed lately. `labs` are the colours of the sets that have been met."""
+    """`restless` masks the cells that have changed lately."""
     fit = seen.rectifier.fit
     found, cover = finder.find(frame, lone=background.blank)
     if background.blank:
         found = weighed(finder, finder.view(frame), found)
     hidden = _hidden(_on_top_view(cover, finder, seen), seen.solid_hands, restless, background.surface)
     standing = [each for each in found if each.place is not Place.OUT and not _is_down(fit, each)]
-    hole_score = max((each.score for each in found if each.place is Place.HOLE and each not in standing), default=0.0)
+    in_hole = next((each for each in found if each.place is Place.HOLE and each not in standing), None)
     scores = _scores(standing, background, seen, hidden).tolist()
     scored = [replace(each, score=score) for each, score in zip(standing, scores, strict=True)]
     if isinstance(fit.board, CarromBoard):
         scored = with_whole_opening(scored)
     sightings = [each for each in scored if each.score > LEAST_SCORE]
     sightings += _overlooked(finder, background, frame, seen, sightings)
-    sightings = [_by_its_colour(each, background, seen, labs) for each in sightings]
-    return BoardObservation(seen, tuple(sightings), hidden, hole_score, finder.surface_lab)
-
-
-def _by_its_colour(sighting: Sighting, background: Background, seen: Foreground, labs: Sequence[Array]) -> Sighting:
-    """Something plainly new and of a set's colour is a disc, even on print that puts the finder off."""
-    if sighting.score >= OF_A_SET_SCORE or not labs or not background.learned(sighting.at_mm)[0]:
-        return sighting
-    if _is_over_the_hole(seen.rectifier.fit, sighting):
-        return sighting
-    own_blob = (distances(sighting.at_mm, seen.blobs_mm) < SAME_PLACE_MM).any()
-    plain = own_blob and patch_strength(seen.patches(as_points(sighting.at_mm)))[0] > PLAINLY_NEW
-    if (
-        plain
-        and gaps(sighting.even_lab, np.array(labs)).min() < SAME_SET
-        and seen.hands.clear_mm(sighting.at_mm) > FRINGE_MM
-    ):
-        return replace(sighting, score=OF_A_SET_SCORE)
-    return sighting
+    return BoardObservation(seen, tuple(sightings), hidden, in_hole, finder.surface_lab)
 
 
 def _overlooked(
@@ -162,7 +159,9 @@ def _scores(sightings: list[Sighting], background: Background, seen: Foreground,
     scores = np.where(telling & ~new & (scores < NEAR_CERTAIN), np.minimum(scores, MOST_IF_SAME), scores)
     odds = np.ones(len(scores))
     if not background.blank:
-        odds = np.select([new, telling, ~learned], [ODDS_IF_NEW, ODDS_IF_SAME, ODDS_IF_UNKNOWN], 1.0)
+        chances = background.disc_chances(seen, places)
+        if_new = np.clip(chances / (1.001 - chances), *ODDS_IF_NEW)
+        odds = np.select([new, telling, ~learned], [if_new, ODDS_IF_SAME, ODDS_IF_UNKNOWN * if_new], 1.0)
         odds[radii_mm < SMALLEST * fit.board.disc_radius_mm] *= ODDS_IF_SMALL
     if isinstance(fit.board, CrokinoleBoard):  # from low down, the hole's mouth passes for a disc just in front of it
         odds[(lengths(places + fit.board.disc_height_mm * fit.camera.lean((0, 0))) < MOUTH_MM) & ~new] = 0
