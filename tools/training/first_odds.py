@@ -44,7 +44,6 @@ FIRST_ODDS: dict[Decision, dict[str, Table]] = {
         "change": ([0.02, 0.06, 0.15, 0.4], [-6, -2, 2, 5]),
         "change, if disturbed": ([0.03, 0.1, 0.4], [-5, -1, 0]),
         "spill": ([0.2, 0.6], [0, -7]),
-        "off the centre": ([6, 14], [0, -5]),
         "unlike its usual look": ([0.03, 0.1, 0.4], [-1, 0, 1]),
     },
 }

@@ -1,12 +1,10 @@
 """Tells whether a disc has come to lie in crokinole's hole, by how the hole looked before."""
 
 from collections import deque
-from math import hypot
 
 import numpy as np
 
 from calibration.camera import Array
-from vision.detection.found import LIKELY
 from vision.geometry import lengths
 from vision.shots.odds import Decision, Measures, evidence
 from vision.state.observation import BoardObservation
@@ -33,8 +31,6 @@ class HoleWatch:
         if observation.hole_look is None:
             return {}
         measures = {"prior": 1.0, "finder": observation.hole_score, "spill": observation.hole_spill}
-        if observation.in_hole and observation.in_hole.score > LIKELY:
-            measures["off the centre"] = hypot(*observation.in_hole.at_mm)
         apart = (lengths(observation.hole_look - look) for look in self._looks)
         if changes := [float(np.nanmedian(each)) for each in apart if not np.isnan(each).all()]:
             measures["change, if disturbed" if disturbed else "change"] = changes[-1]

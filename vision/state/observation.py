@@ -49,7 +49,7 @@ class BoardObservation:
     seen: Foreground
     sightings: tuple[Sighting, ...]  # on the surface, doubtful ones too
     hidden_mask: Array  # on the top view's grid
-    in_hole: Sighting | None  # the finder's best for a disc in crokinole's hole
+    hole_score: float  # the finder's, for a disc in crokinole's hole
     surface_lab: Array
 
     @cached_property
@@ -70,10 +70,6 @@ class BoardObservation:
             return None
         surface = np.median(rectifier.sample(self.seen.look, around_mm[around_shows]), axis=0)
         return np.where(hole_shows[:, None], rectifier.sample(self.seen.look, hole_mm) - surface, np.nan)
-
-    @property
-    def hole_score(self) -> float:
-        return self.in_hole.score if self.in_hole else 0.0
 
     @property
     def hole_spill(self) -> float:
@@ -102,14 +98,14 @@ def observe_board(
         found = weighed(finder, finder.view(frame), found)
     hidden = _hidden(_on_top_view(cover, finder, seen), seen.solid_hands, restless, background.surface)
     standing = [each for each in found if each.place is not Place.OUT and not _is_down(fit, each)]
-    in_hole = next((each for each in found if each.place is Place.HOLE and each not in standing), None)
+    hole_score = max((each.score for each in found if each.place is Place.HOLE and each not in standing), default=0.0)
     scores = _scores(standing, background, seen, hidden).tolist()
     scored = [replace(each, score=score) for each, score in zip(standing, scores, strict=True)]
     if isinstance(fit.board, CarromBoard):
         scored = with_whole_opening(scored)
     sightings = [each for each in scored if each.score > LEAST_SCORE]
     sightings += _overlooked(finder, background, frame, seen, sightings)
-    return BoardObservation(seen, tuple(sightings), hidden, in_hole, finder.surface_lab)
+    return BoardObservation(seen, tuple(sightings), hidden, hole_score, finder.surface_lab)
 
 
 def _overlooked(
