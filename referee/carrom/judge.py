@@ -17,7 +17,7 @@ from referee.carrom.reading import (
     just_in_time,
     pieces_only,
     read_stroke,
-    with_a_coin_jumped,
+    with_another_exit,
     with_vortex_fouls,
 )
 from referee.carrom.stroke import COINS, COINS_EACH, Stroke, StrokeOutcome
@@ -243,12 +243,11 @@ class CarromJudge(Judge[CarromRules]):
 
         offences = reading.stroke.offences
         call = ruled(offences)
-        may_have_jumped = not (play.spoken_of or play.technical_fouls or self.rules.style is Style.VORTEX)
-        if play.next and play.shot and may_have_jumped and not followed(call):
-            for other in with_a_coin_jumped(reading):
-                jumped = ruled(offences, other)
-                if followed(jumped):
-                    return jumped, other.doubts
+        open_to_doubt = not (play.spoken_of or play.technical_fouls or self.rules.style is Style.VORTEX)
+        if play.next and play.shot and open_to_doubt and not followed(call):
+            for other in with_another_exit(reading):
+                if followed(other_call := ruled(offences, other)):
+                    return other_call, other.doubts
         if not (play.next and followed(call)):
             reading = replace(reading, doubts=reading.doubts + reading.open_questions)
         if not (reading.doubtful or MEASURED.intersection(offences)) or followed(call):

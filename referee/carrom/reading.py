@@ -17,6 +17,7 @@ from referee.timeline import Discs, Play
 
 UNSURE_WHAT_FELL = "It is not certain what went down."
 PUT_BACK = "A coin seemed to go down and was put back, so it was taken to have jumped off the board."
+STAYED_OFF = "A coin seemed to jump off and was not put back, so it was counted as pocketed."
 
 
 @dataclass(frozen=True)
@@ -109,16 +110,20 @@ def _dropped_late(shot: Shot, later: Discs | None, board: CarromBoard) -> tuple[
     return tuple((counts(at_pocket) & gone).elements())
 
 
-def with_a_coin_jumped(reading: StrokeReading) -> Iterator[StrokeReading]:
-    """The readings in which one pocketed coin left over the frame instead. Near a corner, the two look alike."""
-    pocketed = reading.stroke.pocketed
-    for index in (pocketed.index(coin) for coin in COINS if coin in pocketed):
-        yield replace(
-            reading,
-            stroke=replace(reading.stroke, pocketed=pocketed[:index] + pocketed[index + 1 :]),
-            jumped=(*reading.jumped, pocketed[index]),
-            doubts=(*reading.doubts, PUT_BACK),
-        )
+def with_another_exit(reading: StrokeReading) -> Iterator[StrokeReading]:
+    """The readings in which one coin jumped off and was not pocketed, or the other way about. They can look alike."""
+
+    def without(colours: tuple[Colour, ...], coin: Colour) -> tuple[Colour, ...]:
+        return colours[: colours.index(coin)] + colours[colours.index(coin) + 1 :]
+
+    stroke, jumped = reading.stroke, reading.jumped
+    for coin in COINS:
+        if coin in stroke.pocketed:
+            other = replace(stroke, pocketed=without(stroke.pocketed, coin))
+            yield replace(reading, stroke=other, jumped=(*jumped, coin), doubts=(*reading.doubts, PUT_BACK))
+        if coin in jumped:
+            other = replace(stroke, pocketed=(*stroke.pocketed, coin))
+            yield replace(reading, stroke=other, jumped=without(jumped, coin), doubts=(*reading.doubts, STAYED_OFF))
 
 
 def with_vortex_fouls(

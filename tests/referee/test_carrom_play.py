@@ -190,3 +190,10 @@ def test_a_pocketed_coin_that_is_put_back_as_the_turn_passes_had_jumped(next_sea
     play.put_back(WHITE)
     play.strike(next_seat)
     assert (play.match.shots[0].pocketed, play.unsure) == (pocketed, [0])
+
+
+def test_a_coin_that_seemed_to_jump_and_stays_off_as_the_turn_goes_on_was_pocketed():
+    play = Carrom()
+    play.strike(0, jumps=[WHITE])
+    play.strike(0)
+    assert (play.match.shots[0].pocketed, play.unsure) == ((WHITE,), [0])

@@ -6,15 +6,16 @@ from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from referee.board import Game
+from vision.detection.found import LIKELY
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import distances, lengths
 from vision.motion.blobs import judged, unrolled
-from vision.motion.foreground import FAINTEST, Foreground, beyond, spots
+from vision.motion.foreground import FAINTEST, LEAST_CHANCE, Foreground, beyond, spots
 from vision.motion.top_view import CELL_MM, Rectifier
 
 SMOOTHING = 0.45  # of a disc's radius: evens out a disc's face, and still parts two that touch
 CROWDED = 1.45  # radii
-LEAST_CHANCE = 0.15  # of being a disc, for a blob to be kept
+MIRRORED = 3.0  # radii from a disc, within which its reflection lies
 OVER_NOISE = 7.0  # a blob stands this many times above the usual difference, which is what a grainy camera makes
 BLURRED_SHARE = 0.22  # of its contrast, which even the fastest disc keeps
 UNEVEN_LIGHT = (0.14, 0.05, 0.05)  # changes of brightness and hues beyond which something is there, if only a shadow
@@ -79,11 +80,17 @@ class Background:
         blobs_mm, contrasts = blobs_mm[clear], contrasts[clear]
         levels = disc_contrast, noise
         is_disc, is_free = judged(unrolled(self._rectifier, change, self._layers, blobs_mm, levels))
+        # In one picture a fast pale disc is just like powder, so only time can tell. Beside a disc, it is a reflection.
+        near_a_disc = (
+            distances(blobs_mm, blobs_mm[is_disc > LIKELY]) < MIRRORED * self._rectifier.fit.board.disc_radius_mm
+        )
+        may_be_streak = (contrasts[:, 0] > 1.5 * faintest) & ~near_a_disc.any(axis=1)
+        kept, may_move = (is_disc > LEAST_CHANCE) | may_be_streak, (is_disc > LIKELY) | may_be_streak
         unlike = beyond(squares, UNEVEN_LIGHT)
         hands = self._hands(unlike & ~resting)
         if hands.any():
             hands |= unlike & resting & cv2.dilate(hands.view(np.uint8), _OVER_A_DISC).view(bool)
-        blobs = (each[is_disc > LEAST_CHANCE] for each in (blobs_mm, contrasts, is_disc, is_free))
+        blobs = (each[kept] for each in (blobs_mm, contrasts, is_disc, is_free, may_move))
         return Foreground(t, self._rectifier, look, self._empty, exposure, levels, smooth, hands, *blobs)
 
     def disc_chances(self, seen: Foreground, points_mm: Array) -> Array:

@@ -15,6 +15,7 @@ from vision.motion.hands import HandMap
 from vision.motion.top_view import CELL_MM, Rectifier, to_bgr
 
 FAINTEST = 0.045  # below the contrast of an ivory coin on pale ply
+LEAST_CHANCE = 0.15  # of being a disc, for a blob to be kept
 CHANGED_SHARE = 0.2  # of a blob's contrast
 AROUND = 1.9  # radii from a blob, where its surroundings are sampled
 SHADOW = (0.33, 0.075, 0.075)  # changes of brightness and hues beyond which something is no soft shadow
@@ -40,6 +41,7 @@ class Foreground:
     blob_contrasts: Array
     blob_chances: Array  # of each being a disc
     free_chances: Array  # and of its being one that no hand touches
+    may_move: Array  # whether each is worth following from frame to frame
 
     @cached_property
     def evened(self) -> Array:
@@ -59,7 +61,7 @@ class Foreground:
     def blobs_clear_mm(self) -> Array:
         """How far each blob is from a hand. The hands' mask has their shadows too, and may lack pale fingers."""
         clear_mm = self.hands.clear_mm(self.blobs_mm)
-        free = self.free_chances / self.blob_chances
+        free = self.free_chances / np.maximum(self.blob_chances, LEAST_CHANCE)
         return np.where(free > 0.5, np.maximum(clear_mm, UNTOUCHED_MM * free), clear_mm)
 
     @cached_property

@@ -13,11 +13,12 @@ LINING_UP_MM = 60.0  # from the starting line, and from fingers that the backgro
 STILL_MM = 2.5  # a blob that moves less has not moved
 
 
-def unmatched_blobs(seen: Foreground, known_mm: Array) -> Array:
-    """The blobs on the surface, clear of any hand, that are no known disc."""
+def unmatched_blobs(seen: Foreground, known_mm: Array, streaks: bool = False) -> Array:
+    """The blobs on the surface, clear of any hand, that are discs but no known one; or that may be `streaks` of one."""
     board, blobs_mm = seen.rectifier.fit.board, seen.blobs_mm
     wanted = (distances(blobs_mm, known_mm) > SAME_PLACE_MM).all(axis=1) & (seen.blobs_clear_mm >= FREE_MM)
-    wanted &= (beyond_edge_mm(board, blobs_mm) < -SAME_PLACE_MM) & (seen.blob_chances > LIKELY)
+    wanted &= beyond_edge_mm(board, blobs_mm) < -SAME_PLACE_MM
+    wanted &= seen.may_move if streaks else seen.blob_chances > LIKELY
     if isinstance(board, CarromBoard):
         wanted &= distances(blobs_mm, board.pockets_mm).min(axis=1) > board.pocket_radius_mm + SAME_PLACE_MM
     return blobs_mm[wanted]

@@ -6,7 +6,7 @@ Each measure gives log odds for the flick (`odds.json`), and they add up. None o
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import atan2, degrees
+from math import atan2, degrees, dist
 
 import numpy as np
 
@@ -80,7 +80,7 @@ def _measures(episode: Episode, track: Track, found: dict[Track, Cause]) -> Meas
     board, tracked = episode.board, None if track.origin is None else episode.before[track.origin]
     carrom, seen = isinstance(board, CarromBoard), track.clear_mm != UNSEEN
     # A disc that set off with a hand at it is no sign of a shot, unless another was seen to run into it.
-    watched = tracked is not None or seen.sum() > 1
+    watched = tracked is not None or seen.sum() > 1 or _a_lined_up_disc_left(episode, track)
     hits = {
         other: min(cause.odds, np.inf if watched and cause.odds > SET_GOING else touched_cost(episode, other.origin))
         for other, cause in found.items()
@@ -119,6 +119,17 @@ def _measures(episode: Episode, track: Track, found: dict[Track, Cause]) -> Meas
             clear_mm = episode.least_clear_mm(track.end_mm, track.start_t)
             flags |= {"rests out of reach": clear_mm > 2 * TOUCH_MM, "rests under a head": clear_mm < -HEAD_MM}
     return measures | {name: 1.0 for name, holds in flags.items() if holds}
+
+
+def _a_lined_up_disc_left(episode: Episode, track: Track) -> bool:
+    """Whether one was seen to go from a track's start as the track began."""
+    return any(
+        each.held
+        and each.score > NEWCOMER
+        and track.start_t - UNSEEN_FLIGHT_S < rested_t < gone_t < track.start_t + 2 * UNSEEN_FLIGHT_S
+        and dist(each.disc.at_mm, track.start_mm) < 3 * TOUCH_MM
+        for each, (rested_t, gone_t) in zip(episode.before, episode.departures, strict=True)
+    )
 
 
 def _inward(track: Track) -> float:

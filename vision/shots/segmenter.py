@@ -182,7 +182,7 @@ class ShotSegmenter:
 
     def _movers(self, seen: Foreground, other: Foreground) -> Array:
         unmoved = self._recorder.samples[-1].presence != Presence.ABSENT
-        return movers(seen, other, unmatched_blobs(seen, self._recorder.places_mm[unmoved]))
+        return movers(seen, other, unmatched_blobs(seen, self._recorder.places_mm[unmoved], streaks=True))
 
     def _look_for_motion(self, stirred_t: float) -> Iterator[Observation]:
         """Blobs that are only passing, at two places, are a disc on the move. One alone is noise, or a finger."""
