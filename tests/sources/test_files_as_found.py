@@ -150,7 +150,9 @@ def hevc(tmp_path_factory):
 
 
 @pytest.mark.parametrize("filling", [bytes(200), np.random.default_rng(1).bytes(200)], ids=["zeros", "garbage"])
-def test_damage_inside_hevc_is_left_out_and_marked(tmp_path, hevc, filling):
+@pytest.mark.parametrize("cores", [1, 2, 3, 4])
+def test_damage_inside_hevc_is_left_out_and_marked(tmp_path, monkeypatch, hevc, filling, cores):
+    monkeypatch.setattr("os.cpu_count", lambda: cores)
     with av.open(hevc) as container:
         key = [packet for packet in container.demux() if packet.is_keyframe][1]
     data, at = bytearray(hevc.read_bytes()), key.pos + key.size // 3

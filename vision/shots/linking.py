@@ -280,11 +280,18 @@ def _unmoved(episode: Episode) -> dict[int, int | None]:
         nearest = int(gaps.argmin()) if len(gaps) else None
         if nearest is not None and gaps[nearest] < SAME_PLACE_MM and nearest not in unmoved.values():
             sure_and_exact = gaps[nearest] < SAME_PLACE_MM / 3 and episode.after[nearest].sighting.score > BEYOND_DOUBT
-            if sure_and_exact or presence[-1] != Presence.ABSENT:
+            if presence[-1] != Presence.ABSENT or (sure_and_exact and not _is_of_another_set(episode, index, nearest)):
                 unmoved[index] = nearest
         elif presence[-1] == Presence.PRESENT and (presence != Presence.ABSENT).all() and (gaps > FREE_MM).all():
             unmoved[index] = None
     return unmoved
+
+
+def _is_of_another_set(episode: Episode, origin: int, detection: int) -> bool:
+    """In a crowd, one coin can stop just where another lay."""
+    was, now = episode.before[origin], episode.after[detection].sighting
+    cost = looks.disc_costs(episode, np.array([now.even_lab]), np.array([now.radius_mm]), [was.disc.colour]).item()
+    return not was.held and cost >= looks.MOST
 
 
 def _flick_to(episode: Episode, run: Run) -> tuple[float, Array]:

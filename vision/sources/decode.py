@@ -91,16 +91,20 @@ class PacketDecoder:
         packets = dropwhile(lambda packet: packet is None or (packet.size and not packet.is_keyframe), packets)
         first = list(islice(packets, TRIAL_PACKETS))
         self._codec.options = dict(_STRICT if self._passes_strictly(first) else _LENIENT)
-        check = DamageCheck(self._codec.name, first)
+        check, failing = DamageCheck(self._codec.name, first), False
         for packet in chain(first, packets):
             if packet is not None and not packet.size and packet.pts is not None:
                 continue  # it means "as before", but the decoder would take it for the end
+            if failing and packet is not None and packet.is_keyframe:
+                self._codec.flush_buffers()  # or another thread's late error would take the key frame with it
+                failing = False
             try:
                 pictures = None if packet is None or check.is_blanked(packet) else self._codec.decode(packet)
             except av.FFmpegError:
                 pictures = None
             if pictures is None:
                 self._codec.flush_buffers()  # or a decoder with several threads fails from here on
+                failing = True
                 yield None
             for picture in pictures or ():
                 if self._only_dts:
