@@ -1,4 +1,5 @@
 from dataclasses import replace
+from math import dist
 
 import cv2
 import numpy as np
@@ -19,19 +20,35 @@ def opinion(fit, picture, proposed):
     return checked(finder.sampler(picture, box), fit, finder.refine(picture, box, [guess]))[0].score
 
 
-def with_a_leaf(stage, fit):
+def with_a_leaf(stage, fit, at_mm=AT_MM):
     angles = np.arange(14) * 2 * np.pi / 14
-    points_mm = AT_MM + np.tile((19, 12), 7)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    points_mm = at_mm + np.tile((19, 12), 7)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     outline = np.rint(fit.camera.to_px(points_mm)).astype(np.int32)
     return cv2.fillPoly(stage.picture([]), [outline], (40, 40, 40), cv2.LINE_AA)
 
 
 @pytest.mark.parametrize("game", Game)
+def test_a_printed_leaf_is_turned_down_from_above(stage_of, game):
+    stage, fit = stage_of(game)
+    assert opinion(fit, with_a_leaf(stage, fit), proposed=0.8) < LIKELY
+
+
+@pytest.mark.parametrize("game", Game)
 @pytest.mark.parametrize("tilt_deg", [5, 45])
-def test_a_printed_leaf_is_turned_down_and_a_disc_is_borne_out(stage_of, game, tilt_deg):
+def test_no_leaf_that_the_proposer_offers_is_found_as_a_disc(stage_of, game, tilt_deg):
+    stage, fit = stage_of(game, tilt_deg)
+    scores = []
+    for at_mm in (AT_MM, (-140, 60), (30, -160), (60, 245), (-170, -180)):
+        found, _ = DiscFinder(fit).find(with_a_leaf(stage, fit, at_mm), lone=True)
+        scores += [each.score for each in found if dist(each.at_mm, at_mm) < 30]
+    assert scores and max(scores) < 0.3
+
+
+@pytest.mark.parametrize("game", Game)
+@pytest.mark.parametrize("tilt_deg", [5, 45])
+def test_a_disc_is_borne_out(stage_of, game, tilt_deg):
     stage, fit = stage_of(game, tilt_deg)
     look = stage.scene.looks[Colour.SECOND if game is Game.CROKINOLE else Colour.BLACK]
-    assert opinion(fit, with_a_leaf(stage, fit), proposed=0.8) < LIKELY
     assert opinion(fit, stage.picture([Piece(look, AT_MM)]), proposed=0.4) > LIKELY
 
 
