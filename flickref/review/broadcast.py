@@ -57,7 +57,7 @@ def _start_of_replay(log: Sequence[Entry], shot: Shot) -> int | None:
         turns &= _turns([shot.disc], [original.disc], SAME_START_MM)
         if not any(isinstance(entry, Calibrated) and entry.new_view for entry in since):
             turns &= {0}
-        if not turns:
+        if not turns or shot.disc.colour is not original.disc.colour:
             continue
         slower = shot.rest_t - shot.t > SLOWER * (original.rest_t - original.t)
         if not _turns(shot.before, shot.after):  # to stop in the same places takes the same time
@@ -81,13 +81,18 @@ def _start_of_rewind(log: Sequence[Entry], shot: Shot) -> int:
         if isinstance(entry, Shot):
             jumped = _may_be_a_jump(entry) and _turns(entry.after, shot.before) and shot.t - entry.rest_t < SPLICE_S
             return place if jumped else start
-        if _is_replay(entry) or (isinstance(entry, Settled) and not _turns(entry.discs, shot.before)):
+        if _is_replay(entry) or (isinstance(entry, Settled) and not _is_set_for(shot, entry.discs)):
             break
         if isinstance(entry, Gap | Settled):
             if shot.t - entry.t > SPLICE_S:
                 break
             start = place
     return start
+
+
+def _is_set_for(shot: Shot, discs: Sequence[Disc]) -> bool:
+    """Whether these are the discs before a shot, with or without its own disc at the line."""
+    return bool(_turns(discs, shot.before) or _turns(discs, (*shot.before, shot.disc)))
 
 
 def _may_be_a_jump(shot: Shot) -> bool:
@@ -110,13 +115,16 @@ def _last_board(log: Sequence[Entry]) -> Sequence[Disc]:
 
 
 def _turns(these: Sequence[Disc], those: Sequence[Disc], within_mm: float = SAME_MM) -> set[int]:
-    """The quarter turns that lay one set of discs on the other: a camera at another seat has other axes."""
+    """The quarter turns that lay one set of discs on the other: a camera at another seat has other axes.
+
+    Colours don't count, since a disc that is followed through a jump may be taken for another.
+    """
     return _turns_into(these, those, within_mm) if len(these) == len(those) else set()
 
 
 def _turns_into(these: Sequence[Disc], those: Sequence[Disc], within_mm: float) -> set[int]:
     def has_twin(disc: Disc, turns: int) -> bool:
         at = complex(*disc.at_mm) * 1j**turns
-        return any(other.colour is disc.colour and dist((at.real, at.imag), other.at_mm) < within_mm for other in those)
+        return any(dist((at.real, at.imag), other.at_mm) < within_mm for other in those)
 
     return {turns for turns in range(4) if all(has_twin(disc, turns) for disc in these)}

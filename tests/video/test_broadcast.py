@@ -15,6 +15,7 @@ from tools.simulator.play import OVERHEAD, exact_log, play
 from tools.simulator.players import Script
 
 RED, BLACK = Disc(1, Colour.FIRST, (50, 20)), Disc(2, Colour.SECOND, (-70, 60))
+MISTAKEN = replace(RED, at_mm=BLACK.at_mm)
 JUMP = "The board changed."
 
 
@@ -48,12 +49,29 @@ REPLAYS = {
         shot(13, (RED,), (BLACK,)),
         shot(15, (BLACK,), (RED,), Way.DITCH, 1.6),
     ],
+    "after a jump in which one disc was taken for another": [
+        TAKEOUT,
+        shot(13, (RED,), (MISTAKEN,), doubts=("No flick was seen.",)),
+        shot(15, (MISTAKEN,), (RED,), Way.DITCH, 1.6),
+    ],
+    "that starts with the disc at the line": [
+        OPENER,
+        Gap(12, 13, JUMP),
+        Settled(13, (OPENER.disc,)),
+        Settled(15, ()),
+        shot(15, (), (RED,), seconds=1.6),
+    ],
     "of a 20 on an empty board": [TWENTY, shot(15, way=Way.HOLE, seconds=1.6)],
     "of a miss": [MISS, shot(15, (BLACK,), (BLACK,), Way.DITCH, 1.6)],
 }
 REAL_PLAY = {
     "a miss, a hiccup, and a gentler miss": [MISS, Gap(12, 13, "No pictures."), replace(MISS, t=15, rest_t=16.5)],
     "two 20s from one spot, with a cut between": [TWENTY, cut(13), replace(TWENTY, t=15, rest_t=15.9)],
+    "a gentler 20 by the other side, from the far side after a cut": [
+        TWENTY,
+        cut(13),
+        replace(TWENTY, t=15, rest_t=16.6, disc=Disc(9, Colour.SECOND, (-300, -40))),
+    ],
     "the same opener after a takeout and a cut": [OPENER, ANSWER, cut(16), replace(OPENER, t=18, rest_t=18.8)],
     "the same opener after a doubtful takeout": [
         OPENER,
