@@ -34,6 +34,15 @@ def test_a_takeout():
     assert (ways(shot), [disc.at_mm for disc in shot.after], shot.doubts) == ({2: Way.DITCH}, [(0, 132)], ())
 
 
+def test_a_reflection_that_runs_beside_the_disc_is_no_second_disc():
+    disc = flicked((0.45, 0, 132), (0.9, 10, -20))
+    reflection = Mover(RED, [(0.35, 24, 250), (0.45, 24, 132), (0.8, 12, 10)], gone=True, known=False)
+    seen = episode([disc, reflection], [SHOOTER], hole_odds=0)
+    shot = shot_in(seen)
+    assert (shot.exits, [(each.id, each.at_mm) for each in shot.after]) == ((), [(100, (10, -20))])
+    assert len(analyse(seen).tracks) == 1
+
+
 def test_a_combination_is_a_chain_of_contacts():
     own, other = Mover(RED, [(0.45, 0, 150), (0.6, 0, 72)]), Mover(BLACK, [(0.6, 0, 40), (0.9, 0, -60)])
     shot = shot_in(episode([flicked((0.45, 0, 182)), own, other], [SHOOTER]))

@@ -37,3 +37,15 @@ def test_a_partners_disc_that_glare_has_washed_out_is_no_third_colour():
     colours = colours_for(CrokinoleBoard())
     shots = [(RED, 0), (BLACK, 90), (0.5 * RED + 0.5 * np.array([100, 0, 0]), 180)]
     assert [colours.of_shot(lab, True, bearing)[0] for lab, bearing in shots] == ["first", "second", "first"]
+
+
+def test_alike_sets_are_told_apart_by_their_seats_although_the_first_disc_was_a_blur():
+    plum, blurred_plum, colours = np.array([36.0, 9, -4]), np.array([24.0, 6, -3]), colours_for(CrokinoleBoard())
+    shots = [(blurred_plum, False, 100), (BLACK, True, 260), (plum, True, 90), (BLACK, True, 280)]
+    assert [colours.of_shot(*shot)[0] for shot in shots] == ["first", "second"] * 2
+
+
+def test_a_second_set_that_passed_for_the_first_once_gets_another_chance():
+    plum, colours = np.array([36.0, 9, -4]), colours_for(CrokinoleBoard())
+    shots = [(plum, 100), (plum - 5, 260), (plum, 90), (BLACK, 280)]
+    assert [colours.of_shot(lab, True, bearing)[0] for lab, bearing in shots] == ["first"] * 3 + ["second"]

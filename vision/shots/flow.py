@@ -23,8 +23,8 @@ class Network:
     heads: Array
     sets: Array
     costs: Array
-    scarce: Array  # masks the edges of which only `most_scarce` may be used
-    most_scarce: int
+    groups: Array  # (edges, groups): masks the edges of which only so many may be used
+    most_of_groups: list[int]
 
     def solve(self, banned: Array | None = None) -> tuple[Array, float]:
         """The indices of the edges that are used, and their cost. `banned` masks edges that may not be."""
@@ -35,7 +35,7 @@ class Network:
         return (edges[:0], np.inf) if chosen is None else (edges[chosen], float(self.costs[edges[chosen]].sum()))
 
     def _limits(self, edges: Array) -> Limits:
-        """Sums for each node's count of discs, for each set's balance at each pass, and for the scarce edges."""
+        """Sums for each node's count of discs, for each set's balance at each pass, and for each group."""
         tails, heads, sets = self.tails[edges], self.heads[edges], self.sets[edges]
         nodes, set_count = self.supplies + self.passes + self.sinks, int(self.sets.max()) + 1
 
@@ -49,13 +49,13 @@ class Network:
             (heads != OUTSIDE, heads, 1),
             (is_pass(heads), nodes + (heads - self.supplies) * set_count + sets, 1),
             (is_pass(tails), nodes + (tails - self.supplies) * set_count + sets, -1),
-            (self.scarce[edges], np.full(len(edges), last_row), 1),
+            *((group, np.full(len(edges), row), 1) for row, group in enumerate(self.groups[edges].T, last_row)),
         ]
         applies, rows = (np.column_stack([term[part] for term in terms]) for part in (0, 1))
         signs = np.broadcast_to([sign for _, _, sign in terms], rows.shape)
         return Limits(
-            least=[float(row < self.supplies) for row in range(last_row + 1)],
-            most=[*(float(row < nodes) for row in range(last_row)), self.most_scarce],
+            least=[float(row < self.supplies) for row in range(last_row + len(self.most_of_groups))],
+            most=[*(float(row < nodes) for row in range(last_row)), *self.most_of_groups],
             starts=[0, *applies.sum(axis=1).cumsum().tolist()],
             sums=rows[applies].tolist(),
             factors=signs[applies].tolist(),

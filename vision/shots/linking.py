@@ -38,6 +38,7 @@ DECISIVE = 6.0  # a margin beyond which the rival doesn't matter
 BEYOND_DOUBT = 0.97  # a score that print doesn't reach, and which therefore understates the odds
 CHOICES = 6  # links kept for each end of a run
 LONGEST_HIDDEN_S = 0.6  # from a flick to the first sight of its disc
+QUICKEST_TURN_S = 0.5  # from one flick to the next
 EARLY_S = 0.04  # by which a disc may have set off before its place looked any different
 
 GOES_ON = len(Fate)  # in place of a fate, for an edge that leads into a run
@@ -154,10 +155,22 @@ class Linking:
         tails, heads, fates, costs = (np.concatenate(each) for each in zip(*parts, strict=True))
         edges, sets = np.nonzero(costs < np.where(fates == Fate.LOST, np.inf, HOPELESS)[:, None])
         tails, heads, fates = tails[edges], heads[edges], fates[edges]
-        # Carrom has one striker. In crokinole, the next disc may be brought on while the last still moves.
-        carrom = isinstance(self._episode.board, CarromBoard)
-        new = np.isin(tails, [OUTSIDE, *held] if carrom else [OUTSIDE]) & (fates == GOES_ON)
-        return Network(origins, runs, found + 1, tails, heads, sets, costs[edges, sets], new, 1 if carrom else 2), fates
+        groups = self._shot_groups(tails, heads, np.isin(tails, [OUTSIDE, *held]) & (fates == GOES_ON))
+        return Network(origins, runs, found + 1, tails, heads, sets, costs[edges, sets], *groups), fates
+
+    def _shot_groups(self, tails: Array, heads: Array, sets_off: Array) -> tuple[Array, list[int]]:
+        """Limits on the edges by which a disc that was not in play `sets_off`.
+
+        Carrom has one striker. In crokinole the next disc may be brought on while the last still moves, but no two set
+        off together: a shot's reflections, or the two ends of its streak, would otherwise pass for a second disc.
+        """
+        if isinstance(self._episode.board, CarromBoard):
+            return sets_off[:, None], [1]
+        starts_t = np.full(len(tails), np.nan)
+        starts_t[sets_off] = self._run_starts.t[heads[sets_off] - len(self._origins)]
+        since_s = starts_t[:, None] - np.unique(starts_t[sets_off])
+        together = (since_s >= 0) & (since_s < QUICKEST_TURN_S)
+        return np.column_stack([sets_off & (tails == OUTSIDE), together]), [2, *[1] * together.shape[1]]
 
     @cached_property
     def _leaving_costs(self) -> Array:

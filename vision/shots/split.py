@@ -12,10 +12,10 @@ from vision.motion.movers import FREE_MM, SAME_PLACE_MM
 from vision.shots.analyse import SURE, Account
 from vision.shots.episode import Blobs, Detection, Episode, Presence
 from vision.shots.fates import Fate
+from vision.shots.linking import QUICKEST_TURN_S
 from vision.shots.tracks import BLOB_ERROR_MM, Track
 from vision.state.board import TrackedDisc
 
-QUICKEST_TURN_S = 0.5
 LEAD_S = 0.1  # the cut comes this long before the second flick
 
 

@@ -46,6 +46,7 @@ class Colours(ABC):
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
         self._played, self._closed = set(self.looks), False
+        self._blurred: set[Colour] = set()  # seen only on the move so far, mixed with the surface
         self._in_colour: dict[Colour, Array] | None = None  # the looks, kept while the camera is grey
 
     def forget_seats(self) -> None:
@@ -141,6 +142,13 @@ class CrokinoleColours(Colours):
                 gaps, key=lambda each: gaps[each] + AIM_WEIGHT * (earlier[each] - gaps[each]) - bonus * (each is habit)
             )
             sure = clear or (colour is habit if habit else lab is not None)
+        if len(self.looks) == 1 and colour in self.looks and self._seats and habit is None:
+            return colour, sure  # it may yet prove to be of a set that looks much the same, so it teaches nothing
+        if lab is not None and clear and colour in self._blurred:
+            self._blurred.remove(colour)
+            del self.looks[colour]
+        elif not clear and colour not in self.looks:
+            self._blurred.add(colour)
         if lab is not None and (clear or colour not in self.looks):
             self.learn(colour, lab)
         self.looks.setdefault(colour, np.array([50.0, 0, 0]))
@@ -167,7 +175,7 @@ class CrokinoleColours(Colours):
 
     def _is_new_set(self, lab: Array | None, gap: float, clear: bool, new_seat: bool) -> bool:
         if len(self.looks) == 1 and new_seat and self._seats:
-            return gap > OTHER_SET_NEW_SEAT or not clear
+            return gap > OTHER_SET_NEW_SEAT or not clear or bool(self._blurred)
         if len(self.looks) == 2:
             # In doubles the third seat is a partner's, whose disc may have stopped in glare.
             gap = self._gap_in_glare(lab)
