@@ -19,6 +19,11 @@ def hidden_mm(camera: Camera) -> Array:
     return np.minimum(FRAME_HEIGHT_MM * beyond_mm / abs(camera.position_mm[2]), 4 * FRAME_HEIGHT_MM)
 
 
+def shows_its_wall(camera: Camera) -> Array:
+    """Whether each side's inner wall looks at least as broad as it is high."""
+    return CARROM_HALF_MM - SIDES @ camera.position_mm[:2] > abs(camera.position_mm[2])
+
+
 def frame_distances(picture: Picture, view: View, expected_mm: Array, spread_mm: Array) -> Array:
     """For each side, the likeliest distance at which the colour changes along most of it, or NaN."""
     distances = []

@@ -8,7 +8,7 @@ from calibration.adjust import adjust_camera, no_prior
 from calibration.camera import Array, Camera
 from calibration.carrom.base import find_base, sight_print
 from calibration.carrom.circles import with_circles
-from calibration.carrom.frame import frame_distances, hidden_mm, sight_frame
+from calibration.carrom.frame import frame_distances, hidden_mm, shows_its_wall, sight_frame
 from calibration.carrom.pockets import QUARTER_MIDDLE, Pockets, find_pockets
 from calibration.fit import Fit
 from calibration.lens import camera_for
@@ -24,6 +24,7 @@ PLAIN_POCKET = 0.45
 POCKETS_MM = (CARROM_HALF_MM - 52, CARROM_HALF_MM + 12)  # how far along each axis their centres may be
 BEYOND_CHANCE = (0.3, 0.8)  # what a proof comes to on wood grain, and on a plain board
 POCKET_WEIGHT = 2.0
+BORNE_OUT = 0.45  # the mean proof of the base lines and of the third plainest pocket
 
 
 def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
@@ -59,7 +60,8 @@ def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
         votes_mm = sizes_mm[FRAME:POCKETS][true]
         if np.ptp(votes_mm) > 2 * POCKET_GAP_MM:
             votes_mm = np.append(votes_mm[np.argsort(np.abs(votes_mm - half_mm))[:2]], half_mm)
-        half_mm = float(np.median(votes_mm))
+        # Where a wall shows in full its top is too far out to mislead, and a shadow only ever lies inside its foot.
+        half_mm = float(sizes_mm[FRAME:POCKETS][true & shows_its_wall(camera)].max(initial=np.median(votes_mm)))
     scale = CARROM_HALF_MM / half_mm
     x, y, z = (scale * far_mm for far_mm in camera.translation_mm)
     camera, sizes_mm = replace(camera, translation_mm=(x, y, z)), scale * sizes_mm
@@ -74,7 +76,11 @@ def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
     # A picture frame has lines too, so they count only beside pockets or arrows.
     fittings = np.interp([np.sort(pockets.proof)[-2:].mean(), base.proof[2] if base else 0], BEYOND_CHANCE, (0, 1))
     proof = float(fittings.mean() * (1 + (base.proof[:2].mean() if base else 0)) / 2)
-    traced = (plain or true.any()) if base else pockets.proof.min() > PLAIN_POCKET
+    if base:
+        # A skewed fit can lie on half of the lines and on two pockets, but not on more of either.
+        traced = (plain or true.any()) and (base.proof[:2].mean() + np.sort(pockets.proof)[1]) / 2 > BORNE_OUT
+    else:
+        traced = pockets.proof.min() > PLAIN_POCKET
     return proof, judged(board, camera, seen, sizes_mm, 0 if traced else found.error_mm)
 
 

@@ -40,6 +40,19 @@ def test_a_carrom_board_in_play_is_measured(seed, tilt_deg, off_mm):
     assert furthest(fit.board.pockets_mm, true.board.pockets_mm) < 6
 
 
+@pytest.mark.parametrize(("seed", "tilt_deg"), [(20068, 60), (20135, 73)])
+def test_the_frames_shadow_does_not_set_the_scale_of_a_low_view(seed, tilt_deg, off_mm):
+    still = random_still(seed, Game.CARROM, tilt_deg)
+    assert off_mm(find_board(still.picture).camera, still.fit.camera) < 4
+
+
+@pytest.mark.parametrize(("seed", "tilt_deg"), [(20040, 5), (20141, 65)])
+def test_a_worn_carrom_board_is_fitted_well_or_with_a_doubt(seed, tilt_deg, off_mm):
+    still = random_still(seed, Game.CARROM, tilt_deg, worn=True)
+    fit = find_board(still.picture)
+    assert fit.doubt or off_mm(fit.camera, still.fit.camera) < 8
+
+
 def test_a_carrom_board_with_no_print_is_found_by_its_frame_and_pockets(filmed, off_mm):
     stage, true = filmed(Game.CARROM)
     picture = stage.picture([])

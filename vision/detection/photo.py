@@ -45,7 +45,7 @@ class PhotoReading:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(doubt.sentence for doubt in self.doubts)
+        return tuple(dict.fromkeys(doubt.sentence for doubt in self.doubts))
 
 
 def read_photo(picture_bgr: Array, game: Game | None = None) -> PhotoReading:
