@@ -248,7 +248,8 @@ class CarromJudge(Judge[CarromRules]):
             for other in with_another_exit(reading):
                 if followed(other_call := ruled(offences, other)):
                     return other_call, other.doubts
-        if not (play.next and followed(call)):
+        # A coin that was overlooked is missing from every board alike, until a stroke moves it.
+        if not (play.next and followed(call)) or _found_by_next_stroke(play):
             reading = replace(reading, doubts=reading.doubts + reading.open_questions)
         if not (reading.doubtful or MEASURED.intersection(offences)) or followed(call):
             return call, reading.doubts
@@ -288,7 +289,7 @@ class CarromJudge(Judge[CarromRules]):
         if as_ruled is not None and counts(lying) == left:
             disturbed = play.shot and not play.excused and geometry.disturbed(after, lying)
             return as_ruled, (wording.BOARD_DIFFERS,) if disturbed else ()
-        late = pieces_only(just_in_time(play.next.shot)) if play.next and play.next.shot else ()
+        late = _found_by_next_stroke(play)
         if order.marks and counts(lying + late) == left:
             return lying + late, ()
         explained = counts(lying) == left + overdue or (not order.marks and counts(lying) == counts(after))
@@ -309,3 +310,7 @@ class CarromJudge(Judge[CarromRules]):
     def _left(self) -> tuple[int, ...]:
         left = self.ledger.left
         return tuple(left[colour] if colour else sum(left[coin] for coin in COINS) for colour in self.ledger.colours)
+
+
+def _found_by_next_stroke(play: Play) -> Discs:
+    return pieces_only(just_in_time(play.next.shot)) if play.next and play.next.shot else ()

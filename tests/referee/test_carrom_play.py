@@ -129,6 +129,17 @@ def test_a_coin_that_may_have_gone_down_but_shows_again_did_not():
     assert (play.last.pocketed, play.match.now.seat) == ((), 1)
 
 
+@pytest.mark.parametrize("turns_up", [False, True])
+def test_a_coin_that_may_have_gone_down_is_flagged_if_the_next_stroke_turns_one_up(turns_up):
+    play = Carrom()
+    play.strike(0, WHITE, WHITE)
+    seen, guessed = play.log[-1].exits
+    play.log[-1] = replace(play.log[-1], exits=(seen, replace(guessed, certainty=Certainty.POSSIBLE)))
+    play.strike(0)
+    play.log[-1] = replace(play.log[-1], after=play.log[-1].after + (Disc(999, WHITE, (0, 0)),) * turns_up)
+    assert (0 in play.unsure) == turns_up
+
+
 def test_a_coin_missed_in_the_opening_cluster_raises_no_flag():
     play = Carrom()
     play.strike(0)
