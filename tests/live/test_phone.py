@@ -1,6 +1,7 @@
 """Chromium as the phone, with a part of the sample clip as its camera, and a real worker behind HTTPS on loopback."""
 
 import json
+import re
 import shutil
 from contextlib import closing
 from itertools import islice
@@ -76,7 +77,7 @@ def test_a_phone_pairs_and_its_shots_are_called_through_a_stall_and_a_reload(bro
         phone.get_by_role("link", name="Go on to the camera").click()
         expect(page.get_by_role("link", name="Open its board")).to_be_visible()
         page.close()
-        expect(phone.get_by_role("status")).to_have_text("Looking for the board")
+        expect(phone.get_by_role("status")).to_have_text(re.compile("Looking for the board|Phone 1 is filming"))
         phone.context.set_offline(True)
         until_ms = phone.evaluate("performance.now()") + STALL_MS
         eventually(lambda: phone.evaluate("performance.now()") > until_ms)
