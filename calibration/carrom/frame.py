@@ -15,13 +15,18 @@ STATIONS = 24
 
 def hidden_mm(camera: Camera) -> Array:
     """How much of the surface each side of the frame hides, from a camera that is beyond it."""
-    beyond_mm = np.maximum(SIDES @ camera.position_mm[:2] - CARROM_HALF_MM, 0)
+    beyond_mm = np.maximum(_beyond_mm(camera), 0)
     return np.minimum(FRAME_HEIGHT_MM * beyond_mm / abs(camera.position_mm[2]), 4 * FRAME_HEIGHT_MM)
 
 
 def shows_its_wall(camera: Camera) -> Array:
     """Whether each side's inner wall looks at least as broad as it is high."""
-    return CARROM_HALF_MM - SIDES @ camera.position_mm[:2] > abs(camera.position_mm[2])
+    return -_beyond_mm(camera) > abs(camera.position_mm[2])
+
+
+def _beyond_mm(camera: Camera) -> Array:
+    """How far outside each side the camera stands; negative if it is on the board's side of it."""
+    return SIDES @ camera.position_mm[:2] - CARROM_HALF_MM
 
 
 def frame_distances(picture: Picture, view: View, expected_mm: Array, spread_mm: Array) -> Array:

@@ -73,12 +73,13 @@ def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
     if base:
         board = replace(board, base_lines_mm=(float(sizes_mm[INNER]), float(sizes_mm[OUTER])))
         board = with_circles(board, picture, camera, base.ink)
+    pocket_proofs, lines_proof = np.sort(pockets.proof), base.proof[:2].mean() if base else 0
     # A picture frame has lines too, so they count only beside pockets or arrows.
-    fittings = np.interp([np.sort(pockets.proof)[-2:].mean(), base.proof[2] if base else 0], BEYOND_CHANCE, (0, 1))
-    proof = float(fittings.mean() * (1 + (base.proof[:2].mean() if base else 0)) / 2)
+    fittings = np.interp([pocket_proofs[-2:].mean(), base.proof[2] if base else 0], BEYOND_CHANCE, (0, 1))
+    proof = float(fittings.mean() * (1 + lines_proof) / 2)
     if base:
         # A skewed fit can lie on half of the lines and on two pockets, but not on more of either.
-        traced = (plain or true.any()) and (base.proof[:2].mean() + np.sort(pockets.proof)[1]) / 2 > BORNE_OUT
+        traced = (plain or true.any()) and (lines_proof + pocket_proofs[1]) / 2 > BORNE_OUT
     else:
         traced = pockets.proof.min() > PLAIN_POCKET
     return proof, judged(board, camera, seen, sizes_mm, 0 if traced else found.error_mm)

@@ -46,7 +46,6 @@ class Colours(ABC):
         self.looks = {colour: _lab_of(code) for colour, code in palette}
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
         self._played, self._closed = set(self.looks), False
-        self._blurred: set[Colour] = set()  # seen only on the move so far, mixed with the surface
         self._in_colour: dict[Colour, Array] | None = None  # the looks, kept while the camera is grey
 
     def forget_seats(self) -> None:
@@ -118,6 +117,10 @@ class CrokinoleColours(Colours):
     USUAL_SETS = 2
     SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
 
+    def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
+        super().__init__(board, palette)
+        self._blurred: set[Colour] = set()  # seen only on the move so far, mixed with the surface
+
     def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
         if sightings and not self.looks:
             sets = split(np.array([each.even_lab for each in sightings]), OTHER_SET)
@@ -142,7 +145,7 @@ class CrokinoleColours(Colours):
                 gaps, key=lambda each: gaps[each] + AIM_WEIGHT * (earlier[each] - gaps[each]) - bonus * (each is habit)
             )
             sure = clear or (colour is habit if habit else lab is not None)
-        if len(self.looks) == 1 and colour in self.looks and self._seats and habit is None:
+        if colour in self.looks and self._expects_second_set(new_seat=habit is None):
             return colour, sure  # it may yet prove to be of a set that looks much the same, so it teaches nothing
         if lab is not None and clear and colour in self._blurred:
             self._blurred.remove(colour)
@@ -173,8 +176,12 @@ class CrokinoleColours(Colours):
         washed = [look + share * (GLARE_LAB - look) for look in self.looks.values() for share in WASHED_SHARES]
         return float(colour_gaps([lab], washed).min())
 
+    def _expects_second_set(self, new_seat: bool) -> bool:
+        """Whether only one set has been met, and this shot comes from another seat than those before it."""
+        return len(self.looks) == 1 and new_seat and bool(self._seats)
+
     def _is_new_set(self, lab: Array | None, gap: float, clear: bool, new_seat: bool) -> bool:
-        if len(self.looks) == 1 and new_seat and self._seats:
+        if self._expects_second_set(new_seat):
             return gap > OTHER_SET_NEW_SEAT or not clear or bool(self._blurred)
         if len(self.looks) == 2:
             # In doubles the third seat is a partner's, whose disc may have stopped in glare.
