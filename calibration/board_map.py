@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Board, CarromBoard, CrokinoleBoard, Game
+from referee.model.board import Board, CarromBoard, CrokinoleBoard, Game
 
 VIEW_PX = 192
 STRIDE = 8  # pixels to a block, for which the net gives one answer

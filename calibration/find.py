@@ -13,7 +13,7 @@ from calibration.fit import BoardNotFound, Fit
 from calibration.locate import Alignment, Guess, aligned, assumed, guesses
 from calibration.picture import Picture
 from calibration.plane import BOARD_MM, Plane, apart_mm, px_per_mm, turned, upright
-from referee.board import Game
+from referee.model.board import Game
 
 SMALLEST_PX = 60  # radius; on a smaller board no disc could be read
 LONGEST = 12  # times its breadth: a longer picture is a mere strip

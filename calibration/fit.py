@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from calibration.camera import Camera
-from referee.board import Board
-from referee.refusal import Refusal
+from referee.model.board import Board
+from referee.model.refusal import Refusal
 
 
 class BoardNotFound(Refusal):

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array, Camera
-from referee.board import Board, CarromBoard
+from referee.model.board import Board, CarromBoard
 
 # One camera can't measure these, so they are those of a usual board. Heights are above the surface.
 FRAME_HEIGHT_MM = 19.0

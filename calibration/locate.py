@@ -25,7 +25,7 @@ from calibration.camera import Array
 from calibration.nets import ask, scores_of
 from calibration.picture import Picture
 from calibration.plane import BOARD_MM, Plane, View, across, apart_mm, directions, upright
-from referee.board import Game
+from referee.model.board import Game
 
 WEIGHTS = Path(__file__).with_name("board.onnx")
 GAMES = (Game.CROKINOLE, Game.CARROM)  # in the order of the net's outputs

@@ -9,7 +9,7 @@ from calibration.fit import BoardNotFound, Fit
 from calibration.lens import camera_for
 from calibration.plane import CORNERS, across, px_per_mm, square_at
 from calibration.quality import advice_on
-from referee.board import SHOOTING_LINE_MM, Board, CarromBoard, CrokinoleBoard, Game
+from referee.model.board import SHOOTING_LINE_MM, Board, CarromBoard, CrokinoleBoard, Game
 
 SNAP_MM = 30.0  # lines further than this from where the handles put them are not the ones that the person meant
 HANDLE_ERROR_PX = 3.0  # of a careful drag

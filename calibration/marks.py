@@ -6,7 +6,7 @@ from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.plane import across, directions
 from calibration.trace import DIAGONALS, SIDES, Curve
-from referee.board import Board, CarromBoard, CrokinoleBoard
+from referee.model.board import Board, CarromBoard, CrokinoleBoard
 
 
 def centre_px(fit: Fit) -> Array:

@@ -7,7 +7,7 @@ from calibration.fit import Fit
 from calibration.hidden import behind_rail, outside_picture
 from calibration.plane import px_per_mm
 from calibration.trace import Sightings
-from referee.board import Board, CrokinoleBoard
+from referee.model.board import Board, CrokinoleBoard
 
 LEAST_ERROR_MM = 0.15
 MEAN_TO_DEVIATION = 1.4

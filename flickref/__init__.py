@@ -3,7 +3,7 @@
 import logging
 
 from flickref.api import Disc, Match, Photo, Round, Shot, read_match, review_video, score_picture
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 __all__ = ["Disc", "Match", "Photo", "Refusal", "Round", "Shot", "read_match", "review_video", "score_picture"]
 

@@ -92,7 +92,7 @@ class Match(TypedDict):
 def score_picture(picture: FilePath, *, game: GameName | None = None) -> Photo:
     """Score one photo."""
     from flickref.photo import photo_json
-    from referee.board import Game
+    from referee.model.board import Game
     from vision.detection.photo import read_photo
     from vision.sources.photo import load_photo
 
@@ -114,8 +114,8 @@ def review_video(
     from flickref.cli.options import chosen_rules
     from flickref.review.recording import ReviewRequest, review
     from flickref.store import Store
-    from referee.board import Game
-    from referee.log import Setup
+    from referee.model.board import Game
+    from referee.model.log import Setup
     from vision.sources.chapters import with_later_chapters
 
     setup = Setup(chosen_rules(fspath(rules) if rules else None), players, discs)

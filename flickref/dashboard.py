@@ -18,15 +18,15 @@ from flickref.live.awake import stay_awake
 from flickref.live.manager import BoardManager
 from flickref.live.phones import PhonePairings
 from flickref.live.recorder import MatchDefaults
-from flickref.services.facade import Services
-from flickref.services.photos import Busy
+from flickref.matches.photos import Busy
+from flickref.services import Services
 from flickref.store import NoSuchMatch, Store, StoreError
-from webui import phones
 from webui.access import Access
 from webui.app import create_app
 from webui.camera_server import CameraServer
 from webui.pages import add_pages
 from webui.requests import Refused
+from webui.routes import phones
 from webui.server import Server
 
 ANY_PORT = 0

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from calibration import marks
 from calibration.camera import Array
-from referee.board import Colour, CrokinoleBoard
-from referee.colours import CROKINOLE_COLOURS, USUAL_PALETTE
+from referee.model.board import Colour, CrokinoleBoard
+from referee.text.colours import CROKINOLE_COLOURS, USUAL_PALETTE
 from vision.detection.photo import PhotoDisc, PhotoReading
 
 DRAWN_PX = (1000, 2400)  # a drawing's longer side: enough to letter a small photo, and no more than a screen shows

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from flickref import log_file
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 # Forking a process that has threads can deadlock, and macOS's cameras refuse it.
 SPAWN = multiprocessing.get_context("spawn")

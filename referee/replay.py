@@ -3,21 +3,21 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from referee import log
-from referee.commentary import with_commentary
-from referee.crokinole.late_hands import allow_for_late_hands
-from referee.crokinole.turns import sift
-from referee.descriptions import description
-from referee.history import History, history
-from referee.log_reader import read_timeline
-from referee.match import Match, Now, Round, Step
-from referee.observed import Shot
-from referee.occlusions import restore_hidden_discs
-from referee.players import Places, latest_places, renumbered
-from referee.rules import DEFAULT_RULES, CrokinoleRules, Rules
-from referee.scoring import Seatings, judge_match
-from referee.seating import Seating, find_seating
-from referee.timeline import Timeline
+from referee.analysis.commentary import with_commentary
+from referee.inference.crokinole.late_hands import allow_for_late_hands
+from referee.inference.crokinole.turns import sift
+from referee.inference.occlusions import restore_hidden_discs
+from referee.inference.players import Places, latest_places, renumbered
+from referee.inference.seating import Seating, find_seating
+from referee.log.history import History, history
+from referee.log.reader import read_timeline
+from referee.log.timeline import Timeline
+from referee.model import log
+from referee.model.match import Match, Now, Round, Step
+from referee.model.observed import Shot
+from referee.model.settings import DEFAULT_RULES, CrokinoleRules, Rules
+from referee.rules.scoring import Seatings, judge_match
+from referee.text.descriptions import description
 
 _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict)
 

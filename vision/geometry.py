@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from referee.board import Board, CarromBoard
+from referee.model.board import Board, CarromBoard
 from vision.detection.circle import unit_circle
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from statistics import median
 from typing import Any
 
-from referee.board import Board, CarromBoard, Colour, Disc, Point
-from referee.observed import Calibrated, Gap, Observation, Palette, Settled, Shot
+from referee.model.board import Board, CarromBoard, Colour, Disc, Point
+from referee.model.observed import Calibrated, Gap, Observation, Palette, Settled, Shot
 from vision.detection.checker import NEAR_CERTAIN
 from vision.frame import Frame
 from vision.scene import Scene

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from calibration.fit import Fit
-from referee.board import Game
-from referee.observed import Gap, Observation
+from referee.model.board import Game
+from referee.model.observed import Gap, Observation
 from vision.frame import Frame
 from vision.shots.segmenter import Explain
 from vision.status import Status

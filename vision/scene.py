@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import Fit
-from referee.board import Board
+from referee.model.board import Board
 from vision.detection.finder import DiscFinder
 from vision.frame import Frame
 from vision.geometry import as_points, distances, lengths

@@ -12,8 +12,8 @@ from calibration.find import find_board
 from calibration.fit import BoardNotFound, Fit
 from calibration.follow import REMEMBERED_MM, Follower, Motion, refit, shifted
 from calibration.plane import Plane, apart_mm, plane_of
-from referee.board import Game
-from referee.observed import Calibrated, Gap, Observation, Settled, Shot
+from referee.model.board import Game
+from referee.model.observed import Calibrated, Gap, Observation, Settled, Shot
 from vision.frame import Frame
 from vision.geometry import lengths
 from vision.motion.registration import Registration

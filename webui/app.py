@@ -8,7 +8,7 @@ from flask import Blueprint, Flask, Response, make_response, render_template, re
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, RequestEntityTooLarge
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 from webui import display, forms
 from webui.access import COOKIE, Access, anyone
 from webui.requests import MOST_BODY_BYTES, Refused

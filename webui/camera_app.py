@@ -7,7 +7,7 @@ from typing import Protocol
 from flask import Flask, Response, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 from webui.access import Allowance
 from webui.app import HEADERS
 from webui.requests import Refused, field

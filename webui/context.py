@@ -10,8 +10,8 @@ from webui import forms
 
 if TYPE_CHECKING:
     from flickref.live.manager import BoardManager
-    from flickref.services.facade import Services
-    from flickref.services.receipts import Receipt
+    from flickref.matches.receipts import Receipt
+    from flickref.services import Services
     from flickref.store import StoredMatch
 
 services = cast("Services", LocalProxy(lambda: current_app.extensions["services"]))

@@ -5,9 +5,9 @@ from itertools import pairwise
 from math import atan2, cos, degrees, dist, sin, tau
 from typing import Any
 
-from referee.board import Board, CarromBoard, Colour, CrokinoleBoard, Game, Point
-from referee.crokinole.zones import RING_POINTS
-from referee.match import Match, Piece
+from referee.model.board import Board, CarromBoard, Colour, CrokinoleBoard, Game, Point
+from referee.model.match import Match, Piece
+from referee.rules.crokinole.zones import RING_POINTS
 from webui import words
 from webui.display import tint
 

@@ -11,7 +11,7 @@ from uuid import uuid4
 from flask import Response, g, redirect, request, send_file
 from flask.typing import ResponseReturnValue
 
-from referee.board import Game, Point
+from referee.model.board import Game, Point
 from webui.requests import Refused, numbers, parsed
 
 Choice = TypeVar("Choice", bound=StrEnum)

@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING
 
 from flask import Flask
 
-from referee.house_rules import SUMMARIES, TITLES
-from referee.practice import practice
-from referee.statistics import shot_map
-from webui import cameras, cards, club, drawings, events, fixes, games, matches, photos, play, reviews, setup, words
+from referee.analysis.practice import practice
+from referee.analysis.statistics import shot_map
+from referee.rules.house_rules import SUMMARIES, TITLES
+from webui import drawings, words
+from webui.routes import cameras, cards, club, events, fixes, games, matches, photos, play, reviews, setup
 
 if TYPE_CHECKING:
     from flickref.live.manager import BoardManager
-    from flickref.services.facade import Services
+    from flickref.services import Services
 
 
 def add_pages(app: Flask, services: "Services", manager: "BoardManager") -> None:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from flask import request
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 MOST_BODY_BYTES = 64 * 2**20  # twice a 48-megapixel photo; a recording is sent in slices
 MOST_JSON_BYTES = 2**20

@@ -1,10 +1,10 @@
 """How the pages name and colour a match's things. The sentences of a ruling are the referee's."""
 
-from referee.board import Colour, Game
-from referee.colours import CROKINOLE_COLOURS, USUAL_PALETTE, set_names
-from referee.house_rules import TITLES
-from referee.match import JudgedShot, Match, Piece, Round
-from referee.rules import RULE_SETS, Rules
+from referee.model.board import Colour, Game
+from referee.model.match import JudgedShot, Match, Piece, Round
+from referee.model.settings import RULE_SETS, Rules
+from referee.rules.house_rules import TITLES
+from referee.text.colours import CROKINOLE_COLOURS, USUAL_PALETTE, set_names
 
 CARROM_COLOURS = (Colour.WHITE, Colour.BLACK, Colour.QUEEN)
 

@@ -9,7 +9,7 @@ from calibration.camera import Array, Camera
 from calibration.picture import Picture
 from calibration.plane import directions, px_per_mm
 from calibration.trace import DIAGONALS
-from referee.board import CarromBoard
+from referee.model.board import CarromBoard
 
 USUAL = CarromBoard()
 REACH_MM, KNOT_MM = 320, 8  # places this far apart are projected, and those between interpolated

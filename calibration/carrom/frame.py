@@ -7,7 +7,7 @@ from calibration.hidden import FRAME_HEIGHT_MM
 from calibration.picture import Picture
 from calibration.plane import View, across
 from calibration.trace import SIDES, Curve, Profiles, Sightings, likeliest_step
-from referee.board import CARROM_HALF_MM
+from referee.model.board import CARROM_HALF_MM
 
 CLEAR_SHARE = 0.78  # of a side, between its pockets
 STATIONS = 24

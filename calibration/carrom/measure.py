@@ -16,7 +16,7 @@ from calibration.locate import Alignment
 from calibration.picture import Picture
 from calibration.quality import judged
 from calibration.trace import DIAGONALS, Sightings
-from referee.board import CARROM_HALF_MM, CarromBoard
+from referee.model.board import CARROM_HALF_MM, CarromBoard
 
 INNER, OUTER, ARROWS, FRAME, POCKETS = 0, 1, 2, 3, 7  # the curves; the frame has one for each side
 POCKET_GAP_MM = 2.0  # usual, between a pocket and the frame

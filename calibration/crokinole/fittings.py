@@ -11,7 +11,7 @@ from calibration.crokinole.rings import Rings
 from calibration.picture import Picture
 from calibration.plane import View, directions, plane_of
 from calibration.trace import Curve, likeliest_step, ridges
-from referee.board import CrokinoleBoard
+from referee.model.board import CrokinoleBoard
 
 LINE_ANGLES = 1440
 PLAIN_LINES = 4.0  # times the usual level of their tally, for quadrant lines to be believed

@@ -16,7 +16,7 @@ from calibration.picture import Picture
 from calibration.plane import apart_mm, directions, plane_of, px_per_mm, rightward, turned
 from calibration.quality import judged
 from calibration.trace import NOTHING_SEEN, Curve, Profiles, Sightings
-from referee.board import SHOOTING_LINE_MM, CrokinoleBoard
+from referee.model.board import SHOOTING_LINE_MM, CrokinoleBoard
 
 USUAL = CrokinoleBoard()
 EDGE, QUADRANTS = 3, 4  # their curves, after the three rings

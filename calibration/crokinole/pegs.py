@@ -9,7 +9,7 @@ from calibration.camera import Array, Camera
 from calibration.locate import Alignment, Landmarks
 from calibration.picture import Picture
 from calibration.plane import across, directions, px_per_mm
-from referee.board import CrokinoleBoard
+from referee.model.board import CrokinoleBoard
 
 ANGLES = 360
 HEIGHTS_MM = (0, 4, 8, 12)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from referee.board import Game
-from referee.refusal import Refusal
+from referee.model.board import Game
+from referee.model.refusal import Refusal
 
 if TYPE_CHECKING:
-    from referee.rules import Rules
+    from referee.model.settings import Rules
 
 MOST_DISCS = 24  # twice what any rule set gives a side
 USUAL_PORT = 8620
@@ -49,7 +49,7 @@ def add_match(parser: argparse.ArgumentParser) -> None:
 
 def chosen_rules(given: str | None) -> "Rules | None":
     """What `--rules` names: a rule set, or a house-rules file."""
-    from referee.house_rules import LONGEST_TEXT, named_rules, parse_rules
+    from referee.rules.house_rules import LONGEST_TEXT, named_rules, parse_rules
 
     if given is None:
         return None

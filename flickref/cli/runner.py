@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from flickref import libraries
 from flickref.cli import commands, terminal
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 FAULT, REFUSED, INTERRUPTED = 1, 2, 130
 

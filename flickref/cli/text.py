@@ -3,8 +3,8 @@
 from flickref.cli.terminal import plain, table
 from flickref.exports.text import by_side, remark, shooter, verdict
 from flickref.store import StoredMatch
-from referee.match import Match, Round
-from referee.wording import clock_time
+from referee.model.match import Match, Round
+from referee.text.wording import clock_time
 
 
 def match_text(stored: StoredMatch) -> str:

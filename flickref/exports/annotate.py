@@ -9,6 +9,7 @@ from math import ceil, floor
 from pathlib import Path
 
 from flickref.exports import cuts
+from flickref.exports.clips import NO_REPLAYS, Progress, clip_frames, pictures_of, recording_of, shot_of, whole_span_s
 from flickref.exports.cuts import Cut, EditList
 from flickref.exports.match_json import calibration_at
 from flickref.exports.overlay import story
@@ -17,14 +18,13 @@ from flickref.exports.overlay.tracks import draw_tracks
 from flickref.exports.sound import sound_of
 from flickref.exports.video import write_video
 from flickref.exports.yuv import Canvas, Form
-from flickref.review.clips import NO_REPLAYS, Progress, clip_frames, pictures_of, recording_of, shot_of, whole_span_s
 from flickref.store import Store, StoredMatch
 from flickref.store.stored import Span
-from referee.match import JudgedShot
-from referee.observed import Calibrated
-from referee.refusal import Refusal
+from referee.model.match import JudgedShot
+from referee.model.observed import Calibrated
+from referee.model.refusal import Refusal
 from vision.frame import Frame
-from vision.sources.ahead import read_ahead
+from vision.sources.prefetch import read_ahead
 from vision.sources.recording import Recording
 
 REPLAY_RATE = 30  # frames a second that a video of live play is said to have; each frame keeps its own time

@@ -17,11 +17,11 @@ from flickref.store.codec import decode, encode, structure
 from flickref.store.players import numbered_names
 from flickref.store.stored import Span
 from flickref.store.summaries import rows_for
-from referee.checks import check
-from referee.log import Entry, Names, Rejudge, Setup
-from referee.match import Match
-from referee.observed import Calibrated, Palette
-from referee.refusal import Refusal
+from referee.corrections.checks import check
+from referee.model.log import Entry, Names, Rejudge, Setup
+from referee.model.match import Match
+from referee.model.observed import Calibrated, Palette
+from referee.model.refusal import Refusal
 from vision.sources.decode import MOST_VIDEO_PIXELS
 
 FORMAT = 2

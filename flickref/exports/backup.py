@@ -9,7 +9,7 @@ from flickref.store import Store, StoreError
 from flickref.store.database import FILE_NAME, try_lock
 from flickref.store.errors import explained
 from flickref.store.files import FileKind
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 MARKER = "unfinished-flickref-backup"  # a file that says whose the folder is, and is locked while the backup runs
 LAST_PLACE = "last backup place"  # a setting

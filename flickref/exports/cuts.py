@@ -8,8 +8,8 @@ from itertools import pairwise
 from flickref.exports.chapters import Chapter
 from flickref.exports.overlay.story import Caption, round_word
 from flickref.store.stored import Span
-from referee.board import Colour, Game
-from referee.match import JudgedShot, Match
+from referee.model.board import Colour, Game
+from referee.model.match import JudgedShot, Match
 
 BEFORE_S, AFTER_S = 1.5, 1.2  # shown before a flick, and after the discs stop
 SHORTEST_WAIT_S = 1.5  # cutting out less would only look like a stutter

@@ -5,10 +5,10 @@ from typing import Any
 
 from calibration.camera import Camera
 from flickref.store import StoredMatch
-from referee.board import Game
-from referee.log import Entry
-from referee.match import JudgedShot, Piece, Round
-from referee.observed import Calibrated
+from referee.model.board import Game
+from referee.model.log import Entry
+from referee.model.match import JudgedShot, Piece, Round
+from referee.model.observed import Calibrated
 
 Json = dict[str, Any]
 

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from flickref import log_file
 from flickref.exports.archive import archive_json, read_archive, without_names
+from flickref.exports.clips import clip_frames, frames_of, shot_of
 from flickref.exports.match_json import calibration_at
-from flickref.live.pictures import CLIP_SIDE_PX, jpeg
-from flickref.review.clips import clip_frames, frames_of, shot_of
+from flickref.jpegs import CLIP_SIDE_PX, jpeg
 from flickref.store import Store
 from flickref.store.replays import Clip, read_clip, write_clip
-from referee.log import Entry
-from referee.observed import Gap, Observation
-from referee.refusal import Refusal
+from referee.model.log import Entry
+from referee.model.observed import Gap, Observation
+from referee.model.refusal import Refusal
 from vision.frame import Frame
 from vision.sources.files import head_of
 from vision.sources.frames import PictureFrame

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from flickref.exports.text import shooter
 from flickref.store import StoredMatch
-from referee.board import Game
-from referee.club.standings import Result, Standing
+from referee.analysis.standings import Result, Standing
+from referee.model.board import Game
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 STANDING_COLUMNS = ("rank", "player", "played", "won", "drawn", "lost", "points", "twenties")

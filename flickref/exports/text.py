@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from referee.match import JudgedShot, Match
+from referee.model.match import JudgedShot, Match
 
 
 def shooter(match: Match, shot: JudgedShot) -> str:

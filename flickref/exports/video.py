@@ -12,8 +12,8 @@ from calibration.camera import Array
 from flickref.exports import sound
 from flickref.exports.chapters import Chapter, set_chapters
 from flickref.exports.yuv import Canvas, Form
-from referee.observed import Gap
-from referee.refusal import Refusal
+from referee.model.observed import Gap
+from referee.model.refusal import Refusal
 from vision.frame import Frame
 from vision.sources.decode import video_of
 from vision.sources.recording import Recording

@@ -14,19 +14,19 @@ import cv2
 from calibration.camera import Camera
 from calibration.fit import Fit
 from calibration.manual import fit_from_handles, handles_px
+from flickref.club.match_links import CameraSeating
 from flickref.exports.match_json import Json, match_json
 from flickref.live.messages import Ended, Failed, Handled, Order, Preview, Report, Seen, ShotClip, Watched, WorkerConfig
 from flickref.live.recorder import MatchRecorder, last_of
 from flickref.live.supervisor import WorkerSupervisor
-from flickref.services.editing import amend
-from flickref.services.events.tying import CameraSeating
-from flickref.services.receipts import Receipt, board_id, once
+from flickref.matches.editing import amend
+from flickref.matches.receipts import Receipt, board_id, once
 from flickref.store import StoredMatch, StoreError
 from flickref.store.summaries import DEMO
-from referee.board import Game, Point
-from referee.log import Pause
-from referee.observed import Calibrated, Gap, Observation, Palette, Shot
-from referee.refusal import Refusal
+from referee.model.board import Game, Point
+from referee.model.log import Pause
+from referee.model.observed import Calibrated, Gap, Observation, Palette, Shot
+from referee.model.refusal import Refusal
 from vision.sources.address import Kind, kind_of, shown
 from vision.sources.health import Health
 from vision.sources.photo import decode_photo

@@ -11,10 +11,10 @@ from flickref.exports.match_json import Json
 from flickref.live.board import LiveBoard
 from flickref.live.probe import CameraProbe, probe_camera
 from flickref.live.recorder import MatchDefaults, MatchRecorder, resumable
-from flickref.services.receipts import Receipt, board_id, once
+from flickref.matches.receipts import Receipt, board_id, once
 from flickref.store import Store, StoredMatch
 from flickref.store.summaries import DEMO
-from referee.board import Game
+from referee.model.board import Game
 from vision.sources.address import Kind, kind_of, shown, stream_url
 from vision.sources.cameras import camera_named, list_cameras
 from vision.sources.recording import Recording

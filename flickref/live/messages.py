@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from calibration.fit import Fit
-from referee.board import Game
-from referee.observed import Observation
+from referee.model.board import Game
+from referee.model.observed import Observation
 from vision.sources.health import Health
 from vision.sources.phone import Upload
 from vision.status import Status

@@ -13,13 +13,13 @@ from flickref.live.board import LiveBoard
 from flickref.live.manager import MOST_BOARDS, BoardManager
 from flickref.live.recorder import last_of, resumable
 from flickref.store import Store
-from referee.board import CrokinoleBoard
-from referee.observed import Calibrated
+from referee.model.board import CrokinoleBoard
+from referee.model.observed import Calibrated
 from vision.sources.phone import read_upload
 from vision.status import Activity
 from webui.camera_app import Json
-from webui.phones import PairedPhone
 from webui.requests import Refused
+from webui.routes.phones import PairedPhone
 
 TOKENS = "phone tokens"  # a setting in the store: each phone's token, by its name
 SENDING_S = 5.0  # a phone that was heard from within this still has its board

@@ -7,10 +7,10 @@ from functools import partial
 
 from calibration.find import find_board
 from calibration.fit import BoardNotFound
-from flickref.live.pictures import jpeg
+from flickref.jpegs import jpeg
 from flickref.subprocesses import call_in_subprocess
-from referee.board import Game
-from referee.refusal import Refusal
+from referee.model.board import Game
+from referee.model.refusal import Refusal
 from vision.sources.live import open_live
 from vision.sources.macos import ANSWER_S
 from vision.sources.stream import OPEN_S, READ_S

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TypeVar
 
-from flickref.services import series
-from flickref.services.editing import setup_of, split_off
-from flickref.services.joining import following
+from flickref.matches import series
+from flickref.matches.editing import setup_of, split_off
+from flickref.matches.joining import following
 from flickref.store import Store, StoredMatch, StoreError
 from flickref.store.codec import decode, encode
-from referee.board import Game
-from referee.log import Entry, Setup
-from referee.observed import Calibrated, Gap, Observation, Settled, Shot
-from referee.rules import DEFAULT_RULES
+from referee.model.board import Game
+from referee.model.log import Entry, Setup
+from referee.model.observed import Calibrated, Gap, Observation, Settled, Shot
+from referee.model.settings import DEFAULT_RULES
 
 RESUME_S = 6 * 3600.0  # a match left for longer belongs to another night
 

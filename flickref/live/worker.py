@@ -13,11 +13,11 @@ from multiprocessing.connection import Connection
 from threading import Lock, Thread
 
 from calibration.fit import BoardNotFound
+from flickref.jpegs import Jpegs, RecentFrames, jpeg
 from flickref.libraries import reuse_memory
 from flickref.live.messages import Ended, Failed, Handled, Preview, Report, Seen, ShotClip, Stop, Watched, WorkerConfig
-from flickref.live.pictures import Jpegs, RecentFrames, jpeg
-from referee.observed import Gap, Shot
-from referee.refusal import Refusal
+from referee.model.observed import Gap, Shot
+from referee.model.refusal import Refusal
 from vision.frame import Frame
 from vision.pipeline import observe
 from vision.sources.live import LiveSource, open_live

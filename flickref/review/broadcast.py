@@ -7,9 +7,9 @@ repeat a shot too, so it must also be slower, or the board must have jumped back
 from collections.abc import Sequence
 from math import dist
 
-from referee.board import Disc
-from referee.log import Entry
-from referee.observed import Calibrated, Certainty, Gap, Settled, Shot, Way
+from referee.model.board import Disc
+from referee.model.log import Entry
+from referee.model.observed import Calibrated, Certainty, Gap, Settled, Shot, Way
 
 SHOTS_BACK = 6  # how old a replayed shot may be
 SAME_MM = 14.0  # between two cameras' readings of one disc

@@ -13,7 +13,7 @@ from uuid import uuid4
 
 from calibration.fit import BoardNotFound
 from flickref.subprocesses import SPAWN, Priority, running
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 Work = Callable[..., dict[str, Any]]  # its last argument takes the share done
 Outcome = tuple[str, Any]  # a job's last state, and its result

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from calibration.fit import BoardNotFound, Fit
 from flickref.exports import report
+from flickref.exports.clips import Progress, boundary_s, with_progress
 from flickref.review.broadcast import without_replays
-from flickref.review.clips import Progress, boundary_s, with_progress
 from flickref.review.slow_motion import found_slowness, observe_slowed, stated_slowness
-from flickref.rule_sets import game_asked_for
 from flickref.store import Store
+from flickref.store.rule_sets import game_asked_for
 from flickref.store.stored import Span
-from referee.board import Game
-from referee.cuts import split
-from referee.log import Entry, Setup
-from referee.observed import Calibrated, Gap, Observation
-from referee.refusal import Refusal
+from referee.corrections.cuts import split
+from referee.model.board import Game
+from referee.model.log import Entry, Setup
+from referee.model.observed import Calibrated, Gap, Observation
+from referee.model.refusal import Refusal
 from referee.replay import replay
 from vision.frame import Frame
 from vision.pipeline import observe

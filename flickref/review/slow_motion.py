@@ -10,11 +10,11 @@ from statistics import median, median_low
 import cv2
 
 from calibration.fit import BoardNotFound, Fit
-from flickref.review.clips import pictures_of
-from referee.board import Game
-from referee.log import Entry
-from referee.observed import Gap, Observation, Settled, Shot
-from referee.splicing import retimed
+from flickref.exports.clips import pictures_of
+from referee.log.splicing import retimed
+from referee.model.board import Game
+from referee.model.log import Entry
+from referee.model.observed import Gap, Observation, Settled, Shot
 from vision.frame import Frame
 from vision.pipeline import observe
 from vision.shots.segmenter import Explain

@@ -12,7 +12,7 @@ from uuid import uuid4
 from flickref.store import Store
 from flickref.store.errors import explained
 from flickref.store.files import FileKind
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 MOST_BYTES = 100 * 10**9  # four hours of a phone's 4K
 SPARE_BYTES = 10**9  # left free, so that an upload never stops live play from being stored

@@ -9,11 +9,11 @@ from typing import Any, TypeVar, get_args, get_origin
 
 from cattrs import BaseValidationError, Converter, transform_error
 
-from referee import log, observed
-from referee.board import Board, Game
-from referee.log import Entry
-from referee.refusal import Refusal
-from referee.rules import Rules
+from referee.model import log, observed
+from referee.model.board import Board, Game
+from referee.model.log import Entry
+from referee.model.refusal import Refusal
+from referee.model.settings import Rules
 
 T = TypeVar("T")
 

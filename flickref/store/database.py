@@ -8,7 +8,7 @@ from threading import RLock
 from typing import Any
 
 from flickref.store.errors import DAMAGED, VANISHED, StoreError, Unwritable, explained
-from flickref.store.schema import STEPS
+from flickref.store.migrations.schema import STEPS
 
 FILE_NAME = "flickref.db"
 LOCK_NAME = "live.lock"

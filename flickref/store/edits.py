@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from flickref.store.database import Database
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 CHANGED_SINCE = "That can't be taken back, because something that it changed has been changed again since."
 

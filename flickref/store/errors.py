@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 
 class StoreError(Refusal):

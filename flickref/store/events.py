@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from flickref.store.codec import structure, unstructure
 from flickref.store.database import Database
-from referee.club.plan import Plan
-from referee.club.teams import Meeting
-from referee.refusal import Refusal
+from referee.model.event_plan import Plan
+from referee.model.refusal import Refusal
+from referee.model.teams import Meeting
 
 IDLE_S = 12 * 3600.0  # an event that is left for longer waits until someone says that it goes on
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
-from referee.club.names import name_key, tidy_name
+from referee.model.names import name_key, tidy_name
 
 if TYPE_CHECKING:
     from flickref.store.database import Database

@@ -23,9 +23,9 @@ from flickref.store.players import PlayerTable, numbered_names
 from flickref.store.replays import Replays
 from flickref.store.stored import Span, StoredMatch
 from flickref.store.summaries import Summaries
-from referee.club.names import name_key
-from referee.log import Entry, Names
-from referee.refusal import Refusal
+from referee.model.log import Entry, Names
+from referee.model.names import name_key
+from referee.model.refusal import Refusal
 
 CACHED_MATCHES = 32  # every live board's, and a few that are being looked at
 LONGEST_KEY = 200

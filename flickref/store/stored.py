@@ -5,8 +5,8 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from referee.log import Entry
-from referee.match import Match
+from referee.model.log import Entry
+from referee.model.match import Match
 from referee.replay import replay
 
 Span = tuple[float, float]

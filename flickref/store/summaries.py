@@ -13,11 +13,11 @@ from flickref.store.database import Database
 from flickref.store.errors import StoreError
 from flickref.store.players import PlayerTable
 from flickref.store.stored import StoredMatch
-from referee.board import Game, Point
-from referee.club.series import is_best_of_three
-from referee.club.standings import scoring_name
-from referee.log import Ending
-from referee.statistics import Tally, Trace, shot_map, tallies, total
+from referee.analysis.series import is_best_of_three
+from referee.analysis.standings import scoring_name
+from referee.analysis.statistics import Tally, Trace, shot_map, tallies, total
+from referee.model.board import Game, Point
+from referee.model.log import Ending
 
 # The sources that are no camera or recording.
 BY_HAND, TYPED_IN, EVENT_CARD, DEMO = "Scored by hand", "Typed in", "Score card", "Demo"

@@ -8,7 +8,7 @@ from calibration import marks
 from calibration.find import find_board
 from calibration.fit import BoardNotFound
 from calibration.plane import apart_mm
-from referee.board import CrokinoleBoard, Game
+from referee.model.board import CrokinoleBoard, Game
 from tools.render.stage import Stage
 from tools.render.stills import random_still
 

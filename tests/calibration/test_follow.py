@@ -4,7 +4,7 @@ import pytest
 
 from calibration.follow import Follower, Motion, refit
 from calibration.plane import apart_mm
-from referee.board import Game
+from referee.model.board import Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.layouts import random_layout
 

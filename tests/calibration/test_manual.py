@@ -4,7 +4,7 @@ import pytest
 from calibration.fit import BoardNotFound
 from calibration.manual import fit_from_handles, handles_px
 from calibration.plane import apart_mm
-from referee.board import Game
+from referee.model.board import Game
 
 BLANK = np.full((600, 800, 3), 128, np.uint8)
 

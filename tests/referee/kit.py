@@ -4,13 +4,13 @@ from dataclasses import replace
 from itertools import count
 from math import cos, radians, sin
 
-from referee.actions import prepare
-from referee.board import CarromBoard, Colour, CrokinoleBoard, Disc
-from referee.carrom.geometry import rack
-from referee.log import Setup
-from referee.observed import Calibrated, Certainty, Contact, Exit, Palette, Path, Settled, Shot, Way
+from referee.corrections.actions import prepare
+from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Disc
+from referee.model.log import Setup
+from referee.model.observed import Calibrated, Certainty, Contact, Exit, Palette, Path, Settled, Shot, Way
+from referee.model.settings import RULE_SETS
 from referee.replay import replay
-from referee.rules import RULE_SETS
+from referee.rules.carrom.geometry import rack
 
 BLUE, RED, GREEN = Colour.FIRST, Colour.SECOND, Colour.THIRD
 WHITE, BLACK, QUEEN, STRIKER = Colour.WHITE, Colour.BLACK, Colour.QUEEN, Colour.STRIKER

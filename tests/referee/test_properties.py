@@ -9,15 +9,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee import log
-from referee.board import Game
-from referee.house_rules import parse_rules
-from referee.match import MarkKind
-from referee.observed import Gap, Shot
-from referee.refusal import Refusal
+from referee.analysis.statistics import tallies
+from referee.model import log
+from referee.model.board import Game
+from referee.model.match import MarkKind
+from referee.model.observed import Gap, Shot
+from referee.model.refusal import Refusal
+from referee.model.settings import RULE_SETS, Offence
 from referee.replay import replay
-from referee.rules import RULE_SETS, Offence
-from referee.statistics import tallies
+from referee.rules.house_rules import parse_rules
 from tests.referee.kit import BLACK, DITCH, FIFTEEN, FIVE, HOLE, QUEEN, STRIKER, TEN, WHITE, Carrom, Crokinole
 
 SHOTS = 36

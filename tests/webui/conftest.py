@@ -1,7 +1,7 @@
 import pytest
 
-from tests.live.conftest import night, open_night  # noqa: F401
-from tests.live.puppet import simulated
+from tests.flickref.live.conftest import night, open_night  # noqa: F401
+from tests.flickref.live.puppet import simulated
 from tests.webui.browser import browser, page  # noqa: F401
 
 

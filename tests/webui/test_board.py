@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from flickref.live import manager
 from flickref.live.probe import CameraProbe
-from referee.board import Colour, Disc, Game
-from referee.log import Setup
-from referee.observed import Calibrated, Contact, Exit, Settled, Shot, Way
-from referee.rules import RULE_SETS
-from tests.live.puppet import GREY, simulated
+from referee.model.board import Colour, Disc, Game
+from referee.model.log import Setup
+from referee.model.observed import Calibrated, Contact, Exit, Settled, Shot, Way
+from referee.model.settings import RULE_SETS
+from tests.flickref.live.puppet import GREY, simulated
 from tests.webui.browser import PHONE, as_a_phone, tap
 from vision.sources.cameras import CameraInfo
 from vision.status import Activity, Status

@@ -3,12 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from referee.club.plan import Format
-from referee.log import TypedRound
-from referee.observed import Settled
-from tests.live.puppet import simulated
-from tests.records.events import Organiser, key
-from tests.records.matches import rows_of
+from referee.model.event_plan import Format
+from referee.model.log import TypedRound
+from referee.model.observed import Settled
+from tests.flickref.club.events import Organiser, key
+from tests.flickref.live.puppet import simulated
+from tests.flickref.matches.kit import rows_of
 from tests.webui.browser import PHONE, tap
 
 ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from flickref.live.manager import SAMPLES
-from referee.board import Colour
-from tests.live.puppet import simulated
-from tests.records.matches import SAMPLE_SHOTS
+from referee.model.board import Colour
+from tests.flickref.live.puppet import simulated
+from tests.flickref.matches.kit import SAMPLE_SHOTS
 from tests.webui.browser import PHONE, tap
 from vision.sources.recording import Recording
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from referee.log import AddTwenty, Names, Setup, TypedRound
-from referee.rules import RULE_SETS
-from tests.live.puppet import CAMERA, simulated
-from tests.records.matches import ONE_ROUND
+from referee.model.log import AddTwenty, Names, Setup, TypedRound
+from referee.model.settings import RULE_SETS
+from tests.flickref.live.puppet import CAMERA, simulated
+from tests.flickref.matches.kit import ONE_ROUND
 from tests.webui.browser import PHONE, TABLET, TV
 
 NAMES = ("Maximiliane Featherstonehaugh", "Venkatanarasimha Rajuvaripeta", "Zoé O'Shaughnessy-Villeneuve", "Bo")

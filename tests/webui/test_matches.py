@@ -7,12 +7,12 @@ import av
 import pytest
 from playwright.sync_api import expect
 
-from referee.house_rules import TITLES
-from referee.log import Names
-from referee.rules import RULE_SETS
-from tests.live.puppet import GREY, simulated
-from tests.records.matches import SAMPLE, UNTIL_INVALID, first_shot_clip, rows_of, short_log, shots_of
-from tests.sources import clips
+from referee.model.log import Names
+from referee.model.settings import RULE_SETS
+from referee.rules.house_rules import TITLES
+from tests.flickref.live.puppet import GREY, simulated
+from tests.flickref.matches.kit import SAMPLE, UNTIL_INVALID, first_shot_clip, rows_of, short_log, shots_of
+from tests.vision.sources import clips
 from tests.webui.browser import PHONE, tap, type_result
 
 REVIEW_MS = 180_000  # a job gives way to everything else on the machine

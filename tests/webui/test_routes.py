@@ -11,7 +11,7 @@ import pytest
 from flickref.live import manager
 from flickref.live.probe import CameraProbe
 from flickref.store.codec import KINDS
-from tests.live.puppet import simulated
+from tests.flickref.live.puppet import simulated
 from webui.requests import MOST_BODY_BYTES
 
 PHONE = {"REMOTE_ADDR": "192.0.2.7"}

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from referee.log import AddTwenty, Setup, SetVerdict
-from tests.live.puppet import simulated
+from referee.model.log import AddTwenty, Setup, SetVerdict
+from tests.flickref.live.puppet import simulated
 from tests.webui.browser import tap, type_result
 
 

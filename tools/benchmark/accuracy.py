@@ -9,9 +9,9 @@ from random import Random
 from calibration.fit import BoardNotFound
 from flickref.exports.match_json import match_json
 from flickref.store import StoredMatch
-from referee.log import Setup
-from referee.observed import Gap, Observation, Shot
-from referee.rules import RULE_SETS
+from referee.model.log import Setup
+from referee.model.observed import Gap, Observation, Shot
+from referee.model.settings import RULE_SETS
 from tools.benchmark.marking import Marks, mark
 from tools.benchmark.motion import mark_motion
 from tools.simulator.film import Clip, Film

@@ -10,9 +10,9 @@ from statistics import median
 
 from flickref.store import Store
 from flickref.store.summaries import MatchFilter
-from referee.log import Entry, Names, Setup
-from referee.observed import Shot
-from referee.rules import RULE_SETS
+from referee.model.log import Entry, Names, Setup
+from referee.model.observed import Shot
+from referee.model.settings import RULE_SETS
 from tools.benchmark.material import CROKINOLE
 from tools.benchmark.running import Row, watching
 from tools.simulator.play import exact_log, play

@@ -16,7 +16,7 @@ from flickref.dashboard import ANY_PORT, build_app
 from flickref.live import supervisor, worker
 from flickref.live.manager import BoardManager
 from flickref.live.recorder import MatchDefaults
-from flickref.services.facade import Services
+from flickref.services import Services
 from flickref.store import Store
 from tools.benchmark.material import CROKINOLE
 from tools.benchmark.running import Dashboard, Row, family

@@ -10,12 +10,12 @@ from statistics import median
 from flickref.dashboard import ANY_PORT, build_app
 from flickref.live.manager import BoardManager
 from flickref.live.recorder import MatchDefaults
-from flickref.services.editing import in_seat_order
-from flickref.services.facade import Services
+from flickref.matches.editing import in_seat_order
+from flickref.services import Services
 from flickref.store import Store
-from referee.club.plan import Format, Plan
-from referee.log import Names, Setup, TypedResult
-from referee.rules import RULE_SETS
+from referee.model.event_plan import Format, Plan
+from referee.model.log import Names, Setup, TypedResult
+from referee.model.settings import RULE_SETS
 from tools.benchmark.running import Row
 from webui.access import Access
 from webui.server import Server

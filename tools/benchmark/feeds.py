@@ -18,7 +18,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
 
-from referee.observed import Gap
+from referee.model.observed import Gap
 from tools.benchmark.live import POLL_S, WARM_S, Followed
 from tools.benchmark.marking import SAME_SHOT_S, shots_of
 from tools.benchmark.material import CROKINOLE, truth_of

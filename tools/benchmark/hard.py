@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
-from referee.log import Setup
-from referee.observed import Certainty
-from referee.rules import RULE_SETS
+from referee.model.log import Setup
+from referee.model.observed import Certainty
+from referee.model.settings import RULE_SETS
 from tools.benchmark.accuracy import FINAL_SEED, marks_of
 from tools.benchmark.marking import Marks
 from tools.benchmark.material import MADE, truth_of

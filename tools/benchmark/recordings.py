@@ -14,7 +14,7 @@ import cv2
 from flickref.exports.video import ENCODING
 from flickref.review.recording import ReviewRequest, review
 from flickref.store import Store
-from referee.log import Setup
+from referee.model.log import Setup
 from tools.benchmark.marking import mark
 from tools.benchmark.material import CARROM, CROKINOLE, ROOT, filmed, repeated, truth_of
 from tools.benchmark.running import FLICKREF, Row, decode, run
@@ -38,7 +38,7 @@ STAGES = {
     "referee": "refereeing",
     "flickref/store": "storing",
 }
-_HELPERS = ("calibration/camera", "referee/board")  # their time belongs to whoever called them
+_HELPERS = ("calibration/camera", "referee/model/board")  # their time belongs to whoever called them
 
 
 def help_(_: Path) -> Iterator[Row]:

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Array, Camera
-from referee.board import CrokinoleBoard
+from referee.model.board import CrokinoleBoard
 from tools.render.canvas import Canvas, inside, ramp, shaded
 from tools.render.materials import Pattern, near, noise, pale_wood, pick, random_material
 from tools.render.prints import print_board

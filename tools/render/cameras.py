@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Camera
-from referee.board import Point
+from referee.model.board import Point
 from tools.render.materials import pick
 
 FRAMED_MM = 400.0  # the radius that a person gets into the picture

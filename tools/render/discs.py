@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Point
+from referee.model.board import Point
 from tools.render.canvas import Canvas, inside, ramp
 from tools.render.looks import DiscLook
 from tools.render.materials import Pattern

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from referee.board import Game
+from referee.model.board import Game
 from tools.render.stills import Still, random_still
 
 VIEWS_DEG = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from referee.board import CarromBoard, Colour, CrokinoleBoard
+from referee.model.board import CarromBoard, Colour, CrokinoleBoard
 from tools.render.discs import Piece
 from tools.render.materials import near, pick, seed_from
 from tools.render.scene import Scene

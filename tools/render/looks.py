@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from referee.board import Board, CarromBoard, Colour
+from referee.model.board import Board, CarromBoard, Colour
 from tools.render import materials as m
 from tools.render.materials import Bgr, Material, Pattern, pick
 

@@ -5,7 +5,7 @@ import string
 import numpy as np
 from numpy.random import Generator
 
-from referee.board import CarromBoard, CrokinoleBoard
+from referee.model.board import CarromBoard, CrokinoleBoard
 from tools.render.ink import Ink, arc
 from tools.render.materials import Bgr, any_colour, any_paint, black, near, pick, red, white
 from tools.render.scene import Scene

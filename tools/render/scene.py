@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 from numpy.random import Generator
 
-from referee.board import SHOOTING_LINE_MM, Board, CarromBoard, Colour, CrokinoleBoard, Game, Point
+from referee.model.board import SHOOTING_LINE_MM, Board, CarromBoard, Colour, CrokinoleBoard, Game, Point
 from tools.render import materials as m
 from tools.render.looks import DiscLook, random_looks, random_peg
 from tools.render.materials import Bgr, Material, Pattern, pick

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from calibration.camera import Array, Camera
-from referee.board import CrokinoleBoard
+from referee.model.board import CrokinoleBoard
 from tools.render.arms import Arm, draw_arm
 from tools.render.boards import draw_board
 from tools.render.canvas import Canvas

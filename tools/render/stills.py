@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from calibration.camera import Array
 from calibration.fit import Fit
-from referee.board import Game
+from referee.model.board import Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.cameras import random_camera
 from tools.render.canvas import Canvas

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.plane import directions
-from referee.board import Colour, CrokinoleBoard
+from referee.model.board import Colour, CrokinoleBoard
 from tools.render import materials as m
 from tools.render.arms import Arm
 from tools.render.materials import Bgr, Material, Pattern, pick

@@ -10,8 +10,8 @@ from functools import partial
 from math import pi, tau
 from random import Random
 
-from referee.board import CarromBoard, Colour, Disc
-from referee.observed import Way
+from referee.model.board import CarromBoard, Colour, Disc
+from referee.model.observed import Way
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
 from tools.simulator.physics import Flick, Outcome, dot, place, point, unit

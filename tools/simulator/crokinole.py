@@ -7,8 +7,8 @@ from functools import partial
 from math import inf, radians, sqrt
 from random import Random
 
-from referee.board import Colour, CrokinoleBoard, Disc
-from referee.observed import Way
+from referee.model.board import Colour, CrokinoleBoard, Disc
+from referee.model.observed import Way
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
 from tools.simulator.physics import DROP_REACH_MM, Flick, Outcome, place, point, unit

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
-from referee.board import Colour, CrokinoleBoard, Point
+from referee.model.board import Colour, CrokinoleBoard, Point
 from tools.render.clutter import draw_powder
 from tools.render.discs import Piece
 from tools.render.stage import Stage

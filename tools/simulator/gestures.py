@@ -3,7 +3,7 @@
 from cmath import rect
 from math import sqrt, tau
 
-from referee.board import Colour
+from referee.model.board import Colour
 from tools.simulator.physics import Flick, place, radius_mm, unit
 from tools.simulator.table import CARRY_MM, Table
 from tools.simulator.track import Pose

@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import combinations
 from math import inf, tau
 
-from referee.board import CarromBoard, Colour, Disc
+from referee.model.board import CarromBoard, Colour, Disc
 from tools.simulator import gestures
 from tools.simulator.physics import Flick, Outcome, place, point, slide, unit
 from tools.simulator.table import CARRY_MM, Table

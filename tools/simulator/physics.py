@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from math import inf, sin, sqrt
 from random import Random
 
-from referee.board import Board, CarromBoard, Colour, CrokinoleBoard, Disc, Game, Point
-from referee.observed import Contact, Exit, Way
+from referee.model.board import Board, CarromBoard, Colour, CrokinoleBoard, Disc, Game, Point
+from referee.model.observed import Contact, Exit, Way
 
 SLOWING_MM_S2 = {Game.CROKINOLE: 1200.0, Game.CARROM: 800.0}  # waxed and powdered wood
 DISC_BOUNCE, PEG_BOUNCE, FRAME_BOUNCE, RAIL_BOUNCE = 0.88, 0.7, 0.75, 0.4  # the share of closing speed returned

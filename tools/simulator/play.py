@@ -3,8 +3,8 @@
 from random import Random
 
 from calibration.camera import Camera
-from referee.board import Board, CarromBoard, Colour, CrokinoleBoard, Game
-from referee.observed import Calibrated, Observation, Palette
+from referee.model.board import Board, CarromBoard, Colour, CrokinoleBoard, Game
+from referee.model.observed import Calibrated, Observation, Palette
 from tools.simulator import carrom, crokinole
 from tools.simulator.players import Players, Script, Unplayable
 

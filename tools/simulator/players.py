@@ -11,8 +11,8 @@ from enum import StrEnum
 from random import Random
 from typing import ClassVar
 
-from referee.board import Board, Colour, Disc, Game
-from referee.observed import Shot
+from referee.model.board import Board, Colour, Disc, Game
+from referee.model.observed import Shot
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
 from tools.simulator.physics import SLOWING_MM_S2, Flick, Outcome, Surface, place, random_surface, slide

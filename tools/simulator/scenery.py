@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.camera import Camera
-from referee.board import CarromBoard, Colour, CrokinoleBoard, Game
+from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Game
 from tools.render.cameras import aim_camera, random_camera
 from tools.render.looks import DiscLook
 from tools.render.materials import Bgr, Material, Pattern

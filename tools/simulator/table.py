@@ -7,8 +7,8 @@ from dataclasses import replace
 from math import degrees, radians
 from random import Random
 
-from referee.board import Board, CarromBoard, Colour, Disc
-from referee.observed import Observation, Path, Settled, Shot, Way
+from referee.model.board import Board, CarromBoard, Colour, Disc
+from referee.model.observed import Observation, Path, Settled, Shot, Way
 from tools.simulator.physics import Outcome, Surface, place, point, radius_mm, unit
 from tools.simulator.track import Pose, Track
 

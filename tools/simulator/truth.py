@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from referee.board import CrokinoleBoard, Disc
-from referee.observed import Shot
+from referee.model.board import CrokinoleBoard, Disc
+from referee.model.observed import Shot
 from tools.simulator.crokinole import COLOURS, CrokinolePlayers, points
 from tools.simulator.film import Film
 from tools.simulator.habits import Habit

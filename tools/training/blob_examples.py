@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import BoardNotFound
-from referee.observed import Observation
+from referee.model.observed import Observation
 from tools.simulator.film import Film
 from tools.training.clips import Axes, filmed
 from vision.geometry import from_segments_mm

@@ -21,7 +21,7 @@ from calibration.board_map import (
 )
 from calibration.camera import Array
 from calibration.plane import BOARD_MM, Plane, plane_of, rightward
-from referee.board import Game
+from referee.model.board import Game
 from tools.render.materials import any_colour, pick, white
 from tools.render.rooms import SIDE_PX, draw_lookalike, random_room
 from tools.training.board_scenes import BoardScene, read_scenes

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from calibration.camera import Array
 from calibration.fit import Fit
-from referee.board import Game
+from referee.model.board import Game
 from tools.render.boards import BASE_MM
 from tools.render.cameras import camera_on_board
 from tools.render.layouts import random_layout

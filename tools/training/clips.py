@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array, Camera
-from referee.observed import Calibrated, Observation
+from referee.model.observed import Calibrated, Observation
 from tools.simulator.film import Clip, Film
 from tools.simulator.hard import TILTS_DEG, hard_clip
 from tools.simulator.mount import Mount

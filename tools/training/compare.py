@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from referee.board import Colour, Point
-from referee.colours import CROKINOLE_COLOURS
+from referee.model.board import Colour, Point
+from referee.text.colours import CROKINOLE_COLOURS
 from tools.benchmark.marking import pair
 from vision.detection.photo import PhotoDisc, PhotoReading
 

@@ -9,8 +9,8 @@ from unittest.mock import patch
 import numpy as np
 
 from calibration.fit import BoardNotFound
-from referee.board import Point
-from referee.observed import Observation, Shot
+from referee.model.board import Point
+from referee.model.observed import Observation, Shot
 from tools.benchmark.marking import SAME_SHOT_S
 from tools.simulator.film import Film
 from tools.simulator.habits import Habit

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from calibration.camera import Array, Camera
 from calibration.fit import Fit
 from calibration.straighten import Straightener
-from referee.board import CarromBoard, CrokinoleBoard, Game
+from referee.model.board import CarromBoard, CrokinoleBoard, Game
 from tools.render.cameras import random_camera
 from tools.render.layouts import random_layout
 from tools.render.materials import pick

@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import BoardNotFound
-from referee.crokinole.zones import RING_POINTS
+from referee.rules.crokinole.zones import RING_POINTS
 from tools.training.compare import Wanted, compare, in_play, summary
 from vision.detection.photo import PhotoReading, read_photo
 from vision.sources.photo import load_photo

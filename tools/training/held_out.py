@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CrokinoleBoard, Game
-from referee.crokinole.zones import TWENTY, zone
+from referee.model.board import CrokinoleBoard, Game
+from referee.rules.crokinole.zones import TWENTY, zone
 from tools.render.held_out import VIEWS_DEG, held_out_stills
 from tools.render.stills import Still
 from tools.training.compare import Wanted, compare, pairs, summary

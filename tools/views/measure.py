@@ -15,7 +15,7 @@ from calibration.find import find_board
 from calibration.fit import BoardNotFound, Fit
 from calibration.marks import curves
 from calibration.plane import apart_mm, turned
-from referee.board import Game
+from referee.model.board import Game
 from tools.render.held_out import VIEWS_DEG, held_out_stills
 from tools.render.stills import Still
 

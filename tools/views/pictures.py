@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from referee.board import Game
+from referee.model.board import Game
 from tools.render.cameras import aim_camera
 from tools.render.layouts import random_layout
 from tools.render.scene import random_scene

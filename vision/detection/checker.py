@@ -9,7 +9,7 @@ import numpy as np
 from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.nets import ask, scores_of
-from referee.board import Game
+from referee.model.board import Game
 from vision.detection.closeups import contrasts, layers, logits, unrolled
 from vision.detection.found import Place, Sighting
 from vision.detection.outline import Sampler

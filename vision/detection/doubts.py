@@ -12,7 +12,7 @@ from calibration.camera import Array
 from calibration.fit import Fit
 from calibration.hidden import behind, behind_rail, outside_picture
 from calibration.quality import MOST_UNSEEN, places_in_play
-from referee.board import CarromBoard, Colour, CrokinoleBoard, Point
+from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Point
 from vision.detection.finder import TURN, DiscFinder
 from vision.detection.found import LIKELY, Place, Sighting
 from vision.detection.inputs import CELL_MM, beyond_edge_mm

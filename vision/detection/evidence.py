@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CarromBoard, Colour
+from referee.model.board import CarromBoard, Colour
 from vision.detection.colours import gaps, to_lab
 from vision.detection.finder import TURN, DiscFinder
 from vision.detection.found import Place, Sighting

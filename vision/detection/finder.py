@@ -10,7 +10,7 @@ from calibration.fit import Fit
 from calibration.hidden import behind_pegs
 from calibration.plane import directions
 from calibration.straighten import Box, Straightener
-from referee.board import Game
+from referee.model.board import Game
 from vision.detection.checker import checked
 from vision.detection.circle import unit_circle
 from vision.detection.colours import gaps, to_lab

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from calibration.camera import Array
-from referee.board import Point
+from referee.model.board import Point
 
 Lab = tuple[float, float, float]  # CIE L* (0 to 100), a* and b*
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from calibration.camera import Array
 from calibration.straighten import Straightener
-from referee.board import Board, CarromBoard
+from referee.model.board import Board, CarromBoard
 
 CELL_MM = 2.0
 REACH_MM = 384.0  # takes in a disc in the ditch, or one against carrom's frame

@@ -6,7 +6,7 @@ from math import dist, hypot
 
 import numpy as np
 
-from referee.board import Point
+from referee.model.board import Point
 from vision.detection.found import LIKELY, Place, Sighting
 
 FULL_SET = 19  # coins

@@ -9,8 +9,8 @@ import numpy as np
 from calibration.camera import Array
 from calibration.find import find_board
 from calibration.fit import Fit
-from referee.board import Board, Colour, CrokinoleBoard, Game, Point
-from referee.crokinole.zones import TWENTY, zone
+from referee.model.board import Board, Colour, CrokinoleBoard, Game, Point
+from referee.rules.crokinole.zones import TWENTY, zone
 from vision.detection import doubts
 from vision.detection.colours import to_code
 from vision.detection.doubts import Doubt

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.camera import Array
 from calibration.nets import ask, scores_of
 from calibration.straighten import Straightener
-from referee.board import Board, CarromBoard
+from referee.model.board import Board, CarromBoard
 from vision.detection import inputs
 from vision.detection.found import Candidate, Place, Proposal
 from vision.detection.inputs import BLOCK_MM, Output

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Colour
-from referee.colours import CROKINOLE_COLOURS
+from referee.model.board import Colour
+from referee.text.colours import CROKINOLE_COLOURS
 from vision.detection.colours import gaps, middles, split
 from vision.detection.found import Sighting
 from vision.detection.opening import FULL_SET

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from referee.board import Game
+from referee.model.board import Game
 from vision.detection.found import LIKELY
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import distances, lengths

@@ -1,7 +1,7 @@
 """Picks out, among a frame's blobs, the discs that move by themselves."""
 
 from calibration.camera import Array
-from referee.board import CarromBoard
+from referee.model.board import CarromBoard
 from vision.detection.found import LIKELY
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import distances, from_starting_line_mm

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Colour, CrokinoleBoard
-from referee.observed import Certainty
+from referee.model.board import Colour, CrokinoleBoard
+from referee.model.observed import Certainty
 from vision.geometry import as_points, from_segments_mm
 from vision.shots.episode import Episode, Presence
 from vision.shots.fates import TOUCH_MM, Fate

@@ -3,7 +3,7 @@
 An exit or a contact that is only possible, or discs that don't add up, need no sentence: the referee weighs those.
 """
 
-from referee.board import Colour
+from referee.model.board import Colour
 from vision.detection.found import LIKELY
 from vision.shots.analyse import SURE, Account
 from vision.shots.events import UNEXPLAINED, shift_mm

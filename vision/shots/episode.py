@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from referee.board import Board, Colour
+from referee.model.board import Board, Colour
 from vision.detection.found import Sighting
 from vision.motion.hands import HandMap
 from vision.state.board import TrackedDisc

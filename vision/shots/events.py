@@ -6,7 +6,7 @@ from math import hypot
 
 import numpy as np
 
-from referee.board import CarromBoard, Colour
+from referee.model.board import CarromBoard, Colour
 from vision.geometry import distances, from_segments_mm, lengths
 from vision.motion.movers import FREE_MM
 from vision.shots.episode import Episode, Presence

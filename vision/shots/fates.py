@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from referee.board import CarromBoard
-from referee.observed import Way
+from referee.model.board import CarromBoard
+from referee.model.observed import Way
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import distances, lengths
 from vision.shots.episode import Episode, Presence

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.camera import Array
-from referee.choosing import Limits, cheapest_choice
+from flickref.club.linear_programme import Limits, cheapest_choice
 
 OUTSIDE = -1  # the node from which any number of discs may come, and to which any number may go
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CarromBoard, Colour
+from referee.model.board import CarromBoard, Colour
 from vision.detection.colours import gaps
 from vision.detection.sorting import STRIKER_SIZE
 from vision.geometry import lengths

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CarromBoard
+from referee.model.board import CarromBoard
 from vision.geometry import lengths, off_cushions
 from vision.shots.episode import Episode
 from vision.shots.runs import FASTEST_MM_S, JITTER_MM, SWERVE

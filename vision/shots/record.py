@@ -6,8 +6,8 @@ from math import dist
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Colour, Disc
-from referee.observed import Certainty, Contact, Exit, Path, Shot, Way
+from referee.model.board import Colour, Disc
+from referee.model.observed import Certainty, Contact, Exit, Path, Shot, Way
 from vision.geometry import distances
 from vision.shots.analyse import SURE, Account
 from vision.shots.doubts import doubts_about

@@ -6,7 +6,7 @@ from math import hypot
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import CarromBoard, Colour
+from referee.model.board import CarromBoard, Colour
 from vision.detection.found import LIKELY
 from vision.geometry import as_points, distances, from_starting_line_mm, lengths
 from vision.motion.foreground import FAINTEST, Foreground, patch_strength

@@ -15,7 +15,7 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import Fit
-from referee.observed import Gap, Observation
+from referee.model.observed import Gap, Observation
 from vision.detection.found import LIKELY
 from vision.frame import Frame
 from vision.geometry import as_points, distances

@@ -7,7 +7,7 @@ from math import dist, hypot
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Board, Colour, CrokinoleBoard, Disc
+from referee.model.board import Board, Colour, CrokinoleBoard, Disc
 from vision.detection.checker import NEAR_CERTAIN
 from vision.detection.opening import FULL_SET, is_opening
 from vision.geometry import distances, from_starting_line_mm

@@ -5,7 +5,7 @@ import re
 from enum import Enum, auto
 from urllib.parse import quote, unquote, urlsplit
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp")
 _CAMERA = re.compile(r"\d+|/dev/video\d+|.* #[0-9a-f]{6}")

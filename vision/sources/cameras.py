@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 # The best first. Virtual cameras, such as OBS's and some phones', are known only to DirectShow.
 BACKENDS = {"win32": (cv2.CAP_MSMF, cv2.CAP_DSHOW), "darwin": (cv2.CAP_AVFOUNDATION,)}

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 from vision.sources.video_file import VideoFile
 
 # Names that say which recording a file belongs to, and which chapter it is.

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 SMALLEST_SIDE_PX = 32  # nothing can be made out in less, and later stages need not allow for it
 _PHOTO = re.compile(

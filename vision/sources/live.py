@@ -9,7 +9,7 @@ from itertools import groupby
 from queue import SimpleQueue
 from typing import Self
 
-from referee.observed import Gap
+from referee.model.observed import Gap
 from vision.frame import Frame
 from vision.sources import macos
 from vision.sources.address import Kind, kind_of

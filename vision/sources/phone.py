@@ -8,7 +8,7 @@ from typing import cast
 
 import av
 
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 from vision.sources.clock import JUMP_S, MatchClock
 from vision.sources.decode import PacketDecoder
 from vision.sources.feed import Feed, Packets, now_s, packet_of, timed_packet

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from calibration.camera import Array
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 from vision.sources.files import head_of, is_photo, refuse_if_tiny
 
 MOST_PHOTO_PIXELS = 120_000_000  # above a phone's 108 megapixels

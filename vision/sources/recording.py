@@ -9,12 +9,12 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
-from referee.observed import Gap
-from referee.refusal import Refusal
+from referee.model.observed import Gap
+from referee.model.refusal import Refusal
 from vision.frame import Frame
-from vision.sources.ahead import read_ahead
 from vision.sources.decode import Threads
 from vision.sources.frames import PlanarFrame
+from vision.sources.prefetch import read_ahead
 from vision.sources.video_file import VideoFile
 
 AHEAD_PIXELS = 70_000_000  # about 100 MB, which lets decoding go on for as long as a shot takes to examine

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import av
 
-from referee.observed import Gap
-from referee.refusal import Refusal
+from referee.model.observed import Gap
+from referee.model.refusal import Refusal
 from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, Threads, video_of
 from vision.sources.files import head_of, is_photo, refuse_if_tiny
 from vision.sources.frames import HOLE_S, PlanarFrame

@@ -10,7 +10,7 @@ from typing import cast
 import cv2
 
 from calibration.camera import Array
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 from vision.sources.cameras import CameraInfo, camera_named
 from vision.sources.clock import MatchClock
 from vision.sources.controls import Hold, controls_of

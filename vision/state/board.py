@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from calibration.camera import Array
-from referee.board import Board, Colour, Disc
-from referee.observed import Observation, Palette, Settled, Shot
+from referee.model.board import Board, Colour, Disc
+from referee.model.observed import Observation, Palette, Settled, Shot
 from vision.geometry import as_points, lengths
 from vision.motion.foreground import Foreground
 from vision.state.colours import Colours, colours_for

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.camera import Array
-from referee.board import Board, CarromBoard, Colour
+from referee.model.board import Board, CarromBoard, Colour
 from vision.detection.colours import gaps as lab_gaps
 from vision.detection.colours import middles, split, to_code, to_lab
 from vision.detection.found import LIKELY, Sighting

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.camera import Array
 from calibration.fit import Fit
-from referee.board import CarromBoard, CrokinoleBoard
+from referee.model.board import CarromBoard, CrokinoleBoard
 from vision.detection.checker import NEAR_CERTAIN
 from vision.detection.circle import unit_circle
 from vision.detection.evidence import weighed

@@ -3,7 +3,7 @@
 import argparse
 
 from flickref.cli.options import add_dashboard
-from referee.board import Game
+from referee.model.board import Game
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

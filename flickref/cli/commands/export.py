@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flickref.cli import options, terminal
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 if TYPE_CHECKING:
     from flickref.store import Store
@@ -68,8 +68,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _standings(store: "Store", args: argparse.Namespace, form: str) -> bytes:
+    from flickref.club.standings import StandingsService
     from flickref.exports.sheets import standings_csv
-    from flickref.services.standings import StandingsService
 
     if form != "csv":
         raise Refusal("The standings are written only as CSV. Use --format csv.")

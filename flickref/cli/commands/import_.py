@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from flickref.cli import options, terminal
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from flickref.cli import options, terminal
-from referee.refusal import Refusal
+from referee.model.refusal import Refusal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from flickref.cli.text import match_text
     from flickref.exports.archive import archive_json
-    from flickref.services.editing import amend
+    from flickref.matches.editing import amend
     from flickref.store import Store
-    from referee.log import Rejudge
+    from referee.model.log import Rejudge
 
     if not (args.rules or args.target):
         raise Refusal("Say what to change, with --rules or --target.")

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flickref.cli import options, terminal
-from referee.refusal import Refusal
-from referee.wording import listing
+from referee.model.refusal import Refusal
+from referee.text.wording import listing
 
 if TYPE_CHECKING:
     from flickref.review.recording import ReviewRequest
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
     from flickref.exports.archive import archive_json
     from flickref.review.recording import ReviewRequest, recordings_in
     from flickref.store import Store, StoreError
-    from referee.log import Setup
+    from referee.model.log import Setup
 
     setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
     several = len(args.videos) > 1 or args.videos[0].is_dir()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from flickref.cli import options, terminal
 
 if TYPE_CHECKING:
-    from referee.rules import Rules
+    from referee.model.settings import Rules
 
 COMMENT_WIDTH = 100
 
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from referee.rules import RULE_SETS
+    from referee.model.settings import RULE_SETS
 
     rules = options.chosen_rules(args.rules)
     if args.json:
@@ -32,8 +32,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _overview() -> str:
-    from referee.house_rules import SUMMARIES
-    from referee.rules import DEFAULT_RULES, RULE_SETS
+    from referee.model.settings import DEFAULT_RULES, RULE_SETS
+    from referee.rules.house_rules import SUMMARIES
 
     parts = []
     for game, default in DEFAULT_RULES.items():
@@ -44,8 +44,8 @@ def _overview() -> str:
 
 
 def _as_file(rules: "Rules") -> str:
-    from referee.house_rules import settings
-    from referee.rules import RULE_SETS
+    from referee.model.settings import RULE_SETS
+    from referee.rules.house_rules import settings
 
     built_in = RULE_SETS.get(rules.name) == rules
     parts = [f'rules = "{rules.name}"' if built_in else f"# The settings of {rules.name}, changed or not."]
@@ -56,7 +56,7 @@ def _as_file(rules: "Rules") -> str:
 
 
 def _json(rules: "Rules") -> dict[str, object]:
-    from referee.house_rules import settings
+    from referee.rules.house_rules import settings
 
     values = {setting.key: getattr(rules, setting.key) for setting in settings(rules)}
     return {"name": rules.name, "game": rules.game, "settings": values}

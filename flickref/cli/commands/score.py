@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flickref.cli import options, terminal
-from referee.board import Colour, Game
-from referee.refusal import Refusal
+from referee.model.board import Colour, Game
+from referee.model.refusal import Refusal
 
 if TYPE_CHECKING:
     from vision.detection.photo import PhotoReading
@@ -48,7 +48,7 @@ def describe(reading: "PhotoReading") -> str:
 
 
 def _crokinole(reading: "PhotoReading") -> list[str]:
-    from referee.colours import CROKINOLE_COLOURS, set_names
+    from referee.text.colours import CROKINOLE_COLOURS, set_names
 
     if not reading.discs:
         return ["Crokinole: no disc is on the board."]

@@ -22,9 +22,9 @@ def run(args: argparse.Namespace) -> None:
     from flickref.dashboard import serve
     from flickref.live.manager import lasting_addresses
     from flickref.live.recorder import MatchDefaults
-    from flickref.rule_sets import game_asked_for
     from flickref.store import Store
-    from referee.log import Setup
+    from flickref.store.rule_sets import game_asked_for
+    from referee.model.log import Setup
 
     setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
     defaults = MatchDefaults(game_asked_for(args.game, setup), setup)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import inf
 
 from flickref.exports.text import shooter
-from referee.board import Colour, Game
-from referee.match import JudgedShot, Match, Round
+from referee.model.board import Colour, Game
+from referee.model.match import JudgedShot, Match, Round
 
 CAPTION_S, READING_PER_S = 2.0, 35  # a caption's least time, and how many more letters a second adds
 RESULT_S = 3.5

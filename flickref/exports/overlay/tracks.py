@@ -9,9 +9,9 @@ from PIL import Image, ImageDraw
 from calibration.camera import Array, Camera
 from flickref.exports.overlay import fonts
 from flickref.exports.yuv import Canvas, Form, Layer
-from referee.board import Game, Point
-from referee.match import JudgedShot, MarkKind
-from referee.observed import Calibrated
+from referee.model.board import Game, Point
+from referee.model.match import JudgedShot, MarkKind
+from referee.model.observed import Calibrated
 
 WHITE, BLACK, RED, AMBER = (255, 255, 255), (0, 0, 0), (60, 60, 235), (92, 211, 255)  # BGR
 _TURNS = np.linspace(0, 2 * np.pi, 32)

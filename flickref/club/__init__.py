@@ -1,0 +1,1 @@
+"""A club: its events, pairings, players, standings and seasons."""

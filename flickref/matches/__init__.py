@@ -1,0 +1,1 @@
+"""What the pages call to read and change matches, photos, reviews and videos."""

@@ -1,0 +1,59 @@
+"""Making one match of two."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from flickref.exports.clips import MARGIN_S, recording_of
+from flickref.matches.editing import shot_times
+from flickref.store import Store, StoredMatch
+from referee.corrections import cuts
+from referee.model.log import EndMatch, Rejudge
+from referee.model.refusal import Refusal
+from referee.replay import replay
+from vision.sources.recording import Recording
+
+
+def following(store: Store, stored: StoredMatch) -> str | None:
+    """The match whose first shot comes next on the same clock."""
+    shots = stored.result.shots
+    return store.summaries.following(stored, shots[-1].t) if shots else None
+
+
+def join(store: Store, first: StoredMatch, second: StoredMatch, live_ids: Collection[str]) -> None:
+    """The first match takes in the second."""
+    if first.id == second.id or first.deleted or second.deleted:
+        raise Refusal("Choose two matches that have not been deleted.")
+    if not (first.result.shots and second.result.shots and first.result.game is second.result.game):
+        raise Refusal("Only two matches of the same game, each with shots that a camera saw, can be joined.")
+    if bool(first.video) != bool(second.video):
+        raise Refusal("A recorded match can't be joined to one that was played live.")
+    if first.pairing_id and second.pairing_id not in (None, first.pairing_id):
+        raise Refusal("Those are two different games of an event, so they can't be joined.")
+    shift_s = _shift_s(first, second)
+    if first.id in live_ids or (shift_s and second.id in live_ids):
+        raise Refusal("That match is being played on a board. Stop the board first.")
+
+    log = cuts.join(first.log, second.log, shift_s)
+    if (joined := replay(log)).rules and joined.next_match_at is not None:  # the rules would end it where it ended
+        log += (Rejudge(replace(joined.rules, rounds=0, target=0)),)
+    if second.result.finished and not replay(log).finished:
+        log += (EndMatch(),)
+    store.replace_log(first.id, log)
+    store.update(
+        first.id,
+        videos=first.videos if first.videos == second.videos else first.videos + second.videos,
+        span_s=first.span_s and second.span_s and (first.span_s[0], second.span_s[1] + shift_s),
+        pairing_id=first.pairing_id or second.pairing_id,
+    )
+    store.update(second.id, replaced_by=first.id)
+    store.replays.share(second.id, first.id, shot_times(second.log), shift_s)
+
+
+def _shift_s(first: StoredMatch, second: StoredMatch) -> float:
+    """What puts the second's times on the first's clock."""
+    follows = second.result.shots[0].t > first.result.shots[-1].t
+    if first.videos != second.videos:
+        return Recording(recording_of(first)).length_s()
+    if first.video and not follows:
+        raise Refusal(f"Match {second.id} comes earlier in the recording. Join the two from that one.")
+    return 0.0 if follows and first.source == second.source else first.result.t + MARGIN_S

@@ -1,1 +1,0 @@
-"""What the pages call: matches, players, events."""

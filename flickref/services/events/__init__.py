@@ -1,1 +1,0 @@
-"""A club's events: their schedule, their results and their tables."""

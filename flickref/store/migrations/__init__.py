@@ -1,0 +1,1 @@
+"""Brings the data that earlier releases stored up to date."""

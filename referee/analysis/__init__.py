@@ -1,0 +1,1 @@
+"""What follows from judged matches: commentary, statistics and league tables."""

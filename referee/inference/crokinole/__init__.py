@@ -1,0 +1,1 @@
+"""Weighing the evidence of a crokinole match."""

@@ -1,0 +1,246 @@
+"""Who sits where, read from the play."""
+
+from cmath import phase, rect
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from math import degrees, radians
+
+from referee.log.timeline import Play, Timeline
+from referee.model.board import CarromBoard, Colour
+from referee.model.log import AddShot, SeatKey
+from referee.model.settings import CarromRules, CrokinoleRules, Rules, Style
+from referee.text.colours import CROKINOLE_COLOURS
+
+TELLING_SHOTS = 24  # the seats are read from these first shots; later ones may belong to another match
+RECENT_SHOTS = 7  # a seat is where most of its player's latest shots came from
+QUADRANT_DEG = 90
+AXES_DEG = (0.0, 90.0, 180.0, 270.0)
+REACH_DEG = 50  # a legal start may touch the dividing line from beyond it
+FIRST_GUESS_DEG = 60  # one shot may have come from either end of a third
+BASE_REACH_MM = 60.0  # a stroke that starts further than this from any base says nothing of the seat
+
+
+def apart_deg(one: float, other: float) -> float:
+    return abs((one - other + 180) % 360 - 180)
+
+
+def _mean_deg(angles: Iterable[float]) -> float:
+    return degrees(phase(sum(rect(1, radians(angle)) for angle in angles))) % 360
+
+
+def _within_reach(bearings: Iterable[float], axis_deg: float) -> int:
+    return sum(apart_deg(bearing, axis_deg) <= REACH_DEG for bearing in bearings)
+
+
+def _off_deg(bearings: Iterable[float], axis_deg: float) -> float:
+    return sum(apart_deg(bearing, axis_deg) for bearing in bearings)
+
+
+def quadrant(bearing_deg: float) -> int:
+    return round(bearing_deg / QUADRANT_DEG) % 4
+
+
+@dataclass
+class Seating:
+    offsets_deg: tuple[float, ...]  # of each seat, clockwise from the first
+    sides: int
+    step: int = 1  # the turn passes clockwise, or with -1 the other way
+    colours: tuple[Colour, ...] = ()  # each side's discs, in crokinole
+    first_seen: int = 0  # the seat of the first shot that the camera saw
+    places: tuple[SeatKey, ...] = ()
+    _view: int = 0
+    _bearings_deg: tuple[float, ...] = ()
+    _recent: dict[int, list[float]] = field(default_factory=dict)
+
+    @property
+    def seats(self) -> range:
+        return range(len(self.offsets_deg))
+
+    def fresh(self) -> "Seating":
+        """A copy that has followed no shots yet."""
+        return replace(self, _view=0, _bearings_deg=(), _recent={})
+
+    def keep(self, places: tuple[SeatKey, ...]) -> None:
+        """With no shot to place the seats, keep them as they were."""
+        self.places = places
+        colours = tuple(place.colour for place in places[: self.sides] if place.colour)
+        if len(set(colours)) == len(self.colours):
+            self.colours = colours
+
+    def side(self, seat: int) -> int:
+        return seat % self.sides
+
+    def after(self, seat: int, turns: int = 1) -> int:
+        return (seat + turns * self.step) % len(self.seats)
+
+    def bearing_deg(self, seat: int) -> float | None:
+        return self._bearings_deg[seat] if self._bearings_deg else None
+
+    def _locate(self, seat: int) -> float:
+        """A shot's bearing may be no more than where it started, anywhere in the player's share of the edge."""
+        pooled = self._as_if_from(seat)
+        if self._in_thirds:
+            return _mean_deg(pooled)
+        # Two players may sit side by side, so each is placed by their own shots first.
+        own = self._recent.get(seat, ()) if self.colours and len(self.seats) == 2 else ()
+        nearest = {quadrant(bearing_deg) for bearing_deg in pooled}
+        if len(nearest) == 1:
+            return AXES_DEG[nearest.pop()]
+        return max(
+            AXES_DEG, key=lambda axis: (_within_reach(own, axis), _within_reach(pooled, axis), -_off_deg(pooled, axis))
+        )
+
+    def error_deg(self) -> float:
+        """How well the seats are placed. Quadrants are printed on the board, but thirds are only estimated."""
+        if not self._in_thirds or not (pooled := self._as_if_from(0)):
+            return 0.0
+        return (_off_deg(pooled, _mean_deg(pooled)) + FIRST_GUESS_DEG) / len(pooled) ** 1.5
+
+    @property
+    def _in_thirds(self) -> bool:
+        return bool(self.colours) and self.sides == 3
+
+    def _as_if_from(self, seat: int) -> list[float]:
+        offsets_deg = self.offsets_deg
+        return [b - offsets_deg[s] + offsets_deg[seat] for s, bearings in self._recent.items() for b in bearings]
+
+    def shooter(self, play: Play, expected: int) -> int:
+        """The seat that played: the nearest to the shot, of those that can have, and else the next in turn."""
+        if play.seat is not None:
+            return play.seat % len(self.seats)
+        in_turn = [self.after(expected, turns) for turns in self.seats]
+        colour = play.turn.colour if play.turn else play.shot.disc.colour if play.shot else None
+        own = [seat for seat in in_turn if self.colours and self.colours[self.side(seat)] is colour] or in_turn
+        if play.shot is None or not _from_a_seat(play):
+            return own[0] if play.shot else expected
+        if not self._bearings_deg:
+            return self.first_seen if self.first_seen in own else own[0]
+        if play.view != self._view:
+            return own[0]
+        bearing_deg = play.shot.bearing_deg
+        return min(own, key=lambda seat: round(apart_deg(self._bearings_deg[seat], bearing_deg) / QUADRANT_DEG))
+
+    def sit(self, play: Play, seat: int) -> None:
+        if play.shot and _from_a_seat(play):
+            if play.view != self._view:
+                self._view, self._recent = play.view, {}
+            self._recent[seat] = [*self._recent.get(seat, ()), play.shot.bearing_deg][-RECENT_SHOTS:]
+            self._bearings_deg = tuple(map(self._locate, self.seats))
+
+
+def find_seating(timeline: Timeline, rules: Rules) -> Seating:
+    """The seats, with the place of each as play began."""
+    if timeline.setup.players == 1:
+        colours = [play.shot.disc.colour for play in timeline.plays[:1] if play.shot] or CROKINOLE_COLOURS[:1]
+        return Seating((0.0,), 1, colours=tuple(colours) if isinstance(rules, CrokinoleRules) else ())
+    seating = (
+        _crokinole_seating(timeline, rules) if isinstance(rules, CrokinoleRules) else _carrom_seating(timeline, rules)
+    )
+    seen = [play for play in timeline.plays if _from_a_seat(play)][: RECENT_SHOTS * len(seating.seats)]
+    trial, turn = seating.fresh(), seating.first_seen
+    for play in (play for play in seen if play.view == seen[0].view):
+        seat = trial.shooter(replace(play, seat=None), turn)
+        trial.sit(play, seat)
+        turn = trial.after(seat)
+    if seen:
+        sets = seating.colours or (None,) * seating.sides
+        seating.places = tuple(SeatKey(trial.bearing_deg(seat) or 0.0, sets[trial.side(seat)]) for seat in trial.seats)
+    return seating
+
+
+def _from_a_seat(play: Play) -> bool:
+    if play.shot is None or not isinstance(play.board, CarromBoard):
+        return play.shot is not None
+    return abs(max(map(abs, play.shot.disc.at_mm)) - sum(play.board.base_lines_mm) / 2) < BASE_REACH_MM
+
+
+def _turns(plays: Sequence[Play]) -> Counter[int]:
+    """How often the shooter's place moved on by each number of quadrants."""
+    return Counter(
+        (quadrant(later.shot.bearing_deg) - quadrant(play.shot.bearing_deg)) % 4
+        for play, later in pairwise(plays)
+        if play.shot and later.shot and play.view == later.view
+    )
+
+
+def _doubles(plays: Sequence[Play]) -> bool:
+    """Each colour comes from opposite seats by turns, and the turn passes sideways."""
+    by_colour = ([p for p in plays if p.shot and p.shot.disc.colour is colour] for colour in CROKINOLE_COLOURS)
+    own, turns = sum(map(_turns, by_colour), Counter[int]()), _turns(plays)
+    return own[2] > own[0] and turns[1] + turns[3] > turns[2]
+
+
+def _evenly(players: int) -> tuple[float, ...]:
+    return tuple(360 * seat / players for seat in range(players))
+
+
+def _step(plays: Sequence[Play], usual: int) -> int:
+    """A mirrored picture reverses the order of play, as do some households."""
+    turns = _turns(plays)
+    return -usual if turns[-usual % 4] > turns[usual % 4] else usual
+
+
+def _players_given(timeline: Timeline, allowed: Sequence[int]) -> int | None:
+    """Two against one are seated as doubles, with one seat empty."""
+    for count in (timeline.setup.players, len(timeline.names.names)):
+        if count in allowed:
+            return count
+        if count == 3 and timeline.setup.relaxed:
+            return 4
+    return None
+
+
+def _crokinole_seating(timeline: Timeline, rules: CrokinoleRules) -> Seating:
+    plays = timeline.plays[:TELLING_SHOTS]
+    players = 3 if rules.sides == 3 else _players_given(timeline, (2, 4)) or (4 if _doubles(plays) else 2)
+    shots = [play.shot for play in plays if play.shot]
+    played = [play.turn.colour if play.turn else play.shot.disc.colour for play in plays if play.shot]
+    seen = Counter(played + [d.colour for shot in shots[:1] for d in shot.before])
+    usual = [colour for colour, _ in seen.most_common() if colour in CROKINOLE_COLOURS][: rules.sides]
+    colours = list(dict.fromkeys([*(colour for colour in seen if colour in usual), *CROKINOLE_COLOURS]))[: rules.sides]
+    step = _step(plays, 1) if players == 4 else 1
+    if players == 3 and len({shot.disc.colour for shot in shots}) > 1:
+        first, second = (_mean_deg(s.bearing_deg for s in shots if s.disc.colour is c) for c in colours[:2])
+        if (second - first) % 360 > 180:
+            colours[1:] = colours[2], colours[1]
+        order = Counter(
+            (colours.index(later.disc.colour) - colours.index(shot.disc.colour)) % 3
+            for shot, later in pairwise(shot for shot in shots if shot.disc.colour in colours)
+        )
+        step = -1 if order[2] > order[1] else 1
+    first_seen = (len(_added_first(timeline)) + timeline.missed_first) * step % players
+    turn = first_seen % rules.sides
+    return Seating(_evenly(players), rules.sides, step, tuple(colours[-turn:] + colours[:-turn]), first_seen)
+
+
+def _added_first(timeline: Timeline) -> list[AddShot]:
+    """The shots that a person added before the first that the camera saw."""
+    first_seen = next((index for index, play in enumerate(timeline.plays) if play.shot), 0)
+    return [play.added for play in timeline.plays[:first_seen] if play.added]
+
+
+def _carrom_seating(timeline: Timeline, rules: CarromRules) -> Seating:
+    plays = [play for play in timeline.plays[:TELLING_SHOTS] if _from_a_seat(play)]
+    bearings = [play.shot.bearing_deg for play in plays if play.shot and play.view == plays[0].view]
+    strokes = Counter((quadrant(bearing) - quadrant(bearings[0])) % 4 for bearing in bearings)
+    turns = _turns(plays)
+    sideways = turns[1] + turns[3]
+    alone = rules.style is Style.POINTS
+    players = _players_given(timeline, (2, 3, 4) if alone else (2, 4))
+    if players is None and (alone or sideways > turns[2]):
+        # Two players may sit side by side, which shows once the turn comes back.
+        players = len(strokes) if alone or (len(strokes) == 2 and sideways > 1) else 4
+    players = max(2, players or 2)
+    busiest = dict.fromkeys([0, *(turned for turned, _ in strokes.most_common()), 2, 1, 3])
+    offsets_deg = tuple(turned * QUADRANT_DEG for turned in sorted(list(busiest)[:players]))
+    seating = Seating(offsets_deg, players if alone else 2, _step(plays, -1))
+    seating.first_seen = seating.after(0, timeline.missed_first)
+    for added in _added_first(timeline):
+        seat = seating.first_seen if added.seat is None else added.seat % players
+        own = (Colour.WHITE, Colour.BLACK) if alone else (Colour.BLACK if seating.side(seat) else Colour.WHITE,)
+        again = added.valid and Colour.STRIKER not in added.pocketed and {*own, Colour.QUEEN} & {*added.pocketed}
+        seating.first_seen = seat if again else seating.after(seat)
+    turned = offsets_deg[-seating.first_seen :] + offsets_deg[: -seating.first_seen]
+    return replace(seating, offsets_deg=tuple((offset_deg - turned[0]) % 360 for offset_deg in turned))

@@ -1,0 +1,1 @@
+"""Reading the match log: undo, the timeline, and the boards as people have amended them."""

@@ -1,0 +1,136 @@
+"""The log in the order of play: each shot with the boards that followed it and the corrections that name it."""
+
+from dataclasses import dataclass, field, replace
+
+from referee.model import log
+from referee.model.board import Board, Colour, Disc
+from referee.model.observed import Gap, Shot
+from referee.model.settings import Offence, Rules
+
+Discs = tuple[Disc, ...]
+DiscEdit = log.AddDisc | log.RemoveDisc | log.SetValue
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Where a crokinole shot stands in its round."""
+
+    colour: Colour
+    missed: int  # shots that went unseen just before it
+    shots: dict[Colour, int]  # so far in the round, with this one and those that were missed
+    discs_each: int
+    partial: bool  # the round's start was not seen
+    ends_round: bool
+    doubts: tuple[str, ...] = ()
+    may_be_warm_up: bool = False
+
+    @property
+    def shots_left(self) -> int:
+        return sum(max(0, self.discs_each - shots) for shots in self.shots.values())
+
+
+@dataclass(eq=False)
+class Play:
+    """A shot that was seen or added, or a round that was typed in."""
+
+    id: int
+    t: float = 0.0
+    shot: Shot | None = None
+    added: log.AddShot | None = None
+    board: Board | None = None
+    calibration: int | None = None
+    view: int = 0  # how many cuts came before it
+    next: "Play | None" = field(default=None, repr=False)
+    turn: Turn | None = None
+    # What followed it, up to the next play.
+    settled: list[Discs] = field(default_factory=list)
+    ready_t: float = 0.0  # when the next player's time starts
+    gap: bool = False
+    # What people said of it.
+    verdict: bool | None = None
+    foul: Offence | None = None
+    technical_fouls: int = 0  # by the next player
+    pocketed: tuple[Colour, ...] | None = None
+    seat: int | None = None
+    next_seat: int | None = None
+    white: int | None = None
+    edits: list[tuple[int, DiscEdit]] = field(default_factory=list)
+    twenties: list[tuple[int, log.AddTwenty]] = field(default_factory=list)
+    typed: tuple[int, log.TypedRound] | None = None
+    ends_round: bool | None = None  # None leaves it to the referee
+    ends_match: bool = False
+    round_confirmed: bool = False
+    deleted: list["Play"] = field(default_factory=list, repr=False)  # shots that followed it, and are void
+    taken_again: bool = False
+    excused: bool = False  # the players rightly followed other rules than those being applied
+
+    @property
+    def called(self) -> bool:
+        """A person has ruled on it, so nothing about it is in doubt."""
+        return self.verdict is not None or self.foul is not None or self.pocketed is not None or self.added is not None
+
+    @property
+    def amended(self) -> bool:
+        """A person has said something of it, or of the board that it left."""
+        return self.called or bool(self.edits or self.twenties) or self.seat is not None
+
+    @property
+    def spoken_of(self) -> bool:
+        """A person has treated it as a shot, or its round as a round, so the referee must not leave it out."""
+        named = self.called or self.seat is not None or self.white is not None or self.typed is not None
+        counted = any(entry.shot is not None for _, entry in self.twenties)
+        return named or counted or bool(self.deleted) or self.round_confirmed or self.ends_round is not None
+
+    @property
+    def being_retaken(self) -> bool:
+        """The board that follows it is not to be trusted, since a void shot has disturbed it."""
+        return self.next is None and any(void.taken_again for void in self.deleted)
+
+    @property
+    def valid_by_hand(self) -> bool:
+        """The verdict on an added shot."""
+        return self.verdict if self.verdict is not None else not self.foul and (not self.added or self.added.valid)
+
+    @property
+    def next_board(self) -> Discs | None:
+        """The board from which the next shot was played, if the camera saw that shot."""
+        return self.next.shot.before if self.next and self.next.shot else None
+
+    @property
+    def later_boards(self) -> list[Discs]:
+        return self.settled if self.next_board is None else [*self.settled, self.next_board]
+
+
+@dataclass
+class Timeline:
+    opening: Play = field(default_factory=lambda: Play(-1))  # holds what came before the first shot
+    plays: list[Play] = field(default_factory=list)
+    setup: log.Setup = field(default_factory=log.Setup)
+    rejudged: Rules | None = None
+    names: log.Names = field(default_factory=lambda: log.Names(()))
+    swaps: int = 0
+    result: log.TypedResult | None = None
+    board: Board | None = None
+    calibration: int | None = None
+    view: int = 0
+    palette: dict[Colour, str] = field(default_factory=dict)
+    recoloured: dict[int, Colour] = field(default_factory=dict)  # by a person
+    gaps: list[Gap] = field(default_factory=list)
+    missed_first: int = 0  # turns that went by before the first shot that was seen
+    paused: bool = False
+    t: float = 0.0
+
+    @property
+    def latest(self) -> Play:
+        return self.plays[-1] if self.plays else self.opening
+
+    def previous(self, play: Play) -> Play:
+        index = self.plays.index(play)
+        return self.plays[index - 1] if index else self.opening
+
+    def new_play(self, id_: int, t: float) -> Play:
+        return Play(id_, t, board=self.board, calibration=self.calibration, view=self.view, ready_t=t)
+
+
+def recolour(discs: Discs, colours: dict[int, Colour]) -> Discs:
+    return tuple(d if colours.get(d.id, d.colour) is d.colour else replace(d, colour=colours[d.id]) for d in discs)

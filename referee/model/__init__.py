@@ -1,0 +1,1 @@
+"""The stored data: boards, observations, log entries, rule settings and judged matches."""

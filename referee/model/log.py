@@ -1,0 +1,281 @@
+"""The entries of the match log. An entry's index in the log is its id.
+
+In a correction, `shot` is the id of a shot, or of a round. Where it may be None, None means the point in the log at
+which the correction stands. `disc` is the id of a disc on the board after that shot. Seats and sides are numbered as in
+the `Action` that holds the correction.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from referee.model.board import Colour, Point
+from referee.model.observed import Observation
+from referee.model.settings import Offence, Rules
+
+
+@dataclass(frozen=True)
+class SeatKey:
+    """What tells a seat's player from the others, whatever number the seat has."""
+
+    bearing_deg: float  # as play began
+    colour: Colour | None = None  # in crokinole
+
+
+@dataclass(frozen=True)
+class Action:
+    """Heads the next `size` entries, which a person made at one go. They are one step of Undo."""
+
+    size: int
+    places: tuple[SeatKey, ...] = ()  # the seats as they were numbered then; none before the camera's first shot
+    undoable: bool = True
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How the whole match is played. It replaces any earlier set-up; what is None is read from the play."""
+
+    rules: Rules | None = None
+    players: int | None = None  # 1 is practice
+    discs: int | None = None
+    relaxed: bool = False  # turns, starting places and the clock are not policed, and two may play against one
+
+
+@dataclass(frozen=True)
+class Rejudge:
+    """Judge the match under other rules than it was played under, keeping its discs and where its rounds ended."""
+
+    rules: Rules
+
+
+@dataclass(frozen=True)
+class Names:
+    """The players, "" for one unnamed: in the order of the seats, or each at a bearing from the board's centre."""
+
+    names: tuple[str, ...]
+    bearings_deg: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class SwapSides:
+    """Move every name on by one seat."""
+
+
+@dataclass(frozen=True)
+class SetVerdict:
+    """Overturn or confirm a call. Either way the shot is no longer unsure."""
+
+    shot: int
+    valid: bool
+
+
+@dataclass(frozen=True)
+class CallFoul:
+    """Call what the camera can't see, or confirm an offence that it suspects."""
+
+    shot: int
+    offence: Offence = Offence.CALLED
+
+
+@dataclass(frozen=True)
+class TechnicalFoul:
+    """In carrom, a foul after `shot` by whoever plays next, before their stroke. It costs a due, and not the turn."""
+
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class SetPocketed:
+    """What went down in a carrom stroke."""
+
+    shot: int
+    pocketed: tuple[Colour, ...]
+
+
+@dataclass(frozen=True)
+class AddShot:
+    """A shot that the camera missed, or one scored by hand. It comes just before `shot`, or with `after` just after."""
+
+    shot: int | None = None
+    seat: int | None = None  # None for whoever's turn it was
+    valid: bool = True
+    twenty: bool = False
+    pocketed: tuple[Colour, ...] = ()
+    t: float | None = None
+    after: bool = False  # it then ends the round that `shot` ended
+
+
+@dataclass(frozen=True)
+class DeleteShot:
+    shot: int
+
+
+@dataclass(frozen=True)
+class TakeAgain:
+    """The shot is void: the discs go back, and the same player shoots again."""
+
+    shot: int
+
+
+@dataclass(frozen=True)
+class SetValue:
+    disc: int
+    points: int
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class SetColour:
+    disc: int
+    colour: Colour
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class AddDisc:
+    """Its id is minus this entry's, until the camera finds it."""
+
+    colour: Colour
+    at_mm: Point
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class RemoveDisc:
+    disc: int
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class AddTwenty:
+    side: int
+    count: int = 1  # -1 removes one
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class SetTurn:
+    """Who played `shot`, or who plays next."""
+
+    seat: int
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class SetWhite:
+    """Which side plays white on the carrom board that holds `shot`."""
+
+    side: int
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class EndRound:
+    """End the round after `shot`: any later shots of it become the next round."""
+
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class JoinRounds:
+    """Join the round that starts with `shot` to the one before."""
+
+    shot: int
+
+
+@dataclass(frozen=True)
+class ConfirmRound:
+    """Accept a partial or flagged round as it stands, so that it is awarded."""
+
+    shot: int
+
+
+@dataclass(frozen=True)
+class TypedRound:
+    """A round's totals, 20s included, counted by a person. With no `shot` it ends the round in play, or adds one."""
+
+    totals: tuple[int, ...]
+    twenties: tuple[int, ...] = ()
+    shot: int | None = None
+
+
+class Ending(StrEnum):
+    PLAYED = "played"
+    EARLY = "early"  # time ran out, and the score counts as it stands
+    FORFEIT = "forfeit"  # the side with the higher score was given the game
+    ABANDONED = "abandoned"  # nobody won
+
+
+@dataclass(frozen=True)
+class TypedResult:
+    """The final score, which ends the match. It replaces any earlier one."""
+
+    score: tuple[int, ...]
+    twenties: tuple[int, ...] = ()
+    ending: Ending = Ending.PLAYED
+
+
+@dataclass(frozen=True)
+class EndMatch:
+    """End the match after `shot`, as it stands."""
+
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class DiscardWarmUp:
+    """Forget the play up to and including `shot`."""
+
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
+class Pause:
+    """While play is paused, flicks are not shots and no clock runs."""
+
+    t: float
+    paused: bool = True
+
+
+@dataclass(frozen=True)
+class Undo:
+    """Take back an action, or with None the latest that still stands."""
+
+    action: int | None = None
+
+
+@dataclass(frozen=True)
+class Redo:
+    """Bring back an action, or with None the latest taken back, unless another was made since."""
+
+    action: int | None = None
+
+
+Correction = (
+    Rejudge
+    | Names
+    | SwapSides
+    | SetVerdict
+    | CallFoul
+    | TechnicalFoul
+    | SetPocketed
+    | AddShot
+    | DeleteShot
+    | TakeAgain
+    | SetValue
+    | SetColour
+    | AddDisc
+    | RemoveDisc
+    | AddTwenty
+    | SetTurn
+    | SetWhite
+    | EndRound
+    | JoinRounds
+    | ConfirmRound
+    | TypedRound
+    | TypedResult
+    | EndMatch
+    | DiscardWarmUp
+    | Pause
+)
+NumbersPlayers = Names | AddShot | AddTwenty | SetTurn | SetWhite | TypedRound | TypedResult
+Entry = Observation | Action | Setup | Correction | Undo | Redo

@@ -1,0 +1,109 @@
+"""What the camera writes in the match log. Times are seconds from the first frame."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from referee.model.board import Board, Colour, Disc, Point
+
+
+class Certainty(StrEnum):
+    SEEN = "seen"
+    INFERRED = "inferred"  # not in any frame, but the boards before and after leave no other way
+    POSSIBLE = "possible"  # too near to tell: the referee rules both ways
+
+
+class Way(StrEnum):
+    """How a disc left the surface."""
+
+    HOLE = "hole"
+    DITCH = "ditch"
+    POCKET = "pocket"
+    JUMPED = "jumped"  # over carrom's frame
+
+
+@dataclass(frozen=True)
+class Contact:
+    """Disc `by` ran into disc `on`."""
+
+    t: float
+    by: int
+    on: int
+    certainty: Certainty = Certainty.SEEN
+    at_mm: Point | None = None
+
+
+@dataclass(frozen=True)
+class Exit:
+    """A disc left the surface. One that is in the shot's `after` too has bounced back."""
+
+    t: float
+    disc: int
+    way: Way
+    certainty: Certainty = Certainty.SEEN
+
+
+@dataclass(frozen=True)
+class Path:
+    disc: int
+    points: tuple[tuple[float, float, float], ...]  # (t, x_mm, y_mm)
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One flick or stroke, from its start until everything stopped."""
+
+    t: float
+    rest_t: float
+    disc: Disc  # the shot disc or the striker, where it started; it is not in `before`
+    bearing_deg: float  # where the shooter sits, clockwise from the x axis
+    before: tuple[Disc, ...]
+    after: tuple[Disc, ...]  # all on the surface, before any ruling: with the striker, without a disc flat in the hole
+    contacts: tuple[Contact, ...] = ()  # in order of time
+    exits: tuple[Exit, ...] = ()
+    paths: tuple[Path, ...] = ()
+    doubts: tuple[str, ...] = ()  # sentences on why this record may be wrong; any makes the call unsure
+    # INFERRED: its start was hidden, but it surely was a shot, which is no reason for doubt.
+    # POSSIBLE: it may have been a hand at work. The referee decides, and if so takes `after` for a settled board.
+    certainty: Certainty = Certainty.SEEN
+
+
+@dataclass(frozen=True)
+class Settled:
+    """The board at rest between shots, whenever it differs from the last one logged, and when first seen.
+
+    It leaves out the striker, a disc in the hole, and a disc that is being lined up for a shot.
+    """
+
+    t: float
+    discs: tuple[Disc, ...]
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    """The board was found, measured again, or moved in the picture."""
+
+    t: float
+    board: Board
+    camera: tuple[float, ...]  # only `calibration.camera.Camera.from_numbers` reads these
+    new_view: bool = False  # found afresh after a cut: the seats may have turned, and discs have new ids
+
+
+@dataclass(frozen=True)
+class Palette:
+    """How each set of discs looks, as "#rrggbb". It replaces any earlier palette."""
+
+    t: float
+    colours: tuple[tuple[Colour, str], ...]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A stretch in which play may have been missed."""
+
+    t: float
+    end_t: float
+    cause: str  # a sentence
+    is_replay: bool = False  # a broadcast showed an earlier shot again
+
+
+Observation = Shot | Settled | Calibrated | Palette | Gap

@@ -1,0 +1,317 @@
+"""Referees carrom from stroke to stroke."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from math import dist
+
+from referee.inference.carrom import idle
+from referee.inference.carrom.white import white_side
+from referee.inference.seating import Seating
+from referee.log.amendments import counts
+from referee.log.timeline import Discs, Play, Timeline
+from referee.log.timeline_filter import LONG_WARM_UP
+from referee.model.board import CarromBoard, Colour, Point
+from referee.model.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
+from referee.model.observed import Certainty, Shot
+from referee.model.rack import SETTING_UP, racked
+from referee.model.settings import CarromRules, Offence, Style
+from referee.rules.carrom import geometry, icf, instructions, points, vortex
+from referee.rules.carrom.instructions import Instruction
+from referee.rules.carrom.ledger import Ledger, new_ledger
+from referee.rules.carrom.reading import (
+    StrokeReading,
+    as_called,
+    just_in_time,
+    pieces_only,
+    read_stroke,
+    with_another_exit,
+    with_vortex_fouls,
+)
+from referee.rules.carrom.stroke import COINS, COINS_EACH, Stroke, StrokeOutcome
+from referee.rules.judge import Judge
+from referee.rules.starts import Placing
+from referee.text import wording
+
+RULE = {Style.TRADITIONAL: icf.rule, Style.ICF: icf.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
+OWED = Instruction("A coin is owed.")
+MEASURED = {Offence.BAD_START, Offence.WEAK_BREAK, Offence.BACKWARD_HIT, Offence.NO_TOUCH}  # the camera may err
+
+
+@dataclass(frozen=True)
+class StrokeCall:
+    stroke: Stroke
+    outcome: StrokeOutcome
+    ledger: Ledger
+    back: tuple[Colour, ...]
+    turn: int
+    jumped: tuple[Colour, ...]
+
+
+class CarromJudge(Judge[CarromRules]):
+    def __init__(self, timeline: Timeline, rules: CarromRules, seating: Seating) -> None:
+        super().__init__(timeline, rules, seating)
+        self.board = timeline.board if isinstance(timeline.board, CarromBoard) else CarromBoard()
+        self.ledger = self._new_ledger(0, geometry.rack(self.board), from_break=True)
+        self.result: tuple[int, ...] | None = None
+        self.vortex = False  # the next stroke may start in a vortex circle
+        self.striker_mm: dict[int, Point | None] = {}  # where each side's last stroke stopped, unless it was a foul
+        self.pending = Instruction()  # not yet seen to be carried out
+        self.overdue: Counter[Colour] = Counter()  # not put back before the latest stroke
+        self.newly_owed = False
+        self.break_missed = False
+        self.warm_up: list[int] = []  # ids
+
+    def colour(self, side: int) -> Colour | None:
+        return self.ledger.colours[side]
+
+    def award(self, totals: tuple[int, ...]) -> tuple[int, ...]:
+        return totals
+
+    def next_colour(self, side: int) -> Colour | None:
+        if self.shots or self.opener is None or self.colour(side) is None:
+            return self.colour(side)
+        return COINS[side != self.seating.side(self.opener if self.turn is None else self.turn)]
+
+    def idle(self, play: Play, shot: Shot) -> bool:
+        """Players warm up, pocket what is left of a won board, and slide the striker to whoever's turn it still is."""
+        if not self.shots:
+            if play.id not in self.warm_up:
+                self.warm_up = idle.warm_up(play, self.board, self.rules.style is Style.VORTEX)
+                if len(self.warm_up) >= LONG_WARM_UP:
+                    end_t = next(each.ready_t for each in self.timeline.plays if each.id == self.warm_up[-1])
+                    self.warm_ups.append(wording.warm_up_left_out(play.t, end_t, len(self.warm_up)))
+            left_over = self.result is not None and not self.previous.gap and not counts(shot.before) - self.ledger.left
+            by_hand = shot.certainty is Certainty.POSSIBLE and idle.moved(shot) <= idle.MOVED_BY_HAND
+            return left_over or by_hand or play.id in self.warm_up or not pieces_only(shot.before)
+        if self.turn is None:
+            return False
+        if shot.certainty is Certainty.POSSIBLE:
+            return idle.hand_at_work(play, shot, self.turn, self.seating)
+        if shot.contacts or shot.exits or self.ledger.break_try:
+            return False
+        unchanged = not play.gap and counts(shot.before) == counts(play.next_board or ())
+        following = play.next and self.seating.shooter(play.next, self.seating.after(self.turn))
+        return unchanged and following == self.turn
+
+    def begin_round(self, play: Play, seat: int) -> int | None:
+        self.discs = self.amendments.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
+        from_break = racked(self.discs, self.board)
+        breaker = seat if from_break else None
+        self.break_missed = play.shot is not None and idle.break_was_missed(self.previous, play.shot, self.board)
+        if self.break_missed:
+            went_on = counts(self.discs)[Colour.WHITE] < counts(self.discs)[Colour.BLACK]
+            breaker = self.turn if self.turn is not None else seat if went_on else self.seating.after(seat, -1)
+            if self.previous is self.timeline.opening and not went_on:
+                self.missed_first = 1
+        white = white_side(play, seat if breaker is None else breaker, breaker is not None, self.seating, self.board)
+        self.ledger = self._new_ledger(white, self.discs, from_break)
+        self.ledger = self.ledger.fined(self.seating.side(seat), self.previous.technical_fouls)[0]
+        self.result, self.vortex, self.striker_mm, self.overdue = None, False, {}, Counter()
+        return breaker
+
+    def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
+        self.board = play.board if isinstance(play.board, CarromBoard) else self.board
+        seen = self.amendments.through(play.shot) if play.shot else None
+        before = pieces_only(seen.before) if seen else self.discs
+        self.ledger = self.ledger.agreeing_with(counts(before), shot.side, self.shots[-1].side if self.shots else None)
+        later = [self.amendments.lying(pieces_only(board)) for board in play.later_boards]
+        if seen:
+            reading = self._read(seen, shot.seat, later[-1] if later else None)
+        else:
+            reading = StrokeReading(Stroke(play.added.pocketed if play.added else ()))
+        reading, said = as_called(reading, play)
+        call, doubts = self._call(play, shot, reading, later)
+        outcome, was = call.outcome, self.ledger
+        self.ledger, self.turn, self.vortex = call.ledger, call.turn, outcome.vortex
+        stop_mm = next((d.at_mm for d in (seen.after if seen else ()) if d.colour is Colour.STRIKER), None)
+        self.striker_mm[shot.side] = stop_mm if outcome.valid else None
+        if outcome.totals and self.result is None:
+            self.result = outcome.totals[::-1] if shot.side else outcome.totals
+        over = self._over(play, later)
+        if not over and not play.excused:
+            self.result = None
+        jumped = tuple(colour for colour in call.jumped if colour is not Colour.STRIKER)
+        self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
+        order = Instruction() if outcome.totals else instructions.put_back(call.back + fine, jumped, self.board)
+        discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
+        self.discs = self.amendments.edit(play, discs)
+        self.newly_owed = call.ledger.owed[shot.side] > was.owed[shot.side]
+        if self.newly_owed:
+            order += OWED
+        if self.break_missed and not self.shots and Offence.WRONG_TURN not in shot.suspected:
+            doubts += (wording.MISSED_BEFORE,)
+        if seen and seen.certainty is Certainty.POSSIBLE and play.next is None:
+            doubts += (wording.MAY_BE_NO_SHOT,)
+        if seen and Offence.BAD_START in call.stroke.offences:
+            order += Instruction(marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),))
+        return replace(
+            shot,
+            valid=outcome.valid,
+            reason=" ".join(filter(None, (said, call.stroke.summary, outcome.note))),
+            todo=order.todo,
+            marks=order.marks,
+            doubts=shot.doubts + doubts + differs,
+            pocketed=call.stroke.pocketed,
+            discs=tuple(map(self.piece, self.discs)),
+            own_pocketed=self._own_kept(shot.side, call) if outcome.valid else 0,
+            covered=outcome.queen is Queen.COVERED and was.queen is not Queen.COVERED,
+        ), over
+
+    def tally(self, round_: Round) -> Round:
+        ledger, doubts = self.ledger, []
+        queen = ledger.queen_side if ledger.queen is Queen.COVERED else None
+        left = self._left_at_the_end() if round_.finished and self.result is None else self._left()
+        if round_.finished and self.result is None and not self.plays[-1].excused:
+            doubts.append(wording.CLEARED_EARLY)
+        if ledger.queen_assumed and not round_.partial and self.rules.style is not Style.VORTEX:
+            doubts.append("The queen was not seen to be covered.")
+        if self.rules.style is Style.POINTS:
+            totals = tuple(points.total(haul, side == queen, self.rules) for side, haul in enumerate(ledger.hauls))
+        elif self.result is not None or not round_.finished:
+            totals = self.result or self.zeros
+        else:
+            totals = icf.as_it_stands(left, queen, self.score, self.rules)
+        white = ledger.colours.index(Colour.WHITE) if Colour.WHITE in ledger.colours else None
+        return replace(round_, totals=totals, doubts=tuple(doubts), white=white, queen=queen, coins_left=left)
+
+    def describe(self, now: Now) -> Now:
+        last = self.previous
+        discs = self.discs
+        if last.settled and not (last.added or last.edits or self.pending.marks):
+            discs = self.amendments.lying(pieces_only(last.settled[-1]))
+        now = replace(now, discs=tuple(map(self.piece, discs)), left=self._left(), dues=self.zeros)
+        if not self.shots:
+            coins = COINS_EACH * (1 if self.colour(0) else len(COINS))
+            return replace(now, left=(coins,) * len(self.sides))
+        if now.side is None:
+            return now
+        ledger = self.ledger
+        prompt = instructions.next_stroke(
+            ledger.queen is Queen.TO_COVER, self._spot_mm(now.side), self.vortex, self.board
+        )
+        order = self.pending + (OWED if self.newly_owed else Instruction()) + prompt
+        waiting = bool(self.pending.marks)
+        return replace(now, waiting=waiting, todo=order.todo, marks=order.marks, dues=ledger.owed, queen=ledger.queen)
+
+    def _new_ledger(self, white: int, discs: Discs, from_break: bool) -> Ledger:
+        anyones = self.rules.style is Style.POINTS
+        return new_ledger(
+            tuple(None if anyones else COINS[side != white] for side in self.sides), counts(discs), from_break
+        )
+
+    def _read(self, seen: Shot, seat: int, later: Discs | None) -> StrokeReading:
+        seat_deg = self.seating.bearing_deg(seat)
+        seat_deg = seen.bearing_deg if seat_deg is None else seat_deg
+        at_mm, spot_mm = seen.disc.at_mm, self._spot_mm(self.seating.side(seat))
+        off_mm = geometry.off_base_mm(at_mm, seat_deg, self.board, self.rules)
+        if spot_mm:
+            off_mm = dist(at_mm, spot_mm) - geometry.BY_EYE_MM
+        elif self.vortex:
+            off_mm = min(off_mm, geometry.off_vortex_mm(at_mm, self.board))
+        start = self.placing(off_mm, seen.disc.error_mm + (0 if self.board.base_seen else geometry.WORN_BASE_ERROR_MM))
+        reading = read_stroke(seen, later, self.board, self.overdue).offending(
+            Offence.BAD_START, start is Placing.BAD, start is Placing.DOUBTFUL, wording.START_IN_DOUBT
+        )
+        if self.rules.style is not Style.VORTEX:
+            return reading
+        breaking = not self.shots and self.ledger.break_try > 0
+        return with_vortex_fouls(reading, seen, self.board, breaking, None if self.vortex or spot_mm else seat_deg)
+
+    def _spot_mm(self, side: int) -> Point | None:
+        """Where a vortex player with nothing left but the red must play from."""
+        colour = self.colour(side)
+        chasing = self.rules.style is Style.VORTEX and colour and not self.ledger.left[colour]
+        return self.striker_mm.get(1 - side) if chasing and not self.vortex else None
+
+    def _call(
+        self, play: Play, shot: JudgedShot, reading: StrokeReading, later: list[Discs]
+    ) -> tuple[StrokeCall, tuple[str, ...]]:
+        """Rule on the stroke. Where a foul is a matter of millimetres, what the players did next decides."""
+
+        def ruled(offences: tuple[Offence, ...], read: StrokeReading = reading) -> StrokeCall:
+            stroke = read.stroke.with_fouls(offences)
+            outcome = RULE[self.rules.style](self.ledger.position(shot.side, self.score), stroke, self.rules)
+            ledger, back = self.ledger.after(shot.side, stroke, outcome, self.rules)
+            turn = shot.seat if outcome.again else self.seating.after(shot.seat)
+            return StrokeCall(stroke, outcome, ledger, back, turn, read.jumped)
+
+        def followed(call: StrokeCall) -> bool:
+            return (
+                bool(later)
+                and counts(later[-1]) == call.ledger.left
+                and not (play.next and self.play_missed(play, call.turn))
+            )
+
+        offences = reading.stroke.offences
+        call = ruled(offences)
+        open_to_doubt = not (play.spoken_of or play.technical_fouls or self.rules.style is Style.VORTEX)
+        if play.next and play.shot and open_to_doubt and not followed(call):
+            for other in with_another_exit(reading):
+                if followed(other_call := ruled(offences, other)):
+                    return other_call, other.doubts
+        # A coin that was overlooked is missing from every board alike, until a stroke moves it.
+        if not (play.next and followed(call)) or _found_by_next_stroke(play):
+            reading = replace(reading, doubts=reading.doubts + reading.open_questions)
+        if not (reading.doubtful or MEASURED.intersection(offences)) or followed(call):
+            return call, reading.doubts
+        if reading.doubtful and followed(harsh := ruled(offences + reading.doubtful)):
+            return harsh, reading.doubts
+        lenient = ruled(tuple(offence for offence in offences if offence not in MEASURED))
+        if play.next and not (play.called or play.excused) and followed(lenient):
+            self.starts_ignored += Offence.BAD_START in offences
+            return lenient, (*reading.doubts, wording.PLAYED_ON)
+        return call, reading.doubts
+
+    def _over(self, play: Play, later: list[Discs]) -> bool:
+        if play.ends_round is not None:
+            return play.ends_round
+        lying, left = later[-1] if later else (), self.ledger.left
+        surplus = len(lying) - left.total()
+        set_up = surplus >= SETTING_UP or (surplus > 1 and racked(lying, self.board))
+        if self.result is None:
+            return set_up and not (play.next and play.next.shot is None)
+        # A board that seemed won goes on if the next stroke finds that coins have come back.
+        return set_up or play.next_board is None or not counts(lying) - left
+
+    def _board_after(
+        self, play: Play, after: Discs, later: list[Discs], over: bool, order: Instruction
+    ) -> tuple[Discs, tuple[str, ...]]:
+        """The pieces in play after a stroke, and any doubt that the players' handling of them raises."""
+        left = self.ledger.left
+        as_ruled = next((board for board in (after, *reversed(later)) if counts(board) == left), None)
+        self.pending = order if as_ruled is None and play.shot and not over else Instruction()
+        overdue, self.overdue = self.overdue, left - counts(later[-1]) if order.marks and later else Counter()
+        if over or self.play_missed(play, self.turn or 0):
+            discs = geometry.amended(after, left, play.id) if as_ruled is None else as_ruled
+            latest = play.next is None and not (over or play.being_retaken)
+            vanished = latest and later and (counts(after) & left) - counts(later[-1])
+            return discs, (wording.PIECE_VANISHED,) if vanished else ()
+        lying = later[-1]
+        if as_ruled is not None and counts(lying) == left:
+            disturbed = play.shot and not play.excused and geometry.disturbed(after, lying)
+            return as_ruled, (wording.BOARD_DIFFERS,) if disturbed else ()
+        late = _found_by_next_stroke(play)
+        if order.marks and counts(lying + late) == left:
+            return lying + late, ()
+        explained = counts(lying) == left + overdue or (not order.marks and counts(lying) == counts(after))
+        if play.excused or play.edits or explained:
+            return lying, ()
+        return lying, (wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS,)
+
+    def _own_kept(self, side: int, call: StrokeCall) -> int:
+        kept = Counter(call.stroke.pocketed) - Counter(call.outcome.back)
+        return sum(kept[coin] for coin in COINS if self.colour(side) in (None, coin))
+
+    def _left_at_the_end(self) -> tuple[int, ...]:
+        """On a board that nobody was seen to win, the next view may show what the last, missed stroke did."""
+        left, settled = self._left(), self.plays[-1].settled
+        seen = tuple(counts(settled[0])[colour] for colour in self.ledger.colours if colour) if settled else ()
+        return seen if len(left) == 2 and seen in ((0, left[1]), (left[0], 0)) else left
+
+    def _left(self) -> tuple[int, ...]:
+        left = self.ledger.left
+        return tuple(left[colour] if colour else sum(left[coin] for coin in COINS) for colour in self.ledger.colours)
+
+
+def _found_by_next_stroke(play: Play) -> Discs:
+    return pieces_only(just_in_time(play.next.shot)) if play.next and play.next.shot else ()

@@ -1,0 +1,222 @@
+"""What refereeing the two games has in common: turns, the clock, rounds, and a person's last word."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+from referee.inference.seating import Seating
+from referee.log.amendments import Amendments, counts, still_there
+from referee.log.timeline import Discs, Play, Timeline
+from referee.model.board import Colour, Disc
+from referee.model.match import JudgedShot, Now, Piece, Round
+from referee.model.observed import Shot
+from referee.model.settings import Offence, Opener, Rules
+from referee.rules.crokinole.zones import TWENTY
+from referee.rules.retakes import with_retake
+from referee.rules.starts import Placing, placing
+
+R = TypeVar("R", bound=Rules)
+
+IGNORED_START_CALLS = 2  # once players have played on through this many, they or the camera use another line
+_SUSPICIONS = {
+    Offence.WRONG_TURN: "It was another player's turn. If a shot was missed, add it.",
+    Offence.LATE: "The clock had run out.",
+}
+
+
+class Judge(ABC, Generic[R]):
+    """Goes once through a timeline. It may look ahead, since a ruling follows what the players did next."""
+
+    def __init__(self, timeline: Timeline, rules: R, seating: Seating) -> None:
+        self.timeline, self.rules, self.seating = timeline, rules, seating
+        self.relaxed = timeline.setup.relaxed or timeline.setup.players == 1
+        self.sides = range(seating.sides)
+        self.zeros = (0,) * seating.sides
+        self.score = self.zeros
+        self.amendments = Amendments()
+        self.discs: Discs = self.amendments.edit(timeline.opening, (timeline.opening.settled or [()])[-1])
+        self.turn = timeline.opening.next_seat
+        self.previous = timeline.opening
+        self.starts_ignored = 0
+        self.left_out: set[int] = set()  # the ids of flicks that turned out to be no shots
+        self.warm_ups: list[str] = []  # a sentence on each long one
+        self.missed_first = 0  # turns that went by before the first shot that was seen
+        self.opener: int | None = 0  # of the next round, or of the one in play
+        self.ended = False  # by a person
+        self.discs_each: int | None = None
+        # The round in play.
+        self.plays: list[Play] = []
+        self.shots: list[JudgedShot] = []
+        self.partial = False
+
+    @abstractmethod
+    def begin_round(self, play: Play, seat: int) -> int | None:
+        """Get ready for a round, and give the seat that opened it, or None if it was joined late."""
+
+    @abstractmethod
+    def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
+        """Rule on a shot whose shooter is known, pass the turn, and say whether the round is over."""
+
+    @abstractmethod
+    def tally(self, round_: Round) -> Round:
+        """Fill in the round's totals, and whatever else this game records."""
+
+    @abstractmethod
+    def award(self, totals: tuple[int, ...]) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def describe(self, now: Now) -> Now:
+        """Add this game's part of where play stands."""
+
+    @abstractmethod
+    def colour(self, side: int) -> Colour | None: ...
+
+    def next_colour(self, side: int) -> Colour | None:
+        """The set that a side plays now, which between carrom boards is that of the next one."""
+        return self.colour(side)
+
+    def idle(self, play: Play, shot: Shot) -> bool:
+        """Whether what the players did shows that a flick was no part of the play."""
+        return False
+
+    def rounds(self) -> Iterator[Round]:
+        for play in self.timeline.plays:
+            self.ended |= play.ends_match
+            if play.shot and not (play.amended or play.spoken_of) and self.idle(play, play.shot):
+                self.left_out.add(play.id)
+                continue
+            self.plays.append(play)
+            over = self._take(play) if play.shot or play.added else True
+            if over or play.next is None or play.ends_match:
+                yield self._close(finished=over)
+            if play.next_seat is not None:
+                self.turn = play.next_seat % len(self.seating.seats)
+            self.previous = play
+
+    def now(self, rounds_finished: int) -> Now:
+        timed = self.rules.clock_s and self.shots and not (self.timeline.paused or self.relaxed)
+        turn = self.opener if self.turn is None and self.timeline.board is None else self.turn
+        seat = None if turn is None else turn % len(self.seating.seats)
+        now = self.describe(
+            Now(
+                round=rounds_finished + 1,
+                seat=seat,
+                side=None if seat is None else self.seating.side(seat),
+                deadline_t=self.previous.ready_t + self.rules.clock_s if timed else None,
+                paused=self.timeline.paused,
+            )
+        )
+        return with_retake(now, self.previous)
+
+    def warnings(self) -> Iterator[str]:
+        if self.starts_ignored >= IGNORED_START_CALLS:
+            yield "Shots from the wrong place are no longer called, since you played on through them."
+
+    def play_missed(self, play: Play, turn: int) -> bool:
+        """Whether something else than the players' tidying may have changed the board before the next shot seen."""
+        following = play.next
+        return play.gap or not (following and following.shot) or self.seating.shooter(following, turn) != turn
+
+    def placing(self, off_mm: float, error_mm: float) -> Placing:
+        policed = self.starts_ignored < IGNORED_START_CALLS and not self.relaxed
+        return placing(off_mm, error_mm) if policed else Placing.GOOD
+
+    def piece(self, disc: Disc) -> Piece:
+        side = next((side for side in self.sides if self.colour(side) is disc.colour), None)
+        corrected = disc.id < 0 or disc.id in self.timeline.recoloured or self.amendments.value(disc) is not None
+        return Piece(disc.id, disc.colour, disc.at_mm, disc.error_mm, disc.seen, side, corrected=corrected)
+
+    def _changed_unseen(self, play: Play) -> bool:
+        if not (play.shot and self.shots and self.previous.gap):
+            return False
+        lying = self.amendments.scoring(play.shot.before)
+        if play.view != self.previous.view:
+            return counts(lying) != counts(self.discs)
+        return len(lying) != len(self.discs) or not all(still_there(disc, lying) for disc in self.discs)
+
+    def _take(self, play: Play) -> bool:
+        seat = self.seating.shooter(play, (self.turn or 0) % len(self.seating.seats))
+        self.seating.sit(play, seat)
+        if not self.shots:
+            self.amendments.clear()
+            self.opener = self.begin_round(play, seat)
+            self.partial = self.opener is None
+        suspected = self._suspected(play, seat)
+        doubts = [*(play.shot.doubts if play.shot else ()), *(_SUSPICIONS[offence] for offence in suspected)]
+        if self._changed_unseen(play):
+            doubts.append("The board changed while it was out of view. If a shot was missed, add it.")
+        shot = JudgedShot(
+            id=play.id,
+            t=play.t,
+            rest_t=play.shot.rest_t if play.shot else play.t,
+            side=self.seating.side(seat),
+            seat=seat,
+            valid=True,
+            reason="",
+            doubts=tuple(doubts),
+            suspected=suspected,
+            corrected=play.amended,
+            observed=play.shot,
+            calibration=play.calibration,
+            seat_deg=self.seating.bearing_deg(seat),
+        )
+        shot, over = self.judge(play, shot)
+        self.shots.append(replace(shot, doubts=(), suspected=()) if play.called else shot)
+        return over
+
+    def _suspected(self, play: Play, seat: int) -> tuple[Offence, ...]:
+        if play.excused or self.relaxed:
+            return ()
+        wrong_turn = self.turn not in (None, seat) and play.seat is None
+        late = self.shots and self.previous.shot and 0 < self.rules.clock_s < play.t - self.previous.ready_t
+        return tuple(offence for offence, seen in ((Offence.WRONG_TURN, wrong_turn), (Offence.LATE, late)) if seen)
+
+    def _close(self, finished: bool) -> Round:
+        round_ = Round(self.plays[0].id, tuple(self.shots), self.zeros, self.zeros, self.zeros, finished)
+        if self.shots:
+            round_ = self.tally(replace(round_, partial=self.partial))
+        round_ = self._counted_by_hand(round_)
+        if any(play.round_confirmed or play.typed for play in self.plays):
+            round_ = replace(round_, partial=False, doubts=(), confirmed=True, typed=any(p.typed for p in self.plays))
+        if finished:
+            if not round_.partial:
+                round_ = replace(round_, awarded=self.award(round_.totals))
+                self.score = tuple(map(sum, zip(self.score, round_.awarded, strict=True)))
+            self.opener = None if self.opener is None else self._next_opener(self.opener, round_.totals)
+            self.turn = self.opener if self.shots else None
+            self.plays, self.shots = [], []
+        return round_
+
+    def _counted_by_hand(self, round_: Round) -> Round:
+        """Apply the latest typed totals, and the 20s added or removed since."""
+        typed_id, typed = max((play.typed for play in self.plays if play.typed), default=(-1, None))
+        totals = list(self.for_each_side(typed.totals) if typed else round_.totals)
+        twenties = list(self.for_each_side(typed.twenties) if typed and typed.twenties else round_.twenties)
+        for id_, change in sorted(change for play in self.plays for change in play.twenties):
+            if change.side in self.sides and (id_ > typed_id or not (typed and typed.twenties)):
+                count = max(change.count, -twenties[change.side])
+                twenties[change.side] += count
+                totals[change.side] += TWENTY * count * (id_ > typed_id)
+        shots = tuple(map(_with_twenties_by_hand, round_.shots, self.plays))
+        return replace(round_, shots=shots, totals=tuple(max(0, t) for t in totals), twenties=tuple(twenties))
+
+    def for_each_side(self, numbers: Sequence[int]) -> tuple[int, ...]:
+        return (*numbers, *self.zeros)[: len(self.sides)]
+
+    def _next_opener(self, first: int, totals: tuple[int, ...]) -> int:
+        """The seat that starts the next round, if this one ends on these totals."""
+        if self.rules.opener is Opener.NEXT_SEAT:
+            return self.seating.after(first)
+        wanted = min(totals) if self.rules.opener is Opener.LOSER else max(totals)
+        in_turn = (self.seating.after(first, turns) for turns in self.seating.seats)
+        return next(seat for seat in in_turn if totals[self.seating.side(seat)] == wanted)
+
+
+def _with_twenties_by_hand(shot: JudgedShot, play: Play) -> JudgedShot:
+    if not (play.twenties and shot.valid):
+        return shot
+    changes = [sum(c.count for _, c in play.twenties if c.side == side) for side in range(len(shot.twenties))]
+    return replace(
+        shot, twenties=tuple(max(0, own + change) for own, change in zip(shot.twenties, changes, strict=True))
+    )

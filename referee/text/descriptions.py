@@ -1,0 +1,91 @@
+"""What a person's action did, in words that can follow "Undo" or "Redo"."""
+
+from collections.abc import Sequence
+
+from referee.model import log
+from referee.model.match import Match
+from referee.model.observed import Shot
+from referee.text.wording import clock_time, round_word
+
+_PLAIN: dict[type, str] = {
+    log.Setup: "the change of rules",
+    log.Rejudge: "the change of rules",
+    log.Names: "naming the players",
+    log.SwapSides: "swapping the names",
+    log.CallFoul: "calling a foul on {shot}",
+    log.TechnicalFoul: "calling a technical foul",
+    log.SetPocketed: "changing what {shot} pocketed",
+    log.AddShot: "adding a missed shot",
+    log.DeleteShot: "deleting {shot}",
+    log.TakeAgain: "taking {shot} again",
+    log.SetColour: "changing a disc's colour",
+    log.AddDisc: "adding a disc",
+    log.RemoveDisc: "removing a disc",
+    log.EndRound: "ending {round}",
+    log.JoinRounds: "joining two rounds",
+    log.ConfirmRound: "confirming {round}",
+    log.EndMatch: "ending the match",
+    log.DiscardWarmUp: "discarding the warm-up",
+}
+
+
+def description(entries: Sequence[log.Entry], members: range, match: Match) -> str:
+    """`entries` number the players as `match` does, and `members` are the ids of the action's."""
+    kinds = {type(entries[id_]) for id_ in members}
+    if log.Names in kinds and kinds & {log.Setup, log.Rejudge} and log.TypedResult not in kinds:
+        return "the change of players and rules"
+    if not members:
+        return "the last change"
+    entry = entries[members[-1]]
+    named = getattr(entry, "shot", None)
+    shot, round_ = _shot(entries, named, match), _round(members[-1] if named is None else named, match)
+    match entry:
+        case log.SetVerdict(valid=valid):
+            return f"ruling {shot} {'valid' if valid else 'invalid'}"
+        case log.SetValue(points=points):
+            return f"making a disc worth {points}"
+        case log.AddTwenty(side, count):
+            twenties = "a 20" if abs(count) == 1 else f"{abs(count)} 20s"
+            return f"{'adding' if count > 0 else 'removing'} {twenties} for {_side(side, match)}"
+        case log.SetTurn(seat):
+            return f"giving {'the turn' if named is None else shot} to {_seat(seat, match)}"
+        case log.SetWhite(side):
+            return f"giving white to {_side(side, match)}"
+        case log.TypedRound(totals):
+            return f"typing {_score(totals)} for {round_}"
+        case log.TypedResult(score):
+            return f"typing the result, {_score(score)}"
+        case log.Pause(paused=paused):
+            return "the pause" if paused else "resuming play"
+    return _PLAIN.get(type(entry), "the last change").format(shot=shot, round=round_)
+
+
+def _score(numbers: Sequence[int]) -> str:
+    return "\N{EN DASH}".join(map(str, numbers))
+
+
+def _side(side: int, match: Match) -> str:
+    return match.sides[side].name if side in range(len(match.sides)) else "a side"
+
+
+def _seat(seat: int, match: Match) -> str:
+    if seat not in range(len(match.seats)):
+        return "another player"
+    return match.seats[seat].name or _side(match.seats[seat].side, match)
+
+
+def _shot(entries: Sequence[log.Entry], id_: int | None, match: Match) -> str:
+    for round_ in match.rounds:
+        for number, shot in enumerate(round_.shots, 1):
+            if shot.id == id_:
+                return f"shot {number} of {_round(id_, match)}"
+    seen = entries[id_] if id_ is not None and id_ in range(len(entries)) else None
+    return f"the shot at {clock_time(seen.t)}" if isinstance(seen, Shot) else "a shot"
+
+
+def _round(id_: int, match: Match) -> str:
+    """The round that holds a shot, or that was in play when an entry was logged."""
+    holding = [n for n, round_ in enumerate(match.rounds, 1) if id_ in (round_.id, *(s.id for s in round_.shots))]
+    begun = [n for n, round_ in enumerate(match.rounds, 1) if round_.id < id_ and round_.shots]
+    word = round_word(match.game)
+    return f"{word} {(holding or begun)[-1]}" if holding or begun else f"a {word}"

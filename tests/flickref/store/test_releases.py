@@ -1,0 +1,64 @@
+"""The databases that each release wrote in use. They lie outside the project, so these tests may be skipped."""
+
+import json
+import lzma
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from flickref.services import Services
+from flickref.store import Store
+from referee.model.log import TypedResult
+from referee.model.names import name_key
+from tests.flickref.club.events import key
+from tests.flickref.matches.kit import ROOT
+
+RELEASES = ROOT.parent / "shared" / "releases"
+FIRST = RELEASES / "977f613"
+pytestmark = pytest.mark.skipif(not FIRST.is_dir(), reason="the released databases are not here")
+
+
+def unpack(file, folder):
+    (folder / "flickref.db").write_bytes(lzma.decompress(file.read_bytes()))
+
+
+@pytest.mark.parametrize("file", sorted(FIRST.glob("*.db.xz")), ids=lambda file: file.name)
+def test_a_released_database_opens_whole_and_gives_the_results_that_it_held(tmp_path, file):
+    unpack(file, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "flickref.db")) as old:
+        entries = old.execute("SELECT * FROM entries ORDER BY 1, 2").fetchall()
+        outcomes = old.execute("SELECT match_id, outcome FROM summaries WHERE listed").fetchall()
+    with Store(tmp_path) as store:
+        assert store.database.rows("SELECT * FROM entries ORDER BY 1, 2") == entries
+        assert store.database.rows("PRAGMA foreign_key_check") == []
+        services = Services(store)
+        now = {int(match.id): match for match in (*services.matches.all(), *services.matches.all(deleted=True))}
+        assert outcomes
+        for match_id, outcome in outcomes:
+            sides, finished, winner, shots, _ = json.loads(outcome)
+            match = now[match_id]
+            assert (match.finished, match.winner, match.shots) == (finished, winner, shots)
+            for side, (_, _, players, score, twenties) in zip(match.sides, sides, strict=True):
+                assert (side.score, side.twenties) == (score, twenties)
+                assert [name_key(name.removesuffix(" (2)")) for name in side.players] == list(map(name_key, players))
+
+
+def test_spellings_merge_unless_they_have_met(tmp_path):
+    unpack(FIRST / "night.db.xz", tmp_path)
+    with Store(tmp_path) as store:
+        assert store.load("42").result.seats[0].name == "Ann"  # typed as "ann"
+        assert store.load("36").result.sides[1].name == "hal (2) & Hal"
+
+
+def test_a_night_that_was_open_carries_on(tmp_path):
+    unpack(FIRST / "night.db.xz", tmp_path)
+    with Store(tmp_path) as store:
+        events = Services(store).events
+        state = events.state(events.open().id)
+        assert [(*line.players, line.points) for line in state.tables[0].lines] == [("Ann", 13), ("Bob", 3), ("Cat", 0)]
+        events.set_ended(key(), state.event.id, False)
+        last = state.on_board[1]
+        assert last.teams == (("Bob",), ("Cat",))
+        events.enter_result(key(), last.pairing.id, TypedResult((2, 6)), "A test")
+        assert [line.points for line in events.state(state.event.id).tables[0].lines] == [13, 6, 5]

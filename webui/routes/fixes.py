@@ -1,0 +1,71 @@
+"""Fixing a match, live or stored: the sheets that offer the fixes, the route that takes them, and Undo."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from referee.model.match import JudgedShot, Match, Piece, Round
+from webui import forms
+from webui.context import about, acted, services
+from webui.requests import Refused, parsed
+
+routes = Blueprint("fixes", __name__)
+
+
+@routes.route("/matches/<match_id>/fix", methods=["GET", "POST"])
+def sheet(match_id: str) -> ResponseReturnValue:
+    """The address names what to fix: a round, or a shot, a disc or a bare place; or with none, play as it stands."""
+    if request.method == "POST":
+        entry = services.views.correction(parsed(forms.text("entry")))
+        return acted(services.matches.correct(forms.key(), match_id, entry, revision=forms.whole("revision")))
+    stored = services.matches.load(match_id)
+    match, given = stored.result, about(stored)
+    if forms.whole("revision") not in (None, stored.revision):
+        raise Refused("This match has just been split, joined or reviewed again. Load the page again.", 409)
+    if match.game is None:
+        raise Refused("Choose the rules first, or wait until the board is found.", 409)
+    if (round_id := forms.whole("round")) is not None:
+        return render_template("fixes/round.html", round=round_of(match, round_id), **given)
+    shot_id = forms.whole("shot")
+    if shot_id is None:
+        return disc_sheet(match.now.discs, None, given) or render_template("fixes/now.html", **given)
+    round_, shot = shot_of(match, shot_id)
+    return disc_sheet(shot.discs, shot_id, given) or render_template(
+        "fixes/shot.html", round=round_, shot=shot, **given
+    )
+
+
+def disc_sheet(discs: tuple[Piece, ...], shot_id: int | None, given: dict[str, Any]) -> str | None:
+    """The sheet for the disc or the bare place that was tapped, if the address names one."""
+    if forms.text("at"):
+        return render_template("fixes/place.html", at_mm=parsed(forms.text("at")), shot_id=shot_id, **given)
+    if not forms.text("disc"):
+        return None
+    for disc in discs:
+        if str(disc.id) == forms.text("disc"):
+            return render_template("fixes/disc.html", disc=disc, shot_id=shot_id, **given)
+    raise Refused("That disc has left the board.", 404)
+
+
+@routes.post("/<any(undo, redo):way>")
+def undo(way: str) -> ResponseReturnValue:
+    if way == "undo":
+        return forms.done(services.undo(forms.key(), forms.text("action")).label)
+    receipt = services.redo(forms.key(), forms.text("action"))
+    return forms.done(receipt.label, undo=url_for(".undo", way="undo", action=receipt.id))
+
+
+def round_of(match: Match, round_id: int) -> Round:
+    for round_ in match.rounds:
+        if round_.id == round_id:
+            return round_
+    raise Refused("That round is no longer in the match.", 404)
+
+
+def shot_of(match: Match, shot_id: int) -> tuple[Round, JudgedShot]:
+    for round_ in match.rounds:
+        for shot in round_.shots:
+            if shot.id == shot_id:
+                return round_, shot
+    raise Refused("That shot is no longer in the match.", 404)

@@ -1,0 +1,99 @@
+"""The place called Play: the live boards, their controls, and the routes under /api/."""
+
+from flask import Blueprint, Response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from referee.model.board import Game
+from webui import forms
+from webui.access import scorer_only
+from webui.context import about, acted, manager, services
+from webui.drawings import Json
+from webui.requests import Refused
+
+routes = Blueprint("play", __name__)
+
+
+@routes.get("/")
+def home() -> ResponseReturnValue:
+    boards = manager.boards()
+    if len(boards) == 1 and not manager.looking:
+        return redirect(url_for(".board", number=boards[0].number))
+    return overview()
+
+
+@routes.get("/play")
+def overview() -> ResponseReturnValue:
+    boards, games = manager.boards(), services.matches.unfinished_by_hand()
+    scores = [(game.id, game.sides) for game in games]
+    version = str(hash((manager.looking, *(board.version() for board in boards), repr(scores))))
+    return forms.unless_unchanged(
+        version, lambda: render_template("play/overview.html", boards=boards, games=games, looking=manager.looking)
+    )
+
+
+@routes.post("/play")
+def demo() -> ResponseReturnValue:
+    return forms.done(to=url_for(".board", number=manager.open_demo(forms.choice("game", Game) or Game.CROKINOLE)))
+
+
+@routes.get("/boards/<int:number>")
+def board(number: int) -> ResponseReturnValue:
+    live = manager.board(number)
+    return forms.unless_unchanged(
+        live.version(), lambda: render_template("play/board.html", live=live, **about(live.stored))
+    )
+
+
+@routes.get("/boards/<int:number>/overlay")
+def overlay(number: int) -> ResponseReturnValue:
+    """It is on a stream, so it shows nothing while there is no such board."""
+    live = next((board for board in manager.boards() if board.number == number), None)
+    return forms.unless_unchanged(
+        live.version() if live else "none",
+        lambda: render_template("play/overlay.html", match=live and live.stored.result),
+    )
+
+
+@routes.get("/boards/<int:number>/picture")
+@scorer_only
+def picture(number: int) -> ResponseReturnValue:
+    version, jpeg = manager.board(number).picture() or (None, None)
+    if version in (None, request.args.get("version")):
+        return forms.UNCHANGED
+    return Response(jpeg, mimetype="image/jpeg", headers={"Picture-Version": str(version)})
+
+
+@routes.route("/boards/<int:number>/marks", methods=["GET", "POST"])
+@scorer_only
+def mark_by_hand(number: int) -> ResponseReturnValue:
+    live, back = manager.board(number), url_for(".board", number=number)
+    if request.method == "POST":
+        live.fit_by_hand(*forms.hand_fit())
+        return forms.done(to=back)
+    still = live.handles()
+    if not (live.picture() and still["size_px"]):
+        raise Refused("No picture has come from this camera yet.", 409)
+    return render_template("marks.html", still=still | {"href": url_for(".picture", number=number)}, back=back)
+
+
+@routes.post("/boards/<int:number>")
+def control(number: int) -> ResponseReturnValue:
+    match forms.text("do"):
+        case "pause" | "resume" as verb:
+            manager.board(number).pause(forms.key(), verb == "pause")
+            return forms.done()
+        case "rematch" | "new-match" as verb:
+            return acted(manager.board(number).new_match(forms.key(), verb == "rematch"))
+        case "stop":
+            return acted(manager.stop(forms.key(), number), to=url_for(".overview"))
+    raise Refused("A board can't do that.")
+
+
+@routes.get("/api/boards")
+def api_boards() -> list[Json]:
+    return [board.summary() for board in manager.boards()]
+
+
+@routes.get("/api/boards/<int:number>")
+def api_board(number: int) -> Json:
+    return manager.board(number).match_json()
