@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.lens import NUDGES, nudged, oddness
 from calibration.plane import BOARD_MM, Plane, View
 from calibration.trace import Sightings

@@ -10,7 +10,7 @@ from enum import IntEnum
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Board, CarromBoard, CrokinoleBoard, Game
 
 VIEW_PX = 192

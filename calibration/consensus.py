@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.trace import Profiles, Sightings, unit
 
 INKS = (unit(-np.ones(3)), unit(np.ones(3)))  # dark lines, and light ones

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.carrom.measure import measure_carrom
 from calibration.crokinole.measure import measure_crokinole
 from calibration.fit import BoardNotFound, Fit

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from calibration.adjust import LEAST_NOISE_PX, MOVE_SPREAD_MM, adjust_camera, move_camera
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.find import find_near
 from calibration.fit import Fit
 from calibration.lens import NUDGES, nudged

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from referee.model.board import Board, CarromBoard
 
 # One camera can't measure these, so they are those of a usual board. Heights are above the surface.

@@ -5,7 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.plane import BOARD_MM, Plane, across, directions
 
 USUAL_FOCAL = 0.8  # in picture diagonals: webcams and phones see 55 to 80 degrees across

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from calibration.arrays import Array
 from calibration.board_map import (
     BLOCKS_MM,
     BLOCKS_PX,
@@ -21,7 +22,6 @@ from calibration.board_map import (
     resized,
     sizes_of,
 )
-from calibration.camera import Array
 from calibration.nets import ask, scores_of
 from calibration.picture import Picture
 from calibration.plane import BOARD_MM, Plane, View, across, apart_mm, directions, upright

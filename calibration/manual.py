@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.find import find_near
 from calibration.fit import BoardNotFound, Fit
 from calibration.lens import camera_for

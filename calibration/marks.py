@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from calibration.plane import across, directions
 from calibration.trace import DIAGONALS, SIDES, Curve

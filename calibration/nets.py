@@ -7,7 +7,7 @@ from threading import Lock
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 _IN_USE = Lock()  # a net keeps its inputs, so threads take turns
 

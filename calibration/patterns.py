@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.picture import Picture
 from calibration.plane import px_per_mm
 from calibration.trace import Comb, Curve, Sightings

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from calibration.arrays import Array
 from calibration.board_map import VIEW_PX, view_of
-from calibration.camera import Array
 from calibration.plane import Plane, View, px_per_mm
 
 LONGEST_STEP_PX = 1.6  # samples that are further apart than this skip over thin lines

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.fit import Fit
 from calibration.hidden import behind_rail, outside_picture
 from calibration.plane import px_per_mm

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom in pixels; right and bottom are outside it
 

@@ -8,7 +8,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.picture import Picture
 from calibration.plane import View, across, directions, px_per_mm
 

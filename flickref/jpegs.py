@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import cv2
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.observed import Shot
 from vision.frame import Frame
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration import marks
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Colour, CrokinoleBoard
 from referee.text.colours import CROKINOLE_COLOURS, USUAL_PALETTE
 from vision.detection.photo import PhotoDisc, PhotoReading

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.straighten import Box, Straightener
 
 

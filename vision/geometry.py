@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Board, CarromBoard
 from vision.detection.circle import unit_circle
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from referee.model.board import Board
 from vision.detection.finder import DiscFinder

@@ -7,7 +7,8 @@ from math import inf
 import cv2
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.find import find_board
 from calibration.fit import BoardNotFound, Fit
 from calibration.follow import REMEMBERED_MM, Follower, Motion, refit, shifted

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.adjust import adjust_plane
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.carrom.spots import find_spots
 from calibration.consensus import INKS, agreed
 from calibration.locate import Alignment

@@ -5,7 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.picture import Picture
 from calibration.plane import directions, px_per_mm
 from calibration.trace import DIAGONALS

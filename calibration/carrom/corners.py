@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.picture import Picture
 from calibration.plane import CORNERS, View
 

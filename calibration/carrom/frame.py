@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.hidden import FRAME_HEIGHT_MM
 from calibration.picture import Picture
 from calibration.plane import View, across

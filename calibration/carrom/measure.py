@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.adjust import adjust_camera, no_prior
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.carrom.base import find_base, sight_print
 from calibration.carrom.circles import with_circles
 from calibration.carrom.frame import frame_distances, hidden_mm, shows_its_wall, sight_frame

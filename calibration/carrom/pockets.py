@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.carrom.corners import Corners
 from calibration.picture import Picture
 from calibration.plane import View, directions

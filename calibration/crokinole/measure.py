@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.adjust import adjust_camera, adjust_plane, no_prior
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.crokinole.fittings import find_fittings, step_radius
 from calibration.crokinole.pegs import with_pegs
 from calibration.crokinole.rings import find_rings, ring_profiles, sight_rings

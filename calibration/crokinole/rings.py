@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.adjust import adjust_plane
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.consensus import INKS, agreed
 from calibration.locate import Alignment
 from calibration.picture import Picture

@@ -6,7 +6,7 @@ from contextlib import suppress
 import av
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.sources.recording import Recording
 from vision.sources.video_file import VideoFile
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from flickref.exports import sound
 from flickref.exports.chapters import Chapter, set_chapters
 from flickref.exports.yuv import Canvas, Form

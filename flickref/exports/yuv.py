@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.frame import Frame
 from vision.sources.colours import Coding
 from vision.sources.frames import PlanarFrame, Size

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from flickref.exports.clips import frame_at
 from flickref.review.recording import recordings_in
 from flickref.store import StoredMatch

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.observed import Certainty, Observation, Shot
 from tools.benchmark.marking import SAME_DISC_MM, SAME_SHOT_S, Marks, pair, shots_of
 from tools.simulator.truth import Json

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Point
 from tools.render.canvas import Canvas, shaded
 from tools.render.materials import Bgr, Material, Pattern, any_colour, black, hsv, near, pick, random_material

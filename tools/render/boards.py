@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from referee.model.board import CrokinoleBoard
 from tools.render.canvas import Canvas, inside, ramp, shaded
 from tools.render.materials import Pattern, near, noise, pale_wood, pick, random_material

@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 
 RAY_STEP_PX = 4  # rays are worked out this far apart, and interpolated
 HORIZON_MM = 6000

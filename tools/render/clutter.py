@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from tools.render.canvas import Canvas
 from tools.render.ink import arc
 from tools.render.materials import Bgr, Pattern, any_colour, bgr, black, pick, random_material, white

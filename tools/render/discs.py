@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Point
 from tools.render.canvas import Canvas, inside, ramp
 from tools.render.looks import DiscLook

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from tools.render.materials import pick
 
 MID_GREY = 85

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from tools.render.canvas import Canvas
 from tools.render.materials import Bgr, look_up, noise
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from referee.model.board import CrokinoleBoard
 from tools.render.arms import Arm, draw_arm
 from tools.render.boards import draw_board

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from referee.model.board import Game
 from tools.render.arms import Arm, random_arm_look

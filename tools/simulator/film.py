@@ -11,7 +11,8 @@ import av
 import cv2
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from referee.model.board import Colour, CrokinoleBoard, Point
 from tools.render.clutter import draw_powder
 from tools.render.discs import Piece

@@ -6,7 +6,7 @@ from math import tau
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 # A hand's drift, sway and tremor: how fast each is, and how far it moves the picture, as a share of its height.
 HAND_HZ, HAND_SHARE = np.array([0.07, 0.19, 0.5, 1.3, 3.1, 7.3]), np.array([10, 7, 3.5, 1.6, 0.6, 0.2]) / 1000

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from tools.render.arms import random_arm_look
 from tools.render.materials import Bgr, black, hsv, pick
 from tools.simulator.physics import point, unit

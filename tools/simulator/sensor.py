@@ -5,7 +5,7 @@ from math import exp, tau
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 UNITY = 128  # in an 8-bit picture of gains
 SPARE_ROWS = 256  # noise and flicker are made once, too tall, and each frame takes other rows of them

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from tools.training.examples import Target
 from vision.detection.inputs import HINTS, STRIDE, contrast_table, surface_bgr
 

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import BoardNotFound
 from referee.model.observed import Observation
 from tools.simulator.film import Film

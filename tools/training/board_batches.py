@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from calibration.arrays import Array
 from calibration.board_map import (
     BLOCKS_MM,
     BLOCKS_PX,
@@ -19,7 +20,6 @@ from calibration.board_map import (
     sizes_of,
     view_of,
 )
-from calibration.camera import Array
 from calibration.plane import BOARD_MM, Plane, plane_of, rightward
 from referee.model.board import Game
 from tools.render.materials import any_colour, pick, white

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from referee.model.board import Game
 from tools.render.boards import BASE_MM

@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from tools.render.layouts import random_layout
 from tools.render.materials import pick

@@ -9,7 +9,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from referee.model.observed import Calibrated, Observation
 from tools.simulator.film import Clip, Film
 from tools.simulator.hard import TILTS_DEG, hard_clip

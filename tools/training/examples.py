@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from calibration.fit import Fit
 from calibration.straighten import Straightener
 from referee.model.board import CarromBoard, CrokinoleBoard, Game

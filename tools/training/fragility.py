@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import BoardNotFound
 from referee.rules.crokinole.zones import RING_POINTS
 from tools.training.compare import Wanted, compare, in_play, summary

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CrokinoleBoard, Game
 from referee.rules.crokinole.zones import TWENTY, zone
 from tools.render.held_out import VIEWS_DEG, held_out_stills

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from tools.training.blob_examples import write_shard
 from tools.training.clips import CLIPS
 from tools.training.examples import write_missing

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from calibration.nets import ask, scores_of
 from referee.model.board import Game

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 
 def unit_circle(count: int) -> Array:

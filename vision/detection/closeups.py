@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from vision.detection.circle import unit_circle
 from vision.detection.found import Candidate
 from vision.detection.inputs import DARK, USUAL_RADIUS_MM

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 WEIGHTS = np.array([0.6, 1, 1])  # of L*, a* and b*: shade and gloss change the first most
 PLAINLY_TWO = 24.0  # groups this far apart are different sets

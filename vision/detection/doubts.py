@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from calibration.hidden import behind, behind_rail, outside_picture
 from calibration.quality import MOST_UNSEEN, places_in_play

@@ -10,7 +10,7 @@ from math import dist, hypot
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour
 from vision.detection.colours import gaps, to_lab
 from vision.detection.finder import TURN, DiscFinder

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from calibration.hidden import behind_pegs
 from calibration.plane import directions

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Point
 
 Lab = tuple[float, float, float]  # CIE L* (0 to 100), a* and b*

@@ -10,7 +10,8 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from vision.detection.circle import unit_circle
 from vision.detection.found import Candidate
 from vision.detection.inputs import DARK, USUAL_RADIUS_MM

@@ -6,7 +6,7 @@ from math import hypot
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.find import find_board
 from calibration.fit import Fit
 from referee.model.board import Board, Colour, CrokinoleBoard, Game, Point

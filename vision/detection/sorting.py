@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Colour
 from referee.text.colours import CROKINOLE_COLOURS
 from vision.detection.colours import gaps, middles, split

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Game
 from vision.detection.found import LIKELY
 from vision.detection.inputs import beyond_edge_mm

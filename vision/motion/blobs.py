@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.nets import scores_of
 from vision.detection.circle import unit_circle
 from vision.motion.top_view import Rectifier

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.frame import Frame
 from vision.motion.foreground import Foreground
 from vision.motion.top_view import Rectifier

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.detection.circle import unit_circle
 from vision.detection.colours import to_lab
 from vision.geometry import as_points, lengths

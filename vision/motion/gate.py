@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from calibration.straighten import Straightener
 from vision.detection.inputs import beyond_edge_mm

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 CELL_MM = 8.0
 FAR_MM = 120  # beyond which the distance doesn't matter

@@ -1,6 +1,6 @@
 """Picks out, among a frame's blobs, the discs that move by themselves."""
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard
 from vision.detection.found import LIKELY
 from vision.detection.inputs import beyond_edge_mm

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from calibration.straighten import Box, Straightener
 from vision.detection.inputs import beyond_edge_mm

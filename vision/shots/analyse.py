@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Colour, CrokinoleBoard
 from referee.model.observed import Certainty
 from vision.geometry import as_points, from_segments_mm

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Board, Colour
 from vision.detection.found import Sighting
 from vision.motion.hands import HandMap

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.straighten import Straightener
 from vision.motion.buffer import BufferedFrame
 from vision.shots.analyse import Account

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard
 from referee.model.observed import Way
 from vision.detection.inputs import beyond_edge_mm

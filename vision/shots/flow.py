@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from flickref.club.linear_programme import Limits, cheapest_choice
 
 OUTSIDE = -1  # the node from which any number of discs may come, and to which any number may go

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.geometry import lengths
 from vision.shots.odds import Decision, Measures, evidence
 from vision.state.observation import BoardObservation

@@ -10,7 +10,7 @@ from math import atan2, degrees, dist
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour, CrokinoleBoard
 from vision.geometry import from_starting_line_mm, lengths, starting_line_mm
 from vision.motion.movers import FREE_MM, SAME_PLACE_MM

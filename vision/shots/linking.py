@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour
 from vision.geometry import as_points, distances, from_starting_line_mm, lengths, starting_line_mm
 from vision.motion.movers import FREE_MM, SAME_PLACE_MM

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour
 from vision.detection.colours import gaps
 from vision.detection.sorting import STRIKER_SIZE

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard
 from vision.geometry import lengths, off_cushions
 from vision.shots.episode import Episode

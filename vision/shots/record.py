@@ -5,7 +5,7 @@ from math import dist
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Colour, Disc
 from referee.model.observed import Certainty, Contact, Exit, Path, Shot, Way
 from vision.geometry import distances

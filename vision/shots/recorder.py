@@ -5,7 +5,7 @@ from math import hypot
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour
 from vision.detection.found import LIKELY
 from vision.geometry import as_points, distances, from_starting_line_mm, lengths

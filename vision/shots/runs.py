@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from flickref.club.linear_programme import best_pairs
 from vision.geometry import as_points, distances, from_segments_mm, lengths
 from vision.motion.movers import FREE_MM, STILL_MM

@@ -13,7 +13,7 @@ from math import inf
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from referee.model.observed import Gap, Observation
 from vision.detection.found import LIKELY

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.detection.found import Place, Sighting
 from vision.geometry import distances, lengths
 from vision.motion.movers import FREE_MM, SAME_PLACE_MM

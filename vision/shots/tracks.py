@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Colour
 from vision.geometry import lengths
 from vision.motion.movers import FREE_MM, STILL_MM

@@ -6,7 +6,7 @@ from math import dist, hypot
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Board, Colour, CrokinoleBoard, Disc
 from vision.detection.checker import NEAR_CERTAIN
 from vision.detection.opening import FULL_SET, is_opening

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 # The weights of red and blue in luma, by the matrix's code in ITU-T H.273. Untagged video is BT.601, as in FFmpeg.
 _BT601 = (0.299, 0.114)

@@ -8,7 +8,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.sources import macos
 
 LOOK_EVERY_S = 0.5

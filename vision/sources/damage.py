@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import av
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 
 # Both codecs escape their data so that it never holds three zero bytes in a row. Only padding does, before the next
 # start code or the packet's end. A failing card or an unfinished download leaves whole sectors of zeros.

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.straighten import Box, Straightener
 from vision.sources.colours import Coding
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.refusal import Refusal
 from vision.sources.files import head_of, is_photo, refuse_if_tiny
 

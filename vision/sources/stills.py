@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.frame import Frame
 from vision.sources.frames import PlanarFrame
 

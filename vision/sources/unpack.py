@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from vision.sources.colours import Coding, converter, is_hdr
 from vision.sources.frames import Layout, PlanarFrame, Size
 

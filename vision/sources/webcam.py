@@ -9,7 +9,7 @@ from typing import cast
 
 import cv2
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.refusal import Refusal
 from vision.sources.cameras import CameraInfo, camera_named
 from vision.sources.clock import MatchClock

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Board, Colour, Disc
 from referee.model.observed import Observation, Palette, Settled, Shot
 from vision.geometry import as_points, lengths

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from referee.model.board import Board, CarromBoard, Colour
 from vision.detection.colours import gaps as lab_gaps
 from vision.detection.colours import middles, split, to_code, to_lab

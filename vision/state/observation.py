@@ -7,7 +7,7 @@ from math import dist, hypot
 import cv2
 import numpy as np
 
-from calibration.camera import Array
+from calibration.arrays import Array
 from calibration.fit import Fit
 from referee.model.board import CarromBoard, CrokinoleBoard
 from vision.detection.checker import NEAR_CERTAIN

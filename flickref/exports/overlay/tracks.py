@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
-from calibration.camera import Array, Camera
+from calibration.arrays import Array
+from calibration.camera import Camera
 from flickref.exports.overlay import fonts
 from flickref.exports.yuv import Canvas, Form, Layer
 from referee.model.board import Game, Point
