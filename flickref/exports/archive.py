@@ -14,12 +14,12 @@ from calibration.camera import Camera
 from flickref.exports.match_json import Json, match_json
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode, encode, structure
-from flickref.store.players import numbered_names
 from flickref.store.stored import Span
 from flickref.store.summaries import rows_for
 from referee.corrections.checks import check
 from referee.model.log import Entry, Names, Rejudge, Setup
 from referee.model.match import Match
+from referee.model.names import numbered_names
 from referee.model.observed import Calibrated, Palette
 from referee.model.refusal import Refusal
 from vision.sources.decode import MOST_VIDEO_PIXELS

@@ -19,12 +19,12 @@ from flickref.store.edits import Edits
 from flickref.store.errors import NoSuchMatch, StoreError
 from flickref.store.events import EventTable
 from flickref.store.files import OwnFiles
-from flickref.store.players import PlayerTable, numbered_names
+from flickref.store.players import PlayerTable
 from flickref.store.replays import Replays
 from flickref.store.stored import Span, StoredMatch
 from flickref.store.summaries import Summaries
 from referee.model.log import Entry, Names
-from referee.model.names import name_key
+from referee.model.names import name_key, numbered_names
 from referee.model.refusal import Refusal
 
 CACHED_MATCHES = 32  # every live board's, and a few that are being looked at

@@ -1,6 +1,8 @@
 """A player's name, however it is typed."""
 
 import unicodedata
+from collections.abc import Sequence
+from itertools import count
 
 _APOSTROPHES = str.maketrans("\u2018\u2019\u02bc", "'''")  # phones curl them
 
@@ -15,3 +17,15 @@ def name_key(name: str) -> str:
     visible = "".join(char for char in name if unicodedata.category(char) != "Cf")
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold())
     return " ".join(folded.translate(_APOSTROPHES).split())
+
+
+def numbered_names(names: Sequence[str]) -> list[str]:
+    """The names of different people, with a number after any that reads like an earlier one."""
+    given, taken = {name_key(name) for name in names}, set[str]()
+    result = []
+    for name in names:
+        if name_key(name) and name_key(name) in taken:
+            name = next(each for n in count(2) if name_key(each := f"{tidy_name(name)} ({n})") not in given | taken)
+        taken.add(name_key(name))
+        result.append(name)
+    return result

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from sqlite3 import Connection
 
-from flickref.store.players import numbered_names
-from referee.model.names import name_key, tidy_name
+from referee.model.names import name_key, numbered_names, tidy_name
 
 _VERSION_1 = """
 CREATE TABLE matches (

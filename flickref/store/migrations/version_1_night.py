@@ -4,11 +4,11 @@ from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 
 from flickref.store import Store
-from flickref.store.players import numbered_names
 from flickref.store.rule_sets import rules_called
 from flickref.store.summaries import MatchFilter
 from referee.model.board import Game
 from referee.model.event_plan import Format, Plan
+from referee.model.names import numbered_names
 from referee.model.refusal import Refusal
 from referee.model.settings import DEFAULT_RULES
 
