@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import networkx
 
-from flickref.club.linear_programme import best_pairs
+from referee.inference.linear_programme import best_pairs
 from referee.model.teams import Meeting
 
 CAMERA_WEIGHT = 100  # a turn under a camera matters more than which of the other boards one gets

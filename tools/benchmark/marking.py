@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from flickref.club.linear_programme import best_pairs
+from referee.inference.linear_programme import best_pairs
 from tools.simulator.truth import Json
 
 SAME_SHOT_S = 0.5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.arrays import Array
-from flickref.club.linear_programme import Limits, cheapest_choice
+from referee.inference.linear_programme import Limits, cheapest_choice
 
 OUTSIDE = -1  # the node from which any number of discs may come, and to which any number may go
 

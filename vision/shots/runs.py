@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.arrays import Array
-from flickref.club.linear_programme import best_pairs
+from referee.inference.linear_programme import best_pairs
 from vision.geometry import as_points, distances, from_segments_mm, lengths
 from vision.motion.movers import FREE_MM, STILL_MM
 from vision.shots.episode import Episode
