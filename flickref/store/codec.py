@@ -20,6 +20,7 @@ T = TypeVar("T")
 KINDS: dict[str, type] = {
     "shot": observed.Shot,
     "settled": observed.Settled,
+    "unexplained": observed.Unexplained,
     "calibrated": observed.Calibrated,
     "palette": observed.Palette,
     "gap": observed.Gap,

@@ -30,6 +30,7 @@ class Contact:
     on: int
     certainty: Certainty = Certainty.SEEN
     at_mm: Point | None = None
+    odds: float | None = None  # the log odds that disc `on` was struck at all; none in logs that kept only `certainty`
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,33 @@ class Path:
 
 
 @dataclass(frozen=True)
+class WeakDisc:
+    """Something on the surface that may be a disc, but was left off the board because it more likely is none."""
+
+    at_mm: Point
+    colour: Colour  # the set that it looks most like
+    odds: float  # the log odds that it is a disc
+
+
+@dataclass(frozen=True)
+class Cover:
+    """A circle of the surface that could not be seen: it was under a hand or a head, or outside the picture."""
+
+    at_mm: Point
+    radius_mm: float
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another account of a shot, which the camera found less likely. Its discs have the same ids as the shot's."""
+
+    cost: float  # the log odds of the shot's own account against this one
+    colour: Colour  # of the shot disc
+    after: tuple[Disc, ...]
+    exits: tuple[Exit, ...]
+
+
+@dataclass(frozen=True)
 class Shot:
     """One flick or stroke, from its start until everything stopped."""
 
@@ -65,6 +93,10 @@ class Shot:
     # INFERRED: its start was hidden, but it surely was a shot, which is no reason for doubt.
     # POSSIBLE: it may have been a hand at work. The referee decides, and if so takes `after` for a settled board.
     certainty: Certainty = Certainty.SEEN
+    odds: float | None = None  # the log odds of a shot against hands alone; none in logs that kept only `certainty`
+    rivals: tuple[Rival, ...] = ()  # the likeliest first
+    weak: tuple[WeakDisc, ...] = ()  # beside `after`
+    covers: tuple[Cover, ...] = ()  # when `after` was read
 
 
 @dataclass(frozen=True)
@@ -76,6 +108,28 @@ class Settled:
 
     t: float
     discs: tuple[Disc, ...]
+    handled: tuple[int, ...] = ()  # the ids of the discs that a hand brought, moved or took since the last board
+    weak: tuple[WeakDisc, ...] = ()
+    covers: tuple[Cover, ...] = ()
+
+
+class Change(StrEnum):
+    APPEARED = "appeared"
+    VANISHED = "vanished"
+    MOVED = "moved"
+
+
+@dataclass(frozen=True)
+class Unexplained:
+    """Discs that changed between two boards at rest, though neither a shot nor a hand was seen to change them.
+
+    It comes just before the `Settled` or the `Shot` that shows the change.
+    """
+
+    t: float
+    end_t: float
+    change: Change
+    discs: tuple[Disc, ...]  # where they lie now; those that vanished, where they were last seen
 
 
 @dataclass(frozen=True)
@@ -106,4 +160,4 @@ class Gap:
     is_replay: bool = False  # a broadcast showed an earlier shot again
 
 
-Observation = Shot | Settled | Calibrated | Palette | Gap
+Observation = Shot | Settled | Unexplained | Calibrated | Palette | Gap
