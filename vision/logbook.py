@@ -8,7 +8,7 @@ from typing import Any
 
 from referee.model.board import Board, CarromBoard, Colour, Disc, Point
 from referee.model.observed import Calibrated, Gap, Observation, Palette, Settled, Shot
-from vision.detection.checker import NEAR_CERTAIN
+from vision.detection.found import NEAR_CERTAIN
 from vision.frame import Frame
 from vision.scene import Scene
 from vision.state.board import TrackedDisc

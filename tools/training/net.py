@@ -1,13 +1,12 @@
-"""The two small nets: the proposer, which is U-shaped and fully convolutional, and the checker."""
+"""The small disc net, which is U-shaped and fully convolutional."""
 
 from pathlib import Path
 
 import torch
 from onnx import load, numpy_helper
-from torch import Tensor, autocast, cat, nn, onnx
+from torch import Tensor, autocast, nn, onnx
 from torch.nn.functional import interpolate
 
-from vision.detection.closeups import LAYERS, RAYS, REACHES
 from vision.detection.inputs import HINTS, Output
 
 RARE = -4.0  # the logit that the outputs start from, since few blocks hold a disc
@@ -78,32 +77,3 @@ class DiscNet(nn.Module):
         features = self.head(fine + interpolate(middle, scale_factor=2))
         with autocast("cpu", enabled=False):  # bfloat16 is too coarse for a place
             return self.answer(features.float())
-
-
-class CheckerNet(nn.Module):
-    """Reads each part of a candidate's rim by itself, and then weighs the usual part and the most telling."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        whole_ray = nn.Conv2d(32, 64, (3, len(REACHES) // 4), padding=(1, 0), bias=False)
-        self.rim = nn.Sequential(
-            layer(LAYERS, 16),
-            layer(16, 32, stride=2),
-            layer(32, 32, stride=2),
-            layer(32, 32),
-            nn.Sequential(whole_ray, nn.BatchNorm2d(64), nn.ReLU(inplace=True)),
-        )
-        self.usual, self.most = nn.AvgPool2d((RAYS // 4, 1)), nn.MaxPool2d((RAYS // 4, 1))
-        self.answer = nn.Sequential(nn.Flatten(), nn.Linear(128, 48), nn.ReLU(), nn.Linear(48, 1))
-        self.both = nn.Linear(2, 1)
-        nn.init.constant_(self.both.weight, 0.5)
-
-    def own_opinion(self, closeups: Tensor) -> Tensor:
-        parts = self.rim(closeups)
-        return self.answer(cat([self.usual(parts), self.most(parts)], 1))
-
-    def with_proposer(self, own: Tensor, proposed: Tensor) -> Tensor:
-        return self.both(cat([own, proposed], 1))
-
-    def forward(self, closeups: Tensor, proposed: Tensor) -> Tensor:
-        return self.with_proposer(self.own_opinion(closeups), proposed)

@@ -11,12 +11,11 @@ from calibration.fit import Fit
 from calibration.nets import ask, scores_of
 from referee.model.board import Game
 from vision.detection.closeups import contrasts, layers, logits, unrolled
-from vision.detection.found import Place, Sighting
+from vision.detection.found import NEAR_CERTAIN, Place, Sighting
 from vision.detection.outline import Sampler
 from vision.detection.sorting import QUEEN_REDNESS, redness
 
 WEIGHTS = Path(__file__).with_name("checker.onnx")
-NEAR_CERTAIN = 0.998  # the proposer's score for most discs, and for hardly anything else
 FAINTEST_RED = 10.0  # in a*; near black, a mere tinge counts as redness
 MOST_SWAY = 4.6  # of a logit. It has seen no real disc, so one that the proposer is sure of is only put in doubt
 
@@ -34,7 +33,8 @@ def checked(sample: Sampler, fit: Fit, found: Sequence[Sighting], lone: bool = F
         return list(found)
     colours, hints = unrolled(sample, fit.camera, doubted)
     proposed = logits([each.score for each in doubted])
-    said = ask(WEIGHTS, closeups=layers(contrasts(colours), hints), proposed=proposed)
+    closeups = layers(contrasts(colours), hints)  # the net takes them two at a time
+    said = np.array([ask(WEIGHTS, closeups=closeups[[i, i]], proposed=proposed[[i, i]])[0] for i in range(len(hints))])
     said = said.reshape(-1, 1).clip(proposed - MOST_SWAY, proposed + MOST_SWAY).ravel()
     scores = dict(zip(doubted, scores_of(said).tolist(), strict=True))
     return [replace(each, score=scores.get(each, each.score)) for each in found]

@@ -16,9 +16,10 @@ from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Point
 from vision.detection.finder import TURN, DiscFinder
 from vision.detection.found import LIKELY, Place, Sighting
 from vision.detection.inputs import CELL_MM, beyond_edge_mm
-from vision.detection.sorting import Sorted
+from vision.detection.pieces import Piece
 
 UNCLEAR = (0.25, 0.7)  # scores between these could go either way
+SURE_COLOUR = 0.8
 HIDING_MM = 30.0  # a patch that a circle this wide fits into can hide a disc
 BURNT_OUT = 250  # a grey level at which the camera has lost all detail
 GLARE_GAIN = 1.2  # against the rest of the surface; a board that is white all over is not glare
@@ -85,12 +86,12 @@ def unclear(fit: Fit, found: Sequence[Sighting]) -> Iterator[Doubt]:
         yield _about(fit, f"{sentence} Check it on the board.", [_face(fit, each.at_mm)])
 
 
-def odd_colours(fit: Fit, discs: Sequence[Sighting], sets: Sorted) -> Iterator[Doubt]:
-    torn = [disc for disc, doubtful in zip(discs, sets.doubtful, strict=True) if doubtful and _counts(fit, disc.at_mm)]
+def odd_colours(fit: Fit, pieces: Sequence[Piece]) -> Iterator[Doubt]:
+    torn = [it.sighting for it in pieces if it.chances[it.colour] < SURE_COLOUR and _counts(fit, it.sighting.at_mm)]
     if torn:
         sentence = "The colour of a disc {} is hard to tell. Check whose it is."
         yield _about(fit, sentence, [_face(fit, each.at_mm) for each in torn])
-    counts = Counter(colour for colour in sets.colours if colour is not Colour.STRIKER)
+    counts = Counter(each.colour for each in pieces if each.colour is not Colour.STRIKER)
     if max(counts.values(), default=0) > (MOST_COINS if isinstance(fit.board, CarromBoard) else MOST_DISCS):
         yield Doubt("More discs of one colour were counted than a side has. Check the colours.")
 

@@ -1,6 +1,6 @@
 """Finds the discs that one calibrated camera sees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -17,7 +17,7 @@ from vision.detection.colours import gaps, to_lab
 from vision.detection.found import LIKELY, Candidate, Place, Proposal, Sighting
 from vision.detection.inputs import CELL_MM, REACH_MM
 from vision.detection.outline import Sampler, fit_outlines, shapes_of
-from vision.detection.proposer import Proposer
+from vision.detection.proposer import MIRRORS, Proposer
 from vision.frame import Frame
 
 FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii: clear of the rim
@@ -35,7 +35,7 @@ TURN = unit_circle(16)
 
 
 class DiscFinder:
-    """`find` does everything. `view`, `propose` and `refine` are its steps, for callers that need only some."""
+    """`find` and `find_closely` do everything. `view` and `refine` are steps of theirs, for callers that need one."""
 
     def __init__(self, fit: Fit) -> None:
         self.fit = fit
@@ -45,28 +45,24 @@ class DiscFinder:
         self.surface_lab = np.zeros(3)  # and its colour
         self._brightening = 1.0  # colours are compared as a well-exposed picture would show them
 
-    def find(self, picture: Frame | Array, thorough: bool = False, lone: bool = False) -> tuple[list[Sighting], Array]:
-        """Everything that may be a disc, best first, and the cover. Of a `lone` picture, nothing is known yet."""
+    def find(self, picture: Frame | Array, lone: bool = False) -> tuple[list[Sighting], Array]:
+        """All that the small net takes for a disc, doubtful ones too and best first, and the cover.
+
+        Of a `lone` picture nothing is known yet, so its mirror images are looked at too.
+        """
+        found, cover = self._find(picture, self._proposer.propose, len(MIRRORS) if lone else 1)
         box = self.straightener.box
         part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
-        view = self.straightener.view_of_part(part, box) if self.straightener.shrink == 1 else self.view(picture)
-        proposal = self.propose(view, thorough or lone)
-        found = checked(self.sampler(part, box), self.fit, self.refine(part, box, proposal.candidates), lone)
-        return sorted(found, key=lambda each: -each.score), proposal.cover
+        return sorted(checked(self.sampler(part, box), self.fit, found, lone), key=lambda each: -each.score), cover
+
+    def find_closely(self, picture: Frame | Array, views: int) -> tuple[list[Sighting], Array]:
+        """The same from the large net, which looks at so many mirror images."""
+        return self._find(picture, self._proposer.propose_closely, views)
 
     def view(self, picture: Frame | Array) -> Array:
         """The board from straight above, at the height of the discs' top faces."""
         grid = self.straightener
         return grid.view(picture) if isinstance(picture, np.ndarray) else picture.straightened(grid)
-
-    def propose(self, view: Array, thorough: bool = False) -> Proposal:
-        """The candidates in a view, doubtful ones too. `thorough` is steadier, and takes several times as long."""
-        if not self.surface_level:
-            colour = self._proposer.surface_bgr(view)
-            brightest = np.percentile(view[::4, ::4].max(axis=-1), 98)
-            self._brightening = float(np.clip(WELL_EXPOSED / max(brightest, 1), 1, MOST_BRIGHTENING))
-            self.surface_level, self.surface_lab = float(colour.mean()), to_lab(colour * self._brightening)
-        return self._proposer.propose(view, thorough)
 
     def refine(self, part: Array, box: Box, candidates: Sequence[Candidate]) -> list[Sighting]:
         """Fit each candidate to `part`, a picture (best at full size) of what lies in `box`, and take its colour."""
@@ -90,7 +86,18 @@ class DiscFinder:
         gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
         labs = to_lab(np.stack([faces, faces * self._brightening * gains[:, None]], axis=1)).tolist()
         return [
-            Sighting((x, y), radius, height, error, each.score, each.place, tuple(lab), tuple(even), pattern)
+            Sighting(
+                (x, y),
+                radius,
+                height,
+                error,
+                each.score,
+                each.place,
+                tuple(lab),
+                tuple(even),
+                pattern,
+                kind_logits=each.kind_logits,
+            )
             for each, (x, y, radius, height), error, (lab, even), pattern in zip(
                 candidates, shapes.tolist(), errors_mm.tolist(), labs, patterns.tolist(), strict=True
             )
@@ -106,6 +113,23 @@ class DiscFinder:
             return colours.reshape(*places.shape[:-1], 3).astype(np.float32)
 
         return sample
+
+    def _find(
+        self, picture: Frame | Array, propose: Callable[[Array, int], Proposal], views: int
+    ) -> tuple[list[Sighting], Array]:
+        box = self.straightener.box
+        part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
+        view = self.straightener.view_of_part(part, box) if self.straightener.shrink == 1 else self.view(picture)
+        if not self.surface_level:
+            self._learn_exposure(view)
+        proposal = propose(view, views)
+        return self.refine(part, box, proposal.candidates), proposal.cover
+
+    def _learn_exposure(self, view: Array) -> None:
+        colour = self._proposer.surface_bgr(view)
+        brightest = np.percentile(view[::4, ::4].max(axis=-1), 98)
+        self._brightening = float(np.clip(WELL_EXPOSED / max(brightest, 1), 1, MOST_BRIGHTENING))
+        self.surface_level, self.surface_lab = float(colour.mean()), to_lab(colour * self._brightening)
 
     def _with_walls(self, sample: Sampler, shapes: Array, faces: Array) -> Array:
         """From low down a face mirrors the room, and the wall shows more of a disc's own colour."""

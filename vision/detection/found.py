@@ -1,6 +1,6 @@
 """What the disc finder reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from calibration.arrays import Array
@@ -9,6 +9,7 @@ from referee.model.board import Point
 Lab = tuple[float, float, float]  # CIE L* (0 to 100), a* and b*
 
 LIKELY = 0.5  # a score from which a candidate is more often a disc than not
+NEAR_CERTAIN = 0.998  # the small net's score for most discs, and for hardly anything else
 
 
 class Place(StrEnum):
@@ -27,6 +28,7 @@ class Candidate:
     error_mm: float  # one standard deviation of `at_mm` in its worst direction, without the calibration's own
     score: float  # 0 to 1
     place: Place
+    kind_logits: tuple[float, ...] = field(default=(), kw_only=True)  # for carrom's KINDS, from the large net
 
 
 @dataclass(frozen=True)

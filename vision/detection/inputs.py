@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from calibration.arrays import Array
 from calibration.straighten import Straightener
-from referee.model.board import Board, CarromBoard
+from referee.model.board import Board, CarromBoard, Colour
 
 CELL_MM = 2.0
 REACH_MM = 384.0  # takes in a disc in the ditch, or one against carrom's frame
@@ -30,6 +30,8 @@ class Output(IntEnum):
     COVER = 8  # the logit that an arm or clutter hides this block
 
 
+KINDS = (Colour.WHITE, Colour.BLACK, Colour.QUEEN, Colour.STRIKER)
+KIND_LOGITS = slice(len(Output), len(Output) + len(KINDS))  # the large net gives these too
 USUAL_RADIUS_MM = 16.0
 
 

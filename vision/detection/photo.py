@@ -14,11 +14,11 @@ from referee.rules.crokinole.zones import TWENTY, zone
 from vision.detection import doubts
 from vision.detection.colours import to_code
 from vision.detection.doubts import Doubt
-from vision.detection.evidence import spare, weighed
 from vision.detection.finder import DiscFinder
 from vision.detection.found import LIKELY, Place, Sighting
-from vision.detection.sorting import sort_kinds, sort_sides
+from vision.detection.pieces import Piece, read_pieces
 
+VIEWS = 3  # mirror images that the large net looks at; a fourth adds little but time
 RADIUS_ERROR_MM = 0.5  # of one disc's measured radius
 LEANING_MM = 7.0  # a disc this near to the centre leans into the hole, and may really lie flat
 RIM_ERROR_MM = 0.5  # a line call goes by the bottom edge, which a rounded rim hides
@@ -56,29 +56,29 @@ def read_photo(picture_bgr: Array, game: Game | None = None) -> PhotoReading:
 def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
     """Read a photo whose board has been found."""
     finder = DiscFinder(fit)
-    found, cover = finder.find(picture_bgr, lone=True)
-    view = finder.view(picture_bgr)
-    out_of_play, found = spare(found), weighed(finder, view, found)
-    found = [each for each in found if each.place is not Place.OUT]
-    seen = [each for each in found if each.score > LIKELY]
-    crokinole = isinstance(fit.board, CrokinoleBoard)
-    sets = sort_sides(seen, out_of_play) if crokinole else sort_kinds(seen, finder.surface_lab)
-    fit = replace(fit, board=_measured(fit.board, seen, sets.colours))
+    found, cover = read_pieces(finder, picture_bgr, VIEWS)
+    pieces = [each for each in found if each.sighting.score > LIKELY]
+    fit = replace(fit, board=_measured(fit.board, pieces))
     reasons = (
-        *[Doubt(fit.doubt)] * bool(fit.doubt),
+        *([Doubt(fit.doubt)] if fit.doubt else []),
         *doubts.covered(finder, cover),
-        *doubts.out_of_sight(fit, [each for each in seen if not _seems_sunk(fit, each)]),
-        *doubts.glare(finder, view),
-        *doubts.unclear(fit, found),
-        *doubts.odd_colours(fit, seen, sets),
+        *doubts.out_of_sight(fit, [each.sighting for each in pieces if not _seems_sunk(fit, each.sighting)]),
+        *doubts.glare(finder, finder.view(picture_bgr)),
+        *doubts.unclear(fit, [each.sighting for each in found]),
+        *doubts.odd_colours(fit, pieces),
     )
-    discs = tuple(_scored(fit, each, colour, len(seen)) for each, colour in zip(seen, sets.colours, strict=True))
-    return PhotoReading(fit, discs, {colour: to_code(lab) for colour, lab in sets.looks.items()}, reasons)
+    discs = tuple(_scored(fit, each.sighting, each.colour, len(pieces)) for each in pieces)
+    return PhotoReading(fit, discs, _palette(pieces), reasons)
 
 
-def _measured(board: Board, discs: Sequence[Sighting], colours: Sequence[Colour]) -> Board:
-    radii = [disc.radius_mm for disc, colour in zip(discs, colours, strict=True) if colour is not Colour.STRIKER]
+def _measured(board: Board, pieces: Sequence[Piece]) -> Board:
+    radii = [each.sighting.radius_mm for each in pieces if each.colour is not Colour.STRIKER]
     return replace(board, disc_radius_mm=float(np.median(radii))) if radii else board
+
+
+def _palette(pieces: Sequence[Piece]) -> dict[Colour, str]:
+    labs = {colour: [each.sighting.even_lab for each in pieces if each.colour is colour] for colour in Colour}
+    return {colour: to_code(np.median(of, axis=0)) for colour, of in labs.items() if of}
 
 
 def _seems_sunk(fit: Fit, disc: Sighting) -> bool:

@@ -1,5 +1,6 @@
-"""Proposes discs, and marks what hides the board, with a small net that was trained on renders."""
+"""Proposes discs, and marks what hides the board, with either of two nets that were trained on renders."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -11,16 +12,26 @@ from calibration.straighten import Straightener
 from referee.model.board import Board, CarromBoard
 from vision.detection import inputs
 from vision.detection.found import Candidate, Place, Proposal
-from vision.detection.inputs import BLOCK_MM, Output
+from vision.detection.inputs import BLOCK_MM, KIND_LOGITS, Output
 from vision.geometry import distances
 
-WEIGHTS = Path(__file__).with_name("discs.onnx")
+SMALL_NET, BACKBONE, HEAD = (Path(__file__).with_name(f"{name}.onnx") for name in ("discs", "backbone", "head"))
 LEAST_SCORE = 0.12
+LEAST_CLOSE_SCORE = 0.02  # the large net's weak candidates are few, and the rest of the picture may vouch for one
 SAME_DISC = 1.1  # votes this many radii apart are for one disc; touching discs are two radii apart
 MEAN_TO_DEVIATION = 1.4  # the net gives a mean error along each axis
 TIPS_IN = 0.8  # a coin whose middle is within this share of a pocket's radius has fallen
-BEYOND_DOUBT = 0.9
-MIRRORS = ((0,), (1,), (0, 1))  # the axes to flip, x first
+MIRRORS = ((), (0, 1), (0,), (1,))  # the axes to flip, x first
+
+Net = Callable[[Array, Array], Array]  # from a batch of views and their hints, to what it says of each block
+
+
+def _small_net(view: Array, hints: Array) -> Array:
+    return ask(SMALL_NET, view=view, hints=hints)
+
+
+def _large_net(view: Array, hints: Array) -> Array:
+    return ask(HEAD, features=ask(BACKBONE, view=view), view=view, hints=hints)
 
 
 class Proposer:
@@ -32,31 +43,34 @@ class Proposer:
     def surface_bgr(self, view: Array) -> Array:
         return inputs.surface_bgr(view, self._hints)
 
-    def propose(self, view: Array, thorough: bool) -> Proposal:
-        """`thorough` takes the mean of what the net says of the view's mirror images, if it is in doubt of any."""
+    def propose(self, view: Array, views: int) -> Proposal:
+        """From the mean of what the small net says of so many of the view's mirror images."""
+        return self._proposal(_small_net, view, views, LEAST_SCORE)
+
+    def propose_closely(self, view: Array, views: int) -> Proposal:
+        """The same from the large net, which takes fifty times as long."""
+        return self._proposal(_large_net, view, views, LEAST_CLOSE_SCORE)
+
+    def _proposal(self, net: Net, view: Array, views: int, least_score: float) -> Proposal:
         table = inputs.contrast_table(self.surface_bgr(view))
         seen = cv2.LUT(np.array(cv2.split(cv2.copyTo(view, self._in_picture))).reshape(3, -1), table)
         seen = seen.reshape(3, *view.shape[:2])
-        said = self._ask(seen, ())
-        candidates = self._candidates(said)
-        if thorough and any(each.score < BEYOND_DOUBT and each.place is not Place.OUT for each in candidates):
-            said = np.mean([said, *(self._ask(seen, axes) for axes in MIRRORS)], axis=0)
-            candidates = self._candidates(said)
+        said = np.mean([self._ask(net, seen, axes) for axes in MIRRORS[:views]], axis=0)
         cover = (cv2.resize(said[Output.COVER], view.shape[:2]) > 0) & self._straightener.in_picture
-        return Proposal(candidates, cover)
+        return Proposal(self._candidates(said, least_score), cover)
 
-    def _ask(self, seen: Array, axes: tuple[int, ...]) -> Array:
+    def _ask(self, net: Net, seen: Array, axes: tuple[int, ...]) -> Array:
         flipped = tuple(2 - axis for axis in axes)
         hints = np.flip(self._hints, flipped).copy()
         hints[list(axes)] *= -1
-        said = np.flip(ask(WEIGHTS, view=np.flip(seen, flipped)[None], hints=hints[None])[0], flipped)
+        said = np.flip(net(np.flip(seen, flipped)[None], hints[None])[0], flipped)
         said[[Output.X + axis for axis in axes]] *= -1
         return said
 
-    def _candidates(self, said: Array) -> tuple[Candidate, ...]:
+    def _candidates(self, said: Array, least_score: float) -> tuple[Candidate, ...]:
         """Each block near a disc votes for where it stands. The surest vote gathers those round it."""
         scores = scores_of(said[Output.DISC])
-        voting = scores > LEAST_SCORE
+        voting = scores > least_score
         votes, scores = said[:, voting].T, scores[voting]
         votes[:, [Output.X, Output.Y]] = self._blocks_mm[voting] + votes[:, [Output.X, Output.Y]] * BLOCK_MM
         places, weights = votes[:, [Output.X, Output.Y]], scores**2 * np.exp(-2 * votes[:, Output.ERROR])
@@ -79,6 +93,7 @@ class Proposer:
             error_mm=MEAN_TO_DEVIATION * float(np.exp(vote[Output.ERROR])),
             score=float(score),
             place=self._place(vote),
+            kind_logits=tuple(vote[KIND_LOGITS].tolist()),
         )
 
     def _place(self, vote: Array) -> Place:

@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration.arrays import Array
 from referee.model.board import Board, Colour, CrokinoleBoard, Disc
-from vision.detection.checker import NEAR_CERTAIN
+from vision.detection.found import NEAR_CERTAIN
 from vision.detection.opening import FULL_SET, is_opening
 from vision.geometry import distances, from_starting_line_mm
 from vision.motion.movers import FREE_MM, SAME_PLACE_MM

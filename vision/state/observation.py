@@ -10,11 +10,10 @@ import numpy as np
 from calibration.arrays import Array
 from calibration.fit import Fit
 from referee.model.board import CarromBoard, CrokinoleBoard
-from vision.detection.checker import NEAR_CERTAIN
 from vision.detection.circle import unit_circle
 from vision.detection.evidence import weighed
 from vision.detection.finder import DiscFinder
-from vision.detection.found import LIKELY, Candidate, Place, Sighting
+from vision.detection.found import LIKELY, NEAR_CERTAIN, Candidate, Place, Sighting
 from vision.detection.inputs import beyond_edge_mm
 from vision.detection.opening import with_whole_opening
 from vision.frame import Frame

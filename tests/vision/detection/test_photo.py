@@ -98,7 +98,7 @@ def test_from_low_down_a_face_over_the_hole_is_a_close_twenty(stage_of, monkeypa
     stage, fit = stage_of(Game.CROKINOLE, 79)
     at_mm = tuple(-6 * fit.camera.lean((0, 0)))
     disc = Sighting(at_mm, 16, 10, 0.3, 1, Place.SURFACE, (20, 0, 0), (20, 0, 0))
-    monkeypatch.setattr(DiscFinder, "find", lambda *_, **__: ([disc], np.zeros((384, 384), bool)))
+    monkeypatch.setattr(DiscFinder, "find_closely", lambda *_, **__: ([disc], np.zeros((384, 384), bool)))
     assert [(each.points, each.close) for each in read_board(stage.picture([]), fit).discs] == [(20, True)]
 
 

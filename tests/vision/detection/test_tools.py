@@ -58,8 +58,8 @@ def test_training_starts_from_the_shipped_net_as_it_is():
     from tools.training.net import DiscNet, load_exported
 
     net, view, hints = DiscNet(), torch.rand(1, 3, 384, 384), torch.rand(1, HINTS, 96, 96)
-    load_exported(net, proposer.WEIGHTS, view, hints)
-    shipped = ask(proposer.WEIGHTS, view=view.numpy(), hints=hints.numpy())
+    load_exported(net, proposer.SMALL_NET, view, hints)
+    shipped = ask(proposer.SMALL_NET, view=view.numpy(), hints=hints.numpy())
     assert np.allclose(net(view, hints).detach().numpy(), shipped, atol=0.05)
 
 
@@ -67,23 +67,3 @@ def test_an_example_marks_its_discs(tmp_path, monkeypatch):
     monkeypatch.setattr(examples, "SCENES_A_SHARD", 1)
     examples.write_shard(tmp_path, 0)
     assert np.load(tmp_path / "0000.layers.npy")[0, HINTS + Target.DISC].any()
-
-
-def test_the_checker_trains_and_exports_a_net_that_opencv_runs(tmp_path, monkeypatch):
-    pytest.importorskip("torch")
-    pytest.importorskip("onnx")
-    import cv2
-
-    from tools.training import candidates, train_checker
-
-    monkeypatch.setattr(candidates, "SCENES_A_SHARD", 2)
-    monkeypatch.setattr(
-        "sys.argv", ["", str(tmp_path), "--out", str(tmp_path / "net.onnx"), "--steps=40", "--shards=1"]
-    )
-    train_checker.main()
-
-    given = train_checker.Examples(tmp_path)
-    net = cv2.dnn.readNetFromONNX(str(tmp_path / "net.onnx"))
-    for name, tensor in zip(("closeups", "proposed"), given.plain(np.arange(len(given.truths))), strict=True):
-        net.setInput(tensor.numpy(), name)
-    assert ((net.forward().ravel() > 0) == given.truths).mean() > 0.8
