@@ -24,7 +24,7 @@ from referee.model.observed import Calibrated, Palette
 from referee.model.refusal import Refusal
 from vision.sources.decode import MOST_VIDEO_PIXELS
 
-FORMAT = 2
+FORMAT = 3
 MOST_BYTES = 64 * 2**20  # a long match is 2 MiB
 MOST_ENTRIES = 100_000  # a long match has a thousand
 LEAST_CHARACTERS_A_VALUE = 5  # an export has 7 or more, even with its spaces taken out

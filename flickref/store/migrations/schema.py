@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from sqlite3 import Connection
 
+from flickref.store.migrations.version_3 import to_version_3
 from referee.model.names import name_key, numbered_names, tidy_name
 
 _VERSION_1 = """
@@ -161,7 +162,7 @@ def _to_version_2(connection: Connection, folder: Path) -> None:
 
 
 # A database's version is the number of these steps that it has been through.
-STEPS: tuple[Callable[[Connection, Path], None], ...] = (_to_version_1, _to_version_2)
+STEPS: tuple[Callable[[Connection, Path], None], ...] = (_to_version_1, _to_version_2, to_version_3)
 
 
 def _run(connection: Connection, script: str) -> None:

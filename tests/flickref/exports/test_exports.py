@@ -86,7 +86,7 @@ def test_importing_brings_later_corrections_and_overwrites_none(data):
         (b'{"id": "7"}', "not a match from flickref"),
         (b"[" * 100_000, "not a match from flickref"),
         (b"\xff\xd8\xff\xe0", "not a match from flickref"),
-        (b'{"record": {"format": 3}}', "newer flickref"),
+        (b'{"record": {"format": 99}}', "newer flickref"),
     ],
     ids=["empty", "no record", "deep", "photo", "newer"],
 )

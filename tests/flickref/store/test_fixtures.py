@@ -1,6 +1,8 @@
 """What earlier releases wrote must always open. Never change a fixture: add one for each new version."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -39,4 +41,12 @@ def test_an_old_export_imports(tmp_path, file):
     with Store(tmp_path) as store:
         for match in read_archive(file.read_bytes()):
             import_match(store, match)
+        assert_holds_both_matches(store)
+
+
+def test_an_upgrade_makes_the_summaries_again_under_the_present_rulings(tmp_path):
+    shutil.copy(FIXTURES / "version-2.db", tmp_path / "flickref.db")
+    with closing(sqlite3.connect(tmp_path / "flickref.db")) as old, old:
+        assert old.execute("UPDATE summaries SET rules = 'out of date'").rowcount
+    with Store(tmp_path) as store:
         assert_holds_both_matches(store)

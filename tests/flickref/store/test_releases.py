@@ -19,16 +19,24 @@ FIRST = RELEASES / "977f613"
 pytestmark = pytest.mark.skipif(not FIRST.is_dir(), reason="the released databases are not here")
 
 
+def unnumbered(name):
+    return name_key(name.removesuffix(" (2)"))
+
+
 def unpack(file, folder):
     (folder / "flickref.db").write_bytes(lzma.decompress(file.read_bytes()))
 
 
-@pytest.mark.parametrize("file", sorted(FIRST.glob("*.db.xz")), ids=lambda file: file.name)
+@pytest.mark.parametrize("file", sorted(RELEASES.glob("*/*.db.xz")), ids=lambda file: f"{file.parent.name}-{file.name}")
 def test_a_released_database_opens_whole_and_gives_the_results_that_it_held(tmp_path, file):
     unpack(file, tmp_path)
+    names, joined = {None: ""}, set()
     with closing(sqlite3.connect(tmp_path / "flickref.db")) as old:
         entries = old.execute("SELECT * FROM entries ORDER BY 1, 2").fetchall()
         outcomes = old.execute("SELECT match_id, outcome FROM summaries WHERE listed").fetchall()
+        if file.parent != FIRST:  # from version 2, a summary holds players' ids, and a match may be part of another
+            names |= dict(old.execute("SELECT p.id, q.name FROM players p JOIN players q ON q.id = p.person"))
+            joined = {id_ for (id_,) in old.execute("SELECT id FROM matches WHERE replaced_by NOT NULL")}
     with Store(tmp_path) as store:
         assert store.database.rows("SELECT * FROM entries ORDER BY 1, 2") == entries
         assert store.database.rows("PRAGMA foreign_key_check") == []
@@ -36,12 +44,14 @@ def test_a_released_database_opens_whole_and_gives_the_results_that_it_held(tmp_
         now = {int(match.id): match for match in (*services.matches.all(), *services.matches.all(deleted=True))}
         assert outcomes
         for match_id, outcome in outcomes:
-            sides, finished, winner, shots, _ = json.loads(outcome)
+            if match_id in joined:
+                continue
+            sides, finished, winner, shots, *_ = json.loads(outcome)
             match = now[match_id]
             assert (match.finished, match.winner, match.shots) == (finished, winner, shots)
             for side, (_, _, players, score, twenties) in zip(match.sides, sides, strict=True):
                 assert (side.score, side.twenties) == (score, twenties)
-                assert [name_key(name.removesuffix(" (2)")) for name in side.players] == list(map(name_key, players))
+                assert list(map(unnumbered, side.players)) == [unnumbered(names.get(each, each)) for each in players]
 
 
 def test_spellings_merge_unless_they_have_met(tmp_path):
