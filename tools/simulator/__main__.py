@@ -35,10 +35,22 @@ def main() -> None:
     parser.add_argument("--steps", help='plots, asides and cues, such as "twenty stays bump miss"')
     parser.add_argument("--habits", help=f"any of: {' '.join(Habit)}")
     parser.add_argument("--any-surface", action="store_true", help="let the seed draw the friction and the bounce")
+    parser.add_argument("--lifelike", action="store_true", help="real players' flicks, fingers and hands that stay")
+    parser.add_argument("--slowing-mm-s2", type=float)
     parser.add_argument("--mount", type=Mount, choices=Mount)
-    for name in ("seed", "rounds", "players", "discs", "rate", "crf"):
+    for name in ("seed", "rounds", "players", "discs", "rate", "stored-rate", "crf"):
         parser.add_argument(f"--{name}", type=int)
-    for name in ("untidy", "often", "tilt-deg", "distance-mm", "shutter-s", "noise", "flicker", "drops-per-s"):
+    for name in (
+        "untidy",
+        "often",
+        "tilt-deg",
+        "distance-mm",
+        "shutter-s",
+        "noise",
+        "flicker",
+        "drops-per-s",
+        "repeats-per-s",
+    ):
         parser.add_argument(f"--{name}", type=float)
     parser.add_argument("--style", type=Style, choices=Style)
     given = vars(parser.parse_args())

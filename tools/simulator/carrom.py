@@ -7,14 +7,14 @@ from cmath import rect
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
-from math import pi, tau
+from math import pi, sqrt, tau
 from random import Random
 
 from referee.model.board import CarromBoard, Colour, Disc
 from referee.model.observed import Way
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
-from tools.simulator.physics import Flick, Outcome, dot, place, point, unit
+from tools.simulator.physics import Flick, Outcome, dot, lifelike_speed, place, point, unit
 from tools.simulator.players import Call, Players, Script, Unplayable
 from tools.simulator.table import CARRY_MM
 from tools.simulator.track import Pose
@@ -41,6 +41,7 @@ class CarromPlayers(Players):
         "break pocket queen opposing hit nothing striker "
         "striker_with_own jump bad_start weak_break backward from_circle roll"
     )
+    SETS = Colour.WHITE, Colour.BLACK
 
     def __init__(self, script: Script, board: CarromBoard, rng: Random) -> None:
         super().__init__(script, board, rng)
@@ -98,6 +99,10 @@ class CarromPlayers(Players):
                 far = -self.table.seats[self.seat]
                 beyond_mm = self.board.edge_mm - self.board.striker_radius_mm - dot(goal, far)
                 goal, speed = goal + far * beyond_mm * (1 + 1 / self.table.surface.frame_bounce), speed + 900
+        if self.script.lifelike and plot != "weak_break":
+            least_mm_s = 1.4 * sqrt(2 * self.table.surface.slowing_mm_s2 * abs(goal - start))
+            hard_share = 1.0 if plot in ("break", "jump") else 0.5 if plot == "hit" else 0.2
+            speed = lifelike_speed(self.rng, least_mm_s, hard_share)
         disc = Disc(self.striker or self.table.next_id, Colour.STRIKER, point(start))
         return Flick(disc, speed * unit(goal - start), lively=plot == "jump", rolls=plot == "roll")
 

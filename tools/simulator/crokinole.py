@@ -11,7 +11,7 @@ from referee.model.board import Colour, CrokinoleBoard, Disc
 from referee.model.observed import Way
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
-from tools.simulator.physics import DROP_REACH_MM, Flick, Outcome, place, point, unit
+from tools.simulator.physics import DROP_REACH_MM, GENTLEST_MM_S, Flick, Outcome, lifelike_speed, place, point, unit
 from tools.simulator.players import Call, Players, Script
 
 RULES = ("nca", "classic", "three-player")
@@ -19,6 +19,7 @@ COLOURS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
 CLEAR_MM = 2.0  # no disc is left nearer than this to a line call
 OPEN_HOPES = {"twenty": 3.0, "stays": 5.0, "short": 1.0}
 HITTING_HOPES = {"takeout": 6.0, "hit_and_stay": 5.0, "miss": 1.5, "own_only": 1.0, "combination": 0.5, "on_line": 0.3}
+LIFELIKE_HOPES = {"miss": 2.5, "double": 3.0}
 
 
 def points(board: CrokinoleBoard, disc: Disc) -> int:
@@ -36,8 +37,9 @@ class Ruling:
 class CrokinolePlayers(Players):
     PLOTS = (
         "twenty stays short takeout hit_and_stay miss own_only combination void_twenty on_line bounce_back bad_start"
-        " roll leaner"
+        " roll leaner double"
     )
+    SETS = COLOURS
 
     def __init__(self, script: Script, board: CrokinoleBoard, rng: Random) -> None:
         super().__init__(script, board, rng)
@@ -69,7 +71,8 @@ class CrokinolePlayers(Players):
     def hopes(self) -> dict[str, float]:
         if self._lying(own=False):
             rare = {"bounce_back": Habit.BOUNCE, "roll": Habit.ROLL, "miss": Habit.LATE_VOID}
-            return HITTING_HOPES | {plot: 8 * self.script.often for plot, habit in rare.items() if habit in self.habits}
+            hopes = HITTING_HOPES | (LIFELIKE_HOPES if self.script.lifelike else {})
+            return hopes | {plot: 8 * self.script.often for plot, habit in rare.items() if habit in self.habits}
         return OPEN_HOPES | ({"leaner": 8 * self.script.often} if Habit.LEANER in self.habits else {})
 
     def aim(self, plot: str) -> Flick | None:
@@ -82,6 +85,13 @@ class CrokinolePlayers(Players):
             target, then = place(self.rng.choice(own)), place(self.rng.choice(opposing))
             target -= unit(then - target) * 2 * self.board.disc_radius_mm * (plot == "combination")
             target += complex(uniform(-8, 8), uniform(-8, 8))
+        elif plot == "double":
+            if len(opposing) < 2:
+                return None
+            target, then = map(place, self.rng.sample(opposing, 2))
+            # Either the first disc is driven at the second, or the shooter glances off toward it.
+            way = unit(then - target) * self.rng.choice((1, 1j, -1j))
+            target += complex(uniform(-5, 5), uniform(-5, 5)) - way * 2 * self.board.disc_radius_mm
         elif opposing and plot != "void_twenty":
             wide = self.rng.choice((-1, 1)) * uniform(40, 60) if plot == "miss" else uniform(-24, 24)
             target = place(self.rng.choice(opposing))
@@ -93,6 +103,8 @@ class CrokinolePlayers(Players):
             target = complex(uniform(-spread, spread), uniform(-spread, spread))
             if plot != "bounce_back":
                 speed = sqrt(2 * self.table.surface.slowing_mm_s2 * abs(target - start) * share)
+        if self.script.lifelike:
+            speed = self._lifelike_speed(plot, abs(target - start), speed)
         disc = Disc(self.table.next_id, COLOURS[self.side], point(start))
         return Flick(disc, speed * unit(target - start), lively=plot == "bounce_back", rolls=plot == "roll")
 
@@ -114,6 +126,7 @@ class CrokinolePlayers(Players):
             "stays": not opposing and ruling.valid and not holed,
             "short": not opposing and not ruling.valid,
             "takeout": ruling.valid and bool(opposing & ditched),
+            "double": ruling.valid and len(opposing & ditched) > 1,
             "hit_and_stay": ruling.valid and bool(opposing) and not ditched,
             "miss": bool(opposing) and not moved,
             "own_only": bool(opposing and moved) and not moved & opposing,
@@ -134,6 +147,8 @@ class CrokinolePlayers(Players):
         if self.inclined(Habit.DITCH) and not self.chores:
             self._empty_ditch((seat - 1) % self.script.players)
         shot = self.aim_and_shoot(outcome, shifts, linger_s=0.8)
+        if self.inclined(Habit.FLY) and habits.fly_off(table, shot):
+            self.shown.append((Habit.FLY, shot.t, shot.rest_t))
         twenties = [0] * self.sides
         for disc in outcome.gone(Way.HOLE) if ruling.valid else ():
             twenties[COLOURS.index(table.colours[disc])] += 1
@@ -166,6 +181,14 @@ class CrokinolePlayers(Players):
         self.last = None
         if Habit.SPARES in self.habits:
             self._lay_spares()
+
+    def _lifelike_speed(self, plot: str, distance_mm: float, usual_mm_s: float) -> float:
+        """Shots at the hole keep their usual speed, which is what it takes to get there."""
+        if plot != "bounce_back" and ("twenty" in plot or not self._lying(own=False)):
+            overshoots = plot == "short" and self.rng.random() < 0.3
+            return max(usual_mm_s, GENTLEST_MM_S) * (self.rng.uniform(1.3, 3) if overshoots else 1)
+        hard_share = {"double": 0.9, "bounce_back": 1.0, "hit_and_stay": 0.15}.get(plot, 0.55)
+        return lifelike_speed(self.rng, sqrt(2 * self.table.surface.slowing_mm_s2 * distance_mm), hard_share)
 
     def _lay_spares(self) -> None:
         for seat in range(self.script.players):

@@ -5,25 +5,29 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 
 from calibration.arrays import Array
 from calibration.camera import Camera
 from referee.model.board import Colour, CrokinoleBoard, Point
-from tools.render.clutter import draw_powder
+from referee.model.observed import Shot
 from tools.render.discs import Piece
-from tools.render.stage import Stage
+from tools.render.looks import DiscLook
+from tools.simulator.codec import compressed
 from tools.simulator.mount import Mount, Shake
-from tools.simulator.people import Sprite, arm_sprite, head_sprite, random_person
+from tools.simulator.painter import Painter, Powder, Streak
+from tools.simulator.people import Sprite, arm_sprite, head_sprite, oddly_dressed, random_person
 from tools.simulator.physics import point, unit
 from tools.simulator.play import game_of, play
-from tools.simulator.players import REPLAY_S, Cue, Script
-from tools.simulator.scenery import Style, camera_for, scene_for
+from tools.simulator.players import REPLAY_S, Call, Cue, Script
+from tools.simulator.scenery import Style, camera_for, scene_for, with_pale_pieces
 from tools.simulator.sensor import Sensor
+from tools.simulator.states import PieceState, states_at
+from tools.simulator.track import Pose
 from vision.sources.frames import PictureFrame
 
 MOVE_S = {Cue.BUMP: 0.12, Cue.SHOVE: 0.3, Cue.ZOOM: 1.0}
@@ -33,8 +37,7 @@ LEANER_LIFT_MM, LEANER_SLOPE = -0.5, 0.22
 SHAKE_ROOM = 0.93  # someone who holds the camera leaves room round the board
 OTHER_COLOURS = {Colour.FIRST: (170, 90, 30), Colour.SECOND: (235, 238, 240)}  # blue and white
 LONGEST_DROP = 5  # frames
-
-Powder = tuple[tuple[complex, float], ...]
+STREAK_POSES = 13  # enough for a streak to bend where its disc meets something
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Clip:
     script: Script
     style: Style = Style.VARIED
     size_px: tuple[int, int] = (1280, 720)
-    rate: int = 30
+    rate: int = 30  # the frames that the camera takes in a second
     tilt_deg: float = 8.0
     distance_mm: float | None = None
     shutter_s: float = 1 / 90
@@ -53,6 +56,11 @@ class Clip:
     mount: Mount = Mount.FIXED
     drops_per_s: float = 0.0  # how often a few frames are lost
     crf: int = 24  # how hard a file is compressed
+    stored_rate: int | None = None  # the file's frames a second, if it drops or repeats the camera's to make them up
+    repeats_per_s: float = 0.0  # how often a frame is shown again in place of the next
+    brightness: float = 1.0  # under 1 in a dim room
+    pale_pieces: bool = False  # the lighter set has nearly the colour of the surface
+    odd_clothes: bool = False  # sleeves, skin and hair may be of any colour, or that of the discs or the board
 
 
 @dataclass(frozen=True)
@@ -70,16 +78,23 @@ class Film:
     def __init__(self, clip: Clip) -> None:
         self.clip, self._rng = clip, np.random.default_rng(clip.script.seed)
         self.scene = scene_for(self._rng, game_of(clip.script), clip.style)
+        if clip.pale_pieces:
+            self.scene = with_pale_pieces(self.scene, self._rng)
         self.views = [View(0.0, self._new_camera())]
         self._people = [random_person(self._rng, self.scene.lamps[0].toward) for _ in range(clip.script.players)]
+        if clip.odd_clothes:
+            self._people = [oddly_dressed(person, self.scene, self._rng) for person in self._people]
         self.players = play(clip.script, self.scene.board)
         self.seconds = self.players.table.t
+        self.shots = [entry for entry in self.players.table.log if isinstance(entry, Shot)]
+        self.calls: list[Call] = [call for round_ in self.players.rounds for call in round_.calls]  # one for each shot
         for t, cue in self.players.cues:
             self.views += self._follow(t, cue)
-        self._stage = lru_cache(2)(lambda camera: Stage(self.scene, camera))
-        self._board = lru_cache(1)(self._draw_board)
+        self._moments = _moments(clip, self.seconds)
+        self._painter = lru_cache(2)(lambda camera: Painter(self.scene, camera))
+        self._picture = lru_cache(1)(self._paint)
         self._sprite = lru_cache(16)(lambda draw, *args: draw(*args))
-        flicks = [call.t for round_ in self.players.rounds for call in round_.calls]
+        flicks = [call.t for call in self.calls]
         self._shake = Shake(clip.mount, clip.size_px, flicks, np.random.default_rng(clip.script.seed))
 
     def view(self, t: float) -> View:
@@ -95,25 +110,43 @@ class Film:
         x, y = camera.to_px(at_mm, self.scene.board.disc_height_mm / 2).round().astype(int).tolist()
         return any(sprite.covers(x, y) for sprite in self._people_at(camera, t))
 
+    def moment(self, frame_t: float) -> float:
+        """The middle of the exposure that a frame shows. That of a repeated frame is before the frame's own time."""
+        rate = self.clip.stored_rate or self.clip.rate
+        return self._moments[round(frame_t * rate) / rate]
+
+    def pieces(self, t: float) -> list[PieceState]:
+        """What each piece is doing. For what a frame shows, ask about `moment(frame.t)`."""
+        return states_at(self.players.table, t)
+
+    def people_mask(self, t: float) -> Array:
+        """Where hands, arms and heads hide the table, without their shadows: a picture of booleans."""
+        mask = np.zeros(self.clip.size_px[::-1], np.uint8)
+        for sprite in self._people_at(self.view(t).camera, t):
+            sprite.mark(mask)
+        return self._shake.moved(mask, t, 0.0) > 127
+
     def frames(self) -> Iterator[PictureFrame]:
+        """What the camera gives, before any compression."""
         clip = self.clip
-        sensor = Sensor(clip.size_px, clip.noise, clip.flicker, np.random.default_rng(clip.script.seed))
+        sensor = Sensor(
+            clip.size_px, clip.noise, clip.flicker, np.random.default_rng(clip.script.seed), clip.brightness
+        )
         switches = [t for t, cue in self.players.cues if cue is Cue.LIGHTS]
-        rng, next_kept = np.random.default_rng(clip.script.seed), 0
-        for number in range(round(self.seconds * clip.rate)):
-            if number < next_kept:
-                continue
-            if rng.random() < clip.drops_per_s / clip.rate:
-                next_kept = number + 1 + int(rng.integers(1, LONGEST_DROP + 1))
-            t = number / clip.rate
+        for t, repeats in groupby(self._moments, self._moments.__getitem__):
             if switches and switches[0] <= t:
                 del switches[0]
                 sensor.switch_lamp()
             sensor.is_grey = sum(since <= t for since, cue in self.players.cues if cue is Cue.GREY) % 2 == 1
-            yield PictureFrame(t, self._title() if self.view(t).is_title else sensor.expose(t, self.picture(t)))
+            picture = self._title() if self.view(t).is_title else sensor.expose(t, self.picture(t))
+            yield from (PictureFrame(stored_t, picture) for stored_t in repeats)
+
+    def compressed_frames(self) -> Iterator[PictureFrame]:
+        """Much as the frames would come from a file, at a small part of the cost, and with no need of PyAV."""
+        return compressed(self.frames(), self.clip.crf, self.clip.noise)
 
     def picture(self, t: float) -> Array:
-        """The clean picture, before the light and the sensor have had their way."""
+        """The clean picture, before the light and the sensor have had their way. It must not be changed."""
         return self._shake.moved(self._steady_picture(t), t, self.clip.shutter_s)
 
     def _steady_picture(self, t: float) -> Array:
@@ -133,8 +166,11 @@ class Film:
 
     def write(self, path: Path, preset: str = "veryfast") -> None:
         """Save the clip as H.264."""
+        import av
+
         with av.open(path, "w", options={"movflags": "+faststart"}) as file:
-            rate, options = self.clip.rate, {"crf": str(self.clip.crf), "preset": preset}
+            rate = self.clip.stored_rate or self.clip.rate
+            options = {"crf": str(self.clip.crf), "preset": preset}
             video = file.add_stream("libx264", Fraction(rate), options=options)
             video.width, video.height = self.clip.size_px
             for frame in self.frames():
@@ -145,11 +181,29 @@ class Film:
             file.mux(video.encode())
 
     def _draw(self, camera: Camera, t: float) -> Array:
-        table = self.players.table
-        pieces = tuple(self._piece(disc, t) for disc, track in table.tracks.items() if track.shows(t))
+        table, half_s = self.players.table, self.clip.shutter_s / 2
+        resting, streaks = [], []
+        for disc, track in table.tracks.items():
+            if not track.shows(t):
+                continue
+            if (pose := track.pose(t - half_s)) == track.pose(t + half_s):
+                resting.append(self._resting(disc, pose))
+            else:
+                moments = np.linspace(t - half_s, t + half_s, STREAK_POSES).tolist()
+                streaks.append(Streak(self._look(disc), tuple(map(track.pose, moments))))
         powder = tuple((at, radius_mm) for since, at, radius_mm in table.powder if since <= t)
-        picture = self._board(camera, pieces, powder).copy()
-        for sprite in self._people_at(camera, t):
+        return self._picture(camera, tuple(resting), tuple(streaks), powder, tuple(self._people_at(camera, t)))
+
+    def _paint(
+        self,
+        camera: Camera,
+        resting: tuple[Piece, ...],
+        streaks: tuple[Streak, ...],
+        powder: Powder,
+        people: tuple[Sprite, ...],
+    ) -> Array:
+        picture = self._painter(camera).picture(resting, streaks, powder)
+        for sprite in people:
             sprite.paint(picture)
         return picture
 
@@ -167,23 +221,18 @@ class Film:
                 look = self._people[seat]
                 yield self._sprite(head_sprite, camera, look, head.pose(t).at, smear, table.seats[seat])
 
-    def _piece(self, disc: int, t: float) -> Piece:
-        table, half_s = self.players.table, self.clip.shutter_s / 2
-        opened, closed = table.tracks[disc].pose(t - half_s), table.tracks[disc].pose(t + half_s)
-        at, lift_mm, slope = (opened.at + closed.at) / 2, closed.height_mm, closed.slope
-        over_hole = isinstance(table.board, CrokinoleBoard) and 0 < abs(at) < table.board.hole_radius_mm
-        if over_hole and opened == closed and not lift_mm:
-            lift_mm, slope = LEANER_LIFT_MM, LEANER_SLOPE * unit(at)
+    def _resting(self, disc: int, pose: Pose) -> Piece:
+        board, lift_mm, slope = self.scene.board, pose.height_mm, pose.slope
+        if isinstance(board, CrokinoleBoard) and 0 < abs(pose.at) < board.hole_radius_mm and not lift_mm:
+            lift_mm, slope = LEANER_LIFT_MM, LEANER_SLOPE * unit(pose.at)
+        return Piece(self._look(disc), point(pose.at), lift_mm, slope=point(slope))
+
+    def _look(self, disc: int) -> DiscLook:
+        table = self.players.table
         look = self.scene.looks[table.colours[disc]]
         if any(cue is Cue.OTHER_DISCS and since <= table.tracks[disc].times[0] for since, cue in self.players.cues):
             look = replace(look, material=replace(look.material, bgr=OTHER_COLOURS.get(table.colours[disc], look.bgr)))
-        return Piece(look, point(at), lift_mm, point(closed.at - opened.at), point(slope))
-
-    def _draw_board(self, camera: Camera, pieces: tuple[Piece, ...], powder: Powder) -> Array:
-        canvas = self._stage(camera).canvas(pieces)
-        for at, radius_mm in powder:
-            draw_powder(canvas, np.random.default_rng(int(radius_mm * 1000)), at, radius_mm)
-        return canvas.picture
+        return look
 
     def _title(self) -> Array:
         width, height = self.clip.size_px
@@ -212,9 +261,25 @@ class Film:
             case Cue.CUT:
                 camera = self._new_camera()
             case Cue.REPLAY:
-                shot_t = max(call.t for round_ in self.players.rounds for call in round_.calls if call.t < t)
+                shot_t = max(call.t for call in self.calls if call.t < t)
                 return [View(t, self._new_camera(), replay_from_t=shot_t - REPLAY_LEAD_S), View(t + REPLAY_S, camera)]
         return [View(t, camera, MOVE_S.get(cue, 0.0), is_title=cue is Cue.AWAY)]
+
+
+def _moments(clip: Clip, seconds: float) -> dict[float, float]:
+    """For the time of each frame in the file, the middle of the exposure that it shows."""
+    drops, repeats = np.random.default_rng(clip.script.seed), np.random.default_rng([clip.script.seed, 1])
+    rate, next_kept, taken = clip.stored_rate or clip.rate, 0, 0
+    moments = {}
+    for number in range(round(seconds * rate)):
+        if number < next_kept:
+            continue
+        if drops.random() < clip.drops_per_s / rate:
+            next_kept = number + 1 + int(drops.integers(1, LONGEST_DROP + 1))
+        if repeats.random() >= clip.repeats_per_s / rate:
+            taken = number * clip.rate // rate
+        moments[number / rate] = taken / clip.rate
+    return moments
 
 
 def _posed(camera: Camera, matrix: Array, translation_mm: Array) -> Camera:

@@ -75,10 +75,16 @@ def line_up(table: Table, seat: int, flick: Flick, shifts: list[complex], covere
             table.reach(seat, Pose(at), disc, seconds=table.rng.uniform(0.3, 0.6))
     behind = start - unit(flick.velocity) * (radius_mm(table.board, flick.disc.colour) + 4)
     aim = Pose(behind, -table.board.disc_height_mm / 2)
+    if table.lifelike:  # the fingers touch the disc, or lie over some or all of it
+        over_mm = table.rng.choice((0.0, table.rng.uniform(0, 20), table.rng.uniform(15, 60)))
+        tip = behind + unit(start - table.shoulder(seat)) * over_mm
+        aim = Pose(tip, min(over_mm / 2 - 5, 8), curl=table.rng.uniform(0.1, 0.9))
     if covered:  # a thumb shot: the palm is over the disc
         aim = Pose(start - 100 * unit(table.shoulder(seat) - start), 12, curl=0.3)
     table.reach(seat, aim, seconds=0.2)
-    table.wait(0.45, 0.9)
+    if table.lifelike and table.rng.random() < 0.3:  # the hand creeps as the player takes aim
+        table.reach(seat, aim._replace(at=aim.at + rect(4, table.rng.uniform(0, tau))), seconds=0.3)
+    table.wait(*((0.1, 1.4) if table.lifelike else (0.45, 0.9)))
 
 
 def wax(table: Table, seat: int, colour: Colour) -> None:

@@ -9,9 +9,10 @@ from itertools import combinations
 from math import inf, tau
 
 from referee.model.board import CarromBoard, Colour, Disc
+from referee.model.observed import Shot
 from tools.simulator import gestures
-from tools.simulator.physics import Flick, Outcome, place, point, slide, unit
-from tools.simulator.table import CARRY_MM, Table
+from tools.simulator.physics import LIVELY_MM_S, Flick, Outcome, dot, place, point, slide, unit
+from tools.simulator.table import CARRY_MM, DITCH_DEPTH_MM, Table
 from tools.simulator.track import Pose, Track
 
 FRAME_TOP_MM = 25.0  # no carrom frame is higher
@@ -25,6 +26,8 @@ class Habit(StrEnum):
     HEAD = "head"  # head and shoulders come over the board, and go before the flick
     HEAD_STAYS = "head-stays"  # they hide the disc until after the flick
     THUMB = "thumb"  # the hand hides the disc as it is struck
+    ARM = "arm"  # another arm lies over the shot's course until after the flick
+    PILES = "piles"  # spare pieces lie on the table beside the board
     FIDGET = "fidget"  # the disc is set down, slid, lifted and set down again
     SLIDE = "slide"  # it is slid briskly to and fro along the line
     ROLL = "roll"  # a struck disc runs on its edge in a curve
@@ -42,6 +45,7 @@ class Habit(StrEnum):
     FORGOTTEN = "forgotten"  # it is left, and plays on
     LEANER = "leaner"  # a disc leans into the hole
     BOUNCE = "bounce"  # a disc comes back off the rail
+    FLY = "fly"  # a hard-hit disc flies over the rail, and stays on the table
     CANCEL = "cancel"  # after a round, equal discs go in pairs and the rest are swept off
     PRACTICE = "practice"  # before a round, a player flicks one disc twice
 
@@ -53,7 +57,7 @@ class Habit(StrEnum):
     POWDER = "powder"  # powder is sprinkled, and its patches stay
 
 
-LASTING = {Habit.QUICK, Habit.REST, Habit.SPARES}  # shown from start to end
+LASTING = {Habit.QUICK, Habit.REST, Habit.SPARES, Habit.PILES}  # shown from start to end
 
 
 def bend_over(table: Table, seat: int, at: complex) -> None:
@@ -64,6 +68,42 @@ def bend_over(table: Table, seat: int, at: complex) -> None:
 def sit_back(table: Table, seat: int) -> None:
     table.heads[seat].glide(table.t, seconds := table.rng.uniform(0.6, 0.9), table.head_away(seat))
     table.t += seconds / 2
+
+
+def lay_arm_over(table: Table, hand: int, flick: Flick) -> None:
+    """Reach across the shot's course, high enough for a disc to pass beneath."""
+    uniform = table.rng.uniform
+    over = place(flick.disc) + uniform(40, 300) * unit(flick.velocity)
+    tip = over + uniform(60, 200) * unit(over - table.shoulder(hand))
+    table.reach(hand, Pose(tip, uniform(15, 70), curl=uniform(OPEN, 0.8)))
+
+
+def lay_piles(table: Table, colours: list[Colour]) -> None:
+    """Leave a few pieces, of each seat's colour, on the table to one side of that seat."""
+    uniform, width_mm = table.rng.uniform, 2.1 * table.board.disc_radius_mm
+    for seat, colour in zip(table.seats, colours, strict=True):
+        corner = seat * complex(table.board.edge_mm + uniform(105, 125), uniform(-260, 120))
+        if not isinstance(table.board, CarromBoard):
+            corner = seat * rect(table.board.edge_mm + uniform(105, 125), uniform(0.3, 0.9))
+        for spot in table.rng.sample(range(8), table.rng.randint(2, 7)):
+            at = corner + seat * width_mm * complex(spot % 2, spot // 2 + spot % 2 / 2)
+            table.new_disc(colour, Pose(at, -DITCH_DEPTH_MM))
+
+
+def fly_off(table: Table, shot: Shot) -> bool:
+    """Send a disc that left the surface fast over the rail, to lie on the table. Returns whether one did."""
+    bounced = next((disc for disc, count in Counter(each.disc for each in shot.exits).items() if count > 1), None)
+    for exit_ in shot.exits:
+        track = table.tracks[exit_.disc]
+        at = track.pose(exit_.t).at
+        velocity = (at - track.pose(exit_.t - 0.002).at) / 0.002
+        if exit_.disc in table.ditch and exit_.disc != bounced and dot(velocity, unit(at)) > LIVELY_MM_S:
+            del table.ditch[exit_.disc]
+            track.key(exit_.t + 1e-4, Pose(at))
+            track.key(exit_.t + 90 / abs(velocity), Pose(at + 70 * unit(at) + 20 * unit(velocity), CARRY_MM))
+            track.key(exit_.t + 0.4, Pose(at + table.rng.uniform(110, 200) * unit(at), -DITCH_DEPTH_MM))
+            return True
+    return False
 
 
 def rest_other_hands(table: Table) -> None:

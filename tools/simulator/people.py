@@ -3,7 +3,8 @@
 A body is a chain of round limbs. Each is drawn as a sprite, which can be kept for as long as it holds still.
 """
 
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from math import sqrt
@@ -15,7 +16,8 @@ from numpy.random import Generator
 from calibration.arrays import Array
 from calibration.camera import Camera
 from tools.render.arms import random_arm_look
-from tools.render.materials import Bgr, black, hsv, pick
+from tools.render.materials import Bgr, any_colour, black, hsv, near, pick
+from tools.render.scene import Scene
 from tools.simulator.physics import point, unit
 from tools.simulator.track import Pose
 
@@ -23,7 +25,7 @@ HAND_MM, FOREARM_MM, UPPER_ARM_MM, SHOULDER_HEIGHT_MM = 165.0, 260.0, 290.0, 240
 HEAD_HEIGHT_MM, HEAD_RADIUS_MM, MOST_HEAD_SHIFT_MM = 260.0, 82.0, 170.0
 WIDTHS = ((1.0, 0.0), (0.74, 0.7), (0.4, 1.0))  # a limb is strokes of these widths and lightnesses
 SHADOW_SHRINK, SHADOW_MARGIN_PX = 8, 24
-BLURRED_PX = 4  # a sprite that is smeared further is drawn at half size
+BLURRED_PX = (4, 12, 24)  # a sprite that is smeared further is drawn at a half, a third and a quarter of its size
 GRAIN_PX = 2048
 OPAQUE = 64  # out of 255; the darkest shadow lets more through
 
@@ -40,6 +42,7 @@ class Person:
     edge_shade: float  # how light a limb's sides are, against its top
     shadow: float  # the share of the light that a limb stops
     toward_lamp: complex
+    watch: Bgr | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Limb:
     chains: list[list[Joint]]  # they merge into one shape
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sprite:
     left: int = 0
     top: int = 0
@@ -66,7 +69,14 @@ class Sprite:
         if self.colours is not None and self.through is not None:
             height, width = self.colours.shape[:2]
             part = picture[self.top : self.top + height, self.left : self.left + width]
-            part[:] = cv2.add(cv2.multiply(part, self.through, scale=1 / 255), self.colours)
+            cv2.multiply(part, self.through, part, scale=1 / 255)
+            cv2.add(part, self.colours, part)
+
+    def mark(self, mask: Array) -> None:
+        """Set a grey picture to 255 where this covers it."""
+        if self.through is not None:
+            height, width = self.through.shape[:2]
+            mask[self.top : self.top + height, self.left : self.left + width][self.through[..., 0] < OPAQUE] = 255
 
 
 def random_person(rng: Generator, toward_lamp: complex) -> Person:
@@ -74,6 +84,18 @@ def random_person(rng: Generator, toward_lamp: complex) -> Person:
     own = np.random.default_rng(arm.sleeve.seed)
     hair = pick(own, black(own), hsv(own, (18, 42), (0.3, 0.7), (0.2, 0.75)), hsv(own, (0, 60), (0, 0.1), (0.5, 0.8)))
     return Person(arm.skin, arm.sleeve.bgr, hair, arm.bare_mm, arm.size, arm.edge_shade, arm.shadow, toward_lamp)
+
+
+def oddly_dressed(person: Person, scene: Scene, rng: Generator) -> Person:
+    """The person in colours that may be anything, or pass for a disc's or the board's, and perhaps with a watch."""
+
+    def colour(usual: Bgr, weight: float) -> Bgr:
+        disc = pick(rng, *scene.looks.values()).bgr
+        odd = any_colour(rng), near(rng, disc, 0.08), near(rng, scene.body.surface.bgr, 0.1)
+        return pick(rng, usual, *odd, weights=(weight, 1, 1, 1))
+
+    skin, shirt, hair = colour(person.skin, 5), colour(person.shirt, 1), colour(person.hair, 3)
+    return replace(person, skin=skin, shirt=shirt, hair=hair, watch=pick(rng, None, colour(black(rng), 2)))
 
 
 def arm_sprite(camera: Camera, person: Person, tip: Pose, smear: complex, shoulder: complex, mirrored: bool) -> Sprite:
@@ -109,6 +131,8 @@ def arm_sprite(camera: Camera, person: Person, tip: Pose, smear: complex, should
         Limb(person.skin, [[joint(*each) for each in chain] for chain in chains]),
         Limb(person.shirt, [[*sleeve, (shoulder, SHOULDER_HEIGHT_MM, 52)]]),
     ]
+    if person.watch:
+        limbs.insert(1, Limb(person.watch, [[joint(HAND_MM + 8, 22, 62, 15), joint(HAND_MM + 8, 30, 62, 15)]]))
     return _sprite(camera, person, limbs, smear)
 
 
@@ -149,7 +173,7 @@ def _sprite(camera: Camera, person: Person, limbs: list[Limb], smear_mm: complex
     if min(width, height) < SHADOW_SHRINK:
         return Sprite()
 
-    shrink = 2 if np.hypot(*smear) > BLURRED_PX else 1
+    shrink = 1 + bisect_left(BLURRED_PX, np.hypot(*smear))
     layer = np.zeros((height // shrink, width // shrink, 4), np.uint8)
     shade = np.full((height // SHADOW_SHRINK, width // SHADOW_SHRINK), 255, np.uint8)
     body, shadow, first = body - (left, top), shadow - (left, top), 0
@@ -188,9 +212,9 @@ def _strokes(layer: Array, at_px: Array, radii_px: Array, bones: list[tuple[int,
 
 
 def _smeared(layer: Array, smear_px: Array) -> Array:
-    """The mean of up to eight copies along the smear, made by doubling."""
+    """The mean of up to 32 copies along the smear, made by doubling."""
     height, width = layer.shape[:2]
-    for part in (4, 8, 16):
+    for part in (4, 8, 16, 32, 64):
         x, y = np.round(smear_px / part).astype(int).tolist()
         if x or y:
             wide = cv2.copyMakeBorder(layer, abs(y), abs(y), abs(x), abs(x), cv2.BORDER_REPLICATE)

@@ -11,6 +11,7 @@ from referee.model.observed import Contact, Exit, Way
 
 SLOWING_MM_S2 = {Game.CROKINOLE: 1200.0, Game.CARROM: 800.0}  # waxed and powdered wood
 DISC_BOUNCE, PEG_BOUNCE, FRAME_BOUNCE, RAIL_BOUNCE = 0.88, 0.7, 0.75, 0.4  # the share of closing speed returned
+GENTLEST_MM_S, FIRM_MM_S, HARDEST_MM_S = 250.0, 2200.0, 5000.0  # real players' flicks
 PEG_RADIUS_MM = 4.5
 STRIKER_MASS = 2.6  # in coins
 MOST_STEP_MM, MOST_STEP_S = 8.0, 0.02  # so that nothing steps over the hole, and slow paths stay smooth
@@ -55,6 +56,14 @@ class Surface:
 
     def slowing_at(self, at: complex) -> float:
         return self.slowing_mm_s2 * (1 + self.patchiness * sin(at.real / 70 + 1) * sin(at.imag / 90 + 2))
+
+
+def lifelike_speed(rng: Random, least_mm_s: float, hard_share: float) -> float:
+    """A flick's speed in mm/s: for that share a hard one, and otherwise from the least that will do to a firm one."""
+    if rng.random() < hard_share:
+        return rng.uniform(FIRM_MM_S, HARDEST_MM_S)
+    least_mm_s = min(max(least_mm_s, GENTLEST_MM_S), FIRM_MM_S)
+    return least_mm_s * (FIRM_MM_S / least_mm_s) ** (rng.random() ** 1.5)
 
 
 def random_surface(game: Game, rng: Random) -> Surface:
@@ -117,6 +126,9 @@ class _Slide:
             for d in (flick.disc, *discs)
         ]
         self.bodies[0].velocity = flick.velocity
+        self._clear_mm = inf
+        if isinstance(board, CarromBoard):
+            self._clear_mm = board.edge_mm - max(2 * board.pocket_radius_mm, board.striker_radius_mm) - MOST_STEP_MM
         if isinstance(board, CrokinoleBoard):
             self.bodies += [_Body(None, complex(*peg), PEG_RADIUS_MM, 0) for peg in board.pegs_mm]
 
@@ -131,11 +143,12 @@ class _Slide:
         step_s = min(MOST_STEP_S, MOST_STEP_MM / max(abs(body.velocity) for body in moving))
         pair = None
         for a in moving:
-            step_s = min(step_s, self._time_to_frame(a))
+            if self._is_near_edge(a):
+                step_s = min(step_s, self._time_to_frame(a))
         for a in moving:
-            for b in self.bodies:
-                near = abs(b.at - a.at) < a.radius + b.radius + 2 * MOST_STEP_MM
-                if near and (until_s := _time_to_touch(a, b)) < step_s:
+            at, reach_mm = a.at, a.radius + 2 * MOST_STEP_MM
+            for b in [b for b in self.bodies if abs(b.at - at) < reach_mm + b.radius and b is not a]:
+                if (until_s := _time_to_touch(a, b)) < step_s:
                     step_s, pair = until_s, (a, b)
         began = self.outcome.seconds
         self.outcome.seconds += step_s
@@ -157,8 +170,12 @@ class _Slide:
         for body in moving:
             if isinstance(self.board, CrokinoleBoard):
                 self._hole_and_ditch(body, self.board)
-            else:
+            elif self._is_near_edge(body):
                 self._pockets_and_frame(body, self.board)
+
+    def _is_near_edge(self, body: _Body) -> bool:
+        """Only such a body can meet carrom's frame or a pocket within a step."""
+        return abs(body.at.real) > self._clear_mm or abs(body.at.imag) > self._clear_mm
 
     def _collide(self, a: _Body, b: _Body) -> None:
         normal = unit(b.at - a.at)

@@ -58,6 +58,8 @@ class Script:
     habits: str = ""  # names of `Habit`s, separated by spaces
     often: float = 0.4  # the chance of each of those, each time that it could happen
     any_surface: bool = False  # the seed also draws the friction and the bounce
+    slowing_mm_s2: float | None = None  # in place of the usual friction, or of the one that the seed draws
+    lifelike: bool = False  # flicks are as gentle and as hard as real ones, fingers cover the disc, and the hand stays
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Call:
     twenties: tuple[int, ...] = ()
     pocketed: tuple[Colour, ...] = ()
     discs: tuple[Disc, ...] = ()  # in play once the ruling is carried out
+    speed_mm_s: float = 0.0  # of the flick
 
 
 @dataclass
@@ -85,6 +88,7 @@ class Round:
 
 class Players(ABC):
     PLOTS: ClassVar[str]  # their names, separated by spaces
+    SETS: ClassVar[tuple[Colour, ...]]  # the colours that the sides play
 
     def __init__(self, script: Script, board: Board, rng: Random) -> None:
         self.script, self.rng = script, rng
@@ -93,7 +97,8 @@ class Players(ABC):
         surface = Surface(SLOWING_MM_S2[board.game])
         if script.any_surface:
             surface = random_surface(board.game, Random(script.seed))
-        self.table = Table(board, bearings_deg, rng, surface)
+        surface = replace(surface, slowing_mm_s2=script.slowing_mm_s2 or surface.slowing_mm_s2)
+        self.table = Table(board, bearings_deg, rng, surface, script.lifelike)
         self.habits = {Habit(name) for name in script.habits.split()}
         self.shown: list[tuple[Habit, float, float]] = []  # each habit that was shown, from when and until when
         self.chores: list[tuple[Habit, Callable[[], None]]] = []  # put off until the next disc is on the line
@@ -172,13 +177,22 @@ class Players(ABC):
                 habits.sit_back(table, seat)
         began, hidden, covered = table.t, self.inclined(Habit.HEAD_STAYS), self.inclined(Habit.THUMB)
         if hidden:
-            habits.bend_over(table, seat, 0.95 * start)
+            habits.bend_over(table, seat, start * (self.rng.uniform(0.5, 1) if table.lifelike else 0.95))
+        arm = None
+        if self.inclined(Habit.ARM):
+            arm = table.other_hand(self.rng.choice((seat, seat, (seat + 1) % self.script.players)))
+            with table.meanwhile(table.t - 0.4):
+                habits.lay_arm_over(table, arm, outcome.flick)
         gestures.line_up(table, seat, outcome.flick, shifts, covered)
         shot = table.shoot(seat, outcome, linger_s=(outcome.seconds + linger_s) * self.tempted())
         if hidden:
             with table.meanwhile(min(table.t, shot.t + self.rng.uniform(0.2, 1.0))):
                 habits.sit_back(table, seat)
                 self.shown.append((Habit.HEAD_STAYS, began, table.t))
+        if arm is not None:
+            with table.meanwhile(shot.t + self.rng.uniform(0.2, 1.5)):
+                table.reach(arm, table.rest(arm))
+                self.shown.append((Habit.ARM, began, table.t))
         if covered:
             self.shown.append((Habit.THUMB, began, shot.t))
         return shot
@@ -195,6 +209,8 @@ class Players(ABC):
             self.table.pace = QUICK_PACE
 
     def play(self) -> None:
+        if Habit.PILES in self.habits:
+            habits.lay_piles(self.table, [self.SETS[seat % self.sides] for seat in range(self.script.players)])
         self.begin()
         for step in self._steps():
             if step == "|":
@@ -242,7 +258,8 @@ class Players(ABC):
         if self.rounds[-1].totals is not None:
             self._clear()
         self.between_shots()
-        call = self.take_turn(*self._choose(plot))
+        plot, outcome = self._choose(plot)
+        call = replace(self.take_turn(plot, outcome), speed_mm_s=abs(outcome.flick.velocity))
         self.table.wait(0.5, 0.8)
         self.table.log_board()
         self.rounds[-1].calls.append(replace(call, discs=self.table.pieces()))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import StrEnum
+from math import dist
 
 import numpy as np
 from numpy.random import Generator
@@ -10,10 +11,11 @@ from calibration.camera import Camera
 from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Game
 from tools.render.cameras import aim_camera, random_camera
 from tools.render.looks import DiscLook
-from tools.render.materials import Bgr, Material, Pattern
+from tools.render.materials import Bgr, Material, Pattern, bgr
 from tools.render.scene import Body, Lamp, Outline, Scene, random_scene
 from tools.simulator.table import DITCH_DEPTH_MM, DITCH_MM, HOLE_DEPTH_MM, POCKET_DEPTH_MM
 
+LEAST_APART = 40  # between the colours of two sets, in 8-bit BGR
 CLUB_DISTANCE_MM = 1200.0
 CLUB_PRINTS = {Game.CROKINOLE: 18, Game.CARROM: 352}  # seeds of prints that have no made-up lettering
 CLUB_COLOURS: dict[Colour, Bgr] = {
@@ -40,6 +42,17 @@ def scene_for(rng: Generator, game: Game, style: Style) -> Scene:
     return _playable(random_scene(rng, game, held_out=style is Style.HELD_OUT, plain=style is Style.PLAIN))
 
 
+def with_pale_pieces(scene: Scene, rng: Generator) -> Scene:
+    """The scene with its lighter set a shade or two from the surface's colour, as boxwood is on plywood."""
+    colour = Colour.WHITE if isinstance(scene.board, CarromBoard) else Colour.FIRST
+    shade = rng.choice((rng.uniform(1.03, 1.15), rng.uniform(0.85, 0.95))) * np.array([rng.uniform(0.8, 1.05), 1, 1])
+    look = scene.looks[colour]
+    material = replace(look.material, bgr=bgr(shade * scene.body.surface.bgr))
+    if min(dist(material.bgr, other.bgr) for name, other in scene.looks.items() if name is not colour) < LEAST_APART:
+        return scene
+    return replace(scene, looks=scene.looks | {colour: replace(look, material=material, glow=rng.uniform(0, 0.7))})
+
+
 def camera_for(
     rng: Generator, scene: Scene, style: Style, size_px: tuple[int, int], tilt_deg: float, distance_mm: float | None
 ) -> Camera:
@@ -63,7 +76,7 @@ def _club_scene(game: Game) -> Scene:
 
     board = CrokinoleBoard() if game is Game.CROKINOLE else CarromBoard()
     disc = DiscLook(wood((0, 0, 0)), board.disc_radius_mm, board.disc_height_mm, rounding_mm=2.5, gloss=0.3, dish=-0.15)
-    looks = {colour: replace(disc, material=wood(bgr, 0.03)) for colour, bgr in CLUB_COLOURS.items()}
+    looks = {colour: replace(disc, material=wood(paint, 0.03)) for colour, paint in CLUB_COLOURS.items()}
     looks[Colour.STRIKER] = replace(looks[Colour.STRIKER], radius_mm=CarromBoard.striker_radius_mm)
     round_ = game is Game.CROKINOLE
     body = Body(

@@ -14,7 +14,9 @@ REACTION_S, REACTION = 0.5, 0.7  # automatic exposure: its lag, and the share of
 
 
 class Sensor:
-    def __init__(self, size_px: tuple[int, int], noise: float, flicker: float, rng: np.random.Generator) -> None:
+    def __init__(
+        self, size_px: tuple[int, int], noise: float, flicker: float, rng: np.random.Generator, brightness: float = 1.0
+    ) -> None:
         """`noise` is a standard deviation in grey levels, and `flicker` a share of the brightness."""
         (self.width, self.height), self.rng = size_px, rng
         tall = (self.height + SPARE_ROWS, self.width)
@@ -23,7 +25,7 @@ class Sensor:
         bands = UNITY * (1 + flicker * np.sin(tau * np.arange(tall[0]) / BAND_ROWS))
         self._bands = np.tile(bands.round().astype(np.uint8)[:, None, None], (1, self.width, 3)) if flicker else None
         self._lamp: Array | None = None
-        self.is_grey = False
+        self.is_grey, self._brightness = False, brightness
         self._gain, self._t, self._level = 1.0, 0.0, 0.0
 
     def switch_lamp(self) -> None:
@@ -42,9 +44,9 @@ class Sensor:
             picture = cv2.multiply(picture, self._bands[top : top + self.height], scale=1 / UNITY)
         if self.is_grey:
             picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-        level = float(picture[::16, ::16].mean())
+        level = float(np.ascontiguousarray(picture[::16, ::16]).mean())
         self._level = self._level or level
         wanted = (self._level / level) ** REACTION
         self._gain = wanted + (self._gain - wanted) * exp((self._t - t) / REACTION_S)
         self._t, top = t, int(self.rng.integers(SPARE_ROWS))
-        return cv2.addWeighted(picture, self._gain, self._noise[top : top + self.height], 1, -UNITY)
+        return cv2.addWeighted(picture, self._gain * self._brightness, self._noise[top : top + self.height], 1, -UNITY)

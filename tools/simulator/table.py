@@ -1,6 +1,7 @@
 """The table as time passes: the discs, the players' hands, and the log that a perfect camera would write."""
 
 from cmath import phase, rect
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,7 +10,7 @@ from random import Random
 
 from referee.model.board import Board, CarromBoard, Colour, Disc
 from referee.model.observed import Observation, Path, Settled, Shot, Way
-from tools.simulator.physics import Outcome, Surface, place, point, radius_mm, unit
+from tools.simulator.physics import Outcome, Surface, dot, place, point, radius_mm, unit
 from tools.simulator.track import Pose, Track
 
 REST_MM, SHOULDER_MM = 150.0, 520.0  # from the surface's edge to a resting fingertip, and to the shoulder
@@ -21,6 +22,8 @@ PATH_S = 1 / 30  # between the points of a logged path
 HAND_MM_S, LEAST_MOVE_S = 1500.0, 0.2
 HEAD_AWAY_MM = 700.0  # from the surface's edge to the head of a player who sits back
 ROLL_SLOPE = 1.3
+STAY_S = (0.5, 2.0)  # how long a real player's hand stays put after the flick
+MOST_DITCH_RUN_MM = 250.0
 
 
 class Table:
@@ -29,7 +32,8 @@ class Table:
     Hands are numbered by seat, and then come the players' other hands in the same order.
     """
 
-    def __init__(self, board: Board, bearings_deg: list[float], rng: Random, surface: Surface) -> None:
+    def __init__(self, board: Board, bearings_deg: list[float], rng: Random, surface: Surface, lifelike: bool) -> None:
+        self.lifelike = lifelike
         self.board, self.rng, self.surface, self.t = board, rng, surface, 0.0
         self.seats = [rect(1, radians(bearing)) for bearing in bearings_deg]  # directions from the centre
         self.discs: dict[int, Disc] = {}  # on the surface
@@ -47,6 +51,7 @@ class Table:
         self.hands = [Track(0, self.rest(hand)) for hand in range(2 * len(self.seats))]
         self.heads = [Track(0, self.head_away(seat)) for seat in range(len(self.seats))]
         self.powder: list[tuple[float, complex, float]] = []  # each patch's time, place and radius
+        self.held: dict[int, list[tuple[float, float]]] = defaultdict(list)  # from when to when a hand moves each disc
         self._busy_until = [0.0] * len(self.hands)
 
     def other_hand(self, seat: int) -> int:
@@ -127,6 +132,7 @@ class Table:
             self.ditch.pop(holding, None)
             self.lingering.pop(holding, None)
             self.tracks[holding].glide(self.t, seconds, goal)
+            self.held[holding].append((self.t, self.t + seconds))
         self.t += seconds
         self._busy_until[seat] = self.t
 
@@ -138,8 +144,12 @@ class Table:
         """Flick the disc that has been lined up. The hand follows through, and may stay for a while."""
         began, flick, hand = self.t, outcome.flick, self.hands[seat]
         tip = hand.pose(began)
-        hand.glide(began - 0.02, 0.08, Pose(tip.at + 25 * unit(flick.velocity), tip.height_mm + 8, curl=0.25))
-        self.withdraw(seat, after_s=0.15 + linger_s)
+        follow_mm, stay_s = 25.0, 0.15
+        if self.lifelike:
+            follow_mm, stay_s = self.rng.uniform(3, 35), self.rng.uniform(*STAY_S)
+            self._busy_until[seat] = began + stay_s
+        hand.glide(began - 0.02, 0.08, Pose(tip.at + follow_mm * unit(flick.velocity), tip.height_mm + 8, curl=0.25))
+        self.withdraw(seat, after_s=stay_s + linger_s)
         for disc, trail in outcome.trails.items():
             for t, at in trail:
                 self.tracks[disc].key(began + t, Pose(at))
@@ -186,11 +196,29 @@ class Table:
         times = (began + (ended - began) * step / steps for step in range(steps + 1))
         return Path(disc, tuple((t, *point(self.tracks[disc].pose(t).at)) for t in times))
 
+    def _run_along_ditch(self, disc: int, t: float) -> None:
+        """A disc meets the rail at its own speed, and what is left of that carries it on round the ditch."""
+        track = self.tracks[disc]
+        at = track.poses[-1].at
+        velocity = (at - track.pose(t - 0.002).at) / 0.002
+        run_mm = min(max(0.12 * dot(velocity, 1j * unit(at)), -MOST_DITCH_RUN_MM), MOST_DITCH_RUN_MM)
+        landing = unit(at) * (self.board.edge_mm + DITCH_MM)
+        spot = self.ditch_spot(at * rect(1, run_mm / abs(landing)))
+        t += min(FALL_S, DITCH_MM / max(abs(velocity), 1))
+        turn, seconds = phase(spot.at / landing), 0.1 + abs(spot.at - landing) / 500
+        for step in range(8):
+            share = 1 - (1 - step / 8) ** 2
+            track.key(t + seconds * step / 8, Pose(landing * rect(1, turn * share), -DITCH_DEPTH_MM * min(1, step / 2)))
+        track.key(t + seconds, spot)
+        self.ditch[disc] = spot.at
+
     def _drop(self, disc: int, way: Way, t: float) -> None:
         track = self.tracks[disc]
         at = track.poses[-1].at
         if way is Way.HOLE:
             track.key(t + FALL_S, Pose(0j, -HOLE_DEPTH_MM))
+        elif way is Way.DITCH and self.lifelike:
+            self._run_along_ditch(disc, t)
         elif way is Way.DITCH:
             track.key(t + FALL_S, spot := self.ditch_spot(at))
             self.ditch[disc] = spot.at

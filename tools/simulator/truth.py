@@ -42,7 +42,7 @@ def truth(film: Film) -> Json:
     """Shots behind a title are left out. Rounds have totals only if all are seen from start to end."""
     players, board, script = film.players, film.scene.board, film.clip.script
     seen = [[call for call in round_.calls if not film.view(call.t).is_title] for round_ in players.rounds]
-    shots = {entry.t: entry for entry in players.table.log if isinstance(entry, Shot)}
+    shots = {shot.t: shot for shot in film.shots}
     first = next(call for calls in seen for call in calls)
     whole = all(r.totals and not r.partial and r.calls == calls for r, calls in zip(players.rounds, seen, strict=True))
 
@@ -65,6 +65,7 @@ def truth(film: Film) -> Json:
             "side": (call.side - first.side) % players.sides,
             "seat": (call.seat - first.seat) % script.players,
             "plot": call.plot,
+            "mm_s": round(call.speed_mm_s),
             "valid": call.valid,
             **({"twenties": by_side(call.twenties)} if call.twenties else {"pocketed": sorted(call.pocketed)}),
             "discs": [disc_json(disc, call.rest_t) for disc in call.discs],

@@ -32,7 +32,7 @@ def training_clip(number: int) -> Clip:
     [view], [mount] = rng.choices(list(TILTS_DEG), (4, 4, 3)), rng.choices(list(Mount), (5, 2, 2))
     clip = hard_clip(game, view, FIRST_SEED + number, rng.choice((Style.VARIED, Style.VARIED, Style.PLAIN)), mount)
     script = replace(clip.script, steps=f"{rng.choice(OPENINGS[game])} any any", rounds=0, discs=None, often=0.55)
-    return replace(clip, script=script, rate=rng.choice((15, 25, 25, 30)))
+    return replace(clip, script=script, stored_rate=None, repeats_per_s=0.0)
 
 
 def filmed(folder: Path, number: int) -> tuple[Film, Path] | None:
