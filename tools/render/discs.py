@@ -13,6 +13,7 @@ from tools.render.scene import Scene
 
 SMEAR_STEP_MM = 3.0
 MOST_SMEAR_STEPS = 9
+FACE_GLARE = 0.7  # the share of the surface's glare that the glossiest face has
 HALFWAY = 1 - 0.5**0.5  # how far in and down the middle of a rounded rim lies, in radii of the rounding
 
 
@@ -128,7 +129,7 @@ def _shade(part: Canvas, scene: Scene, piece: Piece, hit: _Hit) -> Array:
     eye = np.array([-lean, 1]) / np.hypot(abs(lean), 1)
     skylight = 1 - sum(lamp.share for lamp in scene.lamps)
     diffuse = skylight * (0.7 + 0.3 * upward) * (1 - 0.22 * depth * face * (1 - np.cos(groove)))
-    shine = part.glare * (face * look.gloss * 0.7)
+    shine = part.glare * (face * look.gloss * FACE_GLARE)
     for lamp in scene.lamps:
         diffuse += lamp.share * np.clip(upward + (sideways * lamp.toward.conjugate()).real, 0.1, 1.5)
         half = eye + np.array([lamp.toward, 1]) / np.hypot(abs(lamp.toward), 1)

@@ -15,7 +15,7 @@ from calibration.arrays import Array
 from calibration.camera import Camera
 from tools.render.canvas import Canvas
 from tools.render.clutter import draw_powder
-from tools.render.discs import Piece, draw_piece, draw_shadow
+from tools.render.discs import FACE_GLARE, Piece, draw_piece, draw_shadow
 from tools.render.looks import DiscLook
 from tools.render.scene import Scene
 from tools.render.stage import Stage
@@ -26,6 +26,7 @@ GAMMA = 2.2
 TO_LIGHT = (np.arange(256, dtype=np.float32) / 255) ** GAMMA  # from a grey level to linear light, 0 to 1
 CELL_MM, SLOPE_STEP = 140.0, 0.4  # one stamp serves for places and leans within these
 SWEEP_STEP_PX = 1.5
+SHARP_STEPS = 6  # a shorter streak is resampled with care, so that a creeping disc is as sharp as a resting one
 SHADOW_MM = 10.0  # past a piece's rim, apart from what its height adds
 LEAST_BACKDROP = 100  # a stamp is measured against a grey at least this light
 
@@ -151,7 +152,9 @@ class Painter:
         light = cv2.LUT(picture[box], TO_LIGHT) * cv2.merge([1 - stopped] * 3) + cv2.merge(
             [each * lit for each in added]
         )
-        picture[box] = cv2.convertScaleAbs(cv2.pow(np.maximum(light, 1e-7), 1 / GAMMA), alpha=255)
+        glare = self._still.glare[box] * stopped**2 * (look.gloss * FACE_GLARE / 255)  # squared, to spare its shadow
+        levels = cv2.pow(np.maximum(light, 1e-7), 1 / GAMMA) + cv2.merge([glare] * 3)
+        picture[box] = cv2.convertScaleAbs(levels, alpha=255)
 
 
 def _rounded(value: complex, step: float) -> complex:
@@ -170,7 +173,8 @@ def _swept(stamp: _Stamp, warp: Array, way_px: Array) -> tuple[Array, Array]:
     corner = origins.min(axis=0)
     total = np.zeros((*(origins.max(axis=0) - corner + size)[::-1], 4), np.float32)
     (width, height), matrix = size.tolist(), np.column_stack([warp, (0, 0)])
+    flags = cv2.INTER_CUBIC if count < SHARP_STEPS else cv2.INTER_LINEAR
     for (x, y), shift in zip((origins - corner).tolist(), places - origins - warp @ stamp.top_px, strict=True):
         matrix[:, 2] = shift
-        total[y : y + height, x : x + width] += cv2.warpAffine(stamp.layers, matrix, (width, height))
+        total[y : y + height, x : x + width] += cv2.warpAffine(stamp.layers, matrix, (width, height), flags=flags)
     return total / count, corner

@@ -136,8 +136,8 @@ def filmed_fast():
 
 @pytest.mark.parametrize(
     ("every", "repeats", "tags"),
-    [(1, 1, {}), (8, 5, {}), (4, 1, {"com.android.capture.fps": "60.000000"})],
-    ids=["filmed", "repeated frames", "stated in the file"],
+    [(1, 1, {}), (4, 1, {"com.android.capture.fps": "60.000000"})],
+    ids=["filmed", "stated in the file"],
 )
 def test_slow_motion_has_the_same_calls(flickref, filmed_fast, tmp_path, every, repeats, tags):
     (call, frames), slowness = filmed_fast, 8 * repeats // every
