@@ -81,9 +81,8 @@ def test_nothing_is_cut_off(busy, page):
             page.set_viewport_size(size)
             faults[name, size["width"]] = page.evaluate(CUT_OFF)
             if folder := os.environ.get("SCREENSHOTS"):
-                page.wait_for_timeout(400)
                 file = f"{folder}/{size['width']}{re.sub(r'[^a-z0-9]+', '-', name.lower())[:30]}.png"
-                page.screenshot(path=file, full_page=not page.locator("dialog[open]").count())
+                page.screenshot(path=file, full_page=not page.locator("dialog[open]").count(), animations="disabled")
 
     for path in PAGES:
         page.goto(busy.url + path)

@@ -5,17 +5,18 @@ from playwright.sync_api import expect
 
 from referee.model.log import AddTwenty, Setup, SetVerdict
 from tests.flickref.live.puppet import simulated
-from tests.webui.browser import tap, type_result
+from tests.webui.browser import settle, tap, type_result
 
 
-def double_click(page, name):
-    """As a person's: slow enough that the first click may have changed the page before the second."""
+def double_click(page, name, slowly=True):
+    """With `slowly`, the first click has changed the page before the second comes, as a person's often has."""
     box = page.get_by_role("button", name=name).bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     for count in (1, 2):
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
-        page.wait_for_timeout(150)
+        if slowly:
+            settle(page)
 
 
 def lose_replies(page, count):
@@ -51,7 +52,7 @@ def test_a_double_click_overturns_a_call_once_and_undoes_one_step(night, playing
 
 
 def test_two_quick_taps_on_a_counter_are_two_20s(night, playing):
-    double_click(playing, "Add a 20 for Black")
+    double_click(playing, "Add a 20 for Black", slowly=False)
     expect(playing.locator(".side .stepper b")).to_have_text(["1", "2"])
 
 

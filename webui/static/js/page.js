@@ -10,7 +10,7 @@
 //   <main data-poll="MS">  redraws the page that often. data-keep leaves an element alone.
 //   <some-element>         loads elements/some-element.js.
 
-import { morph } from "./morph.js";
+import { redraw } from "./redraw.js";
 import { fetchPage, newKey, pause, Refused, send } from "./server.js";
 
 const TOAST_MS = 7000;
@@ -20,6 +20,12 @@ const POLL_TIMEOUT_MS = 4000;
 
 const main = document.querySelector("main");
 const topSheet = () => [...document.querySelectorAll("dialog[open]")].at(-1);
+
+/** A fetched sheet leaves the page at once. Its "close" event comes a frame later, and its fields would linger. */
+function closeSheet(dialog) {
+  dialog?.close();
+  if (dialog?.dataset.url) dialog.remove();
+}
 
 function loadElements() {
   for (const { localName } of document.querySelectorAll(":not(:defined)")) import(`./elements/${localName}.js`);
@@ -48,7 +54,7 @@ export async function refresh(options) {
   if (!page || number < shown) return;
   shown = number;
   document.title = page.title;
-  morph(main, page.querySelector("main"));
+  redraw(main, page.querySelector("main"));
   loadElements();
   document.dispatchEvent(new Event("redrawn"));
 }
@@ -65,11 +71,11 @@ export async function openSheet(url, dialog) {
   const page = await fetchPage(url).catch(() => null);
   const body = page?.querySelector("[data-sheet-body]");
   if (!body) {
-    dialog?.close();
+    closeSheet(dialog);
     if (page?.querySelector("main form[action='/scorer']")) return document.querySelector("#unlock").showModal();
     return dialog ? undefined : toast(page?.querySelector("h1").textContent ?? "No connection to flickref. Try again.");
   }
-  if (dialog) morph(dialog.firstElementChild, body);
+  if (dialog) redraw(dialog.firstElementChild, body);
   else if (topSheet()?.dataset.url !== url) {
     const sheet = document.body.appendChild(document.createElement("dialog"));
     sheet.append(body);
@@ -121,7 +127,7 @@ async function submit(form, button) {
   try {
     const reply = await send(url ?? location.href, body, { key });
     if (!reply.to) {
-      sheet?.close();
+      closeSheet(sheet);
       form.reset();
     }
     await follow(reply);
@@ -168,13 +174,13 @@ addEventListener("click", (event) => {
   const on = (selector) => event.target.closest(selector);
   if (on("a[data-sheet]")) {
     event.preventDefault();
-    if (on("[data-replace]")) on("dialog")?.close();
+    if (on("[data-replace]")) closeSheet(on("dialog"));
     openSheet(on("a[data-sheet]").getAttribute("href"));
   } else if (on("[data-open]")) {
-    on("dialog")?.close();
+    closeSheet(on("dialog"));
     document.getElementById(on("[data-open]").dataset.open).showModal();
   } else if (on("[data-close]")) {
-    if (on("dialog")) on("dialog").close();
+    if (on("dialog")) closeSheet(on("dialog"));
     else history.back();
   } else if (on("[data-step]")) {
     const input = on(".stepper").querySelector("input");
@@ -190,7 +196,7 @@ addEventListener("input", ({ target }) => {
   if (target.matches("[data-chooses]")) target.closest(".option").querySelector("[type=radio]").checked = true;
 });
 addEventListener("mousedown", ({ target, detail }) => {
-  if (target.localName === "dialog" && detail < 2 && !edited.has(target)) target.close();
+  if (target.localName === "dialog" && detail < 2 && !edited.has(target)) closeSheet(target);
 });
 
 loadElements();
