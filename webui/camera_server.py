@@ -1,26 +1,15 @@
 """Where phones that serve as cameras connect: two ports of their own, which give nothing of the dashboard."""
 
-import logging
-import socket
-import ssl
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock
 
-from cheroot import wsgi
-from cheroot.ssl.builtin import BuiltinSSLAdapter
 from flask import Flask
 
 from webui.camera_app import MOST_UPLOAD_BYTES, PhoneCameras, create_camera_app
-from webui.listeners import NO_NETWORK, HttpListener, bind, own_addresses
+from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind, own_addresses
 from webui.requests import Refused
-
-THREADS = 24  # one for each phone, and some for uploads that the Wi-Fi has cut off
-IDLE_CONNECTION_S = 8
-STOPPING_S = 1
-
-log = logging.getLogger(__name__)
 
 
 class CameraServer:
@@ -34,9 +23,7 @@ class CameraServer:
         self._running, self._lock = ExitStack(), Lock()
 
     def open(self) -> None:
-        """Asked again, it follows the laptop to another network."""
-        from webui.certificate import ensure_certificate  # its library is slow to load, and most starts need none
-
+        """Starts to listen. A later call moves to the laptop's new addresses, if it has joined another network."""
         with self._lock:
             addresses = [address for address in own_addresses() if _is_free([address], 0)]
             if addresses and addresses == self._addresses:
@@ -47,13 +34,12 @@ class CameraServer:
             plain_port, secure_port = (_port_near(port, addresses) for port in self._ports)
             app = create_camera_app(self._phones, secure_port)
             try:
-                ensure_certificate(self._certificate, addresses)
-                for address in addresses:
-                    self._running.callback(_serve_securely(app, address, secure_port, self._certificate))
+                self._serve_securely(app, addresses, secure_port)
             except OSError as error:
                 self._stop()
                 raise Refused(f"The laptop could not get ready for phones ({error.strerror or error}).", 409) from None
-            self._running.enter_context(closing(HttpListener(app, [bind(each, plain_port) for each in addresses])))
+            plain = HttpListener(app, [bind(each, plain_port) for each in addresses], MOST_UPLOAD_BYTES)
+            self._running.enter_context(closing(plain))
             self._addresses, self.urls = addresses, [f"http://{address}:{plain_port}/" for address in addresses]
 
     def resume(self) -> None:
@@ -65,6 +51,17 @@ class CameraServer:
     def close(self) -> None:
         with self._lock:
             self._stop()
+
+    def _serve_securely(self, app: Flask, addresses: Sequence[str], port: int) -> None:
+        # These are slow to load, and most starts need neither.
+        from webui.certificate import ensure_certificate
+        from webui.tls import TlsFront
+
+        ensure_certificate(self._certificate, addresses)
+        inner = bind(LOOPBACK, 0)
+        self._running.enter_context(closing(HttpListener(app, [inner], MOST_UPLOAD_BYTES, scheme="https")))
+        front = TlsFront([bind(each, port) for each in addresses], self._certificate, inner.getsockname()[1])
+        self._running.enter_context(closing(front))
 
     def _stop(self) -> None:
         self._addresses, self.urls = [], []
@@ -85,30 +82,3 @@ def _port_near(usual: int, addresses: Sequence[str]) -> int:
         return usual
     with bind(addresses[0], 0) as any_free:
         return any_free.getsockname()[1]
-
-
-def _serve_securely(app: Flask, address: str, port: int, certificate: Path) -> Callable[[], None]:
-    """Waitress has no TLS, so this is cheroot. Returns the way to stop it."""
-    secure = _QuietServer(
-        (address, port), app, THREADS, "flickref", timeout=IDLE_CONNECTION_S, shutdown_timeout=STOPPING_S
-    )
-    secure.ssl_adapter = _LateHandshake(str(certificate), str(certificate))
-    secure.max_request_body_size, secure.max_request_header_size = 2 * MOST_UPLOAD_BYTES, 2**14
-    secure.keep_alive_conn_limit = 4 * THREADS
-    secure.prepare()
-    Thread(target=secure.serve, name="phones", daemon=True).start()
-    return secure.stop
-
-
-class _QuietServer(wsgi.Server):
-    def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
-        """Each phone breaks off one handshake to show its warning, and that is no news for the terminal."""
-        log.debug(msg, exc_info=traceback)
-
-
-class _LateHandshake(BuiltinSSLAdapter):
-    """cheroot shakes hands in the thread that all connections pass, where one stalled phone would stop the rest."""
-
-    def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
-        secured = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
-        return secured, {"wsgi.url_scheme": "https", "HTTPS": "on"}

@@ -22,6 +22,7 @@ from werkzeug.http import parse_content_range_header
 
 from webui.requests import MOST_BODY_BYTES, Refused
 
+LOOPBACK = "127.0.0.1"
 THREADS = 8  # waitress reads and writes for slow clients itself, so a thread is held only while a route runs
 MOST_CONNECTIONS = 450  # thirty browsers open 180; Windows can watch 512 sockets
 IDLE_CONNECTION_S = 20
@@ -44,7 +45,15 @@ def bind(address: str, port: int) -> socket.socket:
 
 
 class HttpListener:
-    def __init__(self, app: WSGIApplication, sockets: Iterable[socket.socket]) -> None:
+    """Serves `app` until it is closed. `scheme` is "https" where a `TlsFront` stands before the sockets."""
+
+    def __init__(
+        self,
+        app: WSGIApplication,
+        sockets: Iterable[socket.socket],
+        most_body_bytes: int = MOST_BODY_BYTES,
+        scheme: str = "http",
+    ) -> None:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's first burst of requests is no fault
         self._channels: dict[int, Any] = {}
         self._server = create_server(
@@ -55,7 +64,8 @@ class HttpListener:
             connection_limit=MOST_CONNECTIONS,
             channel_timeout=IDLE_CONNECTION_S,
             cleanup_interval=IDLE_CONNECTION_S // 4,
-            max_request_body_size=MOST_BODY_BYTES + 1,
+            max_request_body_size=most_body_bytes + 1,
+            url_scheme=scheme,
             asyncore_use_poll=True,
             log_socket_errors=False,
             ident="flickref",
@@ -103,7 +113,7 @@ class _JsonError(ErrorTask):
 
     def execute(self) -> None:
         error = self.request.error
-        too_large = f"That is too large. A file can have {MOST_BODY_BYTES // 2**20} MiB at most."
+        too_large = f"That is too large. A file can have {self.channel.adj.max_request_body_size // 2**20} MiB at most."
         body = json.dumps({"error": too_large if isinstance(error, RequestEntityTooLarge) else error.body}).encode()
         self.status, self.content_length = f"{error.code} {error.reason}", len(body)
         self.response_headers.append(("Content-Type", "application/json"))

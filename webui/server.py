@@ -6,10 +6,8 @@ from flask import Flask
 
 from webui.access import Access
 from webui.camera_server import CameraServer
-from webui.listeners import NO_NETWORK, HttpListener, bind, own_addresses
+from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind, own_addresses
 from webui.requests import Refused
-
-LOOPBACK = "127.0.0.1"
 
 
 class Server:

@@ -5,7 +5,7 @@ import json
 import re
 import socket
 import ssl
-from contextlib import closing
+from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,12 +15,12 @@ from tests.flickref.live.puppet import simulated
 from tests.vision.sources.phones import packed
 from webui import camera_app, camera_server
 from webui.certificate import ensure_certificate
+from webui.listeners import THREADS
 
 
 @pytest.fixture(autouse=True)
 def on_loopback(monkeypatch):
     monkeypatch.setattr(camera_server, "own_addresses", lambda: ["127.0.0.1"])
-    monkeypatch.setattr(camera_server, "THREADS", 3)
 
 
 def scan(night):
@@ -108,7 +108,12 @@ def test_sizes_and_rates_are_limited_and_a_stalled_phone_holds_up_no_other(open_
     monkeypatch.setattr(camera_app, "REQUEST_BURST", 2)
     night = open_night(sources=())
     phone = Phone(night, scan(night))
-    with socket.create_connection(("127.0.0.1", phone.port)):
+    with ExitStack() as stalled:
+        for _ in range(2 * THREADS):  # some before the handshake, and some in mid-upload
+            stalled.enter_context(socket.create_connection(("127.0.0.1", phone.port)))
+            plain = socket.create_connection(("127.0.0.1", phone.port))
+            secure = stalled.enter_context(phone.trust.wrap_socket(plain, server_hostname="127.0.0.1"))
+            secure.sendall(b"POST /video HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 9\r\n\r\n{")
         assert phone.ask("POST", "/video", **{"Content-Length": str(camera_app.MOST_UPLOAD_BYTES + 1)})[0] == 413
         assert (phone.join(), phone.send(), phone.send()) == (200, 200, 429)
 
