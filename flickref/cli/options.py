@@ -49,7 +49,7 @@ def add_match(parser: argparse.ArgumentParser) -> None:
 
 def chosen_rules(given: str | None) -> "Rules | None":
     """What `--rules` names: a rule set, or a house-rules file."""
-    from referee.rules.house_rules import LONGEST_TEXT, named_rules, parse_rules
+    from referee.rules.house_rules import LONGEST_TEXT, named_rules, parse_rules, rules_text
 
     if given is None:
         return None
@@ -59,9 +59,9 @@ def chosen_rules(given: str | None) -> "Rules | None":
     if not path.is_file():
         raise Refusal(f"There is no rules file {given}. Check the name; `flickref rules` lists the built-in sets.")
     with path.open("rb") as file:
-        text = file.read(LONGEST_TEXT + 1)  # enough to know that it is too long
+        content = file.read(LONGEST_TEXT + 1)  # enough to know that it is too long
     try:
-        return parse_rules(text)
+        return parse_rules(rules_text(content))
     except Refusal as refusal:
         raise Refusal(f"{path.name}: {refusal}") from None
 

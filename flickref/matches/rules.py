@@ -22,10 +22,10 @@ class RuleService:
     def last_used(self) -> dict[Game, str]:
         return {Game(game): label for game, label in self._store.recall(LAST_RULES, {}).items()}
 
-    def add_house_rules(self, label: str, file: bytes) -> None:
+    def add_house_rules(self, label: str, text: str) -> None:
         if not 0 < len(label) <= MOST_LABEL_LENGTH or label in RULE_SETS:
             raise Refusal(f"Give the rules a name of their own, of {MOST_LABEL_LENGTH} characters at most.")
-        parse_rules(file)
+        parse_rules(text)
         with self._store.together():
-            kept = {**self._store.recall(HOUSE_RULES, {}), label: file.decode("latin-1")}
+            kept = {**self._store.recall(HOUSE_RULES, {}), label: text}
             self._store.remember(HOUSE_RULES, dict(list(kept.items())[-MOST_HOUSE_RULES:]))

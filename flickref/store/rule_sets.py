@@ -9,12 +9,12 @@ from referee.model.refusal import Refusal
 from referee.model.settings import Rules
 from referee.rules.house_rules import named_rules, parse_rules
 
-HOUSE_RULES = "house rules"  # a setting: each file's bytes, as Latin-1 text, by its name
+HOUSE_RULES = "house rules"  # a setting: each file's text, by its name
 
 
 def rules_called(store: Store, name: str) -> Rules:
     text = store.recall(HOUSE_RULES, {}).get(name)
-    return named_rules(name) if text is None else parse_rules(text.encode("latin-1"))
+    return named_rules(name) if text is None else parse_rules(text)
 
 
 def game_asked_for(game: Game | None, setup: Setup) -> Game | None:

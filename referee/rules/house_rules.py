@@ -1,6 +1,6 @@
 """Rule sets by name, and house rules: a small TOML text that names a set and changes its settings."""
 
-import codecs
+import math
 import re
 import tomllib
 from dataclasses import dataclass, replace
@@ -39,6 +39,7 @@ TITLES = {
     "icf": "Tournament",
     "vortex": "Vortex",
 }
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # a file is too short to tell other code pages from these
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _AS_TYPED = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")  # word processors curl quotes and harden spaces
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -66,7 +67,15 @@ def settings(rules: Rules) -> tuple[Setting, ...]:
     )
 
 
-def parse_rules(text: str | bytes) -> Rules:
+def rules_text(file: bytes) -> str:
+    """The text of a rules file, in any of the encodings that Notepad saves."""
+    from charset_normalizer import from_bytes  # slow to load, and most commands read no file of rules
+
+    _check_length(file)
+    return str(from_bytes(file, cp_isolation=_ENCODINGS, threshold=math.inf).best())
+
+
+def parse_rules(text: str) -> Rules:
     table = _read_toml(text)
     base, name = table.pop("rules", None), table.pop("name", None)
     if not isinstance(base, str):
@@ -87,10 +96,14 @@ def parse_rules(text: str | bytes) -> Rules:
     return replace(rules, name=name.strip())
 
 
-def _read_toml(text: str | bytes) -> dict[str, Any]:
+def _check_length(text: str | bytes) -> None:
     if len(text) > LONGEST_TEXT:
         raise Refusal(f"A rules file is a few lines of text, and this has more than {LONGEST_TEXT} characters.")
-    text = "\n".join((_decoded(text) if isinstance(text, bytes) else text).lstrip("\ufeff").splitlines())
+
+
+def _read_toml(text: str) -> dict[str, Any]:
+    _check_length(text)
+    text = "\n".join(text.splitlines())
     try:
         table = tomllib.loads(_BARE_WORD.sub(r'\1"\2"\3', text.translate(_AS_TYPED)))
     except (ValueError, RecursionError) as error:
@@ -99,14 +112,6 @@ def _read_toml(text: str | bytes) -> dict[str, Any]:
     if len(keyed) < len(table):
         raise Refusal("The rules file gives a setting twice, in different spellings. Keep one.")
     return keyed
-
-
-def _decoded(data: bytes) -> str:
-    """Notepad saves as UTF-8, as UTF-16 with a mark, or in the Windows code page."""
-    try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _word(text: str) -> str:

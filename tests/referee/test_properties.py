@@ -17,7 +17,7 @@ from referee.model.observed import Gap, Shot
 from referee.model.refusal import Refusal
 from referee.model.settings import RULE_SETS, Offence
 from referee.replay import replay
-from referee.rules.house_rules import parse_rules
+from referee.rules.house_rules import parse_rules, rules_text
 from tests.referee.kit import BLACK, DITCH, FIFTEEN, FIVE, HOLE, QUEEN, STRIKER, TEN, WHITE, Carrom, Crokinole
 
 SHOTS = 36
@@ -131,4 +131,4 @@ def test_any_corrections_on_a_faulty_log_replay_and_can_be_undone(name, seed=0):
 )
 def test_any_rules_file_is_read_or_refused(key, value, tail):
     with suppress(Refusal):
-        assert parse_rules(f'rules = "nca"\n{key} = {value}'.encode() + tail).game is Game.CROKINOLE
+        assert parse_rules(rules_text(f'rules = "nca"\n{key} = {value}'.encode() + tail)).game is Game.CROKINOLE

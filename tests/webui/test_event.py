@@ -22,7 +22,7 @@ def type_result(page, *score):
 
 
 def test_two_pools_and_a_final_with_results_from_a_camera_a_card_and_the_organiser(night, page):
-    night.services.rules.add_house_rules("Short", b'rules = "nca"\nname = "Short"\nrounds = 1\ndiscs = 2')
+    night.services.rules.add_house_rules("Short", 'rules = "nca"\nname = "Short"\nrounds = 1\ndiscs = 2')
     page.goto(f"{night.url}/club/event")
     tap(page, "Start an event")
     page.get_by_label("Who is here").fill("Ann\n<b>Bob</b>\nCy\nDi\n")

@@ -13,7 +13,7 @@ from referee.model.board import Game
 from referee.model.log import Names, Setup
 from referee.model.match import Match
 from referee.model.settings import DEFAULT_RULES, RULE_SETS, Offence, Rules
-from referee.rules.house_rules import named_rules, parse_rules, settings
+from referee.rules.house_rules import named_rules, parse_rules, rules_text, settings
 from webui import drawings, forms
 from webui.context import about, acted, manager, services
 from webui.requests import Refused
@@ -137,7 +137,7 @@ def _names(match: Match) -> Names:
 @routes.route("/rules", methods=["GET", "POST"])
 def house_rules() -> ResponseReturnValue:
     if file := request.files.get("file"):
-        services.rules.add_house_rules(file.filename or "", file.read())
+        services.rules.add_house_rules(file.filename or "", rules_text(file.read()))
         return forms.done(f"{file.filename} is now among the rules.")
     base = named_rules(forms.text("base"))
     if request.method == "GET":
@@ -146,7 +146,7 @@ def house_rules() -> ResponseReturnValue:
         return render_template("setup/house.html", base=base, fields=fields, others=others, options=_options)
     values = {setting.key: _typed(setting.key, getattr(base, setting.key)) for setting in settings(base)}
     table = {"rules": base.name, "name": forms.text("name"), **values}
-    toml = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items()).encode()
+    toml = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
     name = parse_rules(toml).name
     services.rules.add_house_rules(name, toml)
     return forms.done(f"{name} is now among the rules.")

@@ -2,9 +2,13 @@ import pytest
 
 from referee.model.refusal import Refusal
 from referee.model.settings import RULE_SETS, Offence, Scoring
-from referee.rules.house_rules import SUMMARIES, named_rules, parse_rules, settings
+from referee.rules.house_rules import SUMMARIES, named_rules, parse_rules, rules_text, settings
 
 TEXT = 'rules = "classic"\nname = "Café night"\ntarget = 150  # a long one\nscoring = "gross"\ncombinations = true\n'
+
+
+def read(saved):
+    return parse_rules(rules_text(saved if isinstance(saved, bytes) else saved.encode()))
 
 
 def test_house_rules_change_the_set_that_they_name():
@@ -31,7 +35,11 @@ def test_unnamed_house_rules_do_not_pass_for_the_set_itself():
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(saved):
-    assert parse_rules(saved) == parse_rules(TEXT)
+    assert read(saved) == parse_rules(TEXT)
+
+
+def test_a_comment_in_another_code_page_does_no_harm():
+    assert read('rules = "nca"  # 、金曜日'.encode("shift_jis")) == RULE_SETS["nca"]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +65,7 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
 )
 def test_a_mistake_is_named_with_what_is_allowed(text, says):
     with pytest.raises(Refusal, match=says):
-        parse_rules(text)
+        read(text)
 
 
 @pytest.mark.parametrize("name", RULE_SETS)
