@@ -71,7 +71,10 @@ def move_camera(camera: Camera, seen: Sightings, sizes_mm: Array, slack_px: floa
 
 
 def _solve(residuals: Residuals, count: int, weight: Array, slack_px: float) -> Array:
-    """Robust Gauss-Newton on misses and priors. (Importing a library's solver takes longer than a whole search.)"""
+    """The step, of `count` numbers, that best fits the misses and the priors, by robust Gauss-Newton.
+
+    SciPy's `least_squares` is not used: importing it would add 0.2 s of CPU and 50 MB to every `flickref score`.
+    """
     step = np.zeros(count)
     used = weight > 0
     weight = weight * INDEPENDENT / max(weight.sum(), INDEPENDENT)

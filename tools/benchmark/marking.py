@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
-from referee.inference.linear_programme import best_pairs
 from tools.simulator.truth import Json
 
 SAME_SHOT_S = 0.5
@@ -107,4 +107,5 @@ def _mark_discs(want: Json, got: Json, turn: complex) -> tuple[list[tuple[str, b
 
 def pair(wanted: list[Any], given: list[Any], reach: float) -> dict[int, int]:
     """Which of the given times or places goes with which of those wanted."""
-    return dict(best_pairs({(i, j): reach - abs(a - b) for i, a in enumerate(wanted) for j, b in enumerate(given)}))
+    gains = np.maximum(reach - np.abs(np.subtract.outer(wanted, given)), 0)
+    return {int(i): int(j) for i, j in zip(*linear_sum_assignment(-gains), strict=True) if gains[i, j] > 0}

@@ -11,6 +11,11 @@ const USERS_STATE = {
 };
 
 export function redraw(part, rendering) {
+  // A custom element whose id has changed starts afresh. Idiomorph would add its successor empty, to move old parts into it,
+  // but it needs its children when it is connected.
+  const ids = new Set([...rendering.querySelectorAll("[id]")].map((element) => element.getAttribute("id")));
+  for (const element of part.querySelectorAll("[id]"))
+    if (element.localName.includes("-") && !ids.has(element.id)) element.remove();
   const selfDrawn = new Set(); // custom elements that the server sends empty, and that draw their own content
   Idiomorph.morph(part, rendering, {
     callbacks: {
