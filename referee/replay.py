@@ -13,7 +13,8 @@ from referee.log.history import History, history
 from referee.log.reader import read_timeline
 from referee.log.timeline import Timeline
 from referee.model import log
-from referee.model.match import Match, Now, Round, Step
+from referee.model.doubt import Doubt, DoubtKind
+from referee.model.match import Match, Now, Step
 from referee.model.observed import Shot
 from referee.model.settings import DEFAULT_RULES, CrokinoleRules, Rules
 from referee.rules.scoring import Seatings, judge_match
@@ -103,7 +104,10 @@ def _judged(
         match = judge_match(timeline, seatings)[0]
     if late := _late_corrections(past):
         sifting.apply_to(timeline := reader.timeline(numbered, without=late))
-        match = _flag_changed_verdicts(match, judge_match(timeline, seatings)[0], max(late))
+        if changed := _changed_verdicts(match, judge_match(timeline, seatings)[0], max(late)):
+            sifting.apply_to(timeline := reader.timeline(numbered))
+            timeline.doubts += changed
+            match = judge_match(timeline, seatings)[0]
     return with_commentary(replace(match, warnings=(*sifting.warnings, *match.warnings))), numbered
 
 
@@ -118,15 +122,10 @@ def _late_corrections(past: History) -> set[int]:
     return late
 
 
-def _flag_changed_verdicts(match: Match, uncorrected: Match, before_id: int) -> Match:
+def _changed_verdicts(match: Match, uncorrected: Match, before_id: int) -> list[Doubt]:
     given = {shot.id: shot.valid for shot in uncorrected.shots}
-    doubt = "A fix to an earlier shot changed this call."
-
-    def flagged(round_: Round) -> Round:
-        changed = {
-            s.id for s in round_.shots if s.id < before_id and not s.corrected and given.get(s.id) == (not s.valid)
-        }
-        shots = tuple(replace(s, doubts=(*s.doubts, doubt)) if s.id in changed else s for s in round_.shots)
-        return replace(round_, shots=shots)
-
-    return replace(match, rounds=tuple(map(flagged, match.rounds)))
+    return [
+        Doubt(shot.t, DoubtKind.CALL, "A fix to an earlier shot changed this call.", shots=(shot.id,))
+        for shot in match.shots
+        if shot.id < before_id and not shot.corrected and given.get(shot.id) == (not shot.valid)
+    ]

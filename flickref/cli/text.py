@@ -1,7 +1,7 @@
 """A match as people read it in a terminal."""
 
 from flickref.cli.terminal import plain, table
-from flickref.exports.text import by_side, remark, shooter, verdict
+from flickref.exports.text import by_side, remark, shooter, verdict, warnings
 from flickref.store import StoredMatch
 from referee.model.match import Match, Round
 from referee.text.wording import clock_time
@@ -18,7 +18,7 @@ def match_text(stored: StoredMatch) -> str:
     if not match.rounds:
         lines += ["", "No shot was seen."]
     lines += ["", f"Score: {by_side(match, match.score)}. {outcome(match)}"]
-    return plain("\n".join([*lines, *(f"Warning: {warning}" for warning in match.warnings)]))
+    return plain("\n".join([*lines, *(f"Warning: {warning}" for warning in warnings(match))]))
 
 
 def outcome(match: Match) -> str:

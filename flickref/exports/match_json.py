@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from calibration.camera import Camera
+from flickref.exports.text import warnings
 from flickref.store import StoredMatch
 from referee.model.board import Game
+from referee.model.doubt import Doubt
 from referee.model.log import Entry
 from referee.model.match import JudgedShot, Piece, Round
 from referee.model.observed import Calibrated
@@ -15,6 +17,7 @@ Json = dict[str, Any]
 
 def match_json(stored: StoredMatch) -> Json:
     match = stored.result
+    shot_times = {shot.id: round(shot.t, 3) for shot in match.shots}
     return {
         "id": stored.id,
         "game": match.game and match.game.value,
@@ -25,7 +28,8 @@ def match_json(stored: StoredMatch) -> Json:
         "score": list(match.score),
         "finished": match.finished,
         "winner": match.winner,
-        "warnings": list(match.warnings),
+        "warnings": warnings(match),
+        "doubts": [_doubt_json(doubt, shot_times) for doubt in match.doubts],
     }
 
 
@@ -33,6 +37,16 @@ def calibration_at(log: Sequence[Entry], t: float) -> Calibrated | None:
     """The one in force at a time, or else the first."""
     all_ = [entry for entry in log if isinstance(entry, Calibrated)]
     return next((entry for entry in reversed(all_) if entry.t <= t), all_[0] if all_ else None)
+
+
+def _doubt_json(doubt: Doubt, shot_times: dict[int, float]) -> Json:
+    return {
+        "t": round(doubt.t, 3),
+        "kind": doubt.kind.value,
+        "sentence": doubt.sentence,
+        "discs": [{"mm": [round(part, 1) for part in disc.at_mm], "seen": disc.seen} for disc in doubt.discs],
+        "shots": [shot_times[shot] for shot in doubt.shots if shot in shot_times],
+    }
 
 
 def _round_json(round_: Round, stored: StoredMatch) -> Json:

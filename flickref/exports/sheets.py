@@ -19,7 +19,7 @@ def shots_csv(stored: StoredMatch) -> bytes:
     earned = ["pocketed"] if carrom else ["twenties", "opposing_twenties", "takeouts"]
     header = ["match", "round", "shot", "t", "side", "seat", "player", "valid", "unsure", "corrected", *earned]
     numbered = [(number, shot) for number, round_ in enumerate(match.rounds, 1) for shot in round_.shots]
-    rows: list[Sequence[object]] = [[*header, "reason"]]
+    rows: list[Sequence[object]] = [[*header, "reason", "doubts"]]
     for shot_number, (round_number, shot) in enumerate(numbered, 1):
         own = shot.twenties[shot.side] if shot.twenties else 0
         rows.append(
@@ -28,6 +28,7 @@ def shots_csv(stored: StoredMatch) -> bytes:
                 *(int(shot.valid), int(shot.unsure), int(shot.corrected)),
                 *([" ".join(shot.pocketed)] if carrom else [own, sum(shot.twenties) - own, shot.takeouts]),
                 shot.reason,
+                " ".join(shot.doubts),
             ]
         )
     return _csv(rows)

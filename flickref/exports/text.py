@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from referee.model.match import JudgedShot, Match
+from referee.text.wording import clock_time
 
 
 def shooter(match: Match, shot: JudgedShot) -> str:
@@ -15,6 +16,11 @@ def verdict(shot: JudgedShot) -> str:
 
 def remark(shot: JudgedShot) -> str:
     return " ".join([shot.reason, *(f"Check: {doubt}" for doubt in shot.doubts)])
+
+
+def warnings(match: Match) -> list[str]:
+    """With the doubts that no shot shows, for wherever there is no list of doubts."""
+    return [*match.warnings, *(f"At {clock_time(doubt.t)}: {doubt.sentence}" for doubt in match.lone_doubts)]
 
 
 def by_side(match: Match, numbers: Sequence[int]) -> str:

@@ -46,6 +46,7 @@ KINDS: dict[str, type] = {
     "end-round": log.EndRound,
     "join-rounds": log.JoinRounds,
     "confirm-round": log.ConfirmRound,
+    "dismiss-doubt": log.DismissDoubt,
     "typed-round": log.TypedRound,
     "typed-result": log.TypedResult,
     "end-match": log.EndMatch,

@@ -113,6 +113,8 @@ def _correct_match(timeline: Timeline, entry: log.Entry) -> bool:
             if timeline.result is None:
                 timeline.latest.ends_match = True
             timeline.result = entry
+        case log.DismissDoubt(t, about):
+            timeline.dismissed.append((t, about))
         case log.Pause(t, paused):
             timeline.paused = paused
             timeline.latest.ready_t = max(timeline.latest.ready_t, t)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from referee.model import log
 from referee.model.board import Board, Colour, Disc
+from referee.model.doubt import Doubt, DoubtKind
 from referee.model.observed import Gap, Shot
 from referee.model.settings import Offence, Rules
 
@@ -116,6 +117,8 @@ class Timeline:
     palette: dict[Colour, str] = field(default_factory=dict)
     recoloured: dict[int, Colour] = field(default_factory=dict)  # by a person
     gaps: list[Gap] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # from weighing the evidence; the judges add their own
+    dismissed: list[tuple[float, DoubtKind]] = field(default_factory=list)  # the time and kind of each such doubt
     missed_first: int = 0  # turns that went by before the first shot that was seen
     paused: bool = False
     t: float = 0.0

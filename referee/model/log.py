@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from referee.model.board import Colour, Point
+from referee.model.doubt import DoubtKind
 from referee.model.observed import Observation
 from referee.model.settings import Offence, Rules
 
@@ -190,6 +191,15 @@ class ConfirmRound:
 
 
 @dataclass(frozen=True)
+class DismissDoubt:
+    """A person has looked at the doubt of this time and kind, and leaves the match as it is. `shot` is the doubt's."""
+
+    t: float
+    about: DoubtKind
+    shot: int | None = None
+
+
+@dataclass(frozen=True)
 class TypedRound:
     """A round's totals, 20s included, counted by a person. With no `shot` it ends the round in play, or adds one."""
 
@@ -271,6 +281,7 @@ Correction = (
     | EndRound
     | JoinRounds
     | ConfirmRound
+    | DismissDoubt
     | TypedRound
     | TypedResult
     | EndMatch

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from referee.model.board import Board, Colour, Game, Point
+from referee.model.doubt import Doubt
 from referee.model.log import Ending, SeatKey
 from referee.model.observed import Shot
 from referee.model.settings import Offence, Rules
@@ -56,7 +57,7 @@ class JudgedShot:
     headline: str = ""  # the call in a few words
     todo: str = ""  # what the players must do about it
     marks: tuple[Mark, ...] = ()
-    doubts: tuple[str, ...] = ()  # why a person should look
+    doubts: tuple[str, ...] = ()  # why a person should look: the sentences of the match's doubts that name it
     suspected: tuple[Offence, ...] = ()  # penalised only once a person confirms one with `CallFoul`
     twenties: tuple[int, ...] = ()
     pocketed: tuple[Colour, ...] = ()
@@ -171,6 +172,7 @@ class Match:
     winner: int | None = None  # None in a draw too
     now: Now = Now()
     warnings: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()  # in order of time, without those that a person has settled or dismissed
     undo: Step | None = None
     redo: Step | None = None
     can_undo: bool = False
@@ -180,6 +182,11 @@ class Match:
     @property
     def shots(self) -> tuple[JudgedShot, ...]:
         return tuple(shot for round_ in self.rounds for shot in round_.shots)
+
+    @property
+    def lone_doubts(self) -> tuple[Doubt, ...]:
+        """Those that make no shot unsure, and so would not show in a list of shots."""
+        return tuple(doubt for doubt in self.doubts if not doubt.shots)
 
     @property
     def named(self) -> bool:

@@ -9,10 +9,12 @@ from referee.inference.seating import Seating
 from referee.log.amendments import Amendments, counts, still_there
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, Disc
+from referee.model.doubt import Doubt, DoubtKind
 from referee.model.match import JudgedShot, Now, Piece, Round
 from referee.model.observed import Shot
 from referee.model.settings import Offence, Opener, Rules
 from referee.rules.crokinole.zones import TWENTY
+from referee.rules.doubts import OpenDoubts
 from referee.rules.retakes import with_retake
 from referee.rules.starts import Placing, placing
 
@@ -39,6 +41,7 @@ class Judge(ABC, Generic[R]):
         self.turn = timeline.opening.next_seat
         self.previous = timeline.opening
         self.starts_ignored = 0
+        self.doubts = OpenDoubts(timeline)
         self.left_out: set[int] = set()  # the ids of flicks that turned out to be no shots
         self.warm_ups: list[str] = []  # a sentence on each long one
         self.missed_first = 0  # turns that went by before the first shot that was seen
@@ -162,7 +165,9 @@ class Judge(ABC, Generic[R]):
             seat_deg=self.seating.bearing_deg(seat),
         )
         shot, over = self.judge(play, shot)
-        self.shots.append(replace(shot, doubts=(), suspected=()) if play.called else shot)
+        self.doubts.add(Doubt(play.t, DoubtKind.CALL, sentence, shots=(play.id,)) for sentence in shot.doubts)
+        suspected = () if play.called else shot.suspected
+        self.shots.append(replace(shot, doubts=self.doubts.sentences(play.id), suspected=suspected))
         return over
 
     def _suspected(self, play: Play, seat: int) -> tuple[Offence, ...]:

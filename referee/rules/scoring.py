@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from referee.inference.lineup import lineup
@@ -51,6 +52,7 @@ def judge_match(timeline: Timeline, seatings: Seatings) -> tuple[Match, Sifting]
     sides, seats = lineup(timeline, judge.seating, [colour(side) for side in judge.sides], rounds)
     ending = timeline.result.ending if timeline.result else Ending.PLAYED
     won = finished and score.count(max(score)) == 1 and ending is not Ending.ABANDONED and not practice
+    until_t = next((play.t for play in timeline.plays if play.id == next_match_at), inf)
     match = Match(
         game=rules.game,
         rules=rules,
@@ -72,6 +74,7 @@ def judge_match(timeline: Timeline, seatings: Seatings) -> tuple[Match, Sifting]
         winner=score.index(max(score)) if won else None,
         now=replace(now, twenties=rounds[-1].twenties if rounds and not rounds[-1].finished else judge.zeros),
         warnings=(*judge.warnings(), *_warnings(timeline, rules, rounds)),
+        doubts=judge.doubts.of_match({shot.id for round_ in rounds for shot in round_.shots}, until_t),
         next_match_at=next_match_at,
     )
     return match, Sifting(frozenset(judge.left_out), missed_first=judge.missed_first, warnings=tuple(judge.warm_ups))

@@ -24,6 +24,7 @@ _PLAIN: dict[type, str] = {
     log.EndRound: "ending {round}",
     log.JoinRounds: "joining two rounds",
     log.ConfirmRound: "confirming {round}",
+    log.DismissDoubt: "dismissing a doubt",
     log.EndMatch: "ending the match",
     log.DiscardWarmUp: "discarding the warm-up",
 }

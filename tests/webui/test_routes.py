@@ -82,7 +82,7 @@ def test_no_correction_however_odd_breaks_the_pages(played, rules):
     night, dice = played(rules), random.Random(2)
     shots = [shot.id for shot in night.store.load("1").result.shots]
     accepted = 0
-    for kind in dice.choices(list(KINDS), k=250):
+    for kind in dice.choices(list(KINDS), k=350):
         sent = {part.name: dice.choice(ODD) for part in fields(KINDS[kind]) if dice.random() < 0.8}
         if "shot" in sent:
             sent["shot"] = dice.choice([sent["shot"], *shots])

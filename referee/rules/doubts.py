@@ -1,0 +1,39 @@
+"""The doubts that still stand in a match, once people have had their say."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from referee.log.timeline import Timeline
+from referee.model.doubt import Doubt
+
+SAME_MOMENT_S = 0.5  # two readings of one recording time a doubt this much alike
+
+
+class OpenDoubts:
+    """A doubt goes when a person dismisses it. It leaves a shot when a person rules on that shot."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._dismissed = timeline.dismissed
+        self._called = {play.id for play in timeline.plays if play.called}
+        self._doubts: list[Doubt] = []
+        self._sentences: dict[int, list[str]] = defaultdict(list)
+        self.add(timeline.doubts)
+
+    def add(self, doubts: Iterable[Doubt]) -> None:
+        for doubt in doubts:
+            if any(kind is doubt.kind and abs(t - doubt.t) < SAME_MOMENT_S for t, kind in self._dismissed):
+                continue
+            shots = tuple(shot for shot in doubt.shots if shot not in self._called)
+            if shots or not doubt.shots:
+                self._doubts.append(replace(doubt, shots=shots))
+            for shot in shots:
+                self._sentences[shot].append(doubt.sentence)
+
+    def sentences(self, shot: int) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._sentences.get(shot, ())))
+
+    def of_match(self, shots: Collection[int], until_t: float) -> tuple[Doubt, ...]:
+        """Those of a match that has these shots and ends at this time, in order of time."""
+        own = (doubt for doubt in self._doubts if (doubt.shot in shots if doubt.shots else doubt.t < until_t))
+        return tuple(sorted(dict.fromkeys(own), key=lambda doubt: doubt.t))
