@@ -7,10 +7,11 @@ from referee.analysis.commentary import with_commentary
 from referee.inference.crokinole.late_hands import allow_for_late_hands
 from referee.inference.crokinole.turns import sift
 from referee.inference.occlusions import restore_hidden_discs
-from referee.inference.players import Places, latest_places, renumbered
-from referee.inference.seating import Seating, find_seating
+from referee.inference.seating import find_seating
 from referee.log.history import History, history
+from referee.log.players import Places, latest_places, renumbered
 from referee.log.reader import read_timeline
+from referee.log.seats import Seating
 from referee.log.timeline import Timeline
 from referee.model import log
 from referee.model.doubt import Doubt, DoubtKind

@@ -6,9 +6,9 @@ from itertools import groupby
 from math import dist
 from typing import Any
 
-from referee.inference.players import Places
 from referee.log.amendments import TAP_MM
 from referee.log.history import Numbered, history
+from referee.log.players import Places
 from referee.log.splicing import continuing
 from referee.model import log
 from referee.model.board import Disc

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from referee.inference.seating import Seating
 from referee.log.amendments import Amendments, counts, still_there
+from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, Disc
 from referee.model.doubt import Doubt, DoubtKind

@@ -5,8 +5,7 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
-from referee.inference.lineup import lineup
-from referee.inference.seating import Seating
+from referee.log.seats import Seating
 from referee.log.timeline import Timeline
 from referee.log.timeline_filter import Sifting
 from referee.model.log import Ending
@@ -15,6 +14,7 @@ from referee.model.settings import CrokinoleRules, Rules, decided
 from referee.rules.carrom.judge import CarromJudge
 from referee.rules.crokinole.judge import CrokinoleJudge
 from referee.rules.judge import Judge
+from referee.rules.lineup import lineup
 from referee.rules.solo import CarromPractice, CrokinolePractice
 from referee.text import wording
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from referee.inference.seating import Seating, quadrant
 from referee.log.amendments import counts, still_there
+from referee.log.seats import Seating, quadrant
 from referee.log.timeline import Play
 from referee.model.board import CarromBoard, Colour
 from referee.model.observed import Certainty, Shot

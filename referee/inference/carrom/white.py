@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from referee.inference.seating import Seating
+from referee.log.seats import Seating
 from referee.log.timeline import Play
 from referee.model.board import CarromBoard, Colour
 from referee.model.rack import racked

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from referee.inference.seating import REACH_DEG, apart_deg
 from referee.log.amendments import counts, still_there
+from referee.log.seats import REACH_DEG, apart_deg
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, CrokinoleBoard
 from referee.model.log import RemoveDisc

@@ -5,13 +5,13 @@ from math import inf
 from typing import NamedTuple
 
 from referee.inference.crokinole.flicks import BoardChange, FlickEvidence, change, read_flicks
-from referee.inference.crokinole.later_boards import left_lying
-from referee.inference.seating import Seating
 from referee.log.amendments import counts, still_there
+from referee.log.seats import Seating
 from referee.log.timeline import Timeline
 from referee.model.board import Colour
 from referee.model.observed import Certainty
 from referee.model.settings import CrokinoleRules, Opener
+from referee.rules.crokinole.later_boards import left_lying
 from referee.rules.crokinole.rounds import LONG_ROUND, SHORT_ROUND, given_discs
 
 # The camera's mistakes.

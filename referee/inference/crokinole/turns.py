@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from referee.inference.crokinole.turn_costs import Between, InRound, State, Taken, TurnModel
-from referee.inference.seating import Seating
 from referee.inference.shortest_path import Decision, cheapest_path
+from referee.log.seats import Seating
 from referee.log.timeline import Timeline, Turn
 from referee.log.timeline_filter import LONG_WARM_UP, Sifting
 from referee.model.observed import Certainty

@@ -6,8 +6,8 @@ from math import dist
 
 from referee.inference.carrom import idle
 from referee.inference.carrom.white import white_side
-from referee.inference.seating import Seating
 from referee.log.amendments import counts
+from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline
 from referee.log.timeline_filter import LONG_WARM_UP
 from referee.model.board import CarromBoard, Colour, Point

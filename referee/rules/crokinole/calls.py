@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import hypot
 
-from referee.inference.crokinole.later_boards import shows
 from referee.log.amendments import counts, still_there
 from referee.log.timeline import Discs, Play
 from referee.model.observed import Certainty, Way
 from referee.model.settings import Offence
+from referee.rules.crokinole.later_boards import shows
 from referee.rules.crokinole.ruling import Ruling, ShotReading, carry_out, holed, holed_by_rebound, moved
 from referee.rules.crokinole.zones import CLOSE_SIGMAS, zone
 from referee.rules.starts import Placing

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import atan2, degrees
 
-from referee.inference.crokinole import later_boards
-from referee.inference.seating import Seating, apart_deg
 from referee.log.amendments import counts
+from referee.log.seats import Seating, apart_deg
 from referee.log.timeline import Discs, Play, Timeline, Turn
 from referee.model.board import Colour, CrokinoleBoard, Disc
 from referee.model.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
 from referee.model.settings import CrokinoleRules, Offence
-from referee.rules.crokinole import instructions, rounds
+from referee.rules.crokinole import instructions, later_boards, rounds
 from referee.rules.crokinole.calls import ShotCall, camera_call, persons_call
 from referee.rules.crokinole.ruling import Ruling, ShotReading, holed, in_play, start_fault, value, way_is_clear
 from referee.rules.crokinole.zones import TWENTY, zone

@@ -1,6 +1,6 @@
 """How many discs a round of crokinole has, and what its totals earn."""
 
-from referee.inference.seating import Seating
+from referee.log.seats import Seating
 from referee.log.timeline import Timeline
 from referee.model.settings import CrokinoleRules, Scoring
 

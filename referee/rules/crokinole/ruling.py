@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from math import atan2, degrees, dist, hypot, radians, sin
 
-from referee.inference.seating import apart_deg
 from referee.log.amendments import still_there, unmoved
+from referee.log.seats import apart_deg
 from referee.log.timeline import Discs
 from referee.model.board import Colour, CrokinoleBoard, Disc
 from referee.model.observed import Certainty, Contact, Shot, Way

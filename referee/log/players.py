@@ -7,8 +7,8 @@ its author saw, and here its numbers are turned into today's.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from referee.inference.seating import Seating, apart_deg
 from referee.log.history import History
+from referee.log.seats import Seating, apart_deg
 from referee.model import log
 from referee.model.log import SeatKey
 

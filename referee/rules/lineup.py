@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.inference.players import labels
-from referee.inference.seating import Seating
+from referee.log.players import labels
+from referee.log.seats import Seating
 from referee.log.timeline import Timeline
 from referee.model.board import Colour
 from referee.model.match import Round, Seat, Side
