@@ -108,9 +108,13 @@ def review_video(
     discs: int | None = None,
     from_s: float = 0.0,
     to_s: float | None = None,
+    slow_motion: float | None = None,
     data: FilePath | None = None,
 ) -> list[Match]:
-    """Referee a recording, store its matches, and return them. `rules` is a set's name or a house-rules file."""
+    """Referee a recording, store its matches, and return them. `rules` is a set's name or a house-rules file.
+
+    `slow_motion` is how many times slower than the play the recording runs.
+    """
     from flickref.cli.options import chosen_rules
     from flickref.review.recording import ReviewRequest, review
     from flickref.store import Store
@@ -120,7 +124,9 @@ def review_video(
 
     setup = Setup(chosen_rules(fspath(rules) if rules else None), players, discs)
     first, *more = with_later_chapters(Path(video))
-    request = ReviewRequest(first, setup, Game(game) if game else None, from_s, to_s, more_videos=tuple(more))
+    request = ReviewRequest(
+        first, setup, Game(game) if game else None, from_s, to_s, more_videos=tuple(more), slow_motion=slow_motion
+    )
     with Store(data) as store:
         reviewed = review(store, request)
     return [read_match(match_id, data=data) for match_id in reviewed.match_ids]

@@ -20,6 +20,7 @@ from referee.model.observed import Shot
 from referee.model.settings import DEFAULT_RULES, CrokinoleRules, Rules
 from referee.rules.scoring import Seatings, judge_match
 from referee.text.descriptions import description
+from referee.text.reviewing import review_warnings
 
 _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict)
 
@@ -41,6 +42,7 @@ def replay_and_renumber(entries: Sequence[log.Entry]) -> tuple[Match, Sequence[l
         Step(ids[-1], description(entries, past.actions[ids[-1]], match)) if ids else None
         for ids in (past.undoable, past.redoable)
     )
+    match = replace(match, warnings=(*review_warnings(entries, match), *match.warnings))
     return replace(match, undo=undo, redo=redo, can_undo=undo is not None, can_redo=redo is not None), entries
 
 

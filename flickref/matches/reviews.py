@@ -18,6 +18,7 @@ from flickref.matches.editing import open_to_change, setup_of
 from flickref.matches.receipts import Receipt, once
 from flickref.review.jobs import Job, Jobs, failure_of
 from flickref.review.recording import RecordingLog, ReviewRequest, read_recording, recordings_in, store_matches
+from flickref.review.slow_motion import check_slowness
 from flickref.review.uploads import Uploads
 from flickref.store import Store, StoreError
 from flickref.store.codec import structure, unstructure
@@ -25,7 +26,7 @@ from flickref.store.rule_sets import game_asked_for
 from referee.corrections import cuts
 from referee.model.board import Game, Point
 from referee.model.log import Setup
-from referee.model.observed import Observation
+from referee.model.observed import Observation, Slowness
 from referee.model.refusal import Refusal
 from vision.sources.chapters import grouped
 from vision.sources.recording import Recording
@@ -50,6 +51,7 @@ class _Queued:
     to_s: float | None = None
     marked: _Marked | None = None
     replaces: str | None = None  # the match whose log the result replaces
+    slow_motion: float | None = None  # how many times slower than the play a person says that it runs
 
 
 class ReviewService:
@@ -138,6 +140,11 @@ class ReviewService:
         self._start_queued()
         return self.job(job_id)
 
+    def set_speed(self, key: str, match_id: str, slow_motion: float) -> Receipt:
+        """Review a match's recording again, as one that runs `slow_motion` times slower than the play."""
+        check_slowness(slow_motion)
+        return self._add(key, [replace(self._subject(match_id), slow_motion=slow_motion)])
+
     def _add(self, key: str, reviews: list[_Queued]) -> Receipt:
         def write() -> Receipt:
             for queued in reviews:
@@ -177,7 +184,9 @@ class ReviewService:
     def _subject(self, subject: str) -> _Queued:
         if subject.isdecimal():
             stored = open_to_change(self._store, subject)
-            return _Queued(recording_of(stored), setup_of(stored), *whole_span_s(stored), replaces=stored.id)
+            asked = next((each.times for each in stored.log if isinstance(each, Slowness) and each.by_person), None)
+            videos, setup = recording_of(stored), setup_of(stored)
+            return _Queued(videos, setup, *whole_span_s(stored), replaces=stored.id, slow_motion=asked)
         if queued := self._queue().get(subject):
             return queued
         raise Refusal("That review has ended or been cancelled. Start it again.")
@@ -209,14 +218,17 @@ def _review(folder: Path, review_id: str, queued: _Queued, progress: Progress) -
             for video in queued.videos:
                 store.files.forget(video)
             if queued.replaces:
-                _replace_play(store, queued.replaces, seen)
+                what = "marking the board by hand" if queued.marked else "setting the speed of the recording"
+                _replace_play(store, queued.replaces, seen, what)
                 return {"match_ids": [queued.replaces], "advice": seen.advice}
             return {"match_ids": store_matches(store, request, seen).match_ids, "advice": seen.advice}
 
 
 def _request(queued: _Queued) -> ReviewRequest:
     first, *more = queued.videos
-    request = ReviewRequest(first, queued.setup, None, queued.from_s, queued.to_s, more_videos=tuple(more))
+    request = ReviewRequest(
+        first, queued.setup, None, queued.from_s, queued.to_s, more_videos=tuple(more), slow_motion=queued.slow_motion
+    )
     if not (marked := queued.marked):
         return request
     fit = fit_from_handles(frame_at(Recording(queued.videos), marked.t).colour(), marked.game, marked.points_px)
@@ -225,7 +237,8 @@ def _request(queued: _Queued) -> ReviewRequest:
     return replace(request, game=marked.game, setup=setup, fit=fit)
 
 
-def _replace_play(store: Store, match_id: str, seen: RecordingLog) -> None:
+def _replace_play(store: Store, match_id: str, seen: RecordingLog, what: str) -> None:
+    """`what` names the change for Undo."""
     observations = [entry for entry in seen.log if isinstance(entry, Observation)]
-    with store.edits.recording("marking the board by hand"):
+    with store.edits.recording(what):
         store.replace_log(match_id, cuts.carry_over(open_to_change(store, match_id).log, observations))

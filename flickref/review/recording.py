@@ -12,14 +12,14 @@ from calibration.fit import BoardNotFound, Fit
 from flickref.exports import report
 from flickref.exports.clips import Progress, boundary_s, with_progress
 from flickref.review.broadcast import without_replays
-from flickref.review.slow_motion import found_slowness, observe_slowed, stated_slowness
+from flickref.review.slow_motion import check_slowness, observe_slowed, slowness_of
 from flickref.store import Store
 from flickref.store.rule_sets import game_asked_for
 from flickref.store.stored import Span
 from referee.corrections.cuts import split
 from referee.model.board import Game
 from referee.model.log import Entry, Setup
-from referee.model.observed import Calibrated, Gap, Observation
+from referee.model.observed import Calibrated, Gap, NoShotFound, Observation, Slowness
 from referee.model.refusal import Refusal
 from referee.replay import replay
 from vision.frame import Frame
@@ -51,6 +51,7 @@ class ReviewRequest:
     fit: Fit | None = None  # a person's calibration
     more_videos: tuple[Path, ...] = ()  # the files in which the recording goes on
     explain_in: Path | None = None  # a folder for a picture and the accounts of each episode
+    slow_motion: float | None = None  # how many times slower than the play a person says that it runs
 
     @property
     def videos(self) -> tuple[Path, ...]:
@@ -60,7 +61,7 @@ class ReviewRequest:
 @dataclass(frozen=True)
 class Reviewed:
     match_ids: tuple[str, ...]
-    advice: tuple[str, ...]  # on the view, for the next recording, and on how this one was read
+    advice: tuple[str, ...]  # on the view, for the next recording, and on what was stored
 
 
 @dataclass(frozen=True)
@@ -80,23 +81,26 @@ def review(store: Store, request: ReviewRequest, progress: Progress = lambda _: 
 
 def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
     game = game_asked_for(request.game, request.setup)
+    check_slowness(request.slow_motion)
     if request.video.is_dir():
         raise Refusal(f"The folder {request.video} holds no video. Name a recording, or the folder that holds it.")
     if report.is_report(request.video):
         earlier, frames = report.read_report(request.video)
         reader = _LogWriter([*earlier, *([] if request.setup == Setup() else [request.setup])], request.from_s)
         reader.read(frames, game, request)
-        return RecordingLog(tuple(reader.log), (), (request.from_s, reader.last_t), reader.advice)
+        return RecordingLog(_closed(reader.log, reader.last_t), (), (request.from_s, reader.last_t), reader.advice)
     recording = Recording(request.videos, request.from_s, request.to_s)
-    reader = _LogWriter([request.setup], request.from_s, stated_slowness(recording))
+    slowness = slowness_of(recording, request.slow_motion)
+    reader = _LogWriter([request.setup, slowness] if slowness else [request.setup], request.from_s)
     _read_past_faults(reader, recording, request, game, progress)
-    if reader.slowness == 1 and (slowness := found_slowness(recording, reader.log, game, request.fit)) > 1:
-        reader = _LogWriter([request.setup], request.from_s, slowness)
-        _read_past_faults(reader, recording, request, game, progress)
-    if reader.slowness > 1:
-        reader.advice = (f"This was read as slow motion, {reader.slowness} times slower than the play.", *reader.advice)
     videos = tuple(video.absolute() for video in request.videos)
-    return RecordingLog(tuple(without_replays(reader.log)), videos, (request.from_s, reader.last_t), reader.advice)
+    log = _closed(without_replays(reader.log), reader.last_t)
+    return RecordingLog(log, videos, (request.from_s, reader.last_t), reader.advice)
+
+
+def _closed(log: Sequence[Entry], end_t: float) -> tuple[Entry, ...]:
+    """A review's log. If it has no shot it says so, since an empty match would otherwise seem yet to begin."""
+    return tuple(log) if replay(log).shots else (*log, NoShotFound(end_t))
 
 
 def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> Reviewed:
@@ -143,7 +147,6 @@ class _LogWriter:
 
     log: list[Entry]
     last_t: float  # of the latest frame
-    slowness: int = 1
     advice: tuple[str, ...] = ()
     still_t: float = 0.0  # when no shot was last in flight
     in_shot: bool = False
@@ -151,7 +154,8 @@ class _LogWriter:
     def read(self, frames: Iterable[Frame | Gap], game: Game | None, request: ReviewRequest) -> None:
         earlier = [entry for entry in self.log if isinstance(entry, Observation)]
         explain = partial(write_explanation, request.explain_in) if request.explain_in else None
-        watch = observe if self.slowness == 1 else partial(observe_slowed, self.slowness)
+        slowness = next((entry.times for entry in reversed(earlier) if isinstance(entry, Slowness)), 1)
+        watch = observe if slowness == 1 else partial(observe_slowed, slowness)
         for seen in watch(self._timed(frames), game, earlier, request.fit, explain):
             if not isinstance(seen, Status):
                 self.log.append(seen)

@@ -24,6 +24,8 @@ KINDS: dict[str, type] = {
     "calibrated": observed.Calibrated,
     "palette": observed.Palette,
     "gap": observed.Gap,
+    "slowness": observed.Slowness,
+    "no-shot-found": observed.NoShotFound,
     "action": log.Action,
     "setup": log.Setup,
     "rejudge": log.Rejudge,

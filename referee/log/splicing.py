@@ -12,6 +12,7 @@ from referee.model.observed import Calibrated, Contact, Exit, Palette, Path, Set
 from referee.text.colours import CROKINOLE_COLOURS
 
 _TIMES = ("t", "rest_t", "end_t")
+_TIMED_PARTS = ("contacts", "exits", "paths", "rivals")
 _DISC_IDS: dict[type, tuple[str, ...]] = {
     Disc: ("id",),
     Contact: ("by", "on"),
@@ -50,12 +51,12 @@ def retimed(value: Any, new_time: Callable[[float], float]) -> Any:  # noqa: ANN
         return replace(value, points=tuple((new_time(t), x, y) for t, x, y in value.points))
     times = {name: new_time(t) for name in _TIMES if (t := getattr(value, name, None)) is not None}
     value = replace(value, **times) if times else value
-    if not isinstance(value, Shot):
-        return value
-    contacts, exits, paths = (
-        tuple(retimed(each, new_time) for each in parts) for parts in (value.contacts, value.exits, value.paths)
-    )
-    return replace(value, contacts=contacts, exits=exits, paths=paths)
+    parts = {
+        name: tuple(retimed(each, new_time) for each in part)
+        for name in _TIMED_PARTS
+        if (part := getattr(value, name, ()))
+    }
+    return replace(value, **parts) if parts else value
 
 
 def _palette(entries: Sequence[log.Entry]) -> dict[Colour, bytes]:

@@ -160,4 +160,20 @@ class Gap:
     is_replay: bool = False  # a broadcast showed an earlier shot again
 
 
-Observation = Shot | Settled | Unexplained | Calibrated | Palette | Gap
+@dataclass(frozen=True)
+class Slowness:
+    """The recording runs `times` slower than the play, as its camera or a person says. Times stay the file's."""
+
+    t: float
+    times: float
+    by_person: bool = False
+
+
+@dataclass(frozen=True)
+class NoShotFound:
+    """A review reached the end of its recording, and had found no shot."""
+
+    t: float
+
+
+Observation = Shot | Settled | Unexplained | Calibrated | Palette | Gap | Slowness | NoShotFound

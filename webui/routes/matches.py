@@ -1,6 +1,6 @@
 """The place called Matches: the list, a match's own page, and what can be done to a whole match."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -10,8 +10,9 @@ from flask.typing import ResponseReturnValue
 
 from referee.analysis import statistics
 from referee.model.board import Colour, Game
-from referee.model.log import Ending, TypedResult
+from referee.model.log import Ending, Entry, TypedResult
 from referee.model.match import JudgedShot, Match
+from referee.model.observed import Slowness
 from referee.model.refusal import Refusal
 from referee.model.settings import Rules
 from referee.rules.typed import forfeit_score
@@ -26,6 +27,7 @@ from webui.routes.setup import chosen_rules, rules_choices
 
 routes = Blueprint("matches", __name__, url_prefix="/matches")
 
+USUAL_SLOWNESS = (2, 3, 4, 5, 8, 10, 16, 32)  # phones film 60 to 960 frames a second, and play 24 to 30
 SHOT_KINDS: dict[str, tuple[Game | None, Callable[[JudgedShot], object]]] = {
     "Unsure": (None, lambda shot: shot.unsure),
     "Invalid": (None, lambda shot: not shot.valid),
@@ -99,9 +101,17 @@ def page(match_id: str) -> ResponseReturnValue:
         wanted={shot.id for shot in match.shots if _passes_filters(shot)},
         players=_statistics(match),
         following=services.matches.following(match_id),
+        **_speeds(stored.log),
         live=next((board for board in manager.boards() if board.stored.id == stored.id), None),
         **about(stored),
     )
+
+
+def _speeds(log: Sequence[Entry]) -> Json:
+    """The choices for the recording's speed, and the nearest to that at which it was read."""
+    read_at = next((round(entry.times) for entry in log if isinstance(entry, Slowness)), 1)
+    slowed = [(times, f"Slow motion, {times} times slower") for times in sorted({*USUAL_SLOWNESS, read_at} - {1})]
+    return {"speeds": [(1, "As it was played"), *slowed], "slowness": read_at}
 
 
 def _passes_filters(shot: JudgedShot) -> bool:

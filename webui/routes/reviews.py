@@ -99,6 +99,12 @@ def mark_by_hand(subject: str) -> ResponseReturnValue:
     return render_template("marks.html", still=still, t=t, back=back, place="matches")
 
 
+@routes.post("/matches/<int:match_id>/speed")
+def set_speed(match_id: int) -> ResponseReturnValue:
+    services.reviews.set_speed(forms.key(), str(match_id), forms.whole("slow_motion") or 0)
+    return forms.done(to=url_for(".page"))
+
+
 @routes.route("/matches/<match_id>/video", methods=["GET", "POST"])
 @scorer_only
 def video(match_id: str) -> ResponseReturnValue:

@@ -24,6 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_match(parser)
     parser.add_argument("--from", dest="from_s", type=_time, default=0.0, metavar="TIME", help="as 90, or as 1:30")
     parser.add_argument("--to", dest="to_s", type=_time, metavar="TIME", help="where to stop (default: the end)")
+    parser.add_argument(
+        "--slow-motion",
+        type=_times,
+        metavar="TIMES",
+        help="how many times slower than the play the recording runs, as 4 (default: 1, unless the camera noted it)",
+    )
     parser.add_argument("--open", action="store_true", help="then show the match in the browser, until Ctrl-C")
     parser.add_argument(
         "--explain",
@@ -41,9 +47,11 @@ def run(args: argparse.Namespace) -> None:
     from flickref.cli.text import match_text
     from flickref.exports.archive import archive_json
     from flickref.review.recording import ReviewRequest, recordings_in
+    from flickref.review.slow_motion import check_slowness
     from flickref.store import Store, StoreError
     from referee.model.log import Setup
 
+    check_slowness(args.slow_motion)
     setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
     several = len(args.videos) > 1 or args.videos[0].is_dir()
     results: list[dict[str, object]] = []
@@ -52,7 +60,9 @@ def run(args: argparse.Namespace) -> None:
         log_file.start(store.folder)
         for video, *rest in recordings_in(args.videos):
             explain_in = args.explain and args.explain / video.stem
-            request = ReviewRequest(video, setup, args.game, args.from_s, args.to_s, None, tuple(rest), explain_in)
+            request = ReviewRequest(
+                video, setup, args.game, args.from_s, args.to_s, None, tuple(rest), explain_in, args.slow_motion
+            )
             try:
                 matches = _review(store, request)
             except Refusal as refusal:
@@ -88,6 +98,12 @@ def _review(store: "Store", request: "ReviewRequest") -> "list[StoredMatch]":
     for advice in reviewed.advice:
         terminal.say(advice)
     return [store.load(match_id) for match_id in reviewed.match_ids]
+
+
+def _times(text: str) -> float:
+    if not (number := re.fullmatch(r"x?([0-9]{1,6}([.,][0-9]+)?) ?[x\u00d7]?", text.strip().lower())):
+        raise argparse.ArgumentTypeError(f"give how many times slower than the play it is, as 4, not {text!r}")
+    return float(number[1].replace(",", "."))
 
 
 def _time(text: str) -> float:

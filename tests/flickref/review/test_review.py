@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 from flickref.review.relink import files_for
+from flickref.review.slow_motion import slowness_of
 from flickref.store import Store
 from referee.model.refusal import Refusal
-from tests.flickref.matches.kit import SAMPLE, SAMPLE_SHOTS, shots_of
+from tests.flickref.matches.kit import SAMPLE, SAMPLE_SHOTS, ended, posted, shots_of
 from tools.simulator.film import Clip, Film
 from tools.simulator.players import Script
 from tools.simulator.scenery import Style
@@ -29,11 +30,11 @@ def pictures():
     return [cv2.resize(frame.colour(), SIZE_PX, interpolation=cv2.INTER_AREA) for frame in frames]
 
 
-def write(path, pictures, **tags):
+def write(path, pictures, rate=RATE, **tags):
     """A picture that is None is left out."""
     with av.open(str(path), "w", options={"movflags": "use_metadata_tags"}) as file:
         file.metadata.update(tags)
-        stream = file.add_stream("libx264", RATE, options={"preset": "ultrafast", "crf": "20", "g": "30"})
+        stream = file.add_stream("libx264", rate, options={"preset": "ultrafast", "crf": "20", "g": "30"})
         stream.height, stream.width = pictures[0].shape[:2]
         for number, picture in enumerate(pictures):
             if picture is not None:
@@ -134,18 +135,74 @@ def filmed_fast():
     return call, [film.picture(t) for t in np.arange(call.t - 0.7, call.rest_t + 0.5, 1 / 240).tolist()]
 
 
+def tagged(rate):
+    return {"com.android.capture.fps": rate}
+
+
 @pytest.mark.parametrize(
-    ("every", "repeats", "tags"),
-    [(1, 1, {}), (4, 1, {"com.android.capture.fps": "60.000000"})],
-    ids=["filmed", "stated in the file"],
+    ("every", "repeats", "tags", "options", "source"),
+    [
+        (2, 1, tagged("120.000000"), [], "as the camera noted"),
+        (1, 1, {}, ["--slow-motion", "8x"], "as you asked"),
+        (8, 5, tagged("240"), ["--slow-motion", "5"], "as you asked"),
+    ],
+    ids=["stated in the file", "by a flag", "repeated frames, and a flag over the tag"],
 )
-def test_slow_motion_has_the_same_calls(flickref, filmed_fast, tmp_path, every, repeats, tags):
+def test_slow_motion_has_the_same_calls(flickref, filmed_fast, tmp_path, every, repeats, tags, options, source):
     (call, frames), slowness = filmed_fast, 8 * repeats // every
     write(tmp_path / "slow.mp4", [frame for frame in frames[::every] for _ in range(repeats)], **tags)
 
-    answer = flickref("review", "slow.mp4", "--game", "crokinole", "--json")
+    match = json.loads(flickref("review", "slow.mp4", "--game", "crokinole", "--json", *options).out)
 
-    [shot] = shots_of(json.loads(answer.out))
+    [shot] = shots_of(match)
     assert shot["t"] / slowness == pytest.approx(0.7, abs=0.1)
     assert (shot["valid"], len(shot["discs"])) == (True, len(call.discs))
-    assert f"{slowness} times slower" in answer.err
+    assert f"{slowness} times slower than the play, {source}" in match["warnings"][0]
+
+
+@pytest.mark.parametrize("tags", [{}, *map(tagged, ("30", "60.000000", "99", "9000", "nan", "inf", "fast"))], ids=str)
+def test_only_a_high_speed_tag_changes_the_clock(filmed_fast, tmp_path, tags):
+    recording = Recording(write(tmp_path / "clip.mp4", filmed_fast[1][:3], **tags))
+    assert slowness_of(recording, None) is None
+
+
+def test_a_high_speed_file_that_plays_at_its_own_rate_keeps_its_clock(filmed_fast, tmp_path):
+    recording = Recording(write(tmp_path / "clip.mp4", filmed_fast[1][:9], rate=120, **tagged("120")))
+    assert slowness_of(recording, None) is None
+
+
+def test_the_matchs_page_reviews_it_again_at_another_speed(site, client, filmed_fast, tmp_path):
+    def warnings_after(url, **fields):
+        posted(client, url, **fields)
+        assert ended(client, site.services.reviews.reviews()[-1])["result"]["match_ids"] == ["1"]
+        return " ".join(site.services.matches.load("1").result.warnings)
+
+    video = write(tmp_path / "slow.mp4", filmed_fast[1][::2], **tagged("240"))
+    assert "8 times slower" in warnings_after("/matches/review", path=str(video))
+    assert '<option value="8" selected>' in client.get("/matches/1").text
+    assert "4 times slower than the play, as you asked" in warnings_after("/matches/1/speed", slow_motion=4)
+    assert [shot.valid for shot in site.services.matches.load("1").result.shots] == [True]
+    assert "times slower" not in warnings_after("/matches/1/speed", slow_motion=1)
+    assert client.post("/matches/1/speed", data={"slow_motion": 0}).status_code == 400
+
+
+def test_a_slowed_film_is_not_guessed_at(flickref, filmed_fast, tmp_path):
+    write(tmp_path / "slow.mp4", filmed_fast[1][::2])
+    match = json.loads(flickref("review", "slow.mp4", "--game", "crokinole", "--json").out)
+    assert not any("times slower" in warning for warning in match["warnings"])
+
+
+@pytest.mark.parametrize("times", ["0.25", "0", "400", "nan", "1/4"])
+def test_an_impossible_slow_motion_is_refused(flickref, times):
+    answer = flickref("review", str(SAMPLE), "--slow-motion", times)
+    assert answer.status == 2
+    assert "how many times slower" in answer.last_line
+
+
+def test_a_review_with_no_shot_says_what_it_saw_and_what_to_try(flickref, tmp_path):
+    film = Film(Clip(Script("nca", 0, "stays | hit_and_stay"), Style.CLUB, size_px=(400, 400)))
+    write(tmp_path / "still.mp4", [film.picture(0)] * 60)
+    match = json.loads(flickref("review", "still.mp4", "--game", "crokinole", "--json").out)
+    [warning] = match["warnings"]
+    assert warning.startswith("No shot was found. A crokinole board was seen with 1 disc on it")
+    assert "--slow-motion" in warning
