@@ -37,6 +37,7 @@ KINDS: dict[str, type] = {
     "set-pocketed": log.SetPocketed,
     "add-shot": log.AddShot,
     "delete-shot": log.DeleteShot,
+    "keep-shot": log.KeepShot,
     "take-again": log.TakeAgain,
     "set-value": log.SetValue,
     "set-colour": log.SetColour,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.corrections.checks import check, check_seated
+from referee.corrections.side_effects import pins, side_effects
 from referee.log.history import History, history
 from referee.model import log
 from referee.model.board import Game
@@ -39,7 +40,7 @@ def prepare(entries: Sequence[log.Entry], *wanted: log.Entry, undoable: bool = T
     if any(isinstance(entry, log.Names | log.Setup | log.Rejudge) for entry in wanted):
         standing = (*(entry for _, entry in past.standing), *wanted)
         check_seated(next((e for e in reversed(standing) if isinstance(e, log.Names)), log.Names(())), match)
-    return (header, *taken)
+    return _keeping_the_rest(entries, header, tuple(taken), before, match)
 
 
 def players_and_rules(entries: Sequence[log.Entry], wanted: log.Setup, names: log.Names | None = None) -> Entries:
@@ -70,6 +71,23 @@ def describe(entries: Sequence[log.Entry], action: int) -> str:
     """What an action did, in words that can follow "Undo"."""
     match, numbered = replay_and_renumber(entries)
     return description(numbered, history(entries).actions.get(action, range(0)), match)
+
+
+def _keeping_the_rest(
+    entries: Sequence[log.Entry], header: log.Action, taken: Entries, before: Match, after: Match
+) -> Entries:
+    """The action, led by entries that keep the other shots and rounds as they were shown, if that is needed."""
+    action, effects, kept = (header, *taken), side_effects(before, after, taken), dict[int, log.Entry]()
+    if any(isinstance(entry, log.Setup | log.Rejudge) for entry in taken):
+        return action  # other rules or another number of discs are meant to have the play read afresh
+    fewest = len(effects)
+    while more := [pin for pin in pins(before, effects) if pin.shot not in kept]:
+        kept |= {pin.shot: pin for pin in more}
+        pinned = (replace(header, size=len(kept) + len(taken)), *kept.values(), *taken)
+        effects = side_effects(before, replay([*entries, *pinned]), taken)
+        if len(effects) < fewest:
+            action, fewest = pinned, len(effects)
+    return action
 
 
 def _aimed(step: log.Undo | log.Redo, past: History) -> Entries:

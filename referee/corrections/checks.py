@@ -11,7 +11,9 @@ from referee.model.refusal import Refusal, need
 from referee.model.settings import Rules, player_counts
 from referee.rules import typed
 from referee.rules.carrom.stroke import COINS, COINS_EACH
+from referee.rules.crokinole.rounds import LONG_ROUND
 from referee.rules.crokinole.zones import RING_POINTS, TWENTY
+from referee.text.wording import plural
 
 MOST_DISCS = 24  # for each side; twice the most that any rule set has
 MOST_POINTS = 9999
@@ -41,7 +43,7 @@ def check(entry: log.Entry, match: Match) -> None:
             need(match.can_undo, "There is nothing to undo.")
         case log.Redo():
             need(match.can_redo, "There is nothing to redo.")
-        case log.Action():
+        case log.Action() | log.KeepShot():
             raise Refusal("Only flickref makes that kind of entry.")
         case log.Pause() | log.SwapSides():
             pass
@@ -109,8 +111,11 @@ def _check_values(entry: log.Entry, match: Match) -> None:
         case log.AddTwenty(side, count, shot):
             named = (r for r in match.rounds if shot in (r.id, *(judged.id for judged in r.shots)))
             need(0 < abs(count) <= MOST_DISCS, f"Add or remove from 1 to {MOST_DISCS} twenties.")
-            need(next(named, match.rounds[-1]).twenties[side] + count >= 0, "There is no 20 to remove.")
+            twenties, discs = next(named, match.rounds[-1]).twenties[side] + count, match.discs_each or LONG_ROUND
+            need(twenties >= 0, "There is no 20 to remove.")
+            need(count < 0 or twenties <= discs, f"A side has {plural(discs, 'disc')}, so it can't have more 20s.")
         case log.TakeAgain(shot):
+            need(not match.now.retaking, "A shot is being taken again already.")
             need(match.shots and shot == match.shots[-1].id, "Only the latest shot can be taken again.")
         case log.AddShot(t=t):
             need(t is None or 0 <= t < float("inf"), "That is not a time in the match.")
@@ -122,10 +127,15 @@ def _check_values(entry: log.Entry, match: Match) -> None:
         need(
             entry.shot is not None or not match.finished, "The match is over. Choose the round whose totals are wrong."
         )
+        counted = len(entry.coins_left) in (0, len(match.sides)) and _in_range(entry.coins_left, COINS_EACH)
+        need(counted, f"Give each side's coins left, from 0 to {COINS_EACH}.")
+        need(entry.queen in (None, *range(len(match.sides))), "There is no such side.")
+        sets = sorted(side.discs or "" for side in match.sides)
+        need(not entry.colours or sorted(entry.colours) == sets, "Give each side one of this game's colours.")
         typed.check_round(entry, match, match.rules)
     elif isinstance(entry, log.TypedResult) and match.rules:
         typed.check_result(entry, match, match.rules)
 
 
-def _in_range(numbers: Iterable[int]) -> bool:
-    return all(0 <= number <= MOST_POINTS for number in numbers)
+def _in_range(numbers: Iterable[int], most: int = MOST_POINTS) -> bool:
+    return all(0 <= number <= most for number in numbers)

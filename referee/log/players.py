@@ -6,12 +6,14 @@ its author saw, and here its numbers are turned into today's.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from referee.log.history import History
 from referee.log.seats import Seating, apart_deg
 from referee.model import log
 from referee.model.log import SeatKey
 
+T = TypeVar("T")
 Places = tuple[SeatKey, ...]
 Label = tuple[str, float | None]  # a seat's name, and its bearing if the name was placed in the picture
 OTHER_COLOUR_DEG = 360.0  # more than any angle, so that colour decides before bearing
@@ -127,7 +129,7 @@ def _moved(entry: log.Entry, seats: dict[int, int], sides: int) -> log.Entry:
     """`seats` gives each seat's new number."""
     side_of = _pair(sides, sides, lambda was, side: 0 if seats.get(was, was) % sides == side else 1)
 
-    def reordered(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    def reordered(numbers: tuple[T, ...]) -> tuple[T, ...]:
         return (
             tuple(numbers[was] for was in sorted(side_of, key=side_of.__getitem__))
             if len(numbers) == sides
@@ -140,7 +142,14 @@ def _moved(entry: log.Entry, seats: dict[int, int], sides: int) -> log.Entry:
         case log.AddTwenty(side=side) | log.SetWhite(side=side):
             return replace(entry, side=side_of.get(side, side))
         case log.TypedRound():
-            return replace(entry, totals=reordered(entry.totals), twenties=reordered(entry.twenties))
+            return replace(
+                entry,
+                totals=reordered(entry.totals),
+                twenties=reordered(entry.twenties),
+                coins_left=reordered(entry.coins_left),
+                queen=None if entry.queen is None else side_of.get(entry.queen, entry.queen),
+                colours=reordered(entry.colours),
+            )
         case log.TypedResult():
             return replace(entry, score=reordered(entry.score), twenties=reordered(entry.twenties))
     return entry

@@ -141,6 +141,8 @@ def _correct_play(timeline: Timeline, play: Play, id_: int, entry: log.Entry) ->
             _add_shot(timeline, id_, entry, play if entry.shot is None else timeline.previous(play))
         case log.DeleteShot():
             remove_play(timeline, play)
+        case log.KeepShot(ends_round=ends_round):
+            play.kept, play.ends_round = True, play.ends_round if ends_round is None else ends_round
         case log.TakeAgain():
             play.taken_again = True
             play.settled[:0] = [play.shot.after] if play.shot else []
@@ -183,6 +185,8 @@ def _add_shot(timeline: Timeline, id_: int, added: log.AddShot, previous: Play) 
     if added.shot is not None:
         following = next(p for p in timeline.plays if p.id == added.shot)
         play.board, play.calibration, play.view = following.board, following.calibration, following.view
+        if previous.ends_round is False:
+            play.ends_round = False
     timeline.plays.insert(0 if previous is timeline.opening else timeline.plays.index(previous) + 1, play)
     return play
 

@@ -59,6 +59,7 @@ class Play:
     twenties: list[tuple[int, log.AddTwenty]] = field(default_factory=list)
     typed: tuple[int, log.TypedRound] | None = None
     ends_round: bool | None = None  # None leaves it to the referee
+    kept: bool = False  # it was shown as a shot when a person acted, and stays one
     ends_match: bool = False
     round_confirmed: bool = False
     deleted: list["Play"] = field(default_factory=list, repr=False)  # shots that followed it, and are void
@@ -78,7 +79,7 @@ class Play:
     @property
     def spoken_of(self) -> bool:
         """A person has treated it as a shot, or its round as a round, so the referee must not leave it out."""
-        named = self.called or self.seat is not None or self.white is not None or self.typed is not None
+        named = self.called or self.kept or any(said is not None for said in (self.seat, self.white, self.typed))
         counted = any(entry.shot is not None for _, entry in self.twenties)
         return named or counted or bool(self.deleted) or self.round_confirmed or self.ends_round is not None
 

@@ -111,6 +111,17 @@ class DeleteShot:
 
 
 @dataclass(frozen=True)
+class KeepShot:
+    """The shot stays as it was shown when a person acted: it is a shot, and its round ends or goes on after it.
+
+    Nobody enters this. `actions.prepare` adds it to an action that would otherwise have the play read another way.
+    """
+
+    shot: int
+    ends_round: bool | None = None  # None leaves that to the referee
+
+
+@dataclass(frozen=True)
 class TakeAgain:
     """The shot is void: the discs go back, and the same player shoots again."""
 
@@ -206,6 +217,9 @@ class TypedRound:
     totals: tuple[int, ...]
     twenties: tuple[int, ...] = ()
     shot: int | None = None
+    coins_left: tuple[int, ...] = ()  # in carrom, if they were counted
+    queen: int | None = None  # the side that covered her
+    colours: tuple[Colour, ...] = ()  # each side's set, where a photo told and no camera watches
 
 
 class Ending(StrEnum):
@@ -270,6 +284,7 @@ Correction = (
     | SetPocketed
     | AddShot
     | DeleteShot
+    | KeepShot
     | TakeAgain
     | SetValue
     | SetColour

@@ -91,6 +91,7 @@ class Round:
     doubts: tuple[str, ...] = ()  # `ConfirmRound` clears them
     hammer: int | None = None  # the side with the last shot
     white: int | None = None  # the side that played white
+    colours: tuple[Colour | None, ...] = ()  # the set that each side played
     queen: int | None = None  # the side that covered her
     coins_left: tuple[int, ...] = ()
     confirmed: bool = False  # a person has agreed with it, or typed its totals
@@ -103,7 +104,7 @@ class Side:
     id: int
     name: str  # its players' names, or else its colour's
     colour: str  # "#rrggbb"
-    discs: Colour | None = None  # the set that it plays now
+    discs: Colour | None = None  # the set that it played in the latest round, or will in the first
 
 
 @dataclass(frozen=True)
@@ -130,11 +131,13 @@ class Now:
     seat: int | None = None  # whose turn; None before the first shot and after the last
     side: int | None = None
     discs: tuple[Piece, ...] = ()
+    colours: tuple[Colour | None, ...] = ()  # each side's set in the round in play, or about to start
     left: tuple[int, ...] = ()  # discs still to shoot, or own coins still to pocket
     twenties: tuple[int, ...] = ()
     hammer: int | None = None
     deadline_t: float | None = None  # when the shot clock runs out
     paused: bool = False
+    retaking: bool = False  # the latest shot was voided, and its player has yet to take it again
     waiting: bool = False  # the last ruling has not been carried out yet
     todo: str = ""  # what to do before or with the next shot
     marks: tuple[Mark, ...] = ()

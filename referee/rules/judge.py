@@ -10,6 +10,7 @@ from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, Disc
 from referee.model.doubt import Doubt, DoubtKind
+from referee.model.log import TypedRound
 from referee.model.match import JudgedShot, Now, Piece, Round
 from referee.model.observed import Shot
 from referee.model.settings import Offence, Opener, Rules
@@ -48,6 +49,7 @@ class Judge(ABC, Generic[R]):
         self.opener: int | None = 0  # of the next round, or of the one in play
         self.ended = False  # by a person
         self.discs_each: int | None = None
+        self.told_colours: tuple[Colour, ...] = ()
         # The round in play.
         self.plays: list[Play] = []
         self.shots: list[JudgedShot] = []
@@ -75,9 +77,13 @@ class Judge(ABC, Generic[R]):
     @abstractmethod
     def colour(self, side: int) -> Colour | None: ...
 
-    def next_colour(self, side: int) -> Colour | None:
-        """The set that a side plays now, which between carrom boards is that of the next one."""
-        return self.colour(side)
+    def colours(self) -> tuple[Colour | None, ...]:
+        """Each side's set in the round in play, or else in the one about to start."""
+        return self.told_colours or tuple(map(self.colour, self.sides))
+
+    def take_colours(self, colours: tuple[Colour, ...]) -> None:
+        """A person has said which set each side played in a round that no camera saw."""
+        self.told_colours = colours
 
     def idle(self, play: Play, shot: Shot) -> bool:
         """Whether what the players did shows that a flick was no part of the play."""
@@ -106,6 +112,7 @@ class Judge(ABC, Generic[R]):
                 round=rounds_finished + 1,
                 seat=seat,
                 side=None if seat is None else self.seating.side(seat),
+                colours=self.colours(),
                 deadline_t=self.previous.ready_t + self.rules.clock_s if timed else None,
                 paused=self.timeline.paused,
             )
@@ -181,7 +188,7 @@ class Judge(ABC, Generic[R]):
         round_ = Round(self.plays[0].id, tuple(self.shots), self.zeros, self.zeros, self.zeros, finished)
         if self.shots:
             round_ = self.tally(replace(round_, partial=self.partial))
-        round_ = self._counted_by_hand(round_)
+        round_ = self._counted_by_hand(replace(round_, colours=self.colours()))
         if any(play.round_confirmed or play.typed for play in self.plays):
             round_ = replace(round_, partial=False, doubts=(), confirmed=True, typed=any(p.typed for p in self.plays))
         if finished:
@@ -203,8 +210,22 @@ class Judge(ABC, Generic[R]):
                 count = max(change.count, -twenties[change.side])
                 twenties[change.side] += count
                 totals[change.side] += TWENTY * count * (id_ > typed_id)
+        if typed:
+            round_ = self._as_typed(round_, typed)
         shots = tuple(map(_with_twenties_by_hand, round_.shots, self.plays))
         return replace(round_, shots=shots, totals=tuple(max(0, t) for t in totals), twenties=tuple(twenties))
+
+    def _as_typed(self, round_: Round, typed: TypedRound) -> Round:
+        """The round with what a person entered beside its totals: the coins left, the queen, and the colours."""
+        if len(typed.coins_left) == len(self.sides):
+            round_ = replace(round_, coins_left=typed.coins_left, queen=None)
+        if typed.queen in self.sides:
+            round_ = replace(round_, queen=typed.queen)
+        if len(typed.colours) == len(self.sides) and self.timeline.board is None:
+            self.take_colours(typed.colours)
+            white = typed.colours.index(Colour.WHITE) if Colour.WHITE in typed.colours else None
+            round_ = replace(round_, colours=typed.colours, white=white)
+        return round_
 
     def for_each_side(self, numbers: Sequence[int]) -> tuple[int, ...]:
         return (*numbers, *self.zeros)[: len(self.sides)]

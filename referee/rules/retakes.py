@@ -14,8 +14,10 @@ BY_EYE_MM = TAP_MM / 2  # how near to its mark a disc must be put
 def with_retake(now: Now, latest: Play) -> Now:
     """`latest` is the last play that stands."""
     void = next((play for play in reversed(latest.deleted) if play.taken_again), None)
-    if void is None or void.shot is None:
+    if void is None:
         return now
+    if void.shot is None:
+        return replace(now, retaking=True)
     was = void.shot.before
     lying = [d for d in latest.settled[-1] if d.colour is not Colour.STRIKER]
     radius_mm = (void.board or CrokinoleBoard()).disc_radius_mm
@@ -36,4 +38,4 @@ def with_retake(now: Now, latest: Play) -> Now:
     ]
     pieces = "pieces" if isinstance(void.board, CarromBoard) else "discs"
     todo = f"Put the {pieces} back as marked, and take the shot again." if marks else "Take the shot again."
-    return replace(now, waiting=bool(marks), todo=todo, marks=tuple(marks))
+    return replace(now, retaking=True, waiting=bool(marks), todo=todo, marks=tuple(marks))

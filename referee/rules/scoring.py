@@ -48,8 +48,7 @@ def judge_match(timeline: Timeline, seatings: Seatings) -> tuple[Match, Sifting]
     now = judge.now(len(rounds) - bool(judge.shots))
     if finished:
         now = Now(len(rounds), discs=now.discs, left=judge.zeros, paused=now.paused, dues=now.dues)
-    colour = judge.colour if finished else judge.next_colour
-    sides, seats = lineup(timeline, judge.seating, [colour(side) for side in judge.sides], rounds)
+    sides, seats = lineup(timeline, judge.seating, rounds[-1].colours if rounds else judge.colours(), rounds)
     ending = timeline.result.ending if timeline.result else Ending.PLAYED
     won = finished and score.count(max(score)) == 1 and ending is not Ending.ABANDONED and not practice
     until_t = next((play.t for play in timeline.plays if play.id == next_match_at), inf)

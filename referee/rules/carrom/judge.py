@@ -67,10 +67,16 @@ class CarromJudge(Judge[CarromRules]):
     def award(self, totals: tuple[int, ...]) -> tuple[int, ...]:
         return totals
 
-    def next_colour(self, side: int) -> Colour | None:
-        if self.shots or self.opener is None or self.colour(side) is None:
-            return self.colour(side)
-        return COINS[side != self.seating.side(self.opener if self.turn is None else self.turn)]
+    def colours(self) -> tuple[Colour | None, ...]:
+        if self.shots or self.opener is None or self.colour(0) is None:
+            return super().colours()
+        breaker = self.seating.side(self.opener if self.turn is None else self.turn)
+        return tuple(COINS[side != breaker] for side in self.sides)
+
+    def take_colours(self, colours: tuple[Colour, ...]) -> None:
+        """Whoever played white broke, and the next break follows from that."""
+        if self.opener is not None and colours[self.seating.side(self.opener)] is not Colour.WHITE:
+            self.opener = self.seating.after(self.opener)
 
     def idle(self, play: Play, shot: Shot) -> bool:
         """Players warm up, pocket what is left of a won board, and slide the striker to whoever's turn it still is."""
@@ -113,7 +119,8 @@ class CarromJudge(Judge[CarromRules]):
         self.board = play.board if isinstance(play.board, CarromBoard) else self.board
         seen = self.amendments.through(play.shot) if play.shot else None
         before = pieces_only(seen.before) if seen else self.discs
-        self.ledger = self.ledger.agreeing_with(counts(before), shot.side, self.shots[-1].side if self.shots else None)
+        last_side = self.shots[-1].side if self.shots else None
+        self.ledger = self.ledger.agreeing_with(counts(before), shot.side, last_side)
         later = [self.amendments.lying(pieces_only(board)) for board in play.later_boards]
         if seen:
             reading = self._read(seen, shot.seat, later[-1] if later else None)
@@ -121,20 +128,19 @@ class CarromJudge(Judge[CarromRules]):
             reading = StrokeReading(Stroke(play.added.pocketed if play.added else ()))
         reading, said = as_called(reading, play)
         call, doubts = self._call(play, shot, reading, later)
-        outcome, was = call.outcome, self.ledger
-        self.ledger, self.turn, self.vortex = call.ledger, call.turn, outcome.vortex
-        stop_mm = next((d.at_mm for d in (seen.after if seen else ()) if d.colour is Colour.STRIKER), None)
-        self.striker_mm[shot.side] = stop_mm if outcome.valid else None
-        if outcome.totals and self.result is None:
-            self.result = outcome.totals[::-1] if shot.side else outcome.totals
-        over = self._over(play, later)
-        if not over and not play.excused:
-            self.result = None
-        jumped = tuple(colour for colour in call.jumped if colour is not Colour.STRIKER)
-        self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
-        order = Instruction() if outcome.totals else instructions.put_back(call.back + fine, jumped, self.board)
+        was, earlier_result = self.ledger, self.result
+        over, order = self._carry_out(play, shot.side, call, later)
         discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
         self.discs = self.amendments.edit(play, discs)
+        if play.edits and counts(self.discs) != counts(discs):
+            # A coin that a person adds lay there all along, and one that they remove never did.
+            left = was.left + counts(self.discs) - counts(discs)
+            self.ledger, self.result = was.agreeing_with(left, shot.side, last_side), earlier_result
+            call = self._ruled(shot, call.stroke, call.jumped)
+            over, order = self._carry_out(play, shot.side, call, later)
+        outcome = call.outcome
+        stop_mm = next((d.at_mm for d in (seen.after if seen else ()) if d.colour is Colour.STRIKER), None)
+        self.striker_mm[shot.side] = stop_mm if outcome.valid else None
         self.newly_owed = call.ledger.owed[shot.side] > was.owed[shot.side]
         if self.newly_owed:
             order += OWED
@@ -229,11 +235,7 @@ class CarromJudge(Judge[CarromRules]):
         """Rule on the stroke. Where a foul is a matter of millimetres, what the players did next decides."""
 
         def ruled(offences: tuple[Offence, ...], read: StrokeReading = reading) -> StrokeCall:
-            stroke = read.stroke.with_fouls(offences)
-            outcome = RULE[self.rules.style](self.ledger.position(shot.side, self.score), stroke, self.rules)
-            ledger, back = self.ledger.after(shot.side, stroke, outcome, self.rules)
-            turn = shot.seat if outcome.again else self.seating.after(shot.seat)
-            return StrokeCall(stroke, outcome, ledger, back, turn, read.jumped)
+            return self._ruled(shot, read.stroke.with_fouls(offences), read.jumped)
 
         def followed(call: StrokeCall) -> bool:
             return (
@@ -261,6 +263,25 @@ class CarromJudge(Judge[CarromRules]):
             self.starts_ignored += Offence.BAD_START in offences
             return lenient, (*reading.doubts, wording.PLAYED_ON)
         return call, reading.doubts
+
+    def _ruled(self, shot: JudgedShot, stroke: Stroke, jumped: tuple[Colour, ...]) -> StrokeCall:
+        outcome = RULE[self.rules.style](self.ledger.position(shot.side, self.score), stroke, self.rules)
+        ledger, back = self.ledger.after(shot.side, stroke, outcome, self.rules)
+        turn = shot.seat if outcome.again else self.seating.after(shot.seat)
+        return StrokeCall(stroke, outcome, ledger, back, turn, jumped)
+
+    def _carry_out(self, play: Play, side: int, call: StrokeCall, later: list[Discs]) -> tuple[bool, Instruction]:
+        """Enter a call in the ledger and pass the turn. Gives whether the board is over, and what must be put back."""
+        outcome = call.outcome
+        self.ledger, self.turn, self.vortex = call.ledger, call.turn, outcome.vortex
+        if outcome.totals and self.result is None:
+            self.result = outcome.totals[::-1] if side else outcome.totals
+        over = self._over(play, later)
+        if not over and not play.excused:
+            self.result = None
+        jumped = tuple(colour for colour in call.jumped if colour is not Colour.STRIKER)
+        self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
+        return over, Instruction() if outcome.totals else instructions.put_back(call.back + fine, jumped, self.board)
 
     def _over(self, play: Play, later: list[Discs]) -> bool:
         if play.ends_round is not None:

@@ -70,7 +70,7 @@ def _with_doubtful_places(call: ShotCall, reading: ShotReading, later: Sequence[
     if not call.valid and holed_by_rebound(shot):
         doubts.append("A disc came back from the ditch and made a 20. The rules are unclear on this after a miss.")
     unseen = {e.disc for e in shot.exits if e.way is Way.HOLE and e.certainty is Certainty.POSSIBLE}
-    if call.valid and unseen.intersection(holed(shot)):
+    if (call.valid or ruling.twenties) and unseen.intersection(holed(shot)):
         doubts.append(wording.MAYBE_NO_TWENTY)
         found = counts(later[-1]) - counts(ruling.stay) if later else ()
         ruling = replace(ruling, twenties=tuple(colour for colour in ruling.twenties if colour not in found))

@@ -109,6 +109,8 @@ def carry_out(reading: ShotReading, valid: bool) -> Ruling:
     counted = holed(shot)
     if not valid:
         counted = [id_ for id_ in holed_by_rebound(shot) if rules.rebound_twenty and id_ in reading.opposing]
+        if not rules.struck_discs_out:  # only the disc that was shot is lost, so the shooter's earlier ones score
+            counted += [id_ for id_ in holed(shot) if id_ != shot.disc.id and id_ not in reading.opposing]
         back = tuple(disc for disc in back if disc.id not in counted)
     return Ruling(standing, off, back, tuple(colours[id_] for id_ in counted if id_ in colours))
 

@@ -124,7 +124,7 @@ def test_the_carrom_call_says_what_follows_and_why_the_board_is_worth_its_points
     play.strike(0, *[WHITE] * 9)
     match = play.match
     assert match.rounds[0].summary == "Player 1 wins the board: 4 points, for 4 black coins left."
-    assert [side.discs for side in match.sides] == [BLACK, WHITE]
+    assert ([side.discs for side in match.sides], match.now.colours) == ([WHITE, BLACK], (BLACK, WHITE))
 
 
 def test_statistics_with_nothing_behind_them_are_left_out():
