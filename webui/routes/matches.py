@@ -110,8 +110,8 @@ def page(match_id: str) -> ResponseReturnValue:
 def _speeds(log: Sequence[Entry]) -> Json:
     """The choices for the recording's speed, and the nearest to that at which it was read."""
     read_at = next((round(entry.times) for entry in log if isinstance(entry, Slowness)), 1)
-    slowed = [(times, f"Slow motion, {times} times slower") for times in sorted({*USUAL_SLOWNESS, read_at} - {1})]
-    return {"speeds": [(1, "As it was played"), *slowed], "slowness": read_at}
+    slowed = [(times, f"{times} times slower") for times in sorted({*USUAL_SLOWNESS, read_at} - {1})]
+    return {"speeds": [(1, "Normal"), *slowed], "slowness": read_at}
 
 
 def _passes_filters(shot: JudgedShot) -> bool:
