@@ -36,6 +36,7 @@ class Services:
     def close(self) -> None:
         """Stop the work in the background. Reviews go on at the next start."""
         self._jobs.close()
+        self.photos.close()
 
     def undo(self, key: str, receipt_id: str) -> Receipt:
         return self._undo.reverse(key, receipt_id, redo=False)

@@ -1,7 +1,8 @@
 """Uploaded photos: their readings, and people's fixes to them. The latest few are held in memory."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import hypot
@@ -24,10 +25,12 @@ from vision.detection.photo import PhotoReading, read_board, read_photo
 from vision.sources.photo import decode_photo
 
 MOST_S = 60.0
-HELD_PHOTOS = 32  # a round's end on every board of a large event
+HELD_PHOTOS = 48  # a round's end on every board of a large event
 KEPT_SIDE_PX = 2000  # enough to enlarge a line call, in about half a megabyte
 KEPT_QUALITY = 88
 MOST_FIXES = 200
+MOST_WAITING, MOST_WAITING_BYTES = 16, 256 * 2**20
+UNREADABLE = "That photo could not be read. Try another, or a smaller one."
 
 
 class Busy(Refusal):
@@ -74,33 +77,70 @@ class Photo:
 
 
 class PhotoService:
+    """Reads photos in turn, in the background, so that they take neither the boards' cores nor the server's threads."""
+
     def __init__(self) -> None:
-        self._photos: dict[str, Photo] = {}
-        self._turn = Lock()  # one at a time, so that photos take neither the boards' cores nor the server's threads
+        self._photos: dict[str, Future[Photo | str]] = {}  # the oldest first; a string says why it was refused
+        self._waiting_bytes: dict[str, int] = {}  # the size of each file that has not been read yet
+        self._reader = ThreadPoolExecutor(1, "photos")
+        self._lock, self._marking = Lock(), Lock()
 
     def read(self, file: bytes) -> str:
-        """Gives the token by which to find the photo."""
+        """Puts the photo in the queue, and gives the token by which to find it."""
         token = secrets.token_hex(12)
-        self._hold(token, partial(_read, file))
+        with self._lock:
+            waiting = self._waiting_bytes
+            if len(waiting) >= MOST_WAITING or sum(waiting.values()) + len(file) > MOST_WAITING_BYTES:
+                raise Busy("Many photos are waiting to be scored. Try again in a few seconds.")
+            waiting[token] = len(file)
+            self._hold(token, self._reader.submit(self._read_in_turn, token, file))
         return token
 
+    def ahead_of(self, token: str) -> int | None:
+        """How many photos will be read before this one. None if it is not waiting, nor being read."""
+        with self._lock:
+            waiting = list(self._waiting_bytes)
+        return waiting.index(token) if token in waiting else None
+
     def read_again(self, token: str, game: Game, points_px: Sequence[Point]) -> None:
+        """Reads it at once, on a board that was marked by hand."""
         photo = self.find(token)
-        self._hold(token, partial(_read_by_hand, photo.jpeg, photo.size_px, game, points_px))
+        if not self._marking.acquire(blocking=False):
+            raise Busy("Another marked photo is being scored. Try again in a few seconds.")
+        try:
+            read = partial(_read_by_hand, photo.jpeg, photo.size_px, game, points_px)
+            answer: Future[Photo | str] = Future()
+            answer.set_result(call_in_subprocess(read, MOST_S, UNREADABLE))
+        finally:
+            self._marking.release()
+        with self._lock:
+            self._hold(token, answer)
 
     def find(self, token: str) -> Photo:
-        if photo := self._photos.get(token):
-            return photo
-        raise Refusal("flickref no longer has that photo. Take it again.")
+        """Refuses with the reason if the photo could not be read."""
+        if self.ahead_of(token) is not None:
+            raise Busy("That photo is still being scored. Try again in a few seconds.")
+        answer = self._photos.get(token)
+        photo = answer.result() if answer else "flickref no longer has that photo. Take it again."
+        if isinstance(photo, str):
+            raise Refusal(photo)
+        return photo
 
-    def _hold(self, token: str, read: Callable[[], Photo]) -> None:
-        if not self._turn.acquire(blocking=False):
-            raise Busy("Another photo is being scored. Try again in a few seconds.")
+    def close(self) -> None:
+        """Drops the photos that are waiting."""
+        self._reader.shutdown(wait=False, cancel_futures=True)
+
+    def _hold(self, token: str, answer: Future[Photo | str]) -> None:
+        self._photos = dict([*self._photos.items(), (token, answer)][-HELD_PHOTOS:])
+
+    def _read_in_turn(self, token: str, file: bytes) -> Photo | str:
         try:
-            photo = call_in_subprocess(read, MOST_S, "That photo could not be read. Try another, or a smaller one.")
-            self._photos = dict([*self._photos.items(), (token, photo)][-HELD_PHOTOS:])
+            return call_in_subprocess(partial(_read, file), MOST_S, UNREADABLE)
+        except Refusal as refusal:
+            return str(refusal)  # its traceback would keep the whole file in memory
         finally:
-            self._turn.release()
+            with self._lock:
+                del self._waiting_bytes[token]
 
 
 def _read(file: bytes) -> Photo:

@@ -95,9 +95,10 @@ def test_a_carrom_board_is_scored_from_the_coins_left_and_the_queen(site, phone)
 def test_a_lone_photo_is_scored_fixed_and_given_its_20s(site, phone, photo):
     phone.goto(f"{site.url}/photo")
     phone.get_by_label("Take or choose").set_input_files({**photo, "buffer": b"no picture"})
-    expect(phone.locator(".toast")).to_contain_text("That file")
-    phone.get_by_label("Take or choose").set_input_files(photo)
-    phone.wait_for_url("**/photo/*", timeout=PHOTO_MS)
+    expect(phone.get_by_role("alert")).to_contain_text("That file", timeout=PHOTO_MS)
+    phone.get_by_label("Take another").set_input_files(photo)
+    expect(phone.get_by_role("progressbar", name="Scoring the photo")).to_be_visible()
+    expect(phone.locator("#reading")).to_be_visible(timeout=PHOTO_MS)
     held = site.services.photos.find(phone.url.rpartition("/")[2])
     while held.match.now.discs:
         expect(phone.locator(".reading .disc")).to_have_count(len(held.match.now.discs))

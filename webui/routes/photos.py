@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from referee.model.refusal import Refusal
 from webui import forms
 from webui.access import anyone
 from webui.context import services
@@ -35,10 +36,15 @@ def upload() -> ResponseReturnValue:
 @routes.route("/<token>", methods=["GET", "POST"])
 @anyone
 def reading(token: str) -> ResponseReturnValue:
-    photo = services.photos.find(token)
     if request.method == "POST":
-        photo.fix(forms.key(), services.views.correction(parsed(forms.text("entry"))))
+        services.photos.find(token).fix(forms.key(), services.views.correction(parsed(forms.text("entry"))))
         return forms.done()
+    if (ahead := services.photos.ahead_of(token)) is not None:
+        return render_template("games/photo.html", photo=None, purpose=_purpose(), working=True, ahead=ahead)
+    try:
+        photo = services.photos.find(token)
+    except Refusal as refusal:
+        return render_template("games/photo.html", photo=None, purpose=_purpose(), problem=str(refusal)), 400
     given = {"match": photo.match, "fix_url": f"{request.path}?fix"}
     if photo.match.game and (sheet := disc_sheet(photo.match.now.discs, None, given)):
         return sheet
