@@ -25,6 +25,10 @@ LOCK = ROOT / ".install-lock"
 OLDEST_PYTHON = (3, 11)
 OLDEST_MACOS = {"arm64": 14, "x86_64": 12}  # for which PyAV and OpenCV have wheels
 LONGEST_INSTALL_S = 3600
+# What must load for the install to count as sound. Only a dashboard runs long enough to be worth loading it all for.
+QUICK_CHECK = "import av, cv2, PIL.Image"
+FULL_CHECK = "import flickref.dashboard, cryptography.x509, scipy.optimize"
+CHECKS = {"watch": FULL_CHECK, "demo": FULL_CHECK}
 
 
 def main() -> int:
@@ -34,13 +38,13 @@ def main() -> int:
     arguments = sys.argv[1:] or ["watch"]
     testing = arguments[0] == "test"
     try:
-        install(".[dev]" if testing else ".")
+        install(".[dev]" if testing else ".", CHECKS.get(arguments[0], QUICK_CHECK))
     except KeyboardInterrupt:
         sys.exit("Stopped. Start flickref again to finish installing.")
     if testing:
         os.chdir(ROOT)
         return become([str(PYTHON), "-m", "pytest", *arguments[1:]])
-    return become([str(PYTHON), "-P", "-m", "flickref", *arguments])
+    return become([*python_running("from flickref.cli import main; sys.exit(main())"), *arguments])
 
 
 def what_to_get() -> str:
@@ -60,29 +64,66 @@ def what_to_get() -> str:
     return ""
 
 
-def install(target: str) -> None:
-    """Does nothing once it has succeeded, until the dependencies change or the folder moves."""
+def install(target: str, check: str) -> None:
+    """Installs the libraries, unless that is done and the Python statement `check` runs with them.
+
+    It is done again when the dependencies change or the folder moves.
+    """
     mark = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT) + target.encode()).hexdigest()
     done = VENV / f"installed-{mark[:12]}"
-    if done.exists() and PYTHON.exists():
+
+    def works(quietly: bool = True) -> bool:
+        return succeeds(*python_running(check), quietly=quietly)
+
+    if done.exists() and works():
         return
-    say("flickref is installing what it needs, from the internet. This takes a few minutes, once.")
+    if done.exists():
+        say("flickref's libraries are damaged, so it is fetching them again, from the internet.")
+    else:
+        say("flickref is installing what it needs, from the internet. This takes a few minutes, once.")
     with closing(lock_folder()):
-        if done.exists() and PYTHON.exists():
+        if done.exists() and works():  # another start has done it meanwhile
             return
-        say(f"1 of 2: making a place for it, in {VENV}")
-        usable = PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")
-        if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
-            sys.exit("Python could not make an environment. On Debian or Ubuntu, run: sudo apt install python3-venv")
-        say("2 of 2: fetching the libraries")
-        options = ["--disable-pip-version-check", "--only-binary", ":all:", *([] if sys.stderr.isatty() else ["-q"])]
-        if not succeeds(PYTHON, "-m", "pip", "install", *options, "--editable", target):
-            sys.exit(
-                "The libraries could not be installed; the reason is above. The first start needs the internet. If "
-                "that works, they may not be ready for this Python: install Python 3.13 instead, delete the folder "
-                f"{VENV}, and start flickref again."
-            )
+        damaged = done.exists()
+        fetch_libraries(target, afresh=damaged)
+        if not damaged and not works():  # pip passes over a library that is damaged
+            fetch_libraries(target, afresh=True)
         done.touch()
+        if not works(quietly=False):
+            sys.exit(
+                "The libraries are installed, but don't load; the reason is above. On Windows, install Microsoft's "
+                f"Visual C++ Redistributable. Otherwise delete the folder {VENV}, and start flickref again."
+            )
+
+
+def fetch_libraries(target: str, afresh: bool) -> None:
+    """With `afresh`, those that are there already are replaced, once their successors have been downloaded."""
+    say(f"1 of 2: making a place for it, in {VENV}")
+    usable = succeeds(PYTHON, "-m", "pip", "--version", quietly=True)
+    if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
+        sys.exit("Python could not make an environment. On Debian or Ubuntu, run: sudo apt install python3-venv")
+    say("2 of 2: fetching the libraries")
+    options = ["--disable-pip-version-check", "--only-binary", ":all:", *([] if sys.stderr.isatty() else ["-q"])]
+    if afresh:
+        options.append("--force-reinstall")
+    if not succeeds(PYTHON, "-m", "pip", "install", *options, "--editable", target):
+        sys.exit(
+            "The libraries could not be installed; the reason is above. This needs the internet. If that works, "
+            f"they may not be ready for this Python: install Python 3.13 instead, delete the folder {VENV}, and "
+            "start flickref again."
+        )
+    # Python 3.11 reads a .pth file in the system's code page, and may not start at all if it can't.
+    if not str(ROOT).isascii():
+        for pointer in VENV.glob("**/site-packages/*flickref*.pth"):
+            pointer.unlink()
+
+
+def python_running(statement: str) -> "list[str]":
+    """The command that runs a statement in .venv, with this folder on the path.
+
+    The editable install's .pth file would put it there too, but Python skips one that macOS has marked as hidden.
+    """
+    return [str(PYTHON), "-P", "-c", f"import sys; sys.path.insert(0, {str(ROOT)!a}); {statement}"]
 
 
 def lock_folder() -> sqlite3.Connection:
@@ -99,8 +140,12 @@ def say(words: str) -> None:
     print(words, file=sys.stderr)  # standard output stays clean for the command's own JSON
 
 
-def succeeds(*command: object) -> bool:
-    return subprocess.call([str(part) for part in command], cwd=ROOT, stdout=sys.stderr) == 0
+def succeeds(*command: object, quietly: bool = False) -> bool:
+    output = subprocess.DEVNULL if quietly else sys.stderr
+    try:
+        return subprocess.call([str(part) for part in command], cwd=ROOT, stdout=output, stderr=output) == 0
+    except OSError:  # there is no .venv yet, or the Python that it was made from has gone
+        return False
 
 
 def become(command: "list[str]") -> int:

@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
+import venv
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -35,6 +37,51 @@ def test_a_system_without_wheels_is_told_what_to_get(monkeypatch, system, build,
     monkeypatch.setattr("platform.machine", lambda: machine)
     monkeypatch.setattr("platform.mac_ver", lambda: (macos, "", ""))
     assert words in run.what_to_get() if words else not run.what_to_get()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """A project in a path with an accent, and a pip that only writes its one library. Gives pip's commands."""
+    root, real, commands = tmp_path / "Ádám's games", run.succeeds, []
+    root.mkdir()
+    (root / "pyproject.toml").touch()
+    (root / "product.py").write_text("import library")
+    venv.create(root / ".venv", symlinks=os.name == "posix")
+    packages = next(root.glob(".venv/**/site-packages"))
+
+    def succeeds(*command, quietly=False):
+        if "pip" not in command:
+            return real(*command, quietly=quietly)
+        if "install" in command:
+            commands.append(command)
+            if "--force-reinstall" in command or not (packages / "library.py").exists():
+                (packages / "library.py").write_text("")
+            (packages / "_flickref.pth").write_text(str(root), "utf-8")
+        return True
+
+    python = root / run.PYTHON.relative_to(run.ROOT)
+    for name, value in {
+        "ROOT": root,
+        "VENV": root / ".venv",
+        "PYTHON": python,
+        "LOCK": root / "lock",
+        "succeeds": succeeds,
+    }.items():
+        monkeypatch.setattr(run, name, value)
+    return SimpleNamespace(packages=packages, pip_commands=commands)
+
+
+def test_it_runs_without_a_pth_file_and_installs_only_once(folder):
+    run.install(".", "import product")
+    run.install(".", "import product")
+    assert (len(folder.pip_commands), list(folder.packages.glob("*.pth"))) == (1, [])
+
+
+def test_a_damaged_install_is_repaired(folder):
+    run.install(".", "import product")
+    (folder.packages / "library.py").write_text("cut short (")
+    run.install(".", "import product")
+    assert (folder.packages / "library.py").read_text() == ""
 
 
 def launch(tmp_path, launcher, python):
