@@ -21,6 +21,7 @@ from flickref.live.recorder import MatchDefaults
 from flickref.matches.photos import Busy
 from flickref.services import Services
 from flickref.store import NoSuchMatch, Store, StoreError
+from vision.sources.cameras import listing_trouble
 from webui.access import Access
 from webui.app import create_app
 from webui.camera_server import CameraServer
@@ -77,7 +78,7 @@ def serve(
             server.cameras.resume()
         terminal.say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
         if sources == [] and not manager.cameras():
-            terminal.say("No webcam is connected. Plug one in, or use a phone as the camera.")
+            terminal.say(listing_trouble() or "No webcam is connected. Plug one in, or use a phone as the camera.")
         if lan:
             terminal.say(_let_phones_in(server))
         if page:  # some browsers don't return until they are closed

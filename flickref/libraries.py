@@ -9,7 +9,6 @@ LIBRARY_SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",  # our matrices are tiny, and idle threads spin on cores that decoding needs
     "OPENCV_FOR_THREADS_NUM": "1",  # likewise
     "OPENCV_LOG_LEVEL": "ERROR",  # or each new try at a lost camera prints warnings
-    "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",  # with them, Windows takes 20 s or more to open many webcams
     "OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT": "3",  # Linux would wait 10 s for each picture from a hung camera
 }
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's names and numbers

@@ -16,7 +16,7 @@ from flickref.store import Store, StoredMatch
 from flickref.store.summaries import DEMO
 from referee.model.board import Game
 from vision.sources.address import Kind, kind_of, shown, stream_url
-from vision.sources.cameras import camera_named, list_cameras
+from vision.sources.cameras import camera_named, list_cameras, listing_trouble
 from vision.sources.recording import Recording
 from webui.requests import Refused
 
@@ -155,6 +155,10 @@ class BoardManager:
             for address, name in self._known().items()
             for probe in [self._probes.get(address, CameraProbe())]
         ]
+
+    def webcam_trouble(self) -> str | None:
+        """Why this computer can list no webcam, if that is so."""
+        return listing_trouble()
 
     def thumbnail(self, key: str) -> bytes | None:
         return self._probes.get(self._address(key), CameraProbe()).jpeg

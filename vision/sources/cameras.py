@@ -4,16 +4,21 @@ import os
 import sys
 import zlib
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import cv2
-from cv2_enumerate_cameras import enumerate_cameras
 
 from referee.model.refusal import Refusal
 
-# The best first. Virtual cameras, such as OBS's and some phones', are known only to DirectShow.
+# On Windows, Media Foundation's list gives cameras their numbers and keys, and DirectShow's adds virtual ones, such as
+# OBS's. Only DirectShow opens them: OpenCV's headless wheel has no Media Foundation.
 BACKENDS = {"win32": (cv2.CAP_MSMF, cv2.CAP_DSHOW), "darwin": (cv2.CAP_AVFOUNDATION,)}
 PORTS = Path("/dev/v4l/by-path")
+CANNOT_LIST = (
+    "flickref can't look for webcams, because Windows lacks a part that it needs. Add the Media Feature Pack in "
+    "Settings, under Optional features, or install Microsoft's Visual C++ Redistributable. A phone works without them."
+)
 
 
 @dataclass(frozen=True)
@@ -22,10 +27,24 @@ class CameraInfo:
     name: str
     key: str  # the name and a mark of the USB port: it lasts, and tells two cameras of one model apart
     path: str
-    indices: dict[int, int]  # what OpenCV calls it, in each backend that sees it
+    indices: dict[int, int]  # what OpenCV calls it, in each backend that can open it
+
+
+def listing_trouble() -> str | None:
+    """Why no camera can be listed, if so. The library needs MF.dll, which Windows' N editions lack."""
+    try:
+        import_module("cv2_enumerate_cameras")
+    except ImportError:
+        return CANNOT_LIST
+    return None
 
 
 def list_cameras() -> list[CameraInfo]:
+    """Those that are connected now, or none if there is `listing_trouble`."""
+    if listing_trouble():
+        return []
+    from cv2_enumerate_cameras import enumerate_cameras
+
     cameras: dict[tuple[str, str], CameraInfo] = {}
     for rank, backend in enumerate(BACKENDS.get(sys.platform, (cv2.CAP_V4L2,))):
         for each in sorted(enumerate_cameras(backend), key=lambda camera: camera.index):
@@ -33,12 +52,16 @@ def list_cameras() -> list[CameraInfo]:
             device = each.name, path.casefold().partition("#{")[0]  # on Windows, the rest names the interface
             number = len(cameras) if rank else each.index
             new = CameraInfo(number, each.name, f"{each.name} #{_port_mark(path)}", path, {})
-            cameras.setdefault(device, new).indices.setdefault(backend, each.index)
+            camera = cameras.setdefault(device, new)
+            if backend != cv2.CAP_MSMF:
+                camera.indices.setdefault(backend, each.index)
     return list(cameras.values())
 
 
 def camera_named(address: str) -> CameraInfo:
     """The camera with this number, key, name or part of a name."""
+    if trouble := listing_trouble():
+        raise Refusal(trouble)
     cameras, wanted = list_cameras(), address.removeprefix("/dev/video").casefold()
     matches = [each for each in cameras if wanted in (str(each.number), each.key.casefold(), each.name.casefold())]
     if not matches and not wanted.isdecimal():

@@ -19,7 +19,9 @@ def page() -> ResponseReturnValue:
     cameras = manager.cameras()
     if any(not (camera["board"] or camera["pictured"] or camera["trouble"]) for camera in cameras):
         manager.look_again()  # one has just been plugged in
-    return render_template("play/cameras.html", cameras=cameras, looking=manager.looking)
+    return render_template(
+        "play/cameras.html", cameras=cameras, looking=manager.looking, trouble=manager.webcam_trouble()
+    )
 
 
 def _change() -> ResponseReturnValue:

@@ -1,12 +1,13 @@
 """List the cameras on this computer.
 
 `flickref watch` takes a camera's number, its name or its key. The key stays the same for as long as the camera stays in
-its USB port, and tells two cameras of one model call_in_subprocess.
+its USB port, and tells two cameras of one model apart.
 """
 
 import argparse
 
 from flickref.cli import options, terminal
+from referee.model.refusal import Refusal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from vision.sources.cameras import list_cameras
+    from vision.sources.cameras import list_cameras, listing_trouble
 
+    if trouble := listing_trouble():
+        raise Refusal(trouble)
     cameras = list_cameras()
     if args.json:
         terminal.print_json([{"number": each.number, "name": each.name, "key": each.key} for each in cameras])

@@ -68,7 +68,7 @@ def test_mjpeg_is_asked_for_before_the_size_and_the_rate_and_the_camera_is_let_g
     [
         ("linux", "busy", "Lid Camera is busy"),
         ("darwin", "busy", "Privacy & Security"),
-        ("win32", "busy", "allow desktop apps"),
+        ("win32", "busy", "Close any other program"),
         ("linux", "starved", "bandwidth"),
     ],
 )

@@ -1,15 +1,17 @@
 """What differs between Windows, macOS and Linux, against the fakes in webcams.py."""
 
+import sys
 from contextlib import closing
 from itertools import islice
 
 import numpy as np
 import pytest
-from cv2 import CAP_DSHOW, CAP_MSMF
+from cv2 import CAP_DSHOW
 
 from tests.vision.sources.clips import RATE, looks_right
 from tests.vision.sources.webcams import EXPOSURE, Webcam, pretend
 from vision.sources.cameras import list_cameras
+from vision.sources.feed import Lost
 from vision.sources.live import open_live
 from vision.sources.webcam import WebcamFeed
 
@@ -48,16 +50,41 @@ def test_windows_lists_each_camera_once_with_those_that_only_directshow_sees(mon
         assert virtual.open
 
 
-def test_windows_tries_directshow_when_media_foundation_fails_and_keeps_mjpeg(monkeypatch, webcam):
+def test_windows_uses_directshow_and_keeps_mjpeg_at_720p(monkeypatch, webcam):
     pretend(monkeypatch, "win32", webcam)
-    webcam.broken_in = CAP_MSMF
     next(WebcamFeed("0").packets())
-    assert (webcam.backend, webcam.mjpeg) == (CAP_DSHOW, True)
+    assert (webcam.backend, webcam.mjpeg, webcam.height) == (CAP_DSHOW, True, 720)
 
 
-@pytest.mark.parametrize("system", ["win32", "linux"])
-def test_frames_have_the_drivers_times(monkeypatch, webcam, system):
+@pytest.mark.parametrize(("dim", "height"), [(False, 480), (True, 720)])
+def test_a_camera_with_no_mjpeg_gives_up_size_for_rate_if_that_helps(monkeypatch, webcam, dim, height):
+    pretend(monkeypatch, "win32", webcam)
+    webcam.has_mjpeg, webcam.dim = False, dim
+    next(WebcamFeed("0").packets())
+    assert webcam.height == height
+
+
+def test_windows_without_media_foundation_lists_nothing_and_says_why(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cv2_enumerate_cameras", None)  # importing it then fails, as it does there
+    assert list_cameras() == []
+    with pytest.raises(Lost, match="Media Feature Pack"):
+        next(WebcamFeed("0").packets())
+
+
+@pytest.mark.parametrize("system", ["win32", "darwin", "linux"])
+def test_what_a_killed_worker_held_is_released_by_the_next(monkeypatch, webcam, system):
     pretend(monkeypatch, system, webcam)
+    feed = WebcamFeed("0")
+    feed.board_found = True
+    with closing(feed.packets()) as never_released:
+        next(never_released)
+        assert webcam.automatic == HELD
+        next(WebcamFeed("0").packets())
+        assert webcam.automatic == AUTOMATIC
+
+
+def test_linux_gives_frames_the_drivers_times(monkeypatch, webcam):
+    pretend(monkeypatch, "linux", webcam)
     times, numbers = zip(*((packet.t, webcam.number) for packet in islice(WebcamFeed("0").packets(), 5)), strict=True)
     assert np.diff(times) == pytest.approx(np.diff(numbers) / RATE, abs=1e-6)
 

@@ -2,9 +2,11 @@
 
 import sys
 import threading
+from itertools import islice
 from types import SimpleNamespace
 
 import cv2
+import cv2_enumerate_cameras
 from cv2 import CAP_AVFOUNDATION, CAP_DSHOW, CAP_MSMF, CAP_V4L2
 
 from tests.vision.sources.clips import RATE, picture
@@ -12,36 +14,49 @@ from tests.vision.sources.servers import Device
 
 INTERFACES = {CAP_MSMF: r"#{e5323777}\global", CAP_DSHOW: r"#{65e8773d}\global"}
 EXPOSURE = -6
+SLOWNESS = 3
 
 
 class Webcam(Device):
-    """Its `fault` may also be "busy", or "starved" of USB bandwidth."""
+    """Its `fault` may also be "busy", or "starved" of USB bandwidth. Uncompressed, only 480 lines come at full rate."""
 
     def __init__(self, name, port, backends=(CAP_V4L2, CAP_MSMF, CAP_DSHOW, CAP_AVFOUNDATION)):
         super().__init__()
-        self.name, self.port, self.backends, self.broken_in = name, port, backends, None
-        self.settings, self.open, self.mjpeg = [], False, False
+        self.name, self.port, self.backends = name, port, backends
+        self.settings, self.open, self.has_mjpeg, self.dim = [], False, True, False
         self.automatic, self.exposure, self.dark_when_held = {"focus": True, "exposure": True}, EXPOSURE, False
 
     def capture(self, backend):
-        self.open, self.backend, numbers = self.fault != "busy" and backend != self.broken_in, backend, self.numbers()
+        # OpenCV's headless wheel has no Media Foundation. DirectShow opens a busy camera, and then gets nothing.
+        self.open = backend != CAP_MSMF and (self.fault != "busy" or backend == CAP_DSHOW)
+        self.backend, self.mjpeg, self.height, numbers = backend, False, 480, self.numbers()
 
-        def read():
-            number = None if self.fault == "starved" else next(numbers, None)
+        def retrieve():
+            slow = self.dim or (self.height > 480 and not self.mjpeg and backend != CAP_AVFOUNDATION)
+            frames = 0 if self.fault in ("starved", "busy") else SLOWNESS if slow else 1
+            number = [None, *islice(numbers, frames)][-1]
             dark = self.dark_when_held and not self.automatic["exposure"]
             return (False, None) if number is None else (True, picture(number) // (3 if dark else 1))
+
+        def read():
+            got, image = retrieve()
+            return (True, 0 * picture()) if backend == CAP_DSHOW and not got else (got, image)
 
         return SimpleNamespace(
             isOpened=lambda: self.open,
             set=self._set,
             get=self._get,
+            grab=lambda: self.fault != "unplugged",
+            retrieve=retrieve,
             read=read,
             release=lambda: setattr(self, "open", False),
         )
 
     def _get(self, setting):
+        if setting == cv2.CAP_PROP_FOURCC:
+            return float(cv2.VideoWriter.fourcc(*("MJPG" if self.mjpeg else "YUY2")))
         if setting == cv2.CAP_PROP_POS_MSEC:
-            return 1000 + 1000 * self.number / RATE if self.backend in (CAP_V4L2, CAP_MSMF) else -1
+            return 1000 + 1000 * self.number / RATE if self.backend == CAP_V4L2 else -1
         if self.backend == CAP_V4L2:
             modes = {cv2.CAP_PROP_AUTOFOCUS: ("focus", 1, 0), cv2.CAP_PROP_AUTO_EXPOSURE: ("exposure", 3, 1)}
             name, on, off = modes[setting]
@@ -52,7 +67,9 @@ class Webcam(Device):
         self.settings.append((setting, value))
         match setting:
             case cv2.CAP_PROP_FOURCC:
-                self.mjpeg = True
+                self.mjpeg = self.has_mjpeg
+            case cv2.CAP_PROP_FRAME_HEIGHT:
+                self.height, self.mjpeg = value, self.mjpeg and self.backend != CAP_DSHOW
             case cv2.CAP_PROP_FPS if self.backend == CAP_DSHOW:
                 self.mjpeg = False
             case _ if self.backend == CAP_AVFOUNDATION:
@@ -79,7 +96,7 @@ def plug_in(monkeypatch, *webcams, known=lambda webcam: True):
             for index, each in enumerate(present(backend))
         ]
 
-    monkeypatch.setattr("vision.sources.cameras.enumerate_cameras", listed)
+    monkeypatch.setattr(cv2_enumerate_cameras, "enumerate_cameras", listed)
     monkeypatch.setattr("vision.sources.webcam.WARM_UP_S", 0.05)
     monkeypatch.setattr(cv2, "VideoCapture", lambda index, backend: present(backend)[index].capture(backend))
 
