@@ -205,7 +205,7 @@ def likeliest_step(
     if not len(peaks):
         return np.nan
     # The surface is plain up to its edge, so a step counts for less beyond another.
-    before = np.maximum.accumulate(np.append(0, steps[peaks]))[:-1]
+    before = np.maximum.accumulate(np.concatenate([[0.0], steps[peaks]]))[:-1]
     likelihood = (
         steps[peaks] ** 2
         / (steps[peaks] + 1.5 * before)

@@ -7,8 +7,9 @@ from threading import Lock
 
 from flask import Flask
 
+from webui.addresses import own_addresses
 from webui.camera_app import MOST_UPLOAD_BYTES, PhoneCameras, create_camera_app
-from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind, own_addresses
+from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind
 from webui.requests import Refused
 
 
@@ -43,7 +44,7 @@ class CameraServer:
             self._addresses, self.urls = addresses, [f"http://{address}:{plain_port}/" for address in addresses]
 
     def resume(self) -> None:
-        """If flickref stopped while phones were filming a match, let them carry on."""
+        """If flickref stopped while phones were filming, let them carry on."""
         if self._phones.resume():
             with suppress(Refused):  # their boards say that no picture comes
                 self.open()

@@ -5,13 +5,12 @@ import json
 import logging
 import os
 import socket
+import sys
 from collections.abc import Iterable
-from ipaddress import ip_address
 from threading import Thread
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-import ifaddr
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
@@ -25,15 +24,9 @@ from webui.requests import MOST_BODY_BYTES, Refused
 LOOPBACK = "127.0.0.1"
 THREADS = 8  # waitress reads and writes for slow clients itself, so a thread is held only while a route runs
 MOST_CONNECTIONS = 450  # thirty browsers open 180; Windows can watch 512 sockets
+MOST_OPEN_FILES = 4096  # every listener's connections, and a file for each that is a download
 IDLE_CONNECTION_S = 20
 NO_NETWORK = "This laptop is on no network. Join the Wi-Fi that the phones use."
-
-
-def own_addresses() -> list[str]:
-    """The laptop's IPv4 addresses, read from its interfaces. Those of a home or club network come first."""
-    listed = {ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)}
-    usable = [text for text in listed if not ip_address(text).is_loopback and not ip_address(text).is_link_local]
-    return sorted(usable, key=lambda text: (not text.startswith("192.168."), not text.startswith("10."), text))
 
 
 def bind(address: str, port: int) -> socket.socket:
@@ -54,6 +47,7 @@ class HttpListener:
         most_body_bytes: int = MOST_BODY_BYTES,
         scheme: str = "http",
     ) -> None:
+        _allow_open_files()
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's first burst of requests is no fault
         self._channels: dict[int, Any] = {}
         self._server = create_server(
@@ -82,6 +76,17 @@ class HttpListener:
         # Only the loop's own thread may close its sockets; it ends when none is left.
         self._wake.pull_trigger(lambda: wasyncore.close_all(self._channels))
         self._thread.join()
+
+
+def _allow_open_files() -> None:
+    """macOS starts a process with a limit of 256 open files, which a room's browsers would use up."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = MOST_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, MOST_OPEN_FILES)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _ranges_as_files(app: WSGIApplication) -> WSGIApplication:

@@ -5,8 +5,9 @@ from threading import Lock
 from flask import Flask
 
 from webui.access import Access
+from webui.addresses import own_addresses
 from webui.camera_server import CameraServer
-from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind, own_addresses
+from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind
 from webui.requests import Refused
 
 

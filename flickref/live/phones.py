@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from threading import Lock
@@ -12,7 +13,7 @@ from calibration.camera import Camera
 from flickref.live.board import LiveBoard
 from flickref.live.manager import MOST_BOARDS, BoardManager
 from flickref.live.recorder import last_of, resumable
-from flickref.store import Store
+from flickref.store import Store, StoreError
 from referee.model.board import CrokinoleBoard
 from referee.model.observed import Calibrated
 from vision.sources.phone import read_upload
@@ -22,6 +23,7 @@ from webui.requests import Refused
 from webui.routes.phones import PairedPhone
 
 TOKENS = "phone tokens"  # a setting in the store: each phone's token, by its name
+TURNED_OFF = "phone cameras off"  # a setting in the store
 SENDING_S = 5.0  # a phone that was heard from within this still has its board
 CIRCLE_POINTS = 48
 
@@ -47,20 +49,30 @@ class PhonePairings:
         self.renew_invitation()
 
     def resume(self) -> bool:
-        """Bring back the boards of the phones that were in mid-match when flickref stopped. Were there any?"""
-        matches = {phone.name: resumable(self._store, phone.name) for phone in self._phones}
-        playing = [
-            name for name, match in matches.items() if match and match.result.rounds and not match.result.finished
-        ]
-        for name in playing:
-            self._manager.board_for(name)
-        return bool(playing)
+        """Whether a phone may still be filming from before a restart. Brings back the boards that were in mid-match.
+
+        Any other phone gets its board back with its next upload.
+        """
+        tonight = {phone.name: kept.result for phone in self._phones if (kept := resumable(self._store, phone.name))}
+        if not tonight or self._store.recall(TURNED_OFF):
+            return False
+        for name, match in tonight.items():
+            if match.rounds and not match.finished:
+                self._manager.board_for(name)
+        return True
 
     # From the laptop.
 
     def renew_invitation(self) -> None:
         """The invitation is the token in the QR code. The first phone to use it keeps it."""
         self.invitation = secrets.token_urlsafe(16)
+
+    def turn(self, on: bool) -> None:
+        """Remembers whether phone cameras are wanted. Turning them off cancels the invitation."""
+        if not on:
+            self.renew_invitation()
+        with suppress(StoreError):  # a full disk is reported where it matters
+            self._store.remember(TURNED_OFF, not on)
 
     def paired(self) -> list[PairedPhone]:
         return [

@@ -10,7 +10,7 @@ from webui import access as access_module
 from webui import server as server_module
 from webui.access import FREE_GUESSES, Access, laptop_only, scorer_only
 from webui.app import create_app
-from webui.listeners import THREADS
+from webui.listeners import MOST_CONNECTIONS, THREADS
 from webui.requests import MOST_BODY_BYTES, MOST_JSON_BYTES, Refused, field
 from webui.server import Server
 
@@ -150,6 +150,18 @@ def test_stalled_and_abandoned_pages_starve_nobody(server):
     assert status_at("127.0.0.1", server.port) == 200
     for connection in stalled:
         connection.close()
+
+
+def test_a_low_limit_on_open_files_is_raised_to_fit_the_connections(access):
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, before[1]))  # as on macOS
+    try:
+        with closing(Server(0, access)) as server:
+            server.start(small_app(access))
+            assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 2 * MOST_CONNECTIONS
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
 
 
 def test_the_lan_is_reachable_only_while_it_is_open(server, monkeypatch):

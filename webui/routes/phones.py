@@ -21,7 +21,7 @@ class PairedPhone(NamedTuple):
 class Pairings(Protocol):
     invitation: str
 
-    def renew_invitation(self) -> None: ...
+    def turn(self, on: bool) -> None: ...
 
     def paired(self) -> list[PairedPhone]: ...
 
@@ -53,10 +53,11 @@ def blueprint(server: Server, cameras: CameraServer, pairings: Pairings) -> Blue
                 server.close_lan()
             case "open-cameras":
                 cameras.open()
+                pairings.turn(on=True)
                 return forms.done(to=url_for(".page"))
             case "close-cameras":
                 cameras.close()
-                pairings.renew_invitation()
+                pairings.turn(on=False)
             case "revoke":
                 pairings.revoke(forms.text("phone"))
         return forms.done()

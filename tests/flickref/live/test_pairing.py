@@ -103,6 +103,21 @@ def test_a_phone_in_mid_match_carries_on_after_a_restart(open_night):
     assert (Phone(night, token).send(), len(night.shots())) == (200, 2)
 
 
+@pytest.mark.parametrize("turned_off", [False, True])
+def test_a_phone_that_has_filmed_no_shot_yet_carries_on_too_unless_phones_were_turned_off(open_night, turned_off):
+    night = open_night(sources=())
+    token = scan(night)
+    Phone(night, token).join()
+    if turned_off:
+        night.client.post("/phones/close-cameras")
+    night = open_night(sources=())
+    night.server.cameras.resume()
+    if turned_off:
+        assert not night.server.cameras.urls
+    else:
+        assert (Phone(night, token).send(), cameras(night)) == (200, ["Phone 1"])
+
+
 def test_sizes_and_rates_are_limited_and_a_stalled_phone_holds_up_no_other(open_night, monkeypatch):
     monkeypatch.setattr(camera_app, "REQUESTS_PER_S", 0)
     monkeypatch.setattr(camera_app, "REQUEST_BURST", 2)

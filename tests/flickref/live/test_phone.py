@@ -21,7 +21,7 @@ from webui import camera_server
 CLIP = SAMPLES / "rendered-crokinole.mp4"
 SHOTS = json.loads(CLIP.with_suffix(".json").read_text())["rounds"][0]["shots"]
 PROGRAM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-RATE, STILL_S, STALL_MS = 30, 30, 5000
+RATE, LEAD_S, STILL_S = 30, 1, 30
 SIZE_PX = (960, 540)  # a phone encodes in hardware, but here two cores must do that as well
 # On a busy machine, Chromium plays its camera's file too slowly, and stamps the frames with the true time. So the
 # page's clock is made to count frames, and the shots keep their speed.
@@ -45,7 +45,7 @@ def film(path, from_t, to_t):
     pictures = (cv2.resize(frame.colour(), SIZE_PX, interpolation=cv2.INTER_AREA) for frame in frames)
     jpegs = [cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 85))[1].tobytes() for picture in pictures]
     path.unlink(missing_ok=True)
-    path.write_bytes(b"".join([jpegs[0]] * RATE + jpegs + [jpegs[-1]] * (STILL_S * RATE)))
+    path.write_bytes(b"".join([jpegs[0]] * (LEAD_S * RATE) + jpegs + [jpegs[-1]] * (STILL_S * RATE)))
 
 
 def calls(shots):
@@ -73,16 +73,15 @@ def test_a_phone_pairs_and_its_shots_are_called_through_a_stall_and_a_reload(bro
         phone = chromium.new_page(ignore_https_errors=True, viewport={"width": 360, "height": 640})
         phone.set_default_timeout(PATIENCE_MS)
         phone.add_init_script(COUNTED_CLOCK)
+        phone.route("**/video?*", lambda route: route.abort())
         phone.goto(scanned)
         phone.get_by_role("link", name="Go on to the camera").click()
         expect(page.get_by_role("link", name="Open its board")).to_be_visible()
         page.close()
-        expect(phone.get_by_role("status")).to_have_text(re.compile("Looking for the board|Phone 1 is filming"))
-        phone.context.set_offline(True)
-        until_ms = phone.evaluate("performance.now()") + STALL_MS
-        eventually(lambda: phone.evaluate("performance.now()") > until_ms)
+        eventually(lambda: phone.evaluate("performance.now()") > 1000 * (LEAD_S + SHOTS[0]["rest_t"]))
         expect(phone.get_by_role("status")).to_have_text("Can't reach the laptop")
-        phone.context.set_offline(False)
+        assert not laptop.shots()  # the whole first shot was played during the stall
+        phone.unroute("**/video?*")
 
         eventually(lambda: len(laptop.shots()) >= 2)
         expect(phone.get_by_role("status")).to_have_text("Phone 1 is filming")
@@ -96,6 +95,23 @@ def test_a_phone_pairs_and_its_shots_are_called_through_a_stall_and_a_reload(bro
 
     assert calls(laptop.shots()) == calls(SHOTS[:3])
     assert len(laptop.manager.boards()) == 1
+
+
+def test_another_lens_can_be_chosen_and_is_remembered(browser, laptop):
+    laptop.client.post("/phones/open-cameras")
+    scanned = re.findall(r'alt="QR code for ([^"]+)"', laptop.client.get("/phones").text)[-1]
+    flags = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream=device-count=2,fps=5", *QUIET]
+    filming_with = "label => document.querySelector('video').srcObject?.getVideoTracks()[0].label === label"
+    with closing(browser.browser_type.launch(executable_path=PROGRAM, args=flags)) as chromium:
+        phone = chromium.new_page(ignore_https_errors=True, viewport={"width": 360, "height": 640})
+        phone.goto(scanned)
+        phone.get_by_role("link", name="Go on to the camera").click()
+        expect(phone.get_by_role("status")).to_have_text("Looking for the board")
+        [other] = phone.get_by_label("Lens").select_option(index=1)
+        eventually(lambda: phone.evaluate(filming_with, other))
+        phone.reload()
+        expect(phone.get_by_label("Lens")).to_have_value(other)
+        assert phone.evaluate(filming_with, other)
 
 
 def test_a_poor_wifi_lowers_the_bit_rate_before_the_frame_rate_and_a_stall_lowers_nothing(page, laptop):

@@ -10,6 +10,7 @@ from flickref.live import worker
 from flickref.live.messages import Ended, Failed, Seen, ShotClip, WorkerConfig
 from referee.model.board import Colour, Disc
 from referee.model.observed import Shot
+from tests.flickref.live.test_watch import eventually
 from tests.vision.sources.clips import RATE, write
 from vision.sources import played
 from vision.status import Activity, Status
@@ -34,6 +35,7 @@ def run(monkeypatch, tmp_path):
         working.run(str(write(tmp_path / "clip.mp4", range(seconds * RATE))), 0)
         return list(reports)
 
+    run.reports = reports
     return run
 
 
@@ -66,13 +68,20 @@ def test_a_new_config_waits_for_the_shot_in_flight(run):
 
 @pytest.mark.parametrize(("cpu_s", "stuck"), [(0, False), (30, True)], ids=["starved", "in an endless loop"])
 def test_a_worker_is_stuck_only_if_one_frame_has_had_the_processor_for_long(run, monkeypatch, cpu_s, stuck):
-    clocks = SimpleNamespace(monotonic=itertools.count(0, 100).__next__, process_time=lambda: 0, sleep=time.sleep)
+
+    def sleep(seconds):
+        """The watchdog sleeps once after each of its checks."""
+        clocks.checks += 1
+        time.sleep(seconds)
+
+    clocks = SimpleNamespace(monotonic=itertools.count(0, 100).__next__, process_time=lambda: 0, sleep=sleep, checks=0)
     monkeypatch.setattr(worker, "time", clocks)
 
     def pipeline(frames, configs):
         next(frames)
         clocks.process_time = itertools.count(0, cpu_s).__next__
-        time.sleep(0.5)
+        before = clocks.checks
+        eventually(lambda: clocks.checks > before + 5 or any(isinstance(each, Failed) for each in run.reports))
         clocks.process_time = lambda: 0
         yield from filter(lambda frame: False, frames)
 

@@ -1,6 +1,6 @@
 // The phone's camera, as upright frames with their times of capture.
 
-const WISHES = { facingMode: "environment", width: 1280, height: 720, frameRate: 30 };
+const WISHES = { width: 1280, height: 720, frameRate: 30 };
 const FRAME_S = 1 / 30;
 const STOPPED_S = 3; // with no frame for this long, the camera is opened again
 const SLIPPED_S = 2;
@@ -8,7 +8,24 @@ const SLIPPED_S = 2;
 /** The page's clock, in seconds. */
 export const now = () => performance.now() / 1000;
 
+/** The phone's cameras. Their labels are known only once one has been opened. */
+export const lenses = async () =>
+  (await navigator.mediaDevices.enumerateDevices()).filter(({ kind, label }) => kind === "videoinput" && label);
+
+/** Open the camera with this label, or else the browser's choice of rear camera, which may be the ultra-wide one. */
+async function openLens(label) {
+  const usual = () => navigator.mediaDevices.getUserMedia({ video: { ...WISHES, facingMode: "environment" } });
+  const stream = await usual();
+  const [track] = stream.getVideoTracks();
+  const lens = (await lenses()).find((each) => each.label === label); // its id may change between visits
+  if (!lens || track.label === label) return stream;
+  track.stop(); // a phone runs one camera at a time
+  return navigator.mediaDevices.getUserMedia({ video: { ...WISHES, deviceId: { exact: lens.deviceId } } }).catch(usual);
+}
+
 export class Capture {
+  /** The label of the camera to open next. */
+  wantedLens;
   #video;
   #onFrame;
   #canvas = document.createElement("canvas");
@@ -29,11 +46,16 @@ export class Capture {
     return !this.#opening && !document.hidden && now() - this.#arrived > STOPPED_S;
   }
 
+  /** The label of the camera that is open. */
+  get lens() {
+    return this.#track?.label;
+  }
+
   async open() {
     this.close();
     this.#opening = true;
     try {
-      const stream = await navigator.mediaDevices.getUserMedia({ video: WISHES });
+      const stream = await openLens(this.wantedLens);
       [this.#track] = stream.getVideoTracks();
       this.#offset = undefined;
       this.#video.srcObject = stream;

@@ -1,6 +1,6 @@
 // The page of a phone that serves as a camera: it starts the filming, keeps it going, and shows how it goes.
 
-import { Capture, now } from "./capture.js";
+import { Capture, lenses, now } from "./capture.js";
 import { Encoder, QualityControl, usableCodecs } from "./encoder.js";
 import { newId, Uplink } from "./uplink.js";
 
@@ -69,13 +69,30 @@ async function stayAwake() {
   element("awake").hidden = Boolean(wakeLock);
 }
 
+/** Let the player choose another of the phone's cameras. The choice is kept for the next visit. */
+async function offerLenses(capture) {
+  const choice = element("lens");
+  const options = (await lenses()).map(({ label }) => new Option(label, label, false, label === capture.lens));
+  choice.replaceChildren(...options);
+  choice.closest("label").hidden = options.length < 2;
+  choice.addEventListener("change", async () => {
+    capture.wantedLens = localStorage.lens = choice.value;
+    choice.disabled = true;
+    await capture.open().catch(() => {}); // `stopped` has it tried again
+    choice.value = capture.lens ?? choice.value;
+    choice.disabled = false;
+  });
+}
+
 async function film() {
   const codecs = await usableCodecs();
   if (!codecs.length) throw new Error(OLD_BROWSER);
   const uplink = new Uplink(location.hash.slice(1) || localStorage.token);
   const encoder = new Encoder(codecs, (chunk) => uplink.add(chunk));
   const capture = new Capture(video, (frame) => encoder.encode(frame, control.quality));
+  capture.wantedLens = localStorage.lens;
   await capture.open();
+  await offerLenses(capture);
   stayAwake();
   const ticking = setInterval(() => {
     control.check(uplink.waitingS, now() - uplink.heard < 1.5);
