@@ -1,5 +1,6 @@
 """The Python interface. It gives the same values as the commands' JSON, and loads nothing heavy until it is called."""
 
+from collections.abc import Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict, cast
@@ -100,7 +101,7 @@ def score_picture(picture: FilePath, *, game: GameName | None = None) -> Photo:
 
 
 def review_video(
-    video: FilePath,
+    video: FilePath | Sequence[FilePath],
     *,
     game: GameName | None = None,
     rules: FilePath | None = None,
@@ -113,7 +114,7 @@ def review_video(
 ) -> list[Match]:
     """Referee a recording, store its matches, and return them. `rules` is a set's name or a house-rules file.
 
-    `slow_motion` is how many times slower than the play the recording runs.
+    A list of files is read as one recording. `slow_motion` is how many times slower than the play the recording runs.
     """
     from flickref.cli.options import chosen_rules
     from flickref.review.recording import ReviewRequest, review
@@ -123,7 +124,7 @@ def review_video(
     from vision.sources.chapters import with_later_chapters
 
     setup = Setup(chosen_rules(fspath(rules) if rules else None), players, discs)
-    first, *more = with_later_chapters(Path(video))
+    first, *more = with_later_chapters(Path(video)) if isinstance(video, str | PathLike) else map(Path, video)
     request = ReviewRequest(
         first, setup, Game(game) if game else None, from_s, to_s, more_videos=tuple(more), slow_motion=slow_motion
     )

@@ -38,16 +38,13 @@ def _heard(file: VideoFile, from_s: float) -> Iterator[tuple[int, Array]]:
     if not file.has_sound:
         return
     zero_s, resampler = file.origin_s + from_s, av.AudioResampler("fltp", "stereo", RATE)
-    with file.opened() as (container, _):
-        with suppress(av.FFmpegError):  # a file with no index is read from its start
-            container.seek(int((zero_s - 1) * av.time_base))
-        with suppress(av.FFmpegError):
-            for packet in container.demux(audio=0):
-                with suppress(av.FFmpegError, ValueError):
-                    for heard in container.streams.audio[0].decode(packet):
-                        for frame in resampler.resample(heard):
-                            if frame.time is not None:
-                                yield round((frame.time - zero_s) * RATE), frame.to_ndarray()
+    with file.opened() as (container, video), suppress(av.FFmpegError):
+        for packet in file.sound_packets(container, video, from_s):
+            with suppress(av.FFmpegError, ValueError):
+                for heard in container.streams.audio[0].decode(packet):
+                    for frame in resampler.resample(heard):
+                        if frame.time is not None:
+                            yield round((frame.time - zero_s) * RATE), frame.to_ndarray()
 
 
 def _exactly(blocks: Iterable[tuple[int, Array]], length: int) -> Iterator[Array]:

@@ -28,7 +28,7 @@ from referee.model.board import Game, Point
 from referee.model.log import Setup
 from referee.model.observed import Observation, Slowness
 from referee.model.refusal import Refusal
-from vision.sources.chapters import grouped
+from vision.sources.chapters import grouped, order_of
 from vision.sources.recording import Recording
 
 
@@ -67,8 +67,12 @@ class ReviewService:
         with suppress(StoreError):
             self._uploads.discard_abandoned(wanted=self._queued_videos())
 
-    def open(self, key: str, path: str, setup: Setup, from_s: float = 0.0, to_s: float | None = None) -> Receipt:
-        return self._add(key, [_Queued(videos, setup, from_s, to_s) for videos in recordings_in([typed_path(path)])])
+    def open(
+        self, key: str, path: str, setup: Setup, from_s: float = 0.0, to_s: float | None = None, join: bool = False
+    ) -> Receipt:
+        """With `join`, all the files of a folder are one recording."""
+        recordings = recordings_in([typed_path(path)], join)
+        return self._add(key, [_Queued(videos, setup, from_s, to_s) for videos in recordings])
 
     def finish_upload(
         self,
@@ -81,6 +85,7 @@ class ReviewService:
         modified_s: float | None = None,
         hold: bool = False,
         held: Sequence[str] = (),
+        join: bool = False,
     ) -> Receipt:
         """Of several files, all but the last are put on `hold` and the last names them, so that chapters are joined."""
         if known := self._store.answer(key):
@@ -88,7 +93,8 @@ class ReviewService:
         video = self._uploads.finish(upload, name, modified_s)
         if hold:
             return Receipt(None, "The file has arrived.")
-        recordings = grouped([*map(self._uploads.finished, held), video])
+        files = [*map(self._uploads.finished, held), video]
+        recordings = [tuple(sorted(files, key=order_of))] if join else grouped(files)
         return self._add(key, [_Queued(videos, setup, from_s, to_s) for videos in recordings])
 
     def reviews(self) -> list[Json]:

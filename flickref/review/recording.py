@@ -12,6 +12,7 @@ from calibration.fit import BoardNotFound, Fit
 from flickref.exports import report
 from flickref.exports.clips import Progress, boundary_s, with_progress
 from flickref.review.broadcast import without_replays
+from flickref.review.frame_rates import with_odd_frame_rates
 from flickref.review.slow_motion import check_slowness, observe_slowed, slowness_of
 from flickref.store import Store
 from flickref.store.rule_sets import game_asked_for
@@ -25,12 +26,14 @@ from referee.replay import replay
 from vision.frame import Frame
 from vision.pipeline import observe
 from vision.shots.explain import write_explanation
-from vision.sources.chapters import fingerprint, grouped, recorded_at, with_later_chapters
+from vision.sources.chapters import fingerprint, grouped, order_of, with_later_chapters
+from vision.sources.dates import recorded_at
 from vision.sources.recording import Recording
 from vision.sources.video_file import VideoFile
 from vision.status import Activity, Status
 
-VIDEO_ENDINGS = ".mp4 .m4v .mov .mkv .webm .avi .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .3gp"
+VIDEO_ENDINGS = ".mp4 .m4v .mov .mkv .webm .avi .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .3gp .h264 .264 .hevc"
+FOLDERS_DOWN = 3
 FIRST_SKIP_S = 1.0
 LONGEST_SKIP_S = 3600.0  # for a file that states no length
 STEADY_S = 10.0
@@ -90,11 +93,14 @@ def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
         reader.read(frames, game, request)
         return RecordingLog(_closed(reader.log, reader.last_t), (), (request.from_s, reader.last_t), reader.advice)
     recording = Recording(request.videos, request.from_s, request.to_s)
+    recording.length_s()  # so that the progress is right even where the header is not
     slowness = slowness_of(recording, request.slow_motion)
     reader = _LogWriter([request.setup, slowness] if slowness else [request.setup], request.from_s)
     _read_past_faults(reader, recording, request, game, progress)
     videos = tuple(video.absolute() for video in request.videos)
     log = _closed(without_replays(reader.log), reader.last_t)
+    if not (slowness and slowness.times > 1):
+        log = tuple(with_odd_frame_rates(recording, log))
     return RecordingLog(log, videos, (request.from_s, reader.last_t), reader.advice)
 
 
@@ -203,19 +209,33 @@ def _read_past_faults(
         raise first_fault
 
 
-def recordings_in(paths: Sequence[Path]) -> list[tuple[Path, ...]]:
-    """The recordings among some files and folders, each with its chapters. A folder's come in order of name."""
+def recordings_in(paths: Sequence[Path], join: bool = False) -> list[tuple[Path, ...]]:
+    """The recordings among some files and folders, each with its chapters. A folder's come in order of name.
+
+    With `join`, they are all one recording, in the order given.
+    """
     files = list(dict.fromkeys(file for path in paths for file in _videos_in(path)))
+    if join:
+        return [tuple(files)]
+    places = {file: place for place, file in enumerate(files)}
     folders = dict.fromkeys(file.parent for file in files)
     recordings = [videos for folder in folders for videos in grouped(file for file in files if file.parent == folder)]
-    return sorted(recordings, key=lambda videos: min(map(files.index, videos)))
+    return sorted(recordings, key=lambda videos: min(places[video] for video in videos))
 
 
 def _videos_in(path: Path) -> Sequence[Path]:
-    if not path.is_dir():
-        return with_later_chapters(path)
-    videos = [file for file in path.iterdir() if file.suffix.lower() in VIDEO_ENDINGS.split()]
-    return sorted(file for file in videos if not file.name.startswith(".")) or [path]  # macOS leaves "._" twins
+    """A file with its later chapters, or a folder's videos. A folder with none stands for itself, to be refused."""
+    return _videos_under(path, FOLDERS_DOWN) or [path] if path.is_dir() else with_later_chapters(path)
+
+
+def _videos_under(folder: Path, depth: int) -> list[Path]:
+    """If a folder has no videos of its own, those of its folders are taken: cameras file by day and by hour."""
+    inside = sorted((each for each in folder.iterdir() if not each.name.startswith(".")), key=order_of)
+    videos = [file for file in inside if file.suffix.lower() in VIDEO_ENDINGS.split() and not file.is_dir()]
+    if videos or not depth:
+        return videos
+    readable = (each for each in inside if each.is_dir() and os.access(each, os.R_OK))
+    return [video for each in readable for video in _videos_under(each, depth - 1)]
 
 
 def _each_match(log: list[Entry], span_s: Span) -> Iterator[tuple[Sequence[Entry], Span]]:

@@ -25,6 +25,7 @@ KINDS: dict[str, type] = {
     "palette": observed.Palette,
     "gap": observed.Gap,
     "slowness": observed.Slowness,
+    "odd-frame-rate": observed.OddFrameRate,
     "no-shot-found": observed.NoShotFound,
     "action": log.Action,
     "setup": log.Setup,

@@ -13,13 +13,13 @@ from referee.log.splicing import continuing
 from referee.model import log
 from referee.model.board import Disc
 from referee.model.match import Match
-from referee.model.observed import Calibrated, Observation, Palette, Settled, Shot, Slowness
+from referee.model.observed import Calibrated, Observation, OddFrameRate, Palette, Settled, Shot, Slowness
 from referee.replay import replay, replay_and_renumber
 
 Log = tuple[log.Entry, ...]
 
 SAME_SHOT_S = 0.5  # two readings of one recording time a flick this much alike
-_CARRIED_OVER = (log.Setup, log.Rejudge, Slowness, Calibrated, Palette)
+_CARRIED_OVER = (log.Setup, log.Rejudge, Slowness, OddFrameRate, Calibrated, Palette)
 _OF_THE_FIRST = (log.Names, log.SwapSides, log.TypedResult)  # whenever they were logged, they spoke of the first match
 _NAMES_A_DISC = log.SetValue | log.SetColour | log.RemoveDisc
 

@@ -170,10 +170,19 @@ class Slowness:
 
 
 @dataclass(frozen=True)
+class OddFrameRate:
+    """A stretch of a recording whose pictures are too few to follow a shot, or so many that its timing is in doubt."""
+
+    t: float
+    end_t: float
+    rate: float  # frames a second
+
+
+@dataclass(frozen=True)
 class NoShotFound:
     """A review reached the end of its recording, and had found no shot."""
 
     t: float
 
 
-Observation = Shot | Settled | Unexplained | Calibrated | Palette | Gap | Slowness | NoShotFound
+Observation = Shot | Settled | Unexplained | Calibrated | Palette | Gap | Slowness | OddFrameRate | NoShotFound

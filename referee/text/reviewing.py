@@ -1,11 +1,13 @@
-"""Warnings about the way a recording was read: that its clock was changed, or that no shot was found in it."""
+"""Warnings about the way a recording was read: its clock, its frame rate, or that no shot was found in it."""
 
 from collections.abc import Iterator, Sequence
 
 from referee.model.log import Entry
 from referee.model.match import Match
-from referee.model.observed import NoShotFound, Settled, Shot, Slowness
+from referee.model.observed import NoShotFound, OddFrameRate, Settled, Shot, Slowness
+from referee.text.wording import clock_time
 
+ORDINARY_RATE = 30  # frames a second
 WHAT_TO_TRY = (
     "Check that the green lines lie on the board's own, and that the recording starts a second or two before the flick."
     " If it is slow motion, set its speed: More on the match's page, or --slow-motion."
@@ -15,8 +17,27 @@ WHAT_TO_TRY = (
 def review_warnings(entries: Sequence[Entry], match: Match) -> Iterator[str]:
     slowed = (entry for entry in entries if isinstance(entry, Slowness) and entry.times > 1)
     yield from dict.fromkeys(map(_slow_motion, slowed))
+    began_t = next((entry.t for entry in entries if isinstance(entry, Shot | Settled)), 0.0)
+    odd = [entry for entry in entries if isinstance(entry, OddFrameRate) and entry.end_t >= began_t]
+    if slow := [stretch for stretch in odd if stretch.rate < ORDINARY_RATE]:
+        yield (
+            f"{_with_rate(slow, 'only')}, too few to follow a fast shot, so shots may be missed or miscalled. "
+            f"Film in more light, at {ORDINARY_RATE} frames a second."
+        )
+    if fast := [stretch for stretch in odd if stretch.rate > ORDINARY_RATE]:
+        yield (
+            f"{_with_rate(fast, 'as many as')}. If it plays too fast there, its timing is broken, and shots may be "
+            "missed or miscalled. Review the camera's own files, from before they were joined or converted."
+        )
     if not match.shots and any(isinstance(entry, NoShotFound) for entry in entries):
         yield f"No shot was found. {_what_was_seen(entries, match)} {WHAT_TO_TRY}"
+
+
+def _with_rate(stretches: Sequence[OddFrameRate], extent: str) -> str:
+    span = f"from {clock_time(stretches[0].t)} to {clock_time(stretches[-1].end_t)}"
+    where = span.capitalize() if len(stretches) == 1 else f"In {len(stretches)} stretches {span}"
+    longest = max(stretches, key=lambda stretch: stretch.end_t - stretch.t)
+    return f"{where}, the recording has {extent} {max(1, round(longest.rate))} frames a second"
 
 
 def _slow_motion(slowness: Slowness) -> str:

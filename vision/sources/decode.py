@@ -44,7 +44,7 @@ class PacketDecoder:
         self._codec, self._full_size = codec, full_size
         self.interval_s = 1 / USUAL_RATE
         self._pixel_shape: Fraction | None = None
-        self._only_dts = False
+        self.only_dts = False  # whether pictures take their times of decoding, the others being wrong
         self._last_t: float | None = None
         self._offset_s = 0.0
         codec.thread_type = threads
@@ -107,7 +107,7 @@ class PacketDecoder:
                 failing = True
                 yield None
             for picture in pictures or ():
-                if self._only_dts:
+                if self.only_dts:
                     picture.pts = picture.dts
                 yield None if check.is_garbled(picture) else picture
 
@@ -133,7 +133,7 @@ class Decoder(PacketDecoder):
         super().__init__(video.codec_context, threads, full_size)
         self._container, self._video, self._pixel_shape = container, video, video.sample_aspect_ratio
         self.interval_s = float(1 / (video.average_rate or video.guessed_rate or Fraction(USUAL_RATE)))
-        self._only_dts = container.format.name == "avi"  # its pts are guesses, and out of order with B-frames
+        self.only_dts = container.format.name == "avi"  # its pts are guesses, and out of order with B-frames
 
     def __iter__(self) -> Iterator[PlanarFrame | None]:
         return self.decode(self._container.demux(self._video))

@@ -9,6 +9,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
+from calibration.arrays import Array
 from referee.model.observed import Gap
 from referee.model.refusal import Refusal
 from vision.frame import Frame
@@ -34,13 +37,17 @@ class Recording:
         self.files = [VideoFile(Path(path)) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         self.path, self.size_px = self.files[0].path, self.files[0].size_px
         self._starts_s = list(accumulate((file.length_s() for file in self.files[:-1]), initial=0.0))
-        last_s = self.files[-1].duration_s
-        self.duration_s = None if last_s is None else self._starts_s[-1] + last_s
         self.from_s, self.to_s = from_s, math.inf if to_s is None else to_s
         if self.to_s <= from_s:
             raise Refusal("The part to read ends before it starts. Give an end that is later than the start.")
-        if from_s and self.duration_s is not None and from_s >= self.duration_s:
+        if from_s and self.duration_s is not None and from_s >= self.length_s():
             raise Refusal(f"{self.path.name} is only {self.duration_s:.0f} s long. Give an earlier start.")
+
+    @property
+    def duration_s(self) -> float | None:
+        """Its length as far as that is known without a pass over its last file."""
+        last_s = self.files[-1].duration_s
+        return None if last_s is None else self._starts_s[-1] + last_s
 
     @property
     def rate(self) -> float:
@@ -52,8 +59,13 @@ class Recording:
         return any(file.has_sound for file in self.files)
 
     def length_s(self) -> float:
-        """Its duration, even where the header gives none. That takes a pass over the file."""
+        """Its true duration, whatever its header says. That may take a pass over the file."""
         return self._starts_s[-1] + self.files[-1].length_s()
+
+    def picture_times_s(self) -> Array:
+        """The times of this part's pictures, ascending."""
+        times_s = np.sort(np.concatenate([start_s + file.picture_times_s() for file, start_s, _ in self.pieces()]))
+        return times_s[(self.from_s <= times_s) & (times_s <= self.to_s)]
 
     def part(self, from_s: float, to_s: float) -> Self:
         part = copy(self)

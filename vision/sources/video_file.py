@@ -1,21 +1,34 @@
 """One video file: what its header says, and its frames."""
 
+import math
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 
 import av
+import numpy as np
+from av.container import InputContainer
 
+from calibration.arrays import Array
 from referee.model.observed import Gap
 from referee.model.refusal import Refusal
-from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, Decoder, Threads, video_of
+from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, USUAL_RATE, Decoder, Threads, video_of
 from vision.sources.files import head_of, is_photo, refuse_if_tiny
 from vision.sources.frames import HOLE_S, PlanarFrame
 from vision.sources.stills import with_stills
+from vision.sources.timestamps import PacketClock, PacketTimes, lacks_timestamps, packet_times, shown_s
 
 HOLE_FRAMES = 5  # so that a time-lapse is not one long row of holes
 SHORT_S = 2.0  # the sound often outlasts the picture by a moment
 TS_PACKET_BYTES = (188, 192)  # a transport stream states no length, so only a broken last packet shows a cut
+HIGHEST_RATE = 240  # frames a second
+SOUND_LEAD_S = 1.0  # a decoder of sound needs a few packets to start
+MOST_TAIL_BYTES = 2**21
+MOST_SCANS_KEPT = 512
+
+_scanned: dict[tuple[Path, int, int], PacketTimes] = {}  # by path, size and time of change: a pass can take seconds
 
 
 class VideoFile:
@@ -26,13 +39,20 @@ class VideoFile:
         if is_photo(self._head):
             raise Refusal(f'{path.name} is a photo, not a video. Use: flickref score "{path}"')
         with self.opened() as (container, video):
-            decoder = Decoder(container, video, "SLICE")
-            first = next(filter(None, _to_the_end(decoder)), None)
+            self._counted = lacks_timestamps(container, video)
+            self.interval_s = Decoder(container, video, "NONE").interval_s
+            if self._counted:  # the average rate comes from the timestamps, so only the codec's own word is of use
+                rate = video.codec_context.framerate or 0
+                self.interval_s = float(1 / (rate if 0 < rate <= HIGHEST_RATE else USUAL_RATE))
+            self._format = container.format.name.partition(",")[0]
+        with self.opened() as (container, video):
+            first = next(filter(None, self._decoded(container, video, "SLICE", 0)), None)
             if first is None:
                 raise Refusal(f"No picture in {path.name} can be decoded. Copy it again, or convert it to MP4.")
-            self.size_px, self.interval_s = first.size_px, decoder.interval_s
+            self.size_px = first.size_px
             self.origin_s = first.t  # on the file's own clock
-            self.duration_s = _duration_s(container, video, first.t)
+            # As the header has it, until `length_s` has been asked.
+            self.duration_s = None if self._counted else _duration_s(container, video, first.t)
             self.tags = {name.lower(): value for name, value in (video.metadata | container.metadata).items()}
             self.has_sound = any(sound.codec_context for sound in container.streams.audio[:1])
             size = container.size or 0
@@ -40,12 +60,30 @@ class VideoFile:
         refuse_if_tiny(path.name, *self.size_px)
 
     def length_s(self) -> float:
-        """Its duration, even where the header gives none, as in a browser's recording."""
-        if self.duration_s is None:
-            with self.opened() as (container, video):
-                ends = (float(packet.pts * packet.time_base) for packet in container.demux(video) if packet.pts)
-                self.duration_s = max(ends, default=self.origin_s) + self.interval_s - self.origin_s
+        """Its true duration. That may take a pass over the file, since a header can give none, or one part's only."""
+        if self.duration_s is None or self._is_mended:
+            self.duration_s = float(self.picture_times_s().max(initial=0)) + self.interval_s
         return self.duration_s
+
+    def picture_times_s(self) -> Array:
+        """The time of every picture, ascending. Only MP4 and MOV give them without a pass over the file."""
+        if self._format == "mov" and not self._counted:
+            with self.opened() as (_, video):
+                stamps = np.array([entry.timestamp for entry in video.index_entries if not entry.is_discard])
+                if len(stamps):
+                    return np.sort(stamps - stamps[0]) * float(video.time_base or 0)
+        return self._times.pictures_s - self._first_packet_s
+
+    def sound_packets(self, container: InputContainer, video: av.VideoStream, from_s: float) -> Iterator[av.Packet]:
+        """Those of its first sound track, from a little before `from_s`. The first frame is at `origin_s`."""
+        early_s = self.origin_s + from_s - SOUND_LEAD_S
+        if not self._is_mended:
+            with suppress(av.FFmpegError):  # a file with no index is read from its start
+                container.seek(int(early_s * av.time_base))
+            return container.demux(audio=0)
+        packets = PacketClock(self.interval_s, self._counted).mended(container.demux(video, container.streams.audio[0]))
+        sound = (packet for packet in packets if packet.stream.type == "audio")
+        return dropwhile(lambda packet: (shown_s(packet) or 0) < early_s, sound)
 
     def read(
         self, threads: Threads, from_s: float, to_s: float, full_size: bool = False
@@ -54,8 +92,7 @@ class VideoFile:
         hole_s = max(HOLE_S, HOLE_FRAMES * self.interval_s)
         last_t, damaged = from_s, False
         with self.opened() as (container, video):
-            self._seek(container, video, from_s)
-            for frame in with_stills(_to_the_end(Decoder(container, video, threads, full_size))):
+            for frame in with_stills(self._decoded(container, video, threads, from_s, full_size)):
                 if frame is None:
                     damaged = True
                     continue
@@ -75,9 +112,61 @@ class VideoFile:
         if damaged or self._torn or end_t - last_t > max(SHORT_S, hole_s):
             yield Gap(last_t, end_t, "The recording is cut short here.")
 
-    def _seek(self, container: av.container.InputContainer, video: av.VideoStream, from_s: float) -> None:
+    def _decoded(
+        self, container: InputContainer, video: av.VideoStream, threads: Threads, from_s: float, full_size: bool = False
+    ) -> Iterator[PlanarFrame | None]:
+        """The frames from a key frame before `from_s`. A file that can be read no further ends in None, for damage."""
+        decoder = Decoder(container, video, threads, full_size)
+        decoder.interval_s, decoder.only_dts = self.interval_s, decoder.only_dts or self._counted
+        packets = PacketClock(self.interval_s, self._counted).mended(container.demux(video))
+        if from_s and self._is_mended:  # FFmpeg can't seek by a clock that it doesn't know
+            keys_s = self._times.keys_s
+            key_s = keys_s[keys_s <= self._first_packet_s + from_s].max(initial=-math.inf)
+            packets = dropwhile(lambda packet: not packet.is_keyframe or (shown_s(packet) or 0) < key_s, packets)
+        elif from_s:
+            self._seek(container, video, from_s)
+        try:
+            yield from decoder.decode(packets)
+        except av.FFmpegError:
+            yield None
+
+    @property
+    def _first_packet_s(self) -> float:
+        """The time on the first frame's packet. A counted picture takes the time of the packet that lets it out."""
+        return float(self._times.pictures_s[0]) if self._counted else self.origin_s
+
+    @cached_property
+    def _is_mended(self) -> bool:
+        """Whether its timestamps are missing or start again."""
+        if self._counted or self._format in ("mov", "avi"):  # whose index allows no second start
+            return self._counted
+        return not (self._format == "matroska" and self._ends_as_stated()) and self._times.restarts
+
+    def _ends_as_stated(self) -> bool:
+        """Whether only an index follows its stated last picture. That saves a pass over a long screen recording."""
+        with self.opened() as (container, video), suppress(av.FFmpegError):
+            if self.duration_s and self.duration_s > SHORT_S:
+                container.seek(int((self.origin_s + self.duration_s - SHORT_S) * av.time_base))
+                tail = [(packet.pos or 0, shown_s(packet) or 0) for packet in container.demux(video) if packet.size]
+                in_order = bool(tail) and min(t for _, t in tail) > tail[0][1] - SHORT_S
+                return in_order and container.size - tail[-1][0] < min(MOST_TAIL_BYTES, container.size / 100)
+        return False
+
+    @property
+    def _times(self) -> PacketTimes:
+        stat = self.path.stat()
+        version = self.path.absolute(), stat.st_size, stat.st_mtime_ns
+        if (times := _scanned.get(version)) is None:
+            with self.opened() as (container, video):
+                times = packet_times(container.demux(video), self.interval_s, self._counted)
+            if len(_scanned) >= MOST_SCANS_KEPT:
+                _scanned.clear()
+            _scanned[version] = times
+        return times
+
+    def _seek(self, container: InputContainer, video: av.VideoStream, from_s: float) -> None:
         """Go to a key frame before the start. Where a file has no index, a seek may land after the last such one."""
-        if not (from_s and self.duration_s and video.time_base):
+        if not (self.duration_s and video.time_base):
             return
         start, back_s = int((self.origin_s + from_s) / video.time_base), 0
         with suppress(av.FFmpegError):  # reading on from where we are gets there too
@@ -91,7 +180,7 @@ class VideoFile:
                 back_s = 2 * back_s + 2
 
     @contextmanager
-    def opened(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
+    def opened(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         name = self.path.name
         limits = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "max_pixels": str(MOST_VIDEO_PIXELS)}
         try:
@@ -112,18 +201,10 @@ class VideoFile:
             yield container, video
 
 
-def _duration_s(container: av.container.InputContainer, video: av.VideoStream, origin_s: float) -> float | None:
+def _duration_s(container: InputContainer, video: av.VideoStream, origin_s: float) -> float | None:
     if video.duration and video.time_base:
         return float(video.duration * video.time_base)
     if not container.duration:
         return None
     # Matroska states when it ends, and the others how long they last.
     return container.duration / av.time_base - (origin_s if "matroska" in container.format.name else 0)
-
-
-def _to_the_end(decoder: Decoder) -> Iterator[PlanarFrame | None]:
-    """A file that can be read no further ends in damage, not in an error."""
-    try:
-        yield from decoder
-    except av.FFmpegError:
-        yield None

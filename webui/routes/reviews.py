@@ -27,7 +27,7 @@ def page() -> str:
 @routes.post("/matches/review")
 @laptop_only
 def open_path() -> ResponseReturnValue:
-    services.reviews.open(forms.key(), forms.text("path"), *_options())
+    services.reviews.open(forms.key(), forms.text("path"), *_options(), join=forms.flag("join"))
     return forms.done()
 
 
@@ -51,6 +51,7 @@ def upload(upload_id: str) -> ResponseReturnValue:
             modified_s=forms.whole("modified_s"),
             hold=forms.flag("hold"),
             held=forms.texts("held"),
+            join=forms.flag("join"),
         )
     else:
         services.reviews.abandon_upload(upload_id)

@@ -1,7 +1,7 @@
 """Referee recordings, and store their matches.
 
 A recording of several matches is split into them, and a camera's chapters are read as one.
-With several files or a folder, --json gives a list.
+With several files or a folder, --json gives a list, unless --join makes them one recording.
 """
 
 import argparse
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from flickref.review.recording import ReviewRequest
     from flickref.store import Store, StoredMatch
 
+MOST_NAMED = 4  # of a recording's files
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("videos", nargs="+", type=Path, metavar="VIDEO", help="a recording, a folder, or a report")
@@ -30,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TIMES",
         help="how many times slower than the play the recording runs, as 4 (default: 1, unless the camera noted it)",
     )
+    parser.add_argument("--join", action="store_true", help="read all the files as one recording, in the order given")
     parser.add_argument("--open", action="store_true", help="then show the match in the browser, until Ctrl-C")
     parser.add_argument(
         "--explain",
@@ -53,12 +56,12 @@ def run(args: argparse.Namespace) -> None:
 
     check_slowness(args.slow_motion)
     setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
-    several = len(args.videos) > 1 or args.videos[0].is_dir()
+    several = not args.join and (len(args.videos) > 1 or args.videos[0].is_dir())
     results: list[dict[str, object]] = []
     shown: list[str] = []
     with Store() as store:
         log_file.start(store.folder)
-        for video, *rest in recordings_in(args.videos):
+        for video, *rest in recordings_in(args.videos, args.join):
             explain_in = args.explain and args.explain / video.stem
             request = ReviewRequest(
                 video, setup, args.game, args.from_s, args.to_s, None, tuple(rest), explain_in, args.slow_motion
@@ -92,7 +95,9 @@ def _review(store: "Store", request: "ReviewRequest") -> "list[StoredMatch]":
     from flickref.review.recording import review
 
     if request.more_videos:
-        terminal.say(f"{listing([video.name for video in request.videos])} are one recording.")
+        names = [video.name for video in request.videos]
+        files = listing(names) if len(names) <= MOST_NAMED else f"The {len(names)} files from {names[0]} to {names[-1]}"
+        terminal.say(f"{files} are one recording.")
     with terminal.ProgressLine(f"Reviewing {request.video.name}") as progress:
         reviewed = review(store, request, progress.update)
     for advice in reviewed.advice:

@@ -40,6 +40,12 @@ def test_a_part_keeps_the_files_own_times_and_is_stored_as_shown(flickref):
     assert match["record"]["log"][0]["rules"]["rounds"] == 4
 
 
+def test_files_that_are_said_to_be_one_are_one_match(flickref, clip, tmp_path):
+    lead_in = clips.write(tmp_path / "titles.mp4")
+    match = json.loads(flickref("review", lead_in, clip, "--join", "--json").out)
+    assert [shot["t"] for shot in shots_of(match)] == [pytest.approx(1 + SAMPLE_SHOTS[0]["t"], abs=0.3)]
+
+
 def test_one_bad_file_does_not_stop_the_rest_of_a_folder(flickref, clip, tmp_path):
     (tmp_path / "a.mp4").write_text("round one: 45 to 20")
     (tmp_path / "notes.txt").write_text("not tried")

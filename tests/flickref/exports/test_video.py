@@ -92,6 +92,19 @@ def test_each_cut_holds_its_shots_with_the_sound_in_step(flickref, stored, cut):
     assert "\n0:00 Round 1" in answer.out
 
 
+@pytest.mark.parametrize("cut", [Cut.WHOLE, Cut.PLAY])
+def test_a_file_whose_timestamps_start_again_is_exported_whole_and_in_step(flickref, store, tmp_path, cut):
+    parts = clock(tmp_path / "a.mkv", 0, 4), clock(tmp_path / "b.mkv", 4, SECONDS)
+    (joined := tmp_path / "joined.mkv").write_bytes(b"".join(part.read_bytes() for part in parts))
+    match_id = store.create(LOG, joined.name, joined, span_s=(0, SECONDS - 1 / RATE))
+    flickref("export", match_id, "--cut", cut, "--out", "made.mp4")
+
+    shown, heard = watched("made.mp4")
+    assert heard == pytest.approx(shown, abs=3)
+    assert all(int(shot.t * RATE) in shown for shot in store.load(match_id).result.shots)
+    assert (shown == list(range(SECONDS * RATE))) == (cut is Cut.WHOLE)
+
+
 def test_the_score_goes_in_the_chosen_corner_and_nothing_else_is_drawn(flickref, stored):
     flickref("export", stored.id, "--shot", 2, "--no-tracks", "--corner", "top-right", "--out", "shot.mp4")
     with av.open("shot.mp4") as file:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from datetime import UTC, datetime
 
 import av
@@ -11,7 +12,8 @@ import pytest
 
 from referee.model.observed import Gap
 from tests.vision.sources.clips import RATE, looks_right, number_of, picture, write
-from vision.sources.chapters import fingerprint, grouped, recorded_at, with_later_chapters
+from vision.sources.chapters import fingerprint, grouped, with_later_chapters
+from vision.sources.dates import recorded_at
 from vision.sources.recording import Recording
 from vision.sources.video_file import VideoFile
 
@@ -23,11 +25,12 @@ def read(*arguments):
     return [each for each in items if not isinstance(each, Gap)], [each for each in items if isinstance(each, Gap)]
 
 
-def tagged(path, seconds=6, first=0, **tags):
+def tagged(path, seconds=6, first=0, handler="VideoHandler", **tags):
     with av.open(str(path), "w", options={"movflags": "use_metadata_tags"} if path.suffix == ".mov" else {}) as file:
         file.metadata.update(tags)
         stream = file.add_stream("libx264", 5, options={"preset": "ultrafast"})
         stream.width = stream.height = 64
+        stream.metadata["handler_name"] = handler
         for number in range(5 * seconds):
             frame = av.VideoFrame.from_ndarray(np.zeros((96, 64), np.uint8), "yuv420p")
             frame.pts = 5 * first + number
@@ -108,6 +111,78 @@ def test_the_date_is_the_headers_or_else_the_files(tmp_path, tags, day):
     path = tagged(tmp_path / "clip.mov", 1, **tags)
     os.utime(path, (0, datetime(2024, 2, 2, 12, tzinfo=UTC).timestamp()))
     assert recorded_at(VideoFile(path)).astimezone(UTC).date().isoformat() == day
+
+
+@pytest.mark.parametrize(
+    ("name", "when"),
+    [
+        ("VID-20250331-WA0004", "2025-03-31 12:00"),
+        ("PXL_20250331_190533123", "2025-03-31 19:05"),
+        ("DJI_20250331190533_0001_D", "2025-03-31 19:05"),
+        ("WhatsApp Video 2025-03-31 at 19.05.33", "2025-03-31 19:05"),
+        ("Screen Recording 2025-03-31 at 7.05.33\u202fPM", "2025-03-31 19:05"),
+        ("ScreenRecording_03-31-2025 19-05-33_1", "2025-03-31 19:05"),
+        ("video_2025_3_31", "2025-03-31 12:00"),
+        ("Finale 04.03.2025", "2025-03-04 12:00"),
+        ("club night 31st March 2025", "2025-03-31 12:00"),
+        ("Mar 31, 2025 board 2", "2025-03-31 12:00"),
+        ("2025-03-31/19/hall/05.10", "2025-03-31 12:00"),
+        ("2025033119/05", "2025-03-31 12:00"),
+        ("final 03-04-2025", "2024-02-02 09:00"),  # March or April
+        ("IMG_20991231", "2024-02-02 09:00"),
+        ("received_920250331123456", "2024-02-02 09:00"),
+        ("Backup 2025-03-31/IMG_2031", "2024-02-02 09:00"),
+    ],
+)
+def test_with_no_date_in_the_header_one_in_the_name_is_taken(tmp_path, name, when):
+    (path := tmp_path / f"{name}.mov").parent.mkdir(parents=True, exist_ok=True)
+    os.utime(tagged(path, 1), (0, datetime(2024, 2, 2, 9).timestamp()))
+    assert f"{recorded_at(VideoFile(path)):%Y-%m-%d %H:%M}" == when
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="sets the time zone")
+@pytest.mark.parametrize(("handler", "when"), [("GoPro AVC  ", "03-04 02:00"), ("VideoHandler", "03-03 18:00")])
+def test_a_gopros_header_has_local_time(tmp_path, handler, when):
+    path = tagged(tmp_path / "clip.mov", 1, handler=handler, creation_time="2025-03-04T02:00:00Z")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "PST8")
+        time.tzset()
+        recorded = recorded_at(VideoFile(path))
+    time.tzset()
+    assert f"{recorded:%m-%d %H:%M}" == when
+
+
+def test_a_cameras_short_files_are_one_recording_if_their_pictures_run_on(tmp_path):
+    starts = {"8": 0, "9": 20, "10": 40, "11": 100, "12": 120}
+    paths = [
+        write(tmp_path / f"part{name}.mp4", range(20), stored=lambda number, start=start: picture(start + number))
+        for name, start in starts.items()
+    ]
+    assert names(grouped(paths)) == ["part8 part9 part10", "part11 part12"]
+
+
+def with_broken_clock(tmp_path, name):
+    """Three seconds of numbered pictures, in a file whose timestamps are missing or start again."""
+    path = tmp_path / name
+    if path.stem == "raw":
+        return write(path, range(90))
+    parts = [
+        write(tmp_path / f"{n}{path.suffix}", range(45), stored=lambda k, n=n: picture(45 * n + k), first=first)
+        for n, first in enumerate((9000, 0) if path.stem == "wrapped" else (0, 0))
+    ]
+    path.write_bytes(b"".join(part.read_bytes() for part in parts))
+    return path
+
+
+@pytest.mark.parametrize("name", ["joined.ts", "wrapped.ts", "joined.mkv", "joined.mpg", "raw.h264"])
+def test_a_file_has_one_clock_wherever_it_is_read_from(tmp_path, name):
+    path = with_broken_clock(tmp_path, name)
+    whole = {frame.t: number_of(frame) for frame in read(path)[0]}
+    part = {frame.t: number_of(frame) for frame in read(path, 1.75, 2.5)[0]}
+
+    assert [round(t * RATE) for t in whole] == list(whole.values()) == list(range(90))
+    assert part == {t: number for t, number in whole.items() if 1.75 <= t <= 2.5}
+    assert Recording(path).length_s() == pytest.approx(3, abs=0.1)
 
 
 def test_a_copy_has_the_same_fingerprint(tmp_path):
