@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from calibration.arrays import Array
+from calibration.blurred_fill import is_enlarged, sharp_part
 from calibration.carrom.measure import measure_carrom
 from calibration.crokinole.measure import measure_crokinole
 from calibration.fit import BoardNotFound, Fit
@@ -32,7 +33,7 @@ def find_board(picture_bgr: Array, game: Game | None = None) -> Fit:
         for guess in _guesses(picture):
             if guess.game != other and (fit := _measured(picture, aligned(picture, guess))):
                 if game in (None, guess.game):
-                    return fit
+                    return _original_of(fit, picture, picture_bgr)
                 other = guess.game
     if other:
         raise BoardNotFound(
@@ -42,6 +43,17 @@ def find_board(picture_bgr: Array, game: Game | None = None) -> Fit:
         f"No {game or 'crokinole or carrom'} board was found in the picture. "
         "Show the whole board, well lit, from above if you can."
     )
+
+
+def _original_of(fit: Fit, picture: Picture, picture_bgr: Array) -> Fit:
+    """The fit itself, unless it is of the blurred copy behind a phone's post. Then it is the board in front of that."""
+    part = sharp_part(picture_bgr)
+    if part and part.span_px.min() > 2 * SMALLEST_PX and not part.holds(fit.camera):
+        for guess in guesses(picture, *part):
+            inner = _measured(picture, aligned(picture, guess)) if guess.game is fit.board.game else None
+            if inner and is_enlarged(inner.camera, fit.camera):
+                return inner
+    return fit
 
 
 def find_near(picture_bgr: Array, game: Game, plane: Plane, within_mm: float) -> Fit | None:

@@ -7,7 +7,7 @@ import pytest
 from calibration import marks
 from calibration.find import find_board
 from calibration.fit import BoardNotFound
-from calibration.plane import apart_mm
+from calibration.plane import apart_mm, px_per_mm
 from referee.model.board import CrokinoleBoard, Game
 from tools.render.stage import Stage
 from tools.render.stills import random_still
@@ -50,7 +50,9 @@ def test_the_frames_shadow_does_not_set_the_scale_of_a_low_view(seed, tilt_deg, 
 def test_a_worn_carrom_board_is_fitted_well_or_with_a_doubt(seed, tilt_deg, off_mm):
     still = random_still(seed, Game.CARROM, tilt_deg, worn=True)
     fit = find_board(still.picture)
-    assert fit.doubt or off_mm(fit.camera, still.fit.camera) < 8
+    if off_mm(fit.camera, still.fit.camera) >= 8:
+        assert "Check that the outline sits on them" in fit.doubt
+        assert fit.error_mm > 5  # so that no near call on it is sure
 
 
 def test_a_carrom_board_with_no_print_is_found_by_its_frame_and_pockets(filmed, off_mm):
@@ -62,6 +64,15 @@ def test_a_carrom_board_with_no_print_is_found_by_its_frame_and_pockets(filmed, 
     fit = find_board(picture)
     assert not fit.board.base_seen
     assert off_mm(fit.camera, true.camera) < 3
+
+
+@pytest.mark.parametrize("game", Game)
+def test_a_blurred_copy_behind_an_upright_post_is_not_taken_for_the_board(filmed, game):
+    stage, true = filmed(game, 0, focal_px=520, size_px=(720, 406))
+    picture = stage.picture([])
+    post = cv2.GaussianBlur(cv2.resize(picture, (2270, 1280))[:, 775:1495], (0, 0), 3)
+    post[437:843] = picture
+    assert px_per_mm(find_board(post).camera)[0] == pytest.approx(px_per_mm(true.camera)[0], rel=0.03)
 
 
 def test_the_lens_is_measured(filmed, off_mm):

@@ -149,7 +149,8 @@ class VideoFile:
                 container.seek(int((self.origin_s + self.duration_s - SHORT_S) * av.time_base))
                 tail = [(packet.pos or 0, shown_s(packet) or 0) for packet in container.demux(video) if packet.size]
                 in_order = bool(tail) and min(t for _, t in tail) > tail[0][1] - SHORT_S
-                return in_order and container.size - tail[-1][0] < min(MOST_TAIL_BYTES, container.size / 100)
+                size = container.size or 0
+                return in_order and size - tail[-1][0] < min(MOST_TAIL_BYTES, size / 100)
         return False
 
     @property
