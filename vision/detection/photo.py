@@ -17,8 +17,10 @@ from vision.detection.doubts import Doubt
 from vision.detection.finder import DiscFinder
 from vision.detection.found import LIKELY, Place, Sighting
 from vision.detection.pieces import Piece, read_pieces
+from vision.detection.unseen import unseen_parts
 
 VIEWS = 3  # mirror images that the large net looks at; a fourth adds little but time
+LOOSE_FIT_MM = 6.0  # a fit with a larger error may be wrong altogether; a smaller error only makes more calls close
 RADIUS_ERROR_MM = 0.5  # of one disc's measured radius
 LEANING_MM = 7.0  # a disc this near to the centre leans into the hole, and may really lie flat
 RIM_ERROR_MM = 0.5  # a line call goes by the bottom edge, which a rounded rim hides
@@ -59,11 +61,13 @@ def read_board(picture_bgr: Array, fit: Fit) -> PhotoReading:
     found, cover = read_pieces(finder, picture_bgr, VIEWS)
     pieces = [each for each in found if each.sighting.score > LIKELY]
     fit = replace(fit, board=_measured(fit.board, pieces))
+    may_be_off = fit.error_mm > LOOSE_FIT_MM
+    if fit.doubt and not may_be_off:
+        fit = replace(fit, advice=(*fit.advice, fit.doubt), doubt="")
     reasons = (
         *([Doubt(fit.doubt)] if fit.doubt else []),
-        *doubts.covered(finder, cover),
-        *doubts.out_of_sight(fit, [each.sighting for each in pieces if not _seems_sunk(fit, each.sighting)]),
-        *doubts.glare(finder, finder.view(picture_bgr)),
+        *doubts.hidden_pieces(fit, unseen_parts(finder, finder.view(picture_bgr), cover, pieces)),
+        *doubts.hidden_twenty(fit, [each.sighting for each in pieces if not _seems_sunk(fit, each.sighting)]),
         *doubts.unclear(fit, [each.sighting for each in found]),
         *doubts.odd_colours(fit, pieces),
     )

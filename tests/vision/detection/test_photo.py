@@ -13,10 +13,12 @@ from referee.model.board import Colour, Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.discs import Piece
 from tools.training.compare import Wanted, compare
-from vision.detection.doubts import out_of_sight
+from vision.detection.doubts import hidden_pieces, hidden_twenty
 from vision.detection.finder import DiscFinder
 from vision.detection.found import Place, Sighting
 from vision.detection.photo import read_board, read_photo
+from vision.detection.pieces import Piece as Seen
+from vision.detection.unseen import unseen_parts
 
 PHOTOS = Path(__file__).parents[4] / "shared" / "photos"
 
@@ -82,16 +84,39 @@ def test_a_low_view_is_advice_and_no_warning(stage_of):
     assert result["warnings"] == []
 
 
+def sighting_at(at_mm):
+    return Sighting(at_mm, 16, 10, 0.3, 1, Place.SURFACE, (0, 0, 0), (0, 0, 0))
+
+
+def coins(stage, count):
+    """The queen, and then white and black by turns, on a grid in the far half of the board."""
+    colours = [Colour.QUEEN, *[Colour.WHITE, Colour.BLACK] * 9][:count]
+    return [Piece(stage.scene.looks[each], (at % 5 * 75 - 110, at // 5 * 75 - 190)) for at, each in enumerate(colours)]
+
+
 def test_what_the_frame_hides_is_warned_of(stage_of):
-    stage, fit = stage_of(Game.CARROM, 76)
-    assert "The frame hides the board at the bottom" in " ".join(read_board(stage.picture([]), fit).warnings)
+    stage, fit = stage_of(Game.CARROM, 84)
+    seen = [Seen(sighting_at((0, 0)), Colour.WHITE, {Colour.WHITE: 1})] * 15
+    finder, picture = DiscFinder(fit), stage.picture([])
+    (doubt,) = hidden_pieces(fit, unseen_parts(finder, finder.view(picture), np.zeros((384, 384), bool), seen))
+    assert "The frame hides the board at the bottom" in doubt.sentence
+
+
+@pytest.mark.parametrize(
+    ("count", "tip_mm", "warned"), [(15, (-300, 150), False), (15, (40, 90), True), (19, (40, 90), False)]
+)
+def test_an_arm_is_warned_of_only_if_it_may_well_hide_a_coin(stage_of, count, tip_mm, warned):
+    stage, fit = stage_of(Game.CARROM)
+    arm = Arm(random_arm_look(np.random.default_rng(0)), tip_mm, bearing_deg=150)
+    warnings = read_board(stage.picture(coins(stage, count), [arm]), fit).warnings
+    assert any("covers the board" in each for each in warnings) == warned
 
 
 @pytest.mark.parametrize(("at_mm", "hides"), [((0, 1), True), ((0, -1), False), ((1, 0), False)])
 def test_a_disc_in_front_of_the_hole_may_hide_a_twenty(stage_of, at_mm, hides):
     _, fit = stage_of(Game.CROKINOLE, 78)
-    disc = Sighting(tuple(28 * np.array(at_mm)), 16, 10, 0.3, 1, Place.SURFACE, (0, 0, 0), (0, 0, 0))
-    assert any("hides the hole" in doubt.sentence for doubt in out_of_sight(fit, [disc])) == hides
+    disc = sighting_at(tuple(28 * np.array(at_mm)))
+    assert any("hides the hole" in doubt.sentence for doubt in hidden_twenty(fit, [disc])) == hides
 
 
 def test_from_low_down_a_face_over_the_hole_is_a_close_twenty(stage_of, monkeypatch):
