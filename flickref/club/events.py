@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from threading import Lock
@@ -20,7 +19,6 @@ from flickref.matches.receipts import Receipt, action_id, once
 from flickref.store import Store
 from flickref.store.errors import Unwritable
 from flickref.store.events import Entered, Pairing, StoredEvent
-from flickref.store.migrations.version_1_night import adopt_night
 from referee.analysis.series import is_best_of_three
 from referee.model.event_plan import MOST_ENTRANTS, Format, Plan, check_plan
 from referee.model.log import Ending, TypedResult
@@ -35,8 +33,6 @@ class EventService:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._pairing = Lock()  # held while a schedule is worked out, so that the database need not be
-        with suppress(Unwritable):
-            adopt_night(store)
 
     # Reading.
 

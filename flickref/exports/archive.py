@@ -1,5 +1,6 @@
 """A whole match as JSON: what scripts read, and beside it the log from which `import` makes the match again."""
 
+import codecs
 import json
 import math
 import re
@@ -14,12 +15,12 @@ from calibration.camera import Camera
 from flickref.exports.match_json import Json, match_json
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode, encode, structure
+from flickref.store.migrations.exported import upgraded
 from flickref.store.stored import Span
 from flickref.store.summaries import rows_for
 from referee.corrections.checks import check
 from referee.model.log import Entry, Names, Rejudge, Setup
 from referee.model.match import Match
-from referee.model.names import numbered_names
 from referee.model.observed import Calibrated, Palette
 from referee.model.refusal import Refusal
 from vision.sources.decode import MOST_VIDEO_PIXELS
@@ -30,6 +31,8 @@ MOST_ENTRIES = 100_000  # a long match has a thousand
 LEAST_CHARACTERS_A_VALUE = 5  # an export has 7 or more, even with its spaces taken out
 MOST_VALUES_AN_ENTRY = 10_000  # on average; a carrom break with all its paths has about that
 FEW_VALUES = 10**6  # so many are quick to parse, whatever they are
+BLANK = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
+NOT_ASCII = bytes([0, *range(128, 256)])
 NOT_OURS = "This is not a match from flickref. Give a file that flickref exported as JSON."
 
 
@@ -74,13 +77,9 @@ def read_archive(content: bytes) -> list[StoredMatch]:
     """The matches in a file that holds one, or a list of them. They have no ids yet."""
     if len(content) > MOST_BYTES:
         raise Refusal(f"The file is over the limit of {MOST_BYTES // 2**20} MiB. Give one match in each file.")
-    try:  # this allows for a byte-order mark, and for the UTF-16 that PowerShell writes
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        raise Refusal(NOT_OURS) from None
-    _refuse_at_a_glance(text)
+    _refuse_at_a_glance(content)
     try:
-        data = json.loads(text)
+        data = json.loads(content)
     except json.JSONDecodeError as fault:
         raise Refusal(f"The JSON is broken or cut short at line {fault.lineno}. Export the match again.") from None
     except (ValueError, RecursionError):
@@ -114,17 +113,18 @@ def without_names(log: Sequence[Entry]) -> tuple[Entry, ...]:
     return tuple(replace(e, names=("",) * len(e.names)) if isinstance(e, Names) else e for e in log)
 
 
-def _refuse_at_a_glance(text: str) -> None:
-    """Parsing junk of the largest size would take gigabytes."""
-    if not text or text.isspace():
+def _refuse_at_a_glance(content: bytes) -> None:
+    """Names the cause for what is plainly no export. Parsing junk of the largest size would take gigabytes."""
+    marks = content.translate(None, NOT_ASCII)  # the quotes, brackets and commas, in whichever encoding it was saved
+    if not content.strip(BLANK):
         raise Refusal("The file is empty. Export the match again.")
-    if not re.match(r'\s*(\[\s*)?\{\s*("|$)', text):
-        if re.match(r"[^\n\[{]{0,200}[,;\t][^\n]*\n", text[:2000]):
+    if not re.match(rb'\s*(\[\s*)?\{\s*("|$)', marks):
+        if re.match(rb"[^\n\[{]{0,200}[,;\t][^\n]*\n", marks[:2000]):
             raise Refusal("This is a CSV file, which doesn't hold the whole match. Export the match as JSON instead.")
         raise Refusal(NOT_OURS)
-    values = text.count("[") + text.count("{") + text.count(",")
-    most = min(len(text) / LEAST_CHARACTERS_A_VALUE, MOST_VALUES_AN_ENTRY * text.count('"kind"'))
-    if values > FEW_VALUES and (values > most or '"record"' not in text):
+    values = marks.count(b"[") + marks.count(b"{") + marks.count(b",")
+    most = min(len(marks) / LEAST_CHARACTERS_A_VALUE, MOST_VALUES_AN_ENTRY * marks.count(b'"kind"'))
+    if values > FEW_VALUES and (values > most or b'"record"' not in marks):
         raise Refusal(NOT_OURS)
 
 
@@ -136,7 +136,7 @@ def _read_match(data: object) -> StoredMatch:
     if isinstance(entries := data["record"].get("log"), list) and len(entries) > MOST_ENTRIES:
         raise Refusal(f"The match's log is over the limit of {MOST_ENTRIES} entries. Export the match again.")
     record = structure(data["record"], _Record, "The match's record")
-    log = tuple(_read_entry(number, entry) for number, entry in enumerate(record.log))
+    log = tuple(_read_entry(number, entry, record.format) for number, entry in enumerate(record.log))
     try:
         started = datetime.fromisoformat(record.started)
     except ValueError:
@@ -156,11 +156,9 @@ def _read_match(data: object) -> StoredMatch:
     return match
 
 
-def _read_entry(number: int, data: object) -> Entry:
+def _read_entry(number: int, data: object, version: int) -> Entry:
     try:
-        entry = decode(data)
-        # Version 1 let two spellings of one name play each other.
-        return _sound(replace(entry, names=tuple(numbered_names(entry.names))) if isinstance(entry, Names) else entry)
+        return _sound(upgraded(decode(data), version))
     except Refusal as refusal:
         raise Refusal(f"In record.log[{number}]: {refusal}") from None
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from sqlite3 import Connection
 
+from flickref.store.migrations.version_1_night import night_to_event
 from referee.rules.house_rules import rules_text
 
 
@@ -20,6 +21,7 @@ CHANGES: tuple[str | Callable[[Connection], None], ...] = (
     # The rulings have changed, so every summary is made again from its log.
     "DELETE FROM summaries",
     _decode_house_rules,
+    night_to_event,
 )
 
 

@@ -1,4 +1,4 @@
-"""The databases that each release wrote in use. They lie outside the project, so these tests may be skipped."""
+"""The databases that each release wrote in use. One is kept here; any beside the project are opened too."""
 
 import json
 import lzma
@@ -14,9 +14,8 @@ from referee.model.names import name_key
 from tests.flickref.club.events import key
 from tests.flickref.matches.kit import ROOT
 
-RELEASES = ROOT.parent / "shared" / "releases"
-FIRST = RELEASES / "977f613"
-pytestmark = pytest.mark.skipif(not FIRST.is_dir(), reason="the released databases are not here")
+NIGHT = ROOT / "tests/flickref/store/fixtures/version-1-night.db.xz"
+DATABASES = [NIGHT, *sorted((ROOT.parent / "shared" / "releases").glob("*/*.db.xz"))]
 
 
 def unnumbered(name):
@@ -27,14 +26,14 @@ def unpack(file, folder):
     (folder / "flickref.db").write_bytes(lzma.decompress(file.read_bytes()))
 
 
-@pytest.mark.parametrize("file", sorted(RELEASES.glob("*/*.db.xz")), ids=lambda file: f"{file.parent.name}-{file.name}")
+@pytest.mark.parametrize("file", DATABASES, ids=lambda file: f"{file.parent.name}-{file.name}")
 def test_a_released_database_opens_whole_and_gives_the_results_that_it_held(tmp_path, file):
     unpack(file, tmp_path)
     names, joined = {None: ""}, set()
     with closing(sqlite3.connect(tmp_path / "flickref.db")) as old:
         entries = old.execute("SELECT * FROM entries ORDER BY 1, 2").fetchall()
         outcomes = old.execute("SELECT match_id, outcome FROM summaries WHERE listed").fetchall()
-        if file.parent != FIRST:  # from version 2, a summary holds players' ids, and a match may be part of another
+        if old.execute("PRAGMA user_version").fetchone() > (1,):  # a summary then holds players' ids, not names
             names |= dict(old.execute("SELECT p.id, q.name FROM players p JOIN players q ON q.id = p.person"))
             joined = {id_ for (id_,) in old.execute("SELECT id FROM matches WHERE replaced_by NOT NULL")}
     with Store(tmp_path) as store:
@@ -55,14 +54,14 @@ def test_a_released_database_opens_whole_and_gives_the_results_that_it_held(tmp_
 
 
 def test_spellings_merge_unless_they_have_met(tmp_path):
-    unpack(FIRST / "night.db.xz", tmp_path)
+    unpack(NIGHT, tmp_path)
     with Store(tmp_path) as store:
         assert store.load("42").result.seats[0].name == "Ann"  # typed as "ann"
         assert store.load("36").result.sides[1].name == "hal (2) & Hal"
 
 
 def test_a_night_that_was_open_carries_on(tmp_path):
-    unpack(FIRST / "night.db.xz", tmp_path)
+    unpack(NIGHT, tmp_path)
     with Store(tmp_path) as store:
         events = Services(store).events
         state = events.state(events.open().id)
