@@ -56,7 +56,8 @@ class LiveBoard:
         self._config_number = 0
         self._usable_config = 0  # a shot that was seen under an earlier one belongs to no match that is open
         self._seen_with: dict[type, Observation] = {}  # the worker's latest fit and colours
-        self._hand_fit: Fit | None = None
+        self._hand_fit: Fit | None = None  # the last that a person marked
+        self._hand_fit_due = False  # the worker has yet to take it up
         self._supervisor = WorkerSupervisor(address, self)
         self._supervisor.start()
 
@@ -133,6 +134,7 @@ class LiveBoard:
                 self.played_s = time.monotonic()
             elif isinstance(seen.item, Calibrated | Palette):
                 self._seen_with[type(seen.item)] = seen.item
+                self._hand_fit_due = self._hand_fit_due and not isinstance(seen.item, Calibrated)
             self._record(seen.item)
 
     def _record_late(self, shot: Shot) -> None:
@@ -166,6 +168,7 @@ class LiveBoard:
 
     def _configure_worker(self, fit: Fit | None = None) -> None:
         """Have the worker start observing afresh: with a person's new fit, or else from what the recorder holds."""
+        fit = fit or (self._hand_fit if self._hand_fit_due else None)
         earlier = (*self.recorder.earlier, *self._unsaved)
         last = last_of(Calibrated, earlier)
         if fit and last and last.board.game is not fit.board.game:
@@ -228,6 +231,7 @@ class LiveBoard:
             raise Refusal(f"This is a match of {self.recorder.game}, so the board can't be marked as {game}.")
         fit = fit_from_handles(cv2.resize(decode_photo(self._preview[1]), self._health.size_px), game, points_px)
         with self._lock:
+            self._hand_fit_due = True
             self._configure_worker(fit)
 
     def pause(self, key: str, paused: bool) -> Receipt:

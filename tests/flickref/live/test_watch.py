@@ -18,6 +18,7 @@ from flickref.store import Store
 from referee.model.observed import Calibrated
 
 SAMPLE = SAMPLES / "rendered-crokinole.mp4"
+CALLED_S = 3  # of the clip, from a flick to its call
 PATIENCE_S = 90  # only a failing test waits this long
 posix = pytest.mark.skipif(os.name != "posix", reason="signals to a process group")
 
@@ -80,9 +81,12 @@ def test_a_match_is_seen_refitted_killed_and_resumed_with_its_corrections(flickr
     page.goto(first.url)
     page.get_by_role("button", name="Pause").click()  # so that the score stands still while the clip plays on
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
-    page.get_by_role("button", name="Add a 20").last.click()
+    paused_t = first.get("/api/boards/1")["t"]  # a shot that was under way by then still counts, once it is called
+    eventually(lambda: first.get("/api/boards/1")["t"] > paused_t + CALLED_S)
     twenties = page.locator(".side .stepper b").last
-    expect(twenties).to_have_text("1")
+    by_play = sum(shot["twenties"][-1] for shot in first.get("/api/boards/1")["rounds"][0]["shots"])
+    page.get_by_role("button", name="Add a 20").last.click()
+    expect(twenties).to_have_text(str(by_play + 1))
 
     with Store(tmp_path) as store:
 
@@ -107,7 +111,7 @@ def test_a_match_is_seen_refitted_killed_and_resumed_with_its_corrections(flickr
 
     second = flickref("watch", SAMPLE, port=first.port)
     expect(page.locator("#offline")).to_be_hidden()
-    expect(twenties).to_have_text("1")
+    expect(twenties).to_have_text(str(by_play + 1))
     resumed = eventually(lambda: (now := second.get("/api/boards/1"))["t"] > shown["t"] and now)
     assert (resumed["id"], len(resumed["rounds"][0]["shots"])) == (shown["id"], len(shown["rounds"][0]["shots"]))
 

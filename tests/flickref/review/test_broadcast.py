@@ -125,4 +125,5 @@ def test_play_that_was_cut_out_is_flagged(round_, left_out):
     resumes = log[shots[2 + left_out]]
     edited = [*log[: shots[2]], cut(resumes.t - 1), Settled(resumes.t - 1, resumes.before), *log[shots[2 + left_out] :]]
     match = replay(without_replays(edited))
-    assert match.warnings or any(each.unsure for each in match.shots)
+    assert [number for number, shot in enumerate(match.shots) if shot.unsure] == [2]  # the first after the cut
+    assert any("missed" in doubt for doubt in match.shots[2].doubts)
