@@ -116,8 +116,8 @@ def review_video(
 
     A list of files is read as one recording. `slow_motion` is how many times slower than the play the recording runs.
     """
-    from flickref.cli.options import chosen_rules
     from flickref.review.recording import ReviewRequest, review
+    from flickref.rules_files import chosen_rules
     from flickref.store import Store
     from referee.model.board import Game
     from referee.model.log import Setup

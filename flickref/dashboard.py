@@ -5,15 +5,13 @@ import platform
 import signal
 import sys
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from threading import Event, Thread
 
 from flask import Flask
 
 from flickref import log_file
-from flickref.cli import terminal
-from flickref.cli.options import USUAL_PORT
 from flickref.live.awake import stay_awake
 from flickref.live.manager import BoardManager
 from flickref.live.phones import PhonePairings
@@ -22,6 +20,7 @@ from flickref.matches.photos import Busy
 from flickref.services import Services
 from flickref.store import NoSuchMatch, Store, StoreError
 from vision.sources.cameras import listing_trouble
+from webui import USUAL_PORT
 from webui.access import Access
 from webui.app import create_app
 from webui.camera_server import CameraServer
@@ -49,14 +48,18 @@ def build_app(services: Services, manager: BoardManager, server: Server) -> Flas
 
 def serve(
     store: Store,
+    say: Callable[[str], None],
     sources: Sequence[str] | None = None,
     defaults: MatchDefaults = MatchDefaults(),  # noqa: B008
     port: int | None = None,
     page: str | None = "/",
     lan: bool = False,
 ) -> None:
-    """Serve until Ctrl-C, opening `page` in the browser. No `sources` means no boards, and [] every camera."""
-    if page and sources == [] and _show_running(store):
+    """Serve until Ctrl-C, opening `page` in the browser. `say` tells the person at the terminal.
+
+    If `sources` is None there are no boards; if it is empty, one for each camera that shows a board.
+    """
+    if page and sources == [] and _show_running(store, say):
         return
     log_file.start(store.folder)
     with (
@@ -76,24 +79,24 @@ def serve(
         server.start(build_app(services, manager, server))
         if sources is not None and server.cameras:
             server.cameras.resume()
-        terminal.say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
+        say(f"The dashboard is at {server.url}{page or '/'}  (Ctrl-C stops it)")
         if sources == [] and not manager.cameras():
-            terminal.say(listing_trouble() or "No webcam is connected. Plug one in, or use a phone as the camera.")
+            say(listing_trouble() or "No webcam is connected. Plug one in, or use a phone as the camera.")
         if lan:
-            terminal.say(_let_phones_in(server))
+            say(_let_phones_in(server))
         if page:  # some browsers don't return until they are closed
             Thread(target=webbrowser.open, args=(server.url + page,), daemon=True).start()
         stay_awake(manager, stop)
 
 
-def _show_running(store: Store) -> bool:
-    """A second double click opens the dashboard that is running. Was there one?"""
+def _show_running(store: Store, say: Callable[[str], None]) -> bool:
+    """Opens the dashboard of a flickref that already uses this store, and says whether there was one."""
     try:
         store.claim()
     except StoreError:
         if not (url := store.recall(RUNNING_AT)):
             raise
-        terminal.say(f"flickref is running already, at {url}")
+        say(f"flickref is running already, at {url}")
         webbrowser.open(url)
         return True
     return False

@@ -1,7 +1,10 @@
 """All that the pages call, as one object."""
 
+from functools import partial
+
 from flickref.club.cards import CardService
 from flickref.club.events import EventService
+from flickref.club.match_links import tie_if_called
 from flickref.club.players import PlayerService
 from flickref.club.standings import StandingsService
 from flickref.exports.backup import discard_killed_backups
@@ -21,7 +24,7 @@ class Services:
     def __init__(self, store: Store, boards: LiveBoards | None = None) -> None:
         self.store = store
         self._jobs, self._undo = Jobs(), UndoService(store, boards)
-        self.matches = MatchService(store, boards)
+        self.matches = MatchService(store, boards, on_typed=partial(tie_if_called, store))
         self.players = PlayerService(store)
         self.standings = StandingsService(store)
         self.events = EventService(store)

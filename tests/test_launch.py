@@ -122,12 +122,12 @@ def test_a_second_start_opens_the_dashboard_that_is_running(tmp_path, monkeypatc
     def start_again(manager, stop):
         monkeypatch.setattr(dashboard, "stay_awake", None)
         with Store(tmp_path) as second:
-            dashboard.serve(second, [])
+            dashboard.serve(second, print, [])
 
     monkeypatch.setattr("flickref.live.manager.list_cameras", list)
     monkeypatch.setattr(dashboard, "stay_awake", start_again)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     with Store(tmp_path) as first:
-        dashboard.serve(first, [], port=0, page=None)
+        dashboard.serve(first, print, [], port=0, page=None)
         assert opened == [first.recall(dashboard.RUNNING_AT)]
     assert opened[0].startswith("http://127.0.0.1:")

@@ -1,1 +1,3 @@
 """Pages and routes of the dashboard."""
+
+USUAL_PORT = 8620

@@ -2,17 +2,11 @@
 
 import argparse
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from referee.model.board import Game
-from referee.model.refusal import Refusal
-
-if TYPE_CHECKING:
-    from referee.model.settings import Rules
+from webui import USUAL_PORT
 
 MOST_DISCS = 24  # twice what any rule set gives a side
-USUAL_PORT = 8620
 LAST_PORT = 65535
 
 
@@ -45,25 +39,6 @@ def add_match(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="discs for each side in each round (default: read from the play)",
     )
-
-
-def chosen_rules(given: str | None) -> "Rules | None":
-    """What `--rules` names: a rule set, or a house-rules file."""
-    from referee.rules.house_rules import LONGEST_TEXT, named_rules, parse_rules, rules_text
-
-    if given is None:
-        return None
-    path = Path(given)
-    if not (path.suffix or path.name != given or path.is_file()):
-        return named_rules(given)
-    if not path.is_file():
-        raise Refusal(f"There is no rules file {given}. Check the name; `flickref rules` lists the built-in sets.")
-    with path.open("rb") as file:
-        content = file.read(LONGEST_TEXT + 1)  # enough to know that it is too long
-    try:
-        return parse_rules(rules_text(content))
-    except Refusal as refusal:
-        raise Refusal(f"{path.name}: {refusal}") from None
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:

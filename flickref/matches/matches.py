@@ -1,12 +1,11 @@
 """Reading and changing stored matches."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from flickref.club.match_links import tie_if_called
 from flickref.exports.archive import archive_json, import_match, read_archive
 from flickref.exports.clips import shot_of
 from flickref.exports.report import report_file
@@ -33,8 +32,9 @@ MOST_PHOTO_BYTES = 8 * 2**20
 
 
 class MatchService:
-    def __init__(self, store: Store, boards: LiveBoards | None = None) -> None:
-        self._store, self._boards = store, boards
+    def __init__(self, store: Store, boards: LiveBoards | None, on_typed: Callable[[str], None]) -> None:
+        """`on_typed` is given the id of each result that is typed in, inside the transaction that stores it."""
+        self._store, self._boards, self._on_typed = store, boards, on_typed
         self._undo = UndoService(store, boards)
         self.load, self.photo, self.rounds_with_photos = store.load, store.photo, store.rounds_with_photos
 
@@ -142,7 +142,7 @@ class MatchService:
             amend(self._store, match_id, Setup(rules, len(names)), Names(names), result, undoable=False)
             with self._store.edits.recording("typing in the result") as edit:
                 self._store.update(match_id, deleted=False)
-                tie_if_called(self._store, match_id)
+                self._on_typed(match_id)
             return Receipt(edit_id(edit.id), "The result is stored.", match_id)
 
         return once(self._store, key, write)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from flickref.cli import terminal
 from flickref.cli.options import add_dashboard
 from referee.model.board import Game
 
@@ -21,4 +22,4 @@ def run(args: argparse.Namespace) -> None:
 
     sources = lasting_addresses([str(SAMPLES / f"rendered-{args.game}.mp4")])
     with TemporaryDirectory(prefix="flickref-demo-", ignore_cleanup_errors=True) as folder, Store(folder) as store:
-        serve(store, sources, port=args.port, page=args.page, lan=args.lan)
+        serve(store, terminal.say, sources, port=args.port, page=args.page, lan=args.lan)

@@ -18,13 +18,14 @@ def run(args: argparse.Namespace) -> None:
     from flickref.cli.text import match_text
     from flickref.exports.archive import archive_json
     from flickref.matches.editing import amend
+    from flickref.rules_files import chosen_rules
     from flickref.store import Store
     from referee.model.log import Rejudge
 
     if not (args.rules or args.target):
         raise Refusal("Say what to change, with --rules or --target.")
     with Store() as store:
-        rules = options.chosen_rules(args.rules) or store.load(args.id).result.rules
+        rules = chosen_rules(args.rules) or store.load(args.id).result.rules
         if rules is None:
             raise Refusal("No board has been seen in this match yet. Name the rules to use.")
         amend(store, args.id, Rejudge(replace(rules, target=args.target, rounds=0) if args.target else rules))

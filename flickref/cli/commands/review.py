@@ -51,11 +51,12 @@ def run(args: argparse.Namespace) -> None:
     from flickref.exports.archive import archive_json
     from flickref.review.recording import ReviewRequest, recordings_in
     from flickref.review.slow_motion import check_slowness
+    from flickref.rules_files import chosen_rules
     from flickref.store import Store, StoreError
     from referee.model.log import Setup
 
     check_slowness(args.slow_motion)
-    setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
+    setup = Setup(chosen_rules(args.rules), args.players, args.discs)
     several = not args.join and (len(args.videos) > 1 or args.videos[0].is_dir())
     results: list[dict[str, object]] = []
     shown: list[str] = []
@@ -88,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
             from flickref.dashboard import serve
 
             sys.stdout.flush()
-            serve(store, page="/matches" if len(shown) > 1 else f"/matches/{shown[0]}")
+            serve(store, terminal.say, page="/matches" if len(shown) > 1 else f"/matches/{shown[0]}")
 
 
 def _review(store: "Store", request: "ReviewRequest") -> "list[StoredMatch]":

@@ -22,9 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from flickref.rules_files import chosen_rules
     from referee.model.settings import RULE_SETS
 
-    rules = options.chosen_rules(args.rules)
+    rules = chosen_rules(args.rules)
     if args.json:
         terminal.print_json(_json(rules) if rules else [_json(each) for each in RULE_SETS.values()])
     else:

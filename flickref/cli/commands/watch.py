@@ -2,7 +2,7 @@
 
 import argparse
 
-from flickref.cli import options
+from flickref.cli import options, terminal
 from flickref.cli.options import add_dashboard
 
 
@@ -22,12 +22,13 @@ def run(args: argparse.Namespace) -> None:
     from flickref.dashboard import serve
     from flickref.live.manager import lasting_addresses
     from flickref.live.recorder import MatchDefaults
+    from flickref.rules_files import chosen_rules
     from flickref.store import Store
     from flickref.store.rule_sets import game_asked_for
     from referee.model.log import Setup
 
-    setup = Setup(options.chosen_rules(args.rules), args.players, args.discs)
+    setup = Setup(chosen_rules(args.rules), args.players, args.discs)
     defaults = MatchDefaults(game_asked_for(args.game, setup), setup)
     sources = lasting_addresses(args.sources)
     with Store() as store:
-        serve(store, sources, defaults, args.port, args.page, args.lan)
+        serve(store, terminal.say, sources, defaults, args.port, args.page, args.lan)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from flickref.cli.options import chosen_rules
+from flickref.rules_files import chosen_rules
 from referee.model.settings import RULE_SETS
 from tests.vision.sources.clips import write
 from tests.vision.sources.webcams import Webcam, plug_in
