@@ -17,7 +17,7 @@ PLAYS = {
     "a bumped camera and a shoved board": Script("nca", 0, "stays bump hit_and_stay shove takeout"),
     "a change of light": Script("nca", 0, "stays lights hit_and_stay"),
     "a zoom": Script("nca", 0, "stays zoom hit_and_stay"),
-    "a title, a cut and a replay": Script("nca", 0, "away back stays hit_and_stay replay cut takeout"),
+    "a title, a cut and a replay": Script("nca", 2, "away back stays hit_and_stay replay cut takeout"),
     "a striker slid about": Script("traditional", 0, "break hit | hit hit", untidy=1),
     "habits, and an arm over the discs": Script("nca", 0, "stays wax lean point miss", untidy=1),
 } | {f"{name} fouls": script for name, script in FOULS.items()}

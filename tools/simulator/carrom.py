@@ -10,11 +10,12 @@ from functools import partial
 from math import pi, sqrt, tau
 from random import Random
 
+from referee.analysis.physics.vectors import dot, place, point, unit
 from referee.model.board import CarromBoard, Colour, Disc
 from referee.model.observed import Way
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
-from tools.simulator.physics import Flick, Outcome, dot, lifelike_speed, place, point, unit
+from tools.simulator.physics import Flick, Outcome, lifelike_speed
 from tools.simulator.players import Call, Players, Script, Unplayable
 from tools.simulator.table import CARRY_MM
 from tools.simulator.track import Pose

@@ -7,11 +7,13 @@ from functools import partial
 from math import inf, radians, sqrt
 from random import Random
 
+from referee.analysis.physics.surface import DROP_REACH_MM, GENTLEST_MM_S
+from referee.analysis.physics.vectors import place, point, unit
 from referee.model.board import Colour, CrokinoleBoard, Disc
 from referee.model.observed import Way
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
-from tools.simulator.physics import DROP_REACH_MM, GENTLEST_MM_S, Flick, Outcome, lifelike_speed, place, point, unit
+from tools.simulator.physics import Flick, Outcome, lifelike_speed
 from tools.simulator.players import Call, Players, Script
 
 RULES = ("nca", "classic", "three-player")
@@ -112,14 +114,14 @@ class CrokinolePlayers(Players):
         shot, holed = outcome.flick.disc.id, outcome.gone(Way.HOLE)
         ruling, opposing = self._rule(outcome), {disc.id for disc in self._lying(own=False)}
         leans = shot in outcome.after and self._leans(outcome.after[shot])
-        doubtful = [i for i in set(outcome.trails) & set(outcome.after) if self._in_doubt(outcome.after[i])]
+        doubtful = [i for i in outcome.moved & set(outcome.after) if self._in_doubt(outcome.after[i])]
         if doubtful == [shot] and leans and ruling.valid and not holed and self.in_hole is None:
             return {"leaner"}
         if doubtful or not self._can_restore(ruling, outcome) or (holed and self._hole_is_taken(outcome)):
             return set()
         if self._bad_start(outcome.flick.disc):
             return {"bad_start"} if outcome.contacts or not opposing else set()
-        moved, ditched = set(outcome.trails) - {shot}, set(outcome.gone(Way.DITCH))
+        moved, ditched = outcome.moved - {shot}, set(outcome.gone(Way.DITCH))
         has = {
             "twenty": ruling.valid and shot in holed,
             "void_twenty": not ruling.valid and shot in holed,
@@ -244,7 +246,7 @@ class CrokinolePlayers(Players):
         return DROP_REACH_MM + 1 < abs(place(disc)) < self.board.hole_radius_mm - 3
 
     def _hole_is_taken(self, outcome: Outcome) -> bool:
-        resting = [disc for disc in self.table.pieces() if disc.id not in outcome.trails]
+        resting = [disc for disc in self.table.pieces() if disc.id not in outcome.moved]
         return self.in_hole is not None or any(map(self._leans, resting))
 
     def _in_doubt(self, disc: Disc) -> bool:
@@ -272,7 +274,7 @@ class CrokinolePlayers(Players):
 
     def _rule(self, outcome: Outcome) -> Ruling:
         shot, opposing = outcome.flick.disc.id, {disc.id: disc for disc in self._lying(own=False)}
-        moved, bounced = set(outcome.trails), set(outcome.gone(Way.DITCH)) & set(outcome.after)
+        moved, bounced = outcome.moved, set(outcome.gone(Way.DITCH)) & set(outcome.after)
         reach_mm = self.board.rings_mm[0] + self.board.disc_radius_mm + self.board.line_width_mm / 2
         central = {i for i, disc in outcome.after.items() if abs(place(disc)) < reach_mm} - bounced
         central |= set(outcome.gone(Way.HOLE))

@@ -13,6 +13,7 @@ import numpy as np
 
 from calibration.arrays import Array
 from calibration.camera import Camera
+from referee.analysis.physics.vectors import point, unit
 from referee.model.board import Colour, CrokinoleBoard, Point
 from referee.model.observed import Shot
 from tools.render.discs import Piece
@@ -21,7 +22,6 @@ from tools.simulator.codec import compressed
 from tools.simulator.mount import Mount, Shake
 from tools.simulator.painter import Painter, Powder, Streak
 from tools.simulator.people import Sprite, arm_sprite, head_sprite, oddly_dressed, random_person
-from tools.simulator.physics import point, unit
 from tools.simulator.play import game_of, play
 from tools.simulator.players import REPLAY_S, Call, Cue, Script
 from tools.simulator.scenery import Style, camera_for, scene_for, with_pale_pieces

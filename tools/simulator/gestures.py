@@ -3,8 +3,9 @@
 from cmath import rect
 from math import sqrt, tau
 
+from referee.analysis.physics.vectors import place, radius_mm, unit
 from referee.model.board import Colour
-from tools.simulator.physics import Flick, place, radius_mm, unit
+from tools.simulator.physics import Flick
 from tools.simulator.table import CARRY_MM, Table
 from tools.simulator.track import Pose
 

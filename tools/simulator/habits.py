@@ -8,10 +8,11 @@ from enum import StrEnum
 from itertools import combinations
 from math import inf, tau
 
+from referee.analysis.physics.vectors import dot, place, point, unit
 from referee.model.board import CarromBoard, Colour, Disc
 from referee.model.observed import Shot
 from tools.simulator import gestures
-from tools.simulator.physics import LIVELY_MM_S, Flick, Outcome, dot, place, point, slide, unit
+from tools.simulator.physics import LIVELY_MM_S, Flick, Outcome, slide
 from tools.simulator.table import CARRY_MM, DITCH_DEPTH_MM, Table
 from tools.simulator.track import Pose, Track
 

@@ -13,13 +13,13 @@ import numpy as np
 
 from calibration.arrays import Array
 from calibration.camera import Camera
+from referee.analysis.physics.vectors import point
 from tools.render.canvas import Canvas
 from tools.render.clutter import draw_powder
 from tools.render.discs import FACE_GLARE, Piece, draw_piece, draw_shadow
 from tools.render.looks import DiscLook
 from tools.render.scene import Scene
 from tools.render.stage import Stage
-from tools.simulator.physics import point
 from tools.simulator.track import Pose
 
 GAMMA = 2.2

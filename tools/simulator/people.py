@@ -15,10 +15,10 @@ from numpy.random import Generator
 
 from calibration.arrays import Array
 from calibration.camera import Camera
+from referee.analysis.physics.vectors import point, unit
 from tools.render.arms import random_arm_look
 from tools.render.materials import Bgr, any_colour, black, hsv, near, pick
 from tools.render.scene import Scene
-from tools.simulator.physics import point, unit
 from tools.simulator.track import Pose
 
 HAND_MM, FOREARM_MM, UPPER_ARM_MM, SHOULDER_HEIGHT_MM = 165.0, 260.0, 290.0, 240.0

@@ -11,14 +11,16 @@ from enum import StrEnum
 from random import Random
 from typing import ClassVar
 
+from referee.analysis.physics.vectors import place
 from referee.model.board import Board, Colour, Disc, Game
 from referee.model.observed import Shot
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
-from tools.simulator.physics import SLOWING_MM_S2, Flick, Outcome, Surface, place, random_surface, slide
+from tools.simulator.physics import SLOWING_MM_S2, Flick, Outcome, UnevenSurface, first_wanted, random_surface
 from tools.simulator.table import Table
 
-SCRIPTED_TRIES, FREE_TRIES = 500, 60  # flicks tried for a shot that a script needs, and for one that is only hoped for
+# Flicks tried, batch by batch, for a shot that is only hoped for, and for one that a script needs.
+FREE_TRIES, SCRIPTED_TRIES = (10, 50), (10, 50, 140, 300)
 LEAST_NUDGE_MM = 3.0  # a struck disc that moves less leaves the truth in doubt, so such flicks are not played
 CLUSTER_CONTACTS = 5  # in a cluster some coin always barely stirs, so there only the first one struck must move
 REPLAY_S = 2.5
@@ -94,7 +96,7 @@ class Players(ABC):
         self.script, self.rng = script, rng
         first_deg = 90 * rng.randrange(4)
         bearings_deg = [first_deg + 360 * seat / script.players for seat in range(script.players)]
-        surface = Surface(SLOWING_MM_S2[board.game])
+        surface = UnevenSurface(SLOWING_MM_S2[board.game])
         if script.any_surface:
             surface = random_surface(board.game, Random(script.seed))
         surface = replace(surface, slowing_mm_s2=script.slowing_mm_s2 or surface.slowing_mm_s2)
@@ -283,13 +285,26 @@ class Players(ABC):
         hopes = self.hopes()
         wishes = self.rng.choices(list(hopes), list(hopes.values()), k=20) if plot == "any" else [plot]
         for wish in wishes:
-            for _ in range(FREE_TRIES if plot == "any" else SCRIPTED_TRIES):
-                flick = self.aim(wish)
-                if flick and self.table.is_free(place(flick.disc), flick.disc.colour):
-                    outcome = slide(self.table.board, self.table.pieces(), flick, self.table.surface)
-                    if self._is_plain(outcome) and wish in self.plots(outcome):
-                        return wish, outcome
+            for count in FREE_TRIES if plot == "any" else SCRIPTED_TRIES:
+                if outcome := self._try_flicks(wish, count):
+                    return wish, outcome
         raise Unplayable(f'No flick was found for the step "{plot}" under {self.script.rules}.')
+
+    def _try_flicks(self, plot: str, count: int) -> Outcome | None:
+        """The random numbers go on from the flick that is taken, so the play doesn't depend on how many were tried."""
+        table, states = self.table, {}
+        for _ in range(count):
+            flick = self.aim(plot)
+            if flick and table.is_free(place(flick.disc), flick.disc.colour):
+                states[flick] = self.rng.getstate()
+
+        def is_wanted(outcome: Outcome) -> bool:
+            return self._is_plain(outcome) and plot in self.plots(outcome)
+
+        outcome = first_wanted(table.board, table.pieces(), list(states), table.surface, is_wanted) if states else None
+        if outcome:
+            self.rng.setstate(states[outcome.flick])
+        return outcome
 
     def _is_plain(self, outcome: Outcome) -> bool:
         """Whether each disc struck moves far enough for anyone watching to know."""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from referee.analysis.physics.vectors import point, radius_mm
 from referee.model.board import CarromBoard, Colour, Point
-from tools.simulator.physics import point, radius_mm
 from tools.simulator.table import Table
 from tools.simulator.track import Pose
 

@@ -8,9 +8,10 @@ from dataclasses import replace
 from math import degrees, radians
 from random import Random
 
+from referee.analysis.physics.vectors import dot, place, point, radius_mm, unit
 from referee.model.board import Board, CarromBoard, Colour, Disc
 from referee.model.observed import Observation, Path, Settled, Shot, Way
-from tools.simulator.physics import Outcome, Surface, dot, place, point, radius_mm, unit
+from tools.simulator.physics import Outcome, UnevenSurface
 from tools.simulator.track import Pose, Track
 
 REST_MM, SHOULDER_MM = 150.0, 520.0  # from the surface's edge to a resting fingertip, and to the shoulder
@@ -32,7 +33,9 @@ class Table:
     Hands are numbered by seat, and then come the players' other hands in the same order.
     """
 
-    def __init__(self, board: Board, bearings_deg: list[float], rng: Random, surface: Surface, lifelike: bool) -> None:
+    def __init__(
+        self, board: Board, bearings_deg: list[float], rng: Random, surface: UnevenSurface, lifelike: bool
+    ) -> None:
         self.lifelike = lifelike
         self.board, self.rng, self.surface, self.t = board, rng, surface, 0.0
         self.seats = [rect(1, radians(bearing)) for bearing in bearings_deg]  # directions from the centre

@@ -2,9 +2,11 @@ from itertools import combinations
 
 import pytest
 
+from referee.analysis.physics.surface import Surface
+from referee.analysis.physics.vectors import place, radius_mm
 from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Disc, Game
 from referee.model.observed import Shot, Way
-from tools.simulator.physics import DISC_BOUNCE, SLOWING_MM_S2, Flick, place, radius_mm, slide
+from tools.simulator.physics import SLOWING_MM_S2, Flick, slide
 from tools.simulator.play import exact_log, play
 from tools.simulator.players import Script, Unplayable
 
@@ -27,7 +29,7 @@ def test_only_a_slow_disc_drops_into_the_hole(speed, way):
 def test_a_square_hit_hands_the_speed_on():
     outcome = slide(CrokinoleBoard(), [Disc(2, Colour.SECOND, (267.9, 0))], Flick(RED, -600))
     assert [(contact.by, contact.on) for contact in outcome.contacts] == [(1, 2)]
-    handed_on = 600 * (1 + DISC_BOUNCE) / 2
+    handed_on = 600 * (1 + Surface.disc_bounce) / 2
     assert 267.9 - place(outcome.after[2]).real == pytest.approx(handed_on**2 / 2 / SLOWING, rel=0.05)
 
 
