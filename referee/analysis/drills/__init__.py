@@ -1,0 +1,1 @@
+"""Positions to practise, and how the tries at one went."""
