@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from referee.analysis.commentary import with_commentary
-from referee.inference.crokinole.late_hands import allow_for_late_hands
-from referee.inference.crokinole.turns import sift
-from referee.inference.occlusions import restore_hidden_discs
+from referee.inference.costs import FITTED, Costs
 from referee.inference.seating import find_seating
+from referee.inference.smoother import smooth
+from referee.log.findings import Findings
 from referee.log.history import History, history
 from referee.log.players import Places, latest_places, renumbered
 from referee.log.reader import read_timeline
@@ -17,7 +17,7 @@ from referee.model import log
 from referee.model.doubt import Doubt, DoubtKind
 from referee.model.match import Match, Now, Step
 from referee.model.observed import Shot
-from referee.model.settings import DEFAULT_RULES, CrokinoleRules, Rules
+from referee.model.settings import DEFAULT_RULES, Rules
 from referee.rules.scoring import Seatings, judge_match
 from referee.text.descriptions import description
 from referee.text.reviewing import review_warnings
@@ -25,17 +25,17 @@ from referee.text.reviewing import review_warnings
 _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict)
 
 
-def replay(entries: Sequence[log.Entry]) -> Match:
+def replay(entries: Sequence[log.Entry], costs: Costs = FITTED) -> Match:
     """Judge a log. A correction that names nothing in it is ignored."""
-    return replay_and_renumber(entries)[0]
+    return replay_and_renumber(entries, costs)[0]
 
 
-def replay_and_renumber(entries: Sequence[log.Entry]) -> tuple[Match, Sequence[log.Entry]]:
+def replay_and_renumber(entries: Sequence[log.Entry], costs: Costs = FITTED) -> tuple[Match, Sequence[log.Entry]]:
     """The judged match, and the log with its players numbered as they are in that match."""
     past = history(entries)
     timeline = read_timeline(past.standing)
     if rules := _rules(timeline):
-        match, entries = _judged(entries, past, timeline, rules)
+        match, entries = _judged(entries, past, timeline, rules, costs)
     else:
         match = Match(t=timeline.t, relaxed=timeline.setup.relaxed, now=Now(paused=timeline.paused))
     undo, redo = (
@@ -64,7 +64,7 @@ class _Reader:
     entries: Sequence[log.Entry]
     past: History
     rules: tuple[Rules, ...]
-    unsifted: Places = ()  # the seats as they are numbered if every flick is a shot
+    unsmoothed: Places = ()  # the seats as they are numbered if every flick is a shot
 
     def seatings(self, timeline: Timeline) -> Seatings:
         seatings = [(rules, find_seating(timeline, rules)) for rules in self.rules]
@@ -74,44 +74,45 @@ class _Reader:
         return seatings
 
     def numbered(self, seating: Seating) -> Sequence[log.Entry]:
-        return renumbered(self.entries, self.past, seating, self.unsifted)
+        return renumbered(self.entries, self.past, seating, self.unsmoothed)
 
     def timeline(self, numbered: Sequence[log.Entry], without: Collection[int] = ()) -> Timeline:
-        timeline = read_timeline([(id_, numbered[id_]) for id_, _ in self.past.standing if id_ not in without])
-        restore_hidden_discs(timeline)
-        if isinstance(self.rules[0], CrokinoleRules):
-            allow_for_late_hands(timeline, self.rules[0])
+        return read_timeline([(id_, numbered[id_]) for id_, _ in self.past.standing if id_ not in without])
+
+    def smoothed(self, numbered: Sequence[log.Entry], findings: Findings) -> Timeline:
+        findings.apply_to(timeline := self.timeline(numbered))
         return timeline
 
 
 def _judged(
-    entries: Sequence[log.Entry], past: History, unsifted: Timeline, rules: tuple[Rules, ...]
+    entries: Sequence[log.Entry], past: History, logged: Timeline, rules: tuple[Rules, ...], costs: Costs
 ) -> tuple[Match, Sequence[log.Entry]]:
     reader = _Reader(entries, past, rules)
-    seatings = reader.seatings(unsifted)
-    reader = replace(reader, unsifted=seatings[-1][1].places)
+    first_seatings = reader.seatings(logged)
+    reader = replace(reader, unsmoothed=first_seatings[-1][1].places)
+    first_numbered = reader.numbered(first_seatings[-1][1])
+    timeline = logged if _same(first_numbered, entries) else reader.timeline(first_numbered)
+    findings = smooth(timeline, rules[0], first_seatings[0][1], costs)
+    findings.apply_to(timeline)
+
+    # Seats count from the first shot, which may have turned out to be another.
+    seatings = reader.seatings(timeline)
     numbered = reader.numbered(seatings[-1][1])
-    timeline = reader.timeline(numbered)
-    match: Match | None = None
-    if isinstance(played := rules[0], CrokinoleRules) and timeline.setup.players != 1:
-        sifting = sift(timeline, played, seatings[0][1])
-    else:  # in carrom the turn follows from the ruling, so only the judge can tell what was no stroke
-        match, sifting = judge_match(timeline, seatings)
-    if sifting.left_out or sifting.missed_first:
-        sifting.apply_to(timeline := reader.timeline(numbered))
-        seatings = reader.seatings(timeline)
-        numbered = reader.numbered(seatings[-1][1])
-        match, timeline = None, reader.timeline(numbered)
-    if match is None:
-        sifting.apply_to(timeline)
-        match = judge_match(timeline, seatings)[0]
+    if not _same(numbered, first_numbered):
+        timeline = reader.smoothed(numbered, findings)
+    match = judge_match(timeline, seatings)
+
     if late := _late_corrections(past):
-        sifting.apply_to(timeline := reader.timeline(numbered, without=late))
-        if changed := _changed_verdicts(match, judge_match(timeline, seatings)[0], max(late)):
-            sifting.apply_to(timeline := reader.timeline(numbered))
-            timeline.doubts += changed
-            match = judge_match(timeline, seatings)[0]
-    return with_commentary(replace(match, warnings=(*sifting.warnings, *match.warnings))), numbered
+        uncorrected = reader.timeline(numbered, without=late)
+        smooth(uncorrected, rules[0], seatings[0][1], costs).apply_to(uncorrected)
+        if changed := _changed_verdicts(match, judge_match(uncorrected, seatings), max(late)):
+            findings = replace(findings, doubts=(*findings.doubts, *changed))
+            match = judge_match(reader.smoothed(numbered, findings), seatings)
+    return with_commentary(replace(match, warnings=(*findings.warnings, *match.warnings))), numbered
+
+
+def _same(entries: Sequence[log.Entry], others: Sequence[log.Entry]) -> bool:
+    return list(entries) == list(others)
 
 
 def _late_corrections(past: History) -> set[int]:

@@ -5,40 +5,55 @@ repeat a shot too, so it must also be slower, or the board must have jumped back
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import dist
+from typing import TypeGuard
 
 from referee.model.board import Disc
 from referee.model.log import Entry
-from referee.model.observed import Calibrated, Certainty, Gap, Settled, Shot, Way
+from referee.model.observed import Calibrated, Certainty, Gap, Settled, Shot, Unexplained, Way
 
 SHOTS_BACK = 6  # how old a replayed shot may be
 SAME_MM = 14.0  # between two cameras' readings of one disc
 SAME_START_MM = 50.0  # fingers may hide it
 SLOWER = 1.4  # broadcasts replay at half speed or less; two cameras may time one shot a fifth apart
 SPLICE_S = 5.0  # the most between a replay's shot and the cuts before and after it
+_OF_THE_BOARD = Shot | Settled | Unexplained | Gap
 SKIPPED = "A replay was skipped."
 
 
 def without_replays(log: Sequence[Entry]) -> list[Entry]:
-    """Each replay becomes a gap. What its cuts made of the board goes with it."""
+    """Each replay becomes a gap. What its cuts made of the board goes with it, and the gap lists any such flick."""
     kept: list[Entry] = []
     replayed: Shot | None = None
     board_after_it: Sequence[Disc] = ()
     for entry in log:
-        if isinstance(entry, Shot) and (start := _start_of_replay(kept, entry)) is not None:
+        if _is_shot(entry) and (start := _start_of_replay(kept, entry)) is not None:
             since, kept = kept[start:], kept[:start]
-            began_t = min(each.t for each in (*since, entry) if isinstance(each, Shot | Settled | Gap))
-            kept += [each for each in since if not isinstance(each, Shot | Settled | Gap) or _is_replay(each)]
-            kept.append(Gap(began_t, entry.rest_t, SKIPPED, is_replay=True))
+            began_t = min(each.t for each in (*since, entry) if isinstance(each, _OF_THE_BOARD))
+            kept += [each for each in since if not isinstance(each, _OF_THE_BOARD) or _is_replay(each)]
+            flicks_t = tuple(each.t for each in since if _is_shot(each))
+            kept.append(Gap(began_t, entry.rest_t, SKIPPED, is_replay=True, flicks_t=flicks_t))
             replayed, board_after_it = entry, _last_board(kept)
-        elif replayed and isinstance(entry, Shot | Settled | Gap) and entry.t < replayed.rest_t + SPLICE_S:
-            kept += _after_a_replay(entry, replayed, board_after_it)
+        elif replayed and isinstance(entry, _OF_THE_BOARD) and entry.t < replayed.rest_t + SPLICE_S:
+            standing = _after_a_replay(entry, replayed, board_after_it)
+            if _is_shot(entry) and entry not in standing:
+                _note_dropped_flick(kept, entry)
+            kept += standing
         else:
             kept.append(entry)
     return kept
 
 
-def _after_a_replay(entry: Shot | Settled | Gap, replayed: Shot, board: Sequence[Disc]) -> list[Entry]:
+def _note_dropped_flick(log: list[Entry], flick: Shot) -> None:
+    """List a flick in the gap of the latest replay."""
+    place, gap = next((n, e) for n, e in reversed(list(enumerate(log))) if isinstance(e, Gap) and e.is_replay)
+    log[place] = replace(gap, flicks_t=(*gap.flicks_t, flick.t))
+
+
+def _after_a_replay(entry: Shot | Settled | Unexplained | Gap, replayed: Shot, board: Sequence[Disc]) -> list[Entry]:
+    if isinstance(entry, Unexplained):
+        return []  # the cut back to the play explains it
     if isinstance(entry, Gap):
         return [entry] if entry.end_t - entry.t > SPLICE_S else []  # the replay's own gap stands for a short one
     if isinstance(entry, Settled):
@@ -50,7 +65,7 @@ def _after_a_replay(entry: Shot | Settled | Gap, replayed: Shot, board: Sequence
 def _start_of_replay(log: Sequence[Entry], shot: Shot) -> int | None:
     """Where in the log the replay began, if the shot that follows the log is one."""
     start = _start_of_rewind(log, shot)
-    earlier = [(place, entry) for place, entry in enumerate(log[:start]) if isinstance(entry, Shot)][-SHOTS_BACK:]
+    earlier = [(place, entry) for place, entry in enumerate(log[:start]) if _is_shot(entry)][-SHOTS_BACK:]
     for place, original in reversed(earlier):
         since = log[place + 1 :]
         turns = _turns(shot.before, original.before) & _turns(shot.after, original.after)
@@ -63,11 +78,11 @@ def _start_of_replay(log: Sequence[Entry], shot: Shot) -> int | None:
         if not _turns(shot.before, shot.after):  # to stop in the same places takes the same time
             cut = any(_is_cut(entry) for entry in log[earlier[-1][0] + 1 :])
             by_hand = _turns_into(shot.before, earlier[-1][1].after, SAME_MM)  # taking discs off would leave this board
-            is_replay = slower or (cut and not (by_hand and any(isinstance(entry, Shot) for entry in since)))
+            is_replay = slower or (cut and not (by_hand and any(map(_is_shot, since))))
         elif any(each.way is not Way.DITCH for each in original.exits):  # a disc drops in at only one speed
             is_replay = slower and any(each.way is not Way.DITCH for each in shot.exits)
         else:  # a miss can be played again at any speed, but not twice running by one player
-            is_replay = slower and not any(isinstance(entry, Shot | Gap) for entry in since)
+            is_replay = slower and not any(_is_shot(entry) or isinstance(entry, Gap) for entry in since)
         if is_replay:
             return start
     return None
@@ -78,12 +93,12 @@ def _start_of_rewind(log: Sequence[Entry], shot: Shot) -> int:
     start = len(log)
     for place in reversed(range(len(log))):
         entry = log[place]
-        if isinstance(entry, Shot):
+        if _is_shot(entry):
             jumped = _may_be_a_jump(entry) and _turns(entry.after, shot.before) and shot.t - entry.rest_t < SPLICE_S
             return place if jumped else start
         if _is_replay(entry) or (isinstance(entry, Settled) and not _is_set_for(shot, entry.discs)):
             break
-        if isinstance(entry, Gap | Settled):
+        if isinstance(entry, _OF_THE_BOARD):
             if shot.t - entry.t > SPLICE_S:
                 break
             start = place
@@ -101,12 +116,17 @@ def _may_be_a_jump(shot: Shot) -> bool:
     return bool(shot.doubts or appeared) or shot.certainty is not Certainty.SEEN
 
 
+def _is_shot(entry: Entry) -> TypeGuard[Shot]:
+    """A flick that more likely was a hand at work is neither replayed nor a replay."""
+    return isinstance(entry, Shot) and (entry.odds is None or entry.odds > 0)
+
+
 def _is_replay(entry: Entry) -> bool:
     return isinstance(entry, Gap) and entry.is_replay
 
 
 def _is_cut(entry: Entry) -> bool:
-    return isinstance(entry, Gap | Shot) or (isinstance(entry, Calibrated) and entry.new_view)
+    return _is_shot(entry) or isinstance(entry, Gap) or (isinstance(entry, Calibrated) and entry.new_view)
 
 
 def _last_board(log: Sequence[Entry]) -> Sequence[Disc]:

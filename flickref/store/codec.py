@@ -39,6 +39,7 @@ KINDS: dict[str, type] = {
     "add-shot": log.AddShot,
     "delete-shot": log.DeleteShot,
     "keep-shot": log.KeepShot,
+    "count-flick": log.CountFlick,
     "take-again": log.TakeAgain,
     "set-value": log.SetValue,
     "set-colour": log.SetColour,

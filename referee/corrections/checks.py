@@ -45,6 +45,8 @@ def check(entry: log.Entry, match: Match) -> None:
             need(match.can_redo, "There is nothing to redo.")
         case log.Action() | log.KeepShot():
             raise Refusal("Only flickref makes that kind of entry.")
+        case log.CountFlick(flick):
+            need(any(doubt.flick == flick for doubt in match.doubts), "No such flick was left out.")
         case log.Pause() | log.SwapSides():
             pass
         case _ if isinstance(entry, log.Correction):

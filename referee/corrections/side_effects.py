@@ -17,7 +17,7 @@ MOST_SHOTS_NAMED = 2
 _OF_EVERY_ROUND = log.Setup | log.Rejudge | log.Names | log.SwapSides
 _CUTS_A_ROUND = log.EndRound | log.EndMatch | log.DiscardWarmUp
 _VOIDS_A_SHOT = log.DeleteShot | log.TakeAgain
-_REORDERS_PLAY = _VOIDS_A_SHOT | log.AddShot | log.SetTurn | log.JoinRounds | log.DiscardWarmUp
+_REORDERS_PLAY = _VOIDS_A_SHOT | log.AddShot | log.CountFlick | log.SetTurn | log.JoinRounds | log.DiscardWarmUp
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ def find_seating(timeline: Timeline, rules: Rules) -> Seating:
     if timeline.setup.players == 1:
         colours = [play.shot.disc.colour for play in timeline.plays[:1] if play.shot] or CROKINOLE_COLOURS[:1]
         return Seating((0.0,), 1, colours=tuple(colours) if isinstance(rules, CrokinoleRules) else ())
+    timeline = replace(timeline, plays=[play for play in timeline.plays if _likely(play)] or timeline.plays)
     seating = (
         _crokinole_seating(timeline, rules) if isinstance(rules, CrokinoleRules) else _carrom_seating(timeline, rules)
     )
@@ -33,6 +34,11 @@ def find_seating(timeline: Timeline, rules: Rules) -> Seating:
         sets = seating.colours or (None,) * seating.sides
         seating.places = tuple(SeatKey(trial.bearing_deg(seat) or 0.0, sets[trial.side(seat)]) for seat in trial.seats)
     return seating
+
+
+def _likely(play: Play) -> bool:
+    """Until the turns are known, a flick that more likely was a hand at work says nothing of the seats."""
+    return play.turn is not None or play.shot is None or play.shot.odds is None or play.shot.odds > 0
 
 
 def _turns(plays: Sequence[Play]) -> Counter[int]:
@@ -75,7 +81,7 @@ def _crokinole_seating(timeline: Timeline, rules: CrokinoleRules) -> Seating:
     plays = timeline.plays[:TELLING_SHOTS]
     players = 3 if rules.sides == 3 else _players_given(timeline, (2, 4)) or (4 if _doubles(plays) else 2)
     shots = [play.shot for play in plays if play.shot]
-    played = [play.turn.colour if play.turn else play.shot.disc.colour for play in plays if play.shot]
+    played = [(play.turn and play.turn.colour) or play.shot.disc.colour for play in plays if play.shot]
     seen = Counter(played + [d.colour for shot in shots[:1] for d in shot.before])
     usual = [colour for colour, _ in seen.most_common() if colour in CROKINOLE_COLOURS][: rules.sides]
     colours = list(dict.fromkeys([*(colour for colour in seen if colour in usual), *CROKINOLE_COLOURS]))[: rules.sides]

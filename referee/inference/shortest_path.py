@@ -1,61 +1,107 @@
-"""The cheapest path through a run of choices, and how much dearer the other choice would have been at each step."""
+"""The cheapest path through a run of choices, and how much dearer the other choices would have been at each step."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from heapq import nsmallest
 from math import inf
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
+
+NARROW_BEAM, WIDE_BEAM = 3.0, 12.0  # a path that is this far behind the best is given up
+BEAM_STATES = 16
+SURPRISE = 2.0  # a step that costs this much may be cheaper on a path that the narrow beam gave up
+SURPRISE_STEPS = 26  # how far from it that path may have branched off: a long round
+
+
+class Labelled(Protocol):
+    @property
+    def call(self) -> Hashable:
+        """What a person is shown of this choice. Choices with the same call are no rivals."""
+
 
 State = TypeVar("State", bound=Hashable)
-Choice = TypeVar("Choice")
+Choice = TypeVar("Choice", bound=Labelled)
+Choice_co = TypeVar("Choice_co", bound=Labelled, covariant=True)
 
-BEAM_COST = 12.0  # a path that is this far behind the best is given up
-BEAM_STATES = 16
+
+class Room:
+    """The most that a choice may cost and still be in the beam. It shrinks while choices are being given."""
+
+    left = inf
+
+
+class Lattice(Protocol[State, Choice_co]):
+    @property
+    def start(self) -> State: ...
+
+    def choices(self, state: State, index: int, room: Room) -> Iterable[tuple[float, Choice_co | None, State]]:
+        """Each (cost, choice, next state), and never none at all. Those that there is no room for may be left out."""
+
+    def final_cost(self, state: State) -> float: ...
 
 
 @dataclass(frozen=True)
 class Decision(Generic[State, Choice]):
     choice: Choice | None
     state: State  # that it led to
+    cost: float
     margin: float  # to the cheapest path that chose None here, or if this one did, that chose anything else
+    rival: Choice | None  # the choice with another call, on the cheapest path that has one
+    rival_margin: float
 
 
-def cheapest_path(
-    start: State,
-    steps: int,
-    choices: Callable[[State, int], Iterable[tuple[float, Choice | None, State]]],
-    final_cost: Callable[[State], float],
-) -> list[Decision[State, Choice]]:
-    """Viterbi's search, in a beam. `choices` gives each (cost, choice, next state), and never none at all."""
-    costs = {start: 0.0}
+def cheapest_path(lattice: Lattice[State, Choice], steps: int) -> list[Decision[State, Choice]]:
+    """Viterbi's search. Most play is plain, so the beam is narrow, and is widened round whatever was surprising."""
+    path = _search(lattice, [NARROW_BEAM] * steps)
+    surprises = [step for step, decision in enumerate(path) if decision.cost > SURPRISE]
+    if path and lattice.final_cost(path[-1].state) > SURPRISE:
+        surprises.append(steps)
+    if not surprises:
+        return path
+    near = {step + offset for step in surprises for offset in range(-SURPRISE_STEPS, SURPRISE_STEPS)}
+    return _search(lattice, [WIDE_BEAM if step in near else NARROW_BEAM for step in range(steps)])
+
+
+def _search(lattice: Lattice[State, Choice], beams: Sequence[float]) -> list[Decision[State, Choice]]:
+    costs = {lattice.start: 0.0}  # of reaching each state, the cheapest first
     layers = []
-    for step in range(steps):
-        edges = [(state, *edge) for state in costs for edge in choices(state, step)]
+    for step, beam in enumerate(beams):
+        edges: list[tuple[State, float, Choice | None, State]] = []
         reached: dict[State, float] = {}
-        for state, cost, _, following in edges:
-            reached[following] = min(costs[state] + cost, reached.get(following, inf))
+        limit, room = inf, Room()
+        for state, so_far in costs.items():
+            room.left = limit - so_far
+            for cost, choice, following in lattice.choices(state, step, room):
+                total = so_far + cost
+                if total <= limit:
+                    edges.append((state, cost, choice, following))
+                    reached[following] = min(total, reached.get(following, inf))
+                    limit = min(limit, total + beam)
+                    room.left = limit - so_far
         layers.append((costs, edges))
-        limit = min(reached.values()) + BEAM_COST
-        costs = {s: reached[s] for s in nsmallest(BEAM_STATES, reached, key=reached.__getitem__) if reached[s] < limit}
+        best_first = sorted(reached.items(), key=lambda each: each[1])[:BEAM_STATES]
+        costs = {state: total for state, total in best_first if total <= limit}
 
-    ahead = {state: final_cost(state) for state in costs}
-    onward: list[dict[State, tuple[float, Choice | None, State]]] = []
-    margins = []
+    ahead = {state: lattice.final_cost(state) for state in costs}
+    onward: list[dict[State, tuple[float, float, Choice | None, State]]] = []
+    totals: list[dict[Hashable, tuple[float, Choice | None]]] = []  # of the cheapest whole path that makes each call
     for costs, edges in reversed(layers):
-        best: dict[State, tuple[float, Choice | None, State]] = {}
-        through = {True: inf, False: inf}
+        best: dict[State, tuple[float, float, Choice | None, State]] = {}
+        by_call: dict[Hashable, tuple[float, Choice | None]] = {}
         for state, cost, choice, following in edges:
-            if following in ahead:
-                rest = cost + ahead[following]
-                through[choice is None] = min(through[choice is None], costs[state] + rest)
+            if (beyond := ahead.get(following)) is not None:
+                rest, call = cost + beyond, None if choice is None else choice.call
+                if call not in by_call or costs[state] + rest < by_call[call][0]:
+                    by_call[call] = costs[state] + rest, choice
                 if state not in best or rest < best[state][0]:
-                    best[state] = rest, choice, following
+                    best[state] = rest, cost, choice, following
         onward.append(best)
-        margins.append(abs(through[True] - through[False]))
-        ahead = {state: rest for state, (rest, _, _) in best.items()}
+        totals.append(by_call)
+        ahead = {state: each[0] for state, each in best.items()}
 
-    path, state = [], start
-    for best, margin in zip(reversed(onward), reversed(margins), strict=True):
-        _, choice, state = best[state]
-        path.append(Decision(choice, state, margin))
+    path, state = [], lattice.start
+    for best, by_call in zip(reversed(onward), reversed(totals), strict=True):
+        _, cost, choice, state = best[state]
+        least = by_call.pop(None if choice is None else choice.call)[0]
+        without = by_call.pop(None, (inf, None))[0]
+        other, rival = min(by_call.values(), key=lambda each: each[0], default=(inf, None))
+        path.append(Decision(choice, state, cost, (without if choice else other) - least, rival, other - least))
     return path

@@ -21,11 +21,14 @@ def unmoved(disc: Disc, later: Disc) -> bool:
 
 def still_there(disc: Disc, board: Iterable[Disc]) -> Disc | None:
     """The same disc on a later board if it has not moved, whatever its id has become."""
-    return next((d for d in board if (d.id == disc.id or d.colour is disc.colour) and unmoved(disc, d)), None)
+    for other in board:
+        if (other.id == disc.id or other.colour is disc.colour) and (other is disc or unmoved(disc, other)):
+            return other
+    return None
 
 
 def counts(discs: Iterable[Disc]) -> Counter[Colour]:
-    return Counter(disc.colour for disc in discs)
+    return Counter([disc.colour for disc in discs])
 
 
 class Amendments:
@@ -61,8 +64,9 @@ class Amendments:
         self._known.add(shot.disc.id)
         before = self.lying(shot.before + self._struck_unseen(shot))
         self._see(shot.after)
-        (disc,) = recolour((shot.disc,), self.colours)
-        return replace(shot, disc=disc, before=before, after=self.lying(shot.after))
+        (disc,), after = recolour((shot.disc,), self.colours), self.lying(shot.after)
+        unchanged = disc is shot.disc and before is shot.before and after is shot.after
+        return shot if unchanged else replace(shot, disc=disc, before=before, after=after)
 
     def edit(self, play: Play, discs: Discs) -> Discs:
         """Take in the corrections to the board after a play."""
@@ -89,7 +93,7 @@ class Amendments:
     def _amend(self, discs: Discs, more: list[Disc], fewer: list[Disc]) -> Discs:
         if fewer:
             discs = tuple(disc for disc in discs if not any(still_there(gone, (disc,)) for gone in fewer))
-        return discs + tuple(disc for disc in more if not self._found(disc, discs))
+        return discs + tuple(disc for disc in more if not self._found(disc, discs)) if more else discs
 
     def _found(self, missing: Disc, seen: Discs) -> Disc | None:
         def could_be(disc: Disc) -> bool:
@@ -101,13 +105,17 @@ class Amendments:
 
     def _adopt(self, discs: Discs) -> None:
         """An added or restored disc that the camera has found is the camera's own from now on."""
+        if self.added or self.restored:
+            self._adopt_found(discs)
+        self._known.update([disc.id for disc in discs])
+
+    def _adopt_found(self, discs: Discs) -> None:
         seen = tuple(disc for disc in discs if not any(disc is own for own in self.added + self.restored))
         for disc in self.added:
             if (found := self._found(disc, seen)) and found.id not in self._known:
                 self.colours[found.id] = disc.colour
         self.added = [disc for disc in self.added if not self._found(disc, seen)]
         self.restored = [disc for disc in self.restored if not self._found(disc, seen)]
-        self._known.update(disc.id for disc in discs)
 
     def _see(self, seen: Discs) -> None:
         self._adopt(seen)

@@ -38,12 +38,12 @@ def labels(names: log.Names, swaps: int, places: Places, seats: int) -> list[Lab
     return [(seated[(seat - swaps) % seats][0], seated[seat][1]) for seat in range(seats)]
 
 
-def renumbered(entries: Sequence[log.Entry], past: History, seating: Seating, unsifted: Places) -> list[log.Entry]:
-    """The log with every seat and side numbered as in `seating`. Entries that nothing pins count by `unsifted`."""
+def renumbered(entries: Sequence[log.Entry], past: History, seating: Seating, unsmoothed: Places) -> list[log.Entry]:
+    """The log with every seat and side numbered as in `seating`. Entries that nothing pins count by `unsmoothed`."""
     places, seats, sides = seating.places, len(seating.seats), seating.sides
     result = list(entries)
     standing = {id_ for id_, _ in past.standing}
-    seen = _places_seen(entries, unsifted)
+    seen = _places_seen(entries, unsmoothed)
     for id_, (then, _) in seen.items():
         if isinstance(names := entries[id_], log.Names) and not names.bearings_deg and then and places:
             first = _by_place(then, places)[0]
@@ -62,7 +62,7 @@ def renumbered(entries: Sequence[log.Entry], past: History, seating: Seating, un
     return result
 
 
-def _places_seen(entries: Sequence[log.Entry], unsifted: Places) -> dict[int, tuple[Places, bool]]:
+def _places_seen(entries: Sequence[log.Entry], unsmoothed: Places) -> dict[int, tuple[Places, bool]]:
     """For each entry that numbers players: the places that it counts by, and whether the camera had any by then.
 
     One that came before the camera's first shot, or with no `Action`, means what the next person to act was shown.
@@ -82,7 +82,7 @@ def _places_seen(entries: Sequence[log.Entry], unsifted: Places) -> dict[int, tu
                 seen[id_] = action.places, True
             else:
                 waiting[id_] = False if id_ in members else None
-    return seen | {id_: (unsifted, True) if placed is None else ((), False) for id_, placed in waiting.items()}
+    return seen | {id_: (unsmoothed, True) if placed is None else ((), False) for id_, placed in waiting.items()}
 
 
 def _names_before(entries: Sequence[log.Entry], standing: set[int], end: int) -> tuple[log.Names, int]:

@@ -1,23 +1,22 @@
 """Reads the entries of a log into a timeline."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from referee.log.history import Numbered
-from referee.log.timeline import Play, Timeline, recolour
+from referee.log.timeline import Play, Timeline, recolour, recoloured_shot
 from referee.model import log
 from referee.model.board import Board, CarromBoard, Colour
-from referee.model.observed import Calibrated, Gap, Palette, Settled, Shot
+from referee.model.observed import Calibrated, Gap, Palette, Settled, Shot, Unexplained
 from referee.model.rack import racked
 
 
 def read_timeline(entries: Sequence[Numbered]) -> Timeline:
     timeline = Timeline(recoloured={e.disc: e.colour for _, e in entries if isinstance(e, log.SetColour)})
-    colours = _misread_once(entries) | timeline.recoloured
+    colours = timeline.recoloured
     for id_, entry in entries:
-        if isinstance(entry, Shot | Settled | Calibrated | Palette | Gap):
+        if isinstance(entry, Shot | Settled | Unexplained | Calibrated | Palette | Gap):
             _observe(timeline, id_, _recoloured(entry, colours) if colours else entry)
         elif not _correct_match(timeline, entry):
             named = getattr(entry, "shot", None)
@@ -58,22 +57,10 @@ def _from_the_start(shot: Shot, board: Board | None) -> bool:
     return racked(shot.before, board) if isinstance(board, CarromBoard) else not shot.before
 
 
-def _misread_once(entries: Sequence[Numbered]) -> dict[int, Colour]:
-    """The true colour of each disc that was read as another just once."""
-    readings: dict[int, list[Colour]] = defaultdict(list)
-    for _, entry in entries:
-        if isinstance(entry, Shot | Settled):
-            for disc in (entry.disc, *entry.before, *entry.after) if isinstance(entry, Shot) else entry.discs:
-                readings[disc.id].append(disc.colour)
-    votes = {id_: Counter(read).most_common() for id_, read in readings.items() if read.count(read[0]) < len(read)}
-    return {id_: usual for id_, ((usual, often), (_, seldom), *_) in votes.items() if often > seldom == 1}
-
-
 def _recoloured(entry: log.Entry, colours: dict[int, Colour]) -> log.Entry:
     if isinstance(entry, Shot):
-        (disc,), before, after = (recolour(discs, colours) for discs in ((entry.disc,), entry.before, entry.after))
-        return replace(entry, disc=disc, before=before, after=after)
-    return Settled(entry.t, recolour(entry.discs, colours)) if isinstance(entry, Settled) else entry
+        return recoloured_shot(entry, colours)
+    return replace(entry, discs=recolour(entry.discs, colours)) if isinstance(entry, Settled) else entry
 
 
 def _observe(timeline: Timeline, id_: int, entry: log.Entry) -> None:
@@ -81,10 +68,18 @@ def _observe(timeline: Timeline, id_: int, entry: log.Entry) -> None:
     match entry:
         case Shot(t=t, rest_t=end_t):
             if not timeline.paused:
-                timeline.plays.append(replace(timeline.new_play(id_, t), shot=entry, ready_t=end_t))
+                play = timeline.new_play(id_, t)
+                play.shot, play.ready_t, play.weak, play.covered = entry, end_t, entry.weak, bool(entry.covers)
+                timeline.plays.append(play)
         case Settled(end_t, discs):
             latest.settled.append(discs)
             latest.ready_t = end_t
+            latest.handled |= frozenset(entry.handled)
+            latest.weak += entry.weak
+            latest.covered |= bool(entry.covers)
+        case Unexplained(end_t=end_t):
+            if not timeline.paused:
+                latest.unexplained += (entry,)
         case Gap(end_t=end_t):
             timeline.gaps.append(entry)
             latest.gap, latest.ready_t = True, end_t
@@ -143,6 +138,8 @@ def _correct_play(timeline: Timeline, play: Play, id_: int, entry: log.Entry) ->
             remove_play(timeline, play)
         case log.KeepShot(ends_round=ends_round):
             play.kept, play.ends_round = True, play.ends_round if ends_round is None else ends_round
+        case log.CountFlick():
+            play.kept = True
         case log.TakeAgain():
             play.taken_again = True
             play.settled[:0] = [play.shot.after] if play.shot else []
@@ -200,6 +197,10 @@ def remove_play(timeline: Timeline, play: Play) -> None:
     previous.deleted += [play, *play.deleted]
     previous.technical_fouls += play.technical_fouls
     previous.gap |= play.gap
+    previous.handled |= play.handled
+    previous.unexplained += play.unexplained
+    previous.weak += play.weak
+    previous.covered |= play.covered
     previous.next_seat = previous.next_seat if play.next_seat is None else play.next_seat
     previous.ends_round = previous.ends_round or play.ends_round
     previous.ends_match |= play.ends_match

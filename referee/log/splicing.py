@@ -8,7 +8,7 @@ from typing import Any
 
 from referee.model import log
 from referee.model.board import Colour, Disc
-from referee.model.observed import Calibrated, Contact, Exit, Palette, Path, Settled, Shot
+from referee.model.observed import Calibrated, Contact, Exit, Gap, Palette, Path, Settled, Shot
 from referee.text.colours import CROKINOLE_COLOURS
 
 _TIMES = ("t", "rest_t", "end_t")
@@ -35,6 +35,8 @@ def continuing(first: Sequence[log.Entry], second: Sequence[log.Entry], shift_s:
             return value
         parts = {field.name: changed(getattr(value, field.name)) for field in fields(value)}
         parts |= {name: parts[name] + first_id for name in _DISC_IDS.get(type(value), ()) if parts[name] >= 0}
+        if isinstance(value, Settled):
+            parts["handled"] = tuple(id_ + first_id for id_ in value.handled)
         return replace(value, **parts)
 
     entries: list[log.Entry] = [retimed(changed(entry), lambda t: t + shift_s) for entry in second]
@@ -51,6 +53,8 @@ def retimed(value: Any, new_time: Callable[[float], float]) -> Any:  # noqa: ANN
         return replace(value, points=tuple((new_time(t), x, y) for t, x, y in value.points))
     times = {name: new_time(t) for name in _TIMES if (t := getattr(value, name, None)) is not None}
     value = replace(value, **times) if times else value
+    if isinstance(value, Gap):
+        return replace(value, flicks_t=tuple(map(new_time, value.flicks_t)))
     parts = {
         name: tuple(retimed(each, new_time) for each in part)
         for name in _TIMED_PARTS

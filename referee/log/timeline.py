@@ -1,11 +1,12 @@
 """The log in the order of play: each shot with the boards that followed it and the corrections that name it."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 from referee.model import log
 from referee.model.board import Board, Colour, Disc
 from referee.model.doubt import Doubt, DoubtKind
-from referee.model.observed import Gap, Shot
+from referee.model.observed import Gap, Shot, Unexplained, WeakDisc
 from referee.model.settings import Offence, Rules
 
 Discs = tuple[Disc, ...]
@@ -14,15 +15,17 @@ DiscEdit = log.AddDisc | log.RemoveDisc | log.SetValue
 
 @dataclass(frozen=True)
 class Turn:
-    """Where a crokinole shot stands in its round."""
+    """Where a shot stands in its round."""
 
-    colour: Colour
+    colour: Colour | None  # the shooter's set; None where any coin is anyone's
     missed: int  # shots that went unseen just before it
-    shots: dict[Colour, int]  # so far in the round, with this one and those that were missed
-    discs_each: int
     partial: bool  # the round's start was not seen
-    ends_round: bool
-    doubts: tuple[str, ...] = ()
+    begins: bool  # it is the first of its round that is listed
+    turns_passed: int  # if it is: how many seats on from the round's opener it was played
+    # Only in crokinole, where the rules don't say when a round is over.
+    shots: dict[Colour, int] = field(default_factory=dict)  # so far in the round, with this one and the missed ones
+    discs_each: int = 0
+    ends_round: bool = False
     may_be_warm_up: bool = False
 
     @property
@@ -47,6 +50,10 @@ class Play:
     settled: list[Discs] = field(default_factory=list)
     ready_t: float = 0.0  # when the next player's time starts
     gap: bool = False
+    handled: frozenset[int] = frozenset()  # the ids of the discs that a hand was seen to bring, move or take
+    unexplained: tuple[Unexplained, ...] = ()
+    weak: tuple[WeakDisc, ...] = ()  # beside the board that it left, or a later one
+    covered: bool = False  # part of one of those boards could not be seen
     # What people said of it.
     verdict: bool | None = None
     foul: Offence | None = None
@@ -65,6 +72,13 @@ class Play:
     deleted: list["Play"] = field(default_factory=list, repr=False)  # shots that followed it, and are void
     taken_again: bool = False
     excused: bool = False  # the players rightly followed other rules than those being applied
+
+    @property
+    def placed(self) -> Turn:
+        """Its `turn`, which every shot of a match has once the findings are applied."""
+        if self.turn is None:
+            raise ValueError("The timeline must be smoothed before it is judged.")
+        return self.turn
 
     @property
     def called(self) -> bool:
@@ -134,6 +148,25 @@ class Timeline:
 
     def new_play(self, id_: int, t: float) -> Play:
         return Play(id_, t, board=self.board, calibration=self.calibration, view=self.view, ready_t=t)
+
+
+def copied(timeline: Timeline) -> Timeline:
+    """A timeline whose plays can be changed or removed without changing this one's."""
+    opening, *plays = map(copy, (timeline.opening, *timeline.plays))
+    for play, following in zip((opening, *plays), (*plays, None), strict=True):
+        play.next = following
+        play.settled, play.edits, play.twenties = list(play.settled), list(play.edits), list(play.twenties)
+        play.deleted = list(map(copy, play.deleted))
+    return replace(timeline, opening=opening, plays=plays)
+
+
+def recoloured_shot(shot: Shot, colours: dict[int, Colour]) -> Shot:
+    """The shot with other colours for the discs of these ids."""
+    if not any(disc.id in colours for disc in (shot.disc, *shot.before, *shot.after)):
+        return shot
+    (disc,), before, after = (recolour(discs, colours) for discs in ((shot.disc,), shot.before, shot.after))
+    rivals = tuple(replace(rival, after=recolour(rival.after, colours)) for rival in shot.rivals)
+    return replace(shot, disc=disc, before=before, after=after, rivals=rivals)
 
 
 def recolour(discs: Discs, colours: dict[int, Colour]) -> Discs:

@@ -122,6 +122,13 @@ class KeepShot:
 
 
 @dataclass(frozen=True)
+class CountFlick:
+    """A flick that the referee left out was a shot. `shot` is the id of its `Shot` entry."""
+
+    shot: int
+
+
+@dataclass(frozen=True)
 class TakeAgain:
     """The shot is void: the discs go back, and the same player shoots again."""
 
@@ -285,6 +292,7 @@ Correction = (
     | AddShot
     | DeleteShot
     | KeepShot
+    | CountFlick
     | TakeAgain
     | SetValue
     | SetColour

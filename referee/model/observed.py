@@ -158,6 +158,9 @@ class Gap:
     end_t: float
     cause: str  # a sentence
     is_replay: bool = False  # a broadcast showed an earlier shot again
+    flicks_t: tuple[
+        float, ...
+    ] = ()  # of a replay: when its cuts made what looked like flicks, which were dropped with it
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from referee.log.amendments import Amendments, counts, still_there
+from referee.log.amendments import Amendments, counts, still_there, unmoved
+from referee.log.changes import Changes
 from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, Disc
 from referee.model.doubt import Doubt, DoubtKind
 from referee.model.log import TypedRound
 from referee.model.match import JudgedShot, Now, Piece, Round
-from referee.model.observed import Shot
+from referee.model.observed import Change
 from referee.model.settings import Offence, Opener, Rules
 from referee.rules.crokinole.zones import TWENTY
 from referee.rules.doubts import OpenDoubts
@@ -22,6 +23,7 @@ from referee.rules.starts import Placing, placing
 R = TypeVar("R", bound=Rules)
 
 IGNORED_START_CALLS = 2  # once players have played on through this many, they or the camera use another line
+CHANGED_UNSEEN = "The board changed while it was out of view. If a shot was missed, add it."
 _SUSPICIONS = {
     Offence.WRONG_TURN: "It was another player's turn. If a shot was missed, add it.",
     Offence.LATE: "The clock had run out.",
@@ -43,9 +45,6 @@ class Judge(ABC, Generic[R]):
         self.previous = timeline.opening
         self.starts_ignored = 0
         self.doubts = OpenDoubts(timeline)
-        self.left_out: set[int] = set()  # the ids of flicks that turned out to be no shots
-        self.warm_ups: list[str] = []  # a sentence on each long one
-        self.missed_first = 0  # turns that went by before the first shot that was seen
         self.opener: int | None = 0  # of the next round, or of the one in play
         self.ended = False  # by a person
         self.discs_each: int | None = None
@@ -85,16 +84,9 @@ class Judge(ABC, Generic[R]):
         """A person has said which set each side played in a round that no camera saw."""
         self.told_colours = colours
 
-    def idle(self, play: Play, shot: Shot) -> bool:
-        """Whether what the players did shows that a flick was no part of the play."""
-        return False
-
     def rounds(self) -> Iterator[Round]:
         for play in self.timeline.plays:
             self.ended |= play.ends_match
-            if play.shot and not (play.amended or play.spoken_of) and self.idle(play, play.shot):
-                self.left_out.add(play.id)
-                continue
             self.plays.append(play)
             over = self._take(play) if play.shot or play.added else True
             if over or play.next is None or play.ends_match:
@@ -126,7 +118,20 @@ class Judge(ABC, Generic[R]):
     def play_missed(self, play: Play, turn: int) -> bool:
         """Whether something else than the players' tidying may have changed the board before the next shot seen."""
         following = play.next
-        return play.gap or not (following and following.shot) or self.seating.shooter(following, turn) != turn
+        if play.gap or not (following and following.shot) or (following.turn and following.turn.missed):
+            return True
+        return self.seating.shooter(following, turn) != turn
+
+    def doubt_board(self, play: Play, sentence: str, discs: Discs) -> None:
+        """Raise a doubt on the board that a play left, because of what then happened to these discs."""
+        t = play.unexplained[0].t if play.unexplained else play.shot.rest_t if play.shot else play.t
+        self.doubts.add([Doubt(t, DoubtKind.BOARD, sentence, discs, (play.id,))])
+
+    def moved_since(self, play: Play, changed: Changes) -> Discs:
+        """The discs that were moved after a play by more than a hand's brush, or by nothing that the camera saw."""
+        by_nothing = {disc.id for each in play.unexplained if each.change is Change.MOVED for disc in each.discs}
+        slid = (now for was, now in changed.pairs if now.id in by_nothing and not unmoved(was, now))
+        return tuple(dict.fromkeys((*changed.moved(play.handled), *slid)))
 
     def placing(self, off_mm: float, error_mm: float) -> Placing:
         policed = self.starts_ignored < IGNORED_START_CALLS and not self.relaxed
@@ -153,9 +158,11 @@ class Judge(ABC, Generic[R]):
             self.opener = self.begin_round(play, seat)
             self.partial = self.opener is None
         suspected = self._suspected(play, seat)
-        doubts = [*(play.shot.doubts if play.shot else ()), *(_SUSPICIONS[offence] for offence in suspected)]
-        if self._changed_unseen(play):
-            doubts.append("The board changed while it was out of view. If a shot was missed, add it.")
+        missed = play.turn is not None and play.turn.missed > 0  # which has a doubt of its own, and explains the rest
+        doubts = [*(play.shot.doubts if play.shot else ())]
+        doubts += (_SUSPICIONS[offence] for offence in suspected if not (missed and offence is Offence.WRONG_TURN))
+        if not missed and self._changed_unseen(play):
+            self.doubts.add([Doubt(self.previous.ready_t, DoubtKind.BOARD, CHANGED_UNSEEN, shots=(play.id,))])
         shot = JudgedShot(
             id=play.id,
             t=play.t,
@@ -174,7 +181,8 @@ class Judge(ABC, Generic[R]):
         shot, over = self.judge(play, shot)
         self.doubts.add(Doubt(play.t, DoubtKind.CALL, sentence, shots=(play.id,)) for sentence in shot.doubts)
         suspected = () if play.called else shot.suspected
-        self.shots.append(replace(shot, doubts=self.doubts.sentences(play.id), suspected=suspected))
+        sentences = self.doubts.sentences(play.id)
+        self.shots.append(replace(shot, doubts=sentences, suspected=suspected) if sentences or shot.doubts else shot)
         return over
 
     def _suspected(self, play: Play, seat: int) -> tuple[Offence, ...]:

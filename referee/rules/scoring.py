@@ -7,7 +7,6 @@ from typing import Any
 
 from referee.log.seats import Seating
 from referee.log.timeline import Timeline
-from referee.log.timeline_filter import Sifting
 from referee.model.log import Ending
 from referee.model.match import Match, Now, Round
 from referee.model.settings import CrokinoleRules, Rules, decided
@@ -23,8 +22,8 @@ Seatings = Sequence[tuple[Rules, Seating]]  # under the rules of the day, then u
 MOST_GAPS_LISTED = 5
 
 
-def judge_match(timeline: Timeline, seatings: Seatings) -> tuple[Match, Sifting]:
-    """The match, and what the judge found to be no shot on the way."""
+def judge_match(timeline: Timeline, seatings: Seatings) -> Match:
+    """The match that a timeline holds, once the findings of the smoother have been applied to it."""
     rules, seating = seatings[-1]
     practice = timeline.setup.players == 1
     if len(seatings) > 1:
@@ -52,7 +51,7 @@ def judge_match(timeline: Timeline, seatings: Seatings) -> tuple[Match, Sifting]
     ending = timeline.result.ending if timeline.result else Ending.PLAYED
     won = finished and score.count(max(score)) == 1 and ending is not Ending.ABANDONED and not practice
     until_t = next((play.t for play in timeline.plays if play.id == next_match_at), inf)
-    match = Match(
+    return Match(
         game=rules.game,
         rules=rules,
         board=timeline.board,
@@ -76,7 +75,6 @@ def judge_match(timeline: Timeline, seatings: Seatings) -> tuple[Match, Sifting]
         doubts=judge.doubts.of_match({shot.id for round_ in rounds for shot in round_.shots}, until_t),
         next_match_at=next_match_at,
     )
-    return match, Sifting(frozenset(judge.left_out), missed_first=judge.missed_first, warnings=tuple(judge.warm_ups))
 
 
 def _judge(timeline: Timeline, rules: Rules, seating: Seating) -> Judge[Any]:

@@ -1,12 +1,11 @@
 """Referees one player's practice. Every flick is a try, and nothing is owed or taken off."""
 
-from collections import Counter
 from dataclasses import replace
 
 from referee.log.timeline import Discs, Play
-from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Disc
+from referee.model.board import Colour, CrokinoleBoard, Disc
 from referee.model.match import JudgedShot, Now, Piece, Round
-from referee.model.observed import Certainty, Shot, Way
+from referee.model.observed import Certainty, Way
 from referee.model.rack import SETTING_UP
 from referee.model.settings import CarromRules, CrokinoleRules
 from referee.rules.carrom.reading import StrokeReading, as_called, pieces_only, read_stroke
@@ -27,11 +26,6 @@ class CrokinolePractice(Judge[CrokinoleRules]):
     def award(self, totals: tuple[int, ...]) -> tuple[int, ...]:
         return totals
 
-    def idle(self, play: Play, shot: Shot) -> bool:
-        """With no turns to go by, a flick that may have been a hand counts only if it left a disc in play."""
-        stayed = any(disc.id == shot.disc.id for disc in self._in_play(shot.after))
-        return shot.certainty is Certainty.POSSIBLE and not stayed
-
     def begin_round(self, play: Play, seat: int) -> int:
         return seat
 
@@ -40,8 +34,6 @@ class CrokinolePractice(Judge[CrokinoleRules]):
         twenty = bool(play.added and play.added.twenty) or bool(seen and holed(seen))
         valid = play.valid_by_hand
         doubts = shot.doubts
-        if seen and seen.certainty is Certainty.POSSIBLE:
-            doubts += (wording.MAY_BE_NO_SHOT,)
         if seen and any(exit_.way is Way.HOLE and exit_.certainty is Certainty.POSSIBLE for exit_ in seen.exits):
             doubts += (wording.MAYBE_NO_TWENTY,)
         self.discs = self._in_play(seen.after) if seen else ()
@@ -88,18 +80,13 @@ class CarromPractice(Judge[CarromRules]):
     def award(self, totals: tuple[int, ...]) -> tuple[int, ...]:
         return totals
 
-    def idle(self, play: Play, shot: Shot) -> bool:
-        changed = len(pieces_only(shot.after)) < len(pieces_only(shot.before))
-        return not pieces_only(shot.before) or (shot.certainty is Certainty.POSSIBLE and not changed)
-
     def begin_round(self, play: Play, seat: int) -> int:
         return seat
 
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         self.turn, later = shot.seat, [pieces_only(board) for board in play.later_boards]
         if play.shot:
-            board = play.board if isinstance(play.board, CarromBoard) else CarromBoard()
-            reading = read_stroke(play.shot, later[0] if later else None, board, Counter())
+            reading = read_stroke(play.shot)
             self.discs = pieces_only(play.shot.after)
         else:
             reading = StrokeReading(Stroke(play.added.pocketed if play.added else ()))
@@ -110,7 +97,6 @@ class CarromPractice(Judge[CarromRules]):
             shot,
             valid=not stroke.fouls,
             reason=stroke.summary,
-            doubts=shot.doubts + reading.doubts + reading.open_questions,
             pocketed=stroke.pocketed,
             discs=tuple(map(self.piece, self.discs)),
             own_pocketed=0 if stroke.fouls else sum(colour in COINS for colour in stroke.pocketed),

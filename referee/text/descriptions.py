@@ -17,6 +17,7 @@ _PLAIN: dict[type, str] = {
     log.SetPocketed: "changing what {shot} pocketed",
     log.AddShot: "adding a missed shot",
     log.DeleteShot: "deleting {shot}",
+    log.CountFlick: "counting {shot}",
     log.TakeAgain: "taking {shot} again",
     log.SetColour: "changing a disc's colour",
     log.AddDisc: "adding a disc",

@@ -26,6 +26,13 @@ NO_SHOT_SEEN = "Discs have come on to the board, but no shot was seen."
 MISSED_BEFORE = "A shot seems to have been missed before this one. If so, add it."
 PLAYED_ON = "It looked like a foul, but the players played on."
 MAY_BE_NO_SHOT = "This may not have been a shot. If it wasn't, delete it."
+UNSURE_RESULT = {
+    Game.CROKINOLE: "It was hard to see what this shot did, so check the verdict and the 20s.",
+    Game.CARROM: "It is not certain what went down.",
+}
+UNSURE_PLACES = "It was hard to see where a piece ended up. Check the board."
+MISSED_LAST = "The round's last shot seems to have been missed after this one. If so, add it."
+BOARD_CHANGED_SINCE = "The board has changed since this shot. If a shot was missed, add it."
 MAYBE_NO_TWENTY = "A disc may not have gone into the hole."
 ADDED = "Added by hand."
 OVERTURNED = {True: "Ruled valid by the scorer.", False: "Ruled invalid by the scorer."}
@@ -49,6 +56,10 @@ def round_word(game: Game | None) -> str:
 
 def warm_up_left_out(from_t: float, to_t: float, flicks: int) -> str:
     return f"From {clock_time(from_t)} to {clock_time(to_t)}: {flicks} flicks were left out as a warm-up."
+
+
+def flick_left_out(t: float) -> str:
+    return f"A flick at {clock_time(t)} was left out, since the play adds up without it. If it was a shot, say so."
 
 
 def clock_time(t: float) -> str:

@@ -4,18 +4,28 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from statistics import median
 
+from referee.inference.accounts import Account, logged_accounts, odds_of
+from referee.inference.costs import SURE_MARGIN, Costs
+from referee.inference.crokinole.late_lifts import board_of
+from referee.inference.play_model import Taken
 from referee.log.amendments import counts, still_there
-from referee.log.seats import REACH_DEG, apart_deg
+from referee.log.changes import changes
+from referee.log.seats import REACH_DEG, Seating, apart_deg
 from referee.log.timeline import Discs, Play, Timeline
-from referee.model.board import Colour, CrokinoleBoard
+from referee.model.board import Colour
 from referee.model.log import RemoveDisc
+from referee.model.observed import Shot
 from referee.model.settings import CrokinoleRules
 from referee.rules.crokinole.ruling import ShotReading, carry_out, in_play, moved
 
 USUAL_PACE = 1.4  # times the median time from shot to shot
 SLOW_PACE = 2.5  # more than it takes to lift a 20 out, or to remove a void disc
+MISREAD_AT_OWN_SEAT = 2.0  # the cost of a disc's colour being misread, where its seat says so
+FROM_ANOTHER_SEAT = 1.5
+TAKEN_BY_ONE_SHOT = 2  # discs
 NEIGHBOURS = 4  # the shots on each side of one, which show whose seat it came from
 
 
@@ -31,6 +41,8 @@ class FlickEvidence:
     seat_colour: Colour | None = None  # that of the other shots from the same place
     squeezed: bool = False  # between two flicks that follow one another at the usual pace
     late: bool = False  # longer after the one before than is usual
+    disturbed: frozenset[int] = frozenset()  # the ids of the discs in play that it moved, or sent off the board
+    changed_since: bool = False  # the board then changed as it would by another shot, and not by being cleared
 
 
 @dataclass(frozen=True)
@@ -47,7 +59,7 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
     false = {e.disc for p in (timeline.opening, *timeline.plays) for _, e in p.edits if isinstance(e, RemoveDisc)}
 
     def real(discs: Discs, play: Play) -> Discs:
-        return tuple(disc for disc in in_play(discs, _board(play), rules) if disc.id not in false)
+        return tuple(disc for disc in in_play(discs, board_of(play), rules) if disc.id not in false)
 
     times = [play.t for play in timeline.plays if play.shot]
     pace_s = median(later - t for t, later in pairwise(times)) if len(times) > NEIGHBOURS else 0.0
@@ -60,7 +72,7 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
         if not (shot := play.shot):
             flicks.append(FlickEvidence(play))
             continue
-        reading = ShotReading(shot, shot.disc.colour, _board(play), rules, generous=True)
+        reading = ShotReading(shot, shot.disc.colour, board_of(play), rules, generous=True)
         ruling, struck = carry_out(reading, reading.verdict()[0]), reading.struck
         bystanders = real(tuple(disc for disc in ruling.stay if disc.id not in struck), play)
         staying = bystanders if play.called else real(ruling.discs, play)
@@ -83,6 +95,8 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
                 _seat_colour(play, near),
                 play.t in squeezed,
                 play.t in slow,
+                frozenset(disc.id for disc in before if disc.id in struck),
+                any(_played_on(after, real(board, play), play) for board in play.settled[:2]),
             )
         )
     latest: Discs = ()
@@ -92,6 +106,81 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
             latest = real(settled[-1] if settled else play.shot.after if play.shot else (), play)
             break
     return flicks, latest
+
+
+def readings(
+    flick: FlickEvidence, rules: CrokinoleRules, seating: Seating, relaxed: bool, costs: Costs
+) -> list[tuple[float, int, Taken]]:
+    """Each (cost, side, choice) by which a play may be taken as a shot."""
+    play, shot, colours = flick.play, flick.play.shot, seating.colours
+    said = None if play.seat is None else seating.side(play.seat)
+    if shot is None:
+        return [(0.0, side, Taken(side)) for side in range(len(colours)) if said in (None, side)]
+    accounts, base, taken = logged_accounts(shot, costs), max(0.0, -odds_of(shot, costs)), []
+    for side, colour in enumerate(colours):
+        if said not in (None, side):
+            continue
+        priced = [
+            (
+                account.cost + (_colour_cost(flick, account, colour, colours, relaxed, costs) if said is None else 0),
+                account,
+            )
+            for account in accounts
+        ]
+        if len(priced) == 1:
+            options = [(priced[0][0], Taken(side, accounts[0]))]
+        else:
+            options = _weighed_by_next_board(play, shot, side, colour, priced, rules, costs)
+        least = min(cost for cost, _ in options)
+        taken += [(base + cost, side, choice) for cost, choice in options if cost < least + SURE_MARGIN]
+    return sorted(taken, key=lambda each: each[0])
+
+
+def _colour_cost(
+    flick: FlickEvidence, account: Account, colour: Colour, colours: Sequence[Colour], relaxed: bool, costs: Costs
+) -> float:
+    """The cost of a flick having been by the side that plays `colour`, given an account of it and its seat."""
+    if account.colour is colour:
+        return 0.0 if relaxed or flick.seat_colour in (None, colour) else FROM_ANOTHER_SEAT
+    if account.colour in colours and (relaxed or flick.seat_colour is account.colour):
+        return inf
+    return MISREAD_AT_OWN_SEAT if colour is flick.seat_colour else costs.misread_colour
+
+
+def _weighed_by_next_board(
+    play: Play,
+    shot: Shot,
+    side: int,
+    colour: Colour,
+    priced: Sequence[tuple[float, Account]],
+    rules: CrokinoleRules,
+    costs: Costs,
+) -> list[tuple[float, Taken]]:
+    """A rival gains if its ruling is nearer to the next board than that of the camera's own account.
+
+    It never loses by that board, since the camera read that too with its own account in mind.
+    """
+    board = board_of(play)
+    later = counts(in_play(play.next_board or (), board, rules))
+    options, own_misfit = [], None
+    for cost, account in priced:
+        reading = ShotReading(account.told(shot), colour, board, rules, generous=True)
+        valid = reading.verdict()[0]
+        ruling = carry_out(reading, valid)
+        lying = Counter([colour if disc.id == shot.disc.id else disc.colour for disc in ruling.discs])
+        misfit = (later - lying).total() + (lying - later).total() if later else 0
+        own_misfit = misfit if own_misfit is None else own_misfit
+        cost += costs.unexplained * min(0, misfit - own_misfit)
+        places = account.places(shot) - {disc.id for disc in ruling.off}
+        options.append((cost, Taken(side, account, (valid, tuple(sorted(ruling.twenties))), places)))
+    return options
+
+
+def _played_on(after: Discs, board: Discs, play: Play) -> bool:
+    changed = changes(after, board)
+    by_nothing = {disc.id for each in play.unexplained for disc in each.discs}
+    knocked_off = any(disc.id in by_nothing for disc in changed.gone)
+    return len(changed.gone) <= TAKEN_BY_ONE_SHOT and bool(changed.new or knocked_off or changed.moved(play.handled))
 
 
 def change(flick: FlickEvidence | None, board: Discs) -> BoardChange:
@@ -104,10 +193,6 @@ def change(flick: FlickEvidence | None, board: Discs) -> BoardChange:
     old = tuple(disc for disc in board if still_there(disc, flick.after) or any(disc.id == d.id for d in flick.after))
     lost = (counts(flick.staying) - counts(old)).total()
     return BoardChange(lost, counts(board) - counts(old), swept=bool(flick.bystanders) and (not old or lost > 1))
-
-
-def _board(play: Play) -> CrokinoleBoard:
-    return play.board if isinstance(play.board, CrokinoleBoard) else CrokinoleBoard()
 
 
 def _seat_colour(play: Play, near: Sequence[Play]) -> Colour | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import count, pairwise
 from math import cos, dist, hypot, radians, sin, sqrt
 
-from referee.log.amendments import TAP_MM, counts
+from referee.log.amendments import counts
 from referee.log.timeline import Discs
 from referee.model.board import CarromBoard, Colour, Disc, Point
 from referee.model.observed import Shot
@@ -32,14 +32,6 @@ def amended(discs: Discs, left: Counter[Colour], stroke_id: int) -> Discs:
     kept = [disc for colour in left for disc in [d for d in discs if d.colour is colour][: left[colour]]]
     ids = count(UNSEEN_ID * (stroke_id + 2))
     return (*kept, *(Disc(next(ids), colour, CENTRE_MM, seen=False) for colour in (left - counts(discs)).elements()))
-
-
-def disturbed(discs: Discs, later: Discs) -> bool:
-    """Several pieces lie further from where they stopped than a brush of the hand would leave them."""
-    if not all(disc.seen for disc in (*discs, *later)):
-        return False
-    away = (d for d in discs if all(d.colour is not now.colour or dist(d.at_mm, now.at_mm) > TAP_MM for now in later))
-    return len(list(away)) > 1
 
 
 def _from_seat(at_mm: Point, seat_deg: float) -> Point:

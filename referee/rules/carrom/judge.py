@@ -4,27 +4,24 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from math import dist
 
-from referee.inference.carrom import idle
-from referee.inference.carrom.white import white_side
 from referee.log.amendments import counts
+from referee.log.changes import Changes, changes
 from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline
-from referee.log.timeline_filter import LONG_WARM_UP
 from referee.model.board import CarromBoard, Colour, Point
 from referee.model.match import JudgedShot, Mark, MarkKind, Now, Queen, Round
-from referee.model.observed import Certainty, Shot
+from referee.model.observed import Shot
 from referee.model.rack import SETTING_UP, racked
 from referee.model.settings import CarromRules, Offence, Style
-from referee.rules.carrom import geometry, icf, instructions, points, vortex
+from referee.rules.carrom import geometry, icf, instructions, points
 from referee.rules.carrom.instructions import Instruction
-from referee.rules.carrom.ledger import Ledger, new_ledger
+from referee.rules.carrom.ledger import Ledger, new_ledger, ruled
 from referee.rules.carrom.reading import (
     StrokeReading,
     as_called,
     just_in_time,
     pieces_only,
     read_stroke,
-    with_another_exit,
     with_vortex_fouls,
 )
 from referee.rules.carrom.stroke import COINS, COINS_EACH, Stroke, StrokeOutcome
@@ -32,7 +29,6 @@ from referee.rules.judge import Judge
 from referee.rules.starts import Placing
 from referee.text import wording
 
-RULE = {Style.TRADITIONAL: icf.rule, Style.ICF: icf.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
 OWED = Instruction("A coin is owed.")
 MEASURED = {Offence.BAD_START, Offence.WEAK_BREAK, Offence.BACKWARD_HIT, Offence.NO_TOUCH}  # the camera may err
 
@@ -58,8 +54,6 @@ class CarromJudge(Judge[CarromRules]):
         self.pending = Instruction()  # not yet seen to be carried out
         self.overdue: Counter[Colour] = Counter()  # not put back before the latest stroke
         self.newly_owed = False
-        self.break_missed = False
-        self.warm_up: list[int] = []  # ids
 
     def colour(self, side: int) -> Colour | None:
         return self.ledger.colours[side]
@@ -78,38 +72,15 @@ class CarromJudge(Judge[CarromRules]):
         if self.opener is not None and colours[self.seating.side(self.opener)] is not Colour.WHITE:
             self.opener = self.seating.after(self.opener)
 
-    def idle(self, play: Play, shot: Shot) -> bool:
-        """Players warm up, pocket what is left of a won board, and slide the striker to whoever's turn it still is."""
-        if not self.shots:
-            if play.id not in self.warm_up:
-                self.warm_up = idle.warm_up(play, self.board, self.rules.style is Style.VORTEX)
-                if len(self.warm_up) >= LONG_WARM_UP:
-                    end_t = next(each.ready_t for each in self.timeline.plays if each.id == self.warm_up[-1])
-                    self.warm_ups.append(wording.warm_up_left_out(play.t, end_t, len(self.warm_up)))
-            left_over = self.result is not None and not self.previous.gap and not counts(shot.before) - self.ledger.left
-            by_hand = shot.certainty is Certainty.POSSIBLE and idle.moved(shot) <= idle.MOVED_BY_HAND
-            return left_over or by_hand or play.id in self.warm_up or not pieces_only(shot.before)
-        if self.turn is None:
-            return False
-        if shot.certainty is Certainty.POSSIBLE:
-            return idle.hand_at_work(play, shot, self.turn, self.seating)
-        if shot.contacts or shot.exits or self.ledger.break_try:
-            return False
-        unchanged = not play.gap and counts(shot.before) == counts(play.next_board or ())
-        following = play.next and self.seating.shooter(play.next, self.seating.after(self.turn))
-        return unchanged and following == self.turn
-
     def begin_round(self, play: Play, seat: int) -> int | None:
         self.discs = self.amendments.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
+        turn, side = play.placed, self.seating.side(seat)
         from_break = racked(self.discs, self.board)
-        breaker = seat if from_break else None
-        self.break_missed = play.shot is not None and idle.break_was_missed(self.previous, play.shot, self.board)
-        if self.break_missed:
-            went_on = counts(self.discs)[Colour.WHITE] < counts(self.discs)[Colour.BLACK]
-            breaker = self.turn if self.turn is not None else seat if went_on else self.seating.after(seat, -1)
-            if self.previous is self.timeline.opening and not went_on:
-                self.missed_first = 1
-        white = white_side(play, seat if breaker is None else breaker, breaker is not None, self.seating, self.board)
+        missed_break = turn.begins and not turn.partial
+        breaker = self.seating.after(seat, -turn.turns_passed) if from_break or missed_break else None
+        white = said_to_be_white(play, self.board)
+        if white is None:
+            white = 1 - side if turn.colour is Colour.BLACK else side
         self.ledger = self._new_ledger(white, self.discs, from_break)
         self.ledger = self.ledger.fined(self.seating.side(seat), self.previous.technical_fouls)[0]
         self.result, self.vortex, self.striker_mm, self.overdue = None, False, {}, Counter()
@@ -123,14 +94,14 @@ class CarromJudge(Judge[CarromRules]):
         self.ledger = self.ledger.agreeing_with(counts(before), shot.side, last_side)
         later = [self.amendments.lying(pieces_only(board)) for board in play.later_boards]
         if seen:
-            reading = self._read(seen, shot.seat, later[-1] if later else None)
+            reading = self._read(seen, shot.seat)
         else:
             reading = StrokeReading(Stroke(play.added.pocketed if play.added else ()))
         reading, said = as_called(reading, play)
         call, doubts = self._call(play, shot, reading, later)
         was, earlier_result = self.ledger, self.result
         over, order = self._carry_out(play, shot.side, call, later)
-        discs, differs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
+        discs = self._board_after(play, pieces_only(seen.after) if seen else before, later, over, order)
         self.discs = self.amendments.edit(play, discs)
         if play.edits and counts(self.discs) != counts(discs):
             # A coin that a person adds lay there all along, and one that they remove never did.
@@ -144,10 +115,6 @@ class CarromJudge(Judge[CarromRules]):
         self.newly_owed = call.ledger.owed[shot.side] > was.owed[shot.side]
         if self.newly_owed:
             order += OWED
-        if self.break_missed and not self.shots and Offence.WRONG_TURN not in shot.suspected:
-            doubts += (wording.MISSED_BEFORE,)
-        if seen and seen.certainty is Certainty.POSSIBLE and play.next is None:
-            doubts += (wording.MAY_BE_NO_SHOT,)
         if seen and Offence.BAD_START in call.stroke.offences:
             order += Instruction(marks=(Mark(MarkKind.BAD_START, seen.disc.at_mm, self.board.striker_radius_mm),))
         return replace(
@@ -156,7 +123,7 @@ class CarromJudge(Judge[CarromRules]):
             reason=" ".join(filter(None, (said, call.stroke.summary, outcome.note))),
             todo=order.todo,
             marks=order.marks,
-            doubts=shot.doubts + doubts + differs,
+            doubts=shot.doubts + doubts,
             pocketed=call.stroke.pocketed,
             discs=tuple(map(self.piece, self.discs)),
             own_pocketed=self._own_kept(shot.side, call) if outcome.valid else 0,
@@ -205,7 +172,7 @@ class CarromJudge(Judge[CarromRules]):
             tuple(None if anyones else COINS[side != white] for side in self.sides), counts(discs), from_break
         )
 
-    def _read(self, seen: Shot, seat: int, later: Discs | None) -> StrokeReading:
+    def _read(self, seen: Shot, seat: int) -> StrokeReading:
         seat_deg = self.seating.bearing_deg(seat)
         seat_deg = seen.bearing_deg if seat_deg is None else seat_deg
         at_mm, spot_mm = seen.disc.at_mm, self._spot_mm(self.seating.side(seat))
@@ -215,7 +182,7 @@ class CarromJudge(Judge[CarromRules]):
         elif self.vortex:
             off_mm = min(off_mm, geometry.off_vortex_mm(at_mm, self.board))
         start = self.placing(off_mm, seen.disc.error_mm + (0 if self.board.base_seen else geometry.WORN_BASE_ERROR_MM))
-        reading = read_stroke(seen, later, self.board, self.overdue).offending(
+        reading = read_stroke(seen).offending(
             Offence.BAD_START, start is Placing.BAD, start is Placing.DOUBTFUL, wording.START_IN_DOUBT
         )
         if self.rules.style is not Style.VORTEX:
@@ -234,8 +201,8 @@ class CarromJudge(Judge[CarromRules]):
     ) -> tuple[StrokeCall, tuple[str, ...]]:
         """Rule on the stroke. Where a foul is a matter of millimetres, what the players did next decides."""
 
-        def ruled(offences: tuple[Offence, ...], read: StrokeReading = reading) -> StrokeCall:
-            return self._ruled(shot, read.stroke.with_fouls(offences), read.jumped)
+        def with_fouls(offences: tuple[Offence, ...]) -> StrokeCall:
+            return self._ruled(shot, reading.stroke.with_fouls(offences), reading.jumped)
 
         def followed(call: StrokeCall) -> bool:
             return (
@@ -245,28 +212,21 @@ class CarromJudge(Judge[CarromRules]):
             )
 
         offences = reading.stroke.offences
-        call = ruled(offences)
-        open_to_doubt = not (play.spoken_of or play.technical_fouls or self.rules.style is Style.VORTEX)
-        if play.next and play.shot and open_to_doubt and not followed(call):
-            for other in with_another_exit(reading):
-                if followed(other_call := ruled(offences, other)):
-                    return other_call, other.doubts
-        # A coin that was overlooked is missing from every board alike, until a stroke moves it.
-        if not (play.next and followed(call)) or _found_by_next_stroke(play):
-            reading = replace(reading, doubts=reading.doubts + reading.open_questions)
+        call = self._ruled(shot, reading.stroke, reading.jumped)
         if not (reading.doubtful or MEASURED.intersection(offences)) or followed(call):
             return call, reading.doubts
-        if reading.doubtful and followed(harsh := ruled(offences + reading.doubtful)):
+        if reading.doubtful and followed(harsh := with_fouls(offences + reading.doubtful)):
             return harsh, reading.doubts
-        lenient = ruled(tuple(offence for offence in offences if offence not in MEASURED))
+        lenient = with_fouls(tuple(offence for offence in offences if offence not in MEASURED))
         if play.next and not (play.called or play.excused) and followed(lenient):
             self.starts_ignored += Offence.BAD_START in offences
             return lenient, (*reading.doubts, wording.PLAYED_ON)
         return call, reading.doubts
 
     def _ruled(self, shot: JudgedShot, stroke: Stroke, jumped: tuple[Colour, ...]) -> StrokeCall:
-        outcome = RULE[self.rules.style](self.ledger.position(shot.side, self.score), stroke, self.rules)
-        ledger, back = self.ledger.after(shot.side, stroke, outcome, self.rules)
+        outcome, ledger, back = ruled(self.ledger, shot.side, stroke, self.rules)
+        if outcome.totals:
+            outcome = ruled(self.ledger, shot.side, stroke, self.rules, self.score)[0]
         turn = shot.seat if outcome.again else self.seating.after(shot.seat)
         return StrokeCall(stroke, outcome, ledger, back, turn, jumped)
 
@@ -294,30 +254,35 @@ class CarromJudge(Judge[CarromRules]):
         # A board that seemed won goes on if the next stroke finds that coins have come back.
         return set_up or play.next_board is None or not counts(lying) - left
 
-    def _board_after(
-        self, play: Play, after: Discs, later: list[Discs], over: bool, order: Instruction
-    ) -> tuple[Discs, tuple[str, ...]]:
-        """The pieces in play after a stroke, and any doubt that the players' handling of them raises."""
+    def _board_after(self, play: Play, after: Discs, later: list[Discs], over: bool, order: Instruction) -> Discs:
+        """The pieces in play after a stroke. Raises any doubt on the players' handling of them."""
         left = self.ledger.left
         as_ruled = next((board for board in (after, *reversed(later)) if counts(board) == left), None)
         self.pending = order if as_ruled is None and play.shot and not over else Instruction()
         overdue, self.overdue = self.overdue, left - counts(later[-1]) if order.marks and later else Counter()
+        changed = changes(after, later[-1]) if later else Changes()
+        moved = self.moved_since(play, changed) if play.shot and not play.excused else ()
         if over or self.play_missed(play, self.turn or 0):
-            discs = geometry.amended(after, left, play.id) if as_ruled is None else as_ruled
-            latest = play.next is None and not (over or play.being_retaken)
-            vanished = latest and later and (counts(after) & left) - counts(later[-1])
-            return discs, (wording.PIECE_VANISHED,) if vanished else ()
+            if play.shot and play.next is None and later and not (over or play.being_retaken):
+                if (counts(after) & left) - counts(later[-1]):
+                    self.doubt_board(play, wording.PIECE_VANISHED, changed.gone)
+                elif moved or counts(later[-1]) - (counts(after) | left) - overdue:
+                    self.doubt_board(play, wording.BOARD_CHANGED_SINCE, changed.new + moved)
+            return geometry.amended(after, left, play.id) if as_ruled is None else as_ruled
         lying = later[-1]
         if as_ruled is not None and counts(lying) == left:
-            disturbed = play.shot and not play.excused and geometry.disturbed(after, lying)
-            return as_ruled, (wording.BOARD_DIFFERS,) if disturbed else ()
-        late = _found_by_next_stroke(play)
-        if order.marks and counts(lying + late) == left:
-            return lying + late, ()
-        explained = counts(lying) == left + overdue or (not order.marks and counts(lying) == counts(after))
-        if play.excused or play.edits or explained:
-            return lying, ()
-        return lying, (wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS,)
+            discs, explained = as_ruled, True
+        elif order.marks and counts(lying + (late := _found_by_next_stroke(play))) == left:
+            discs, explained = lying + late, True
+        else:
+            discs = lying
+            explained = counts(lying) == left + overdue or (not order.marks and counts(lying) == counts(after))
+        if not (explained or play.excused or play.edits):
+            sentence = wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS
+            self.doubt_board(play, sentence, changed.gone + changed.new + moved)
+        elif moved:
+            self.doubt_board(play, wording.BOARD_DIFFERS, moved)
+        return discs
 
     def _own_kept(self, side: int, call: StrokeCall) -> int:
         kept = Counter(call.stroke.pocketed) - Counter(call.outcome.back)
@@ -332,6 +297,18 @@ class CarromJudge(Judge[CarromRules]):
     def _left(self) -> tuple[int, ...]:
         left = self.ledger.left
         return tuple(left[colour] if colour else sum(left[coin] for coin in COINS) for colour in self.ledger.colours)
+
+
+def said_to_be_white(first: Play, board: CarromBoard) -> int | None:
+    """The side that a person last said plays white, on the board that begins with this play."""
+    said: int | None = None
+    play: Play | None = first
+    while play:
+        said = said if play.white is None else play.white
+        lying = play.next_board
+        set_up = play.shot and lying and len(lying) > len(play.shot.before) and racked(lying, board)
+        play = None if set_up or play.ends_round else play.next
+    return said
 
 
 def _found_by_next_stroke(play: Play) -> Discs:

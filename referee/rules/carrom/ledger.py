@@ -1,17 +1,24 @@
 """The account of one carrom board: who has which coins, who owes, and where the queen stands."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from referee.model.board import Colour
 from referee.model.match import Queen
 from referee.model.settings import CarromRules, Style
+from referee.rules.carrom import icf, points, vortex
 from referee.rules.carrom.points import WORTH
 from referee.rules.carrom.stroke import COINS, COINS_EACH, Position, Stroke, StrokeOutcome
 
+RULE = {Style.TRADITIONAL: icf.rule, Style.ICF: icf.rule, Style.POINTS: points.rule, Style.VORTEX: vortex.rule}
+NO_SCORE = (0, 0, 0, 0)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Ledger:
+    """It can be hashed, so that the rules need be asked only once about each position. Never change its counters."""
+
     colours: tuple[Colour | None, ...]  # each side's coins; None where any coin is anyone's
     full: Counter[Colour]  # the coins that this set has
     left: Counter[Colour]
@@ -23,6 +30,21 @@ class Ledger:
     queen_assumed: bool = False  # she left the board unseen, or was not put back
     last_cover: int | None = None  # outlasts a misreading that puts her back on the board
     break_try: int = 0
+    _key: tuple[object, ...] = field(init=False, repr=False)
+    _hash: int = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        numbers = [count.get(colour, 0) for count in (self.full, self.left) for colour in (*COINS, Colour.QUEEN)]
+        queen = self.queen, self.queen_side, self.queen_assumed, self.last_cover
+        key = (self.colours, *numbers, self.hauls, self.owed, self.opened, *queen, self.break_try)
+        object.__setattr__(self, "_key", key)
+        object.__setattr__(self, "_hash", hash(key))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ledger) and self._key == other._key
 
     def position(self, side: int, scores: tuple[int, ...]) -> Position:
         own_queen = self.queen is Queen.COVERED and self.queen_side == side
@@ -56,6 +78,8 @@ class Ledger:
 
     def fined(self, side: int, dues: int) -> tuple["Ledger", tuple[Colour, ...]]:
         """The account once a side has been given dues between strokes, and the coins that go back for them."""
+        if not dues:
+            return self, ()
         haul = sorted(self.hauls[side], key=WORTH.__getitem__)
         paid = tuple(haul[:dues])
         hauls, owed = list(self.hauls), list(self.owed)
@@ -94,6 +118,15 @@ class Ledger:
             break_try=0 if stroke.touched or not self.break_try else self.break_try + 1 if outcome.again else 1,
         )
         return ledger, tuple(back)
+
+
+@lru_cache(maxsize=4096)
+def ruled(
+    ledger: Ledger, side: int, stroke: Stroke, rules: CarromRules, scores: tuple[int, ...] = NO_SCORE
+) -> tuple[StrokeOutcome, Ledger, tuple[Colour, ...]]:
+    """A stroke's outcome, the account after it, and the pieces that go back. `scores` change only a board's worth."""
+    outcome = RULE[rules.style](ledger.position(side, scores), stroke, rules)
+    return outcome, *ledger.after(side, stroke, outcome, rules)
 
 
 def new_ledger(colours: tuple[Colour | None, ...], left: Counter[Colour], from_break: bool) -> Ledger:

@@ -1,23 +1,17 @@
 """From the camera's record of a carrom stroke to the facts that the rules ask for."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import dist
 
 from referee.log.amendments import counts, still_there
 from referee.log.timeline import Discs, Play
 from referee.model.board import CarromBoard, Colour
-from referee.model.observed import Certainty, Shot, Way
+from referee.model.observed import Certainty, Exit, Shot, Way
 from referee.model.settings import Offence
 from referee.rules.carrom.geometry import backward_hit, first_hit, weak_break
-from referee.rules.carrom.stroke import COINS, Stroke
+from referee.rules.carrom.stroke import Stroke
 from referee.rules.crokinole.zones import CLOSE_SIGMAS
 from referee.text import wording
-
-UNSURE_WHAT_FELL = "It is not certain what went down."
-PUT_BACK = "A coin seemed to go down and was put back, so it was taken to have jumped off the board."
-STAYED_OFF = "A coin seemed to jump off and was not put back, so it was counted as pocketed."
 
 
 @dataclass(frozen=True)
@@ -26,7 +20,6 @@ class StrokeReading:
     jumped: tuple[Colour, ...] = ()
     doubtful: tuple[Offence, ...] = ()  # too near to tell
     doubts: tuple[str, ...] = ()
-    open_questions: tuple[str, ...] = ()  # doubts that go if the players carry on as the ruling says
 
     def offending(self, offence: Offence, sure: bool, possible: bool, doubt: str) -> "StrokeReading":
         if sure:
@@ -35,7 +28,7 @@ class StrokeReading:
 
 
 def pieces_only(discs: Discs) -> Discs:
-    return tuple(disc for disc in discs if disc.colour is not Colour.STRIKER)
+    return tuple([disc for disc in discs if disc.colour is not Colour.STRIKER])
 
 
 def just_in_time(shot: Shot) -> Discs:
@@ -44,47 +37,22 @@ def just_in_time(shot: Shot) -> Discs:
     return tuple(disc for disc in shot.after if extra[disc.colour] and disc.id not in known)
 
 
-def read_stroke(shot: Shot, later: Discs | None, board: CarromBoard, due_back: Counter[Colour]) -> StrokeReading:
-    """`later` is the latest board after the stroke, which settles what went down if the stroke itself does not.
-
-    `due_back` should have been put back before the stroke, and may have been put back during it.
-    """
+def fallen(shot: Shot, after: Discs, exits: Sequence[Exit]) -> tuple[tuple[Colour, ...], tuple[Colour, ...]]:
+    """The pieces of a stroke that were pocketed, and those that jumped off, each in order, if it ended like this."""
+    if not exits:
+        return (), ()
     colours = {disc.id: disc.colour for disc in shot.before} | {shot.disc.id: Colour.STRIKER}
-    lying = {disc.id for disc in shot.after}
-    exits = sorted((e for e in shot.exits if e.disc in colours and e.disc not in lying), key=lambda e: e.t)
-    before, after = counts(pieces_only(shot.before)), counts(pieces_only(shot.after))
-    gone = before - (after if later is None else after | counts(later))
-    doubts, doubtful, open_questions = [], [], []
-    unaccounted = before + due_back - after
-    ways: dict[int, Way] = {}
-    for exit_ in sorted(exits, key=lambda e: e.certainty is Certainty.POSSIBLE):
-        colour, unsure = colours[exit_.disc], exit_.certainty is Certainty.POSSIBLE
-        if colour is Colour.STRIKER:
-            if unsure and exit_.way is not Way.JUMPED:
-                doubts.append("The striker may have gone down, or been picked up.")
-                doubtful.append(Offence.STRIKER_POCKETED)
-            else:
-                ways[exit_.disc] = exit_.way
-        elif not unaccounted[colour]:
-            open_questions.append(UNSURE_WHAT_FELL)
-        else:
-            unaccounted[colour] -= 1
-            if unsure:
-                open_questions.append(UNSURE_WHAT_FELL)
-            stayed_down = gone[colour] > sum(colours[id_] is colour for id_ in ways)
-            if not unsure or stayed_down or exit_.way is Way.JUMPED:
-                ways[exit_.disc] = exit_.way
-    left_by = [(colours[exit_.disc], ways.pop(exit_.disc)) for exit_ in exits if exit_.disc in ways]
-    pocketed = tuple(colour for colour, way in left_by if way is not Way.JUMPED)
-    jumped = tuple(colour for colour, way in left_by if way is Way.JUMPED)
-    if vanished := gone - Counter(pocketed + jumped):
-        open_questions.append("A piece went out of sight, and was counted as pocketed.")
-        pocketed += tuple(vanished.elements())
-    if hanging := _dropped_late(shot, later, board):
-        doubts.append("A piece seemed to stop at a pocket and then went, so it was counted as pocketed.")
-        pocketed += hanging
-    seen = [c for c in shot.contacts if c.certainty is not Certainty.POSSIBLE]
-    shifted = [disc for disc in shot.before if not still_there(disc, shot.after)]
+    lying = {disc.id for disc in after}
+    ways = {e.disc: e.way for e in sorted(exits, key=lambda e: e.t) if e.disc in colours and e.disc not in lying}
+    pocketed = tuple(colours[id_] for id_, way in ways.items() if way is not Way.JUMPED)
+    return pocketed, tuple(colours[id_] for id_, way in ways.items() if way is Way.JUMPED)
+
+
+def read_stroke(shot: Shot) -> StrokeReading:
+    pocketed, jumped = fallen(shot, shot.after, shot.exits)
+    seen = [contact for contact in shot.contacts if contact.certainty is not Certainty.POSSIBLE]
+    places = {disc.at_mm for disc in shot.after}
+    shifted = [disc for disc in shot.before if disc.at_mm not in places and not still_there(disc, shot.after)]
     hit = first_hit(shot)
     stroke = Stroke(
         pocketed,
@@ -92,38 +60,7 @@ def read_stroke(shot: Shot, later: Discs | None, board: CarromBoard, due_back: C
         red_first=hit is not None and hit[1].colour is Colour.QUEEN,
         struck=frozenset(disc.colour for disc in shifted),
     )
-    return StrokeReading(stroke, jumped, tuple(doubtful), tuple(doubts), tuple(dict.fromkeys(open_questions)))
-
-
-def _dropped_late(shot: Shot, later: Discs | None, board: CarromBoard) -> tuple[Colour, ...]:
-    """A piece that lies in a pocket's net, in full view, may be read as on the board until it is lifted out."""
-    if later is None:
-        return ()
-    gone = counts(pieces_only(shot.after)) - counts(later)
-    at_pocket = (
-        disc
-        for disc in shot.after
-        if min(dist(disc.at_mm, pocket_mm) for pocket_mm in board.pockets_mm) < board.pocket_radius_mm
-        and not still_there(disc, shot.before)
-        and not still_there(disc, later)
-    )
-    return tuple((counts(at_pocket) & gone).elements())
-
-
-def with_another_exit(reading: StrokeReading) -> Iterator[StrokeReading]:
-    """The readings in which one coin jumped off and was not pocketed, or the other way about. They can look alike."""
-
-    def without(colours: tuple[Colour, ...], coin: Colour) -> tuple[Colour, ...]:
-        return colours[: colours.index(coin)] + colours[colours.index(coin) + 1 :]
-
-    stroke, jumped = reading.stroke, reading.jumped
-    for coin in COINS:
-        if coin in stroke.pocketed:
-            other = replace(stroke, pocketed=without(stroke.pocketed, coin))
-            yield replace(reading, stroke=other, jumped=(*jumped, coin), doubts=(*reading.doubts, PUT_BACK))
-        if coin in jumped:
-            other = replace(stroke, pocketed=(*stroke.pocketed, coin))
-            yield replace(reading, stroke=other, jumped=without(jumped, coin), doubts=(*reading.doubts, STAYED_OFF))
+    return StrokeReading(stroke, jumped)
 
 
 def with_vortex_fouls(
@@ -148,6 +85,8 @@ def with_vortex_fouls(
 
 def as_called(reading: StrokeReading, play: Play) -> tuple[StrokeReading, str]:
     """The stroke as a person says it went, and what they said if that overturns the camera."""
+    if not play.called:
+        return reading, ""
     stroke, said = reading.stroke, ""
     if play.pocketed is not None:
         stroke = replace(

@@ -6,11 +6,12 @@ from dataclasses import replace
 from math import atan2, degrees
 
 from referee.log.amendments import counts
+from referee.log.changes import Changes, changes
 from referee.log.seats import Seating, apart_deg
 from referee.log.timeline import Discs, Play, Timeline, Turn
 from referee.model.board import Colour, CrokinoleBoard, Disc
 from referee.model.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
-from referee.model.settings import CrokinoleRules, Offence
+from referee.model.settings import CrokinoleRules
 from referee.rules.crokinole import instructions, later_boards, rounds
 from referee.rules.crokinole.calls import ShotCall, camera_call, persons_call
 from referee.rules.crokinole.ruling import Ruling, ShotReading, holed, in_play, start_fault, value, way_is_clear
@@ -48,26 +49,23 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
 
     def begin_round(self, play: Play, seat: int) -> int | None:
         self.discs, self.overdue, self.turns = (), (), []
-        turn = _turn(play)
+        turn = play.placed
         return None if turn.partial else self.seating.after(seat, -turn.missed)
 
     def judge(self, play: Play, shot: JudgedShot) -> tuple[JudgedShot, bool]:
         self.board = play.board if isinstance(play.board, CrokinoleBoard) else self.board
         self.turn = self.seating.after(shot.seat)
-        own, turn = self.colour(shot.side), _turn(play)
+        own, turn = self.colour(shot.side), play.placed
         self.turns.append(turn)
         over = turn.ends_round if play.ends_round is None else play.ends_round
         if play.shot is None:
             return self._judge_added(play, shot, over), over
-        doubts = [*shot.doubts, *turn.doubts]
-        if turn.missed and Offence.WRONG_TURN not in shot.suspected:
-            doubts.append(wording.MISSED_BEFORE)
+        doubts = [*shot.doubts]
         if play.shot.disc.colour is not own:
             self.amendments.colours[play.shot.disc.id] = own
             if play.seat is None:
                 doubts.append(ODD_COLOUR)
-        settled = [*map(self.amendments.lying, play.settled[:1])]
-        seen, unexplained = later_boards.completed(self.amendments.through(play.shot), settled)
+        seen = self.amendments.through(play.shot)
         reading = ShotReading(seen, own, self.board, self.rules, generous=True)
         later = [self._in_play(self.amendments.lying(board)) for board in play.later_boards]
         start, fault = self._start(seen.disc, shot.seat)
@@ -79,7 +77,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         self._overrule(play, call, camera)
         self.ruling = call.ruling
         self.void_twenty = not call.valid and len(holed(seen)) > len(call.ruling.twenties)
-        discs, differs = self._board_after(play, later, over)
+        discs = self._board_after(play, later, over)
         self.discs = self.amendments.edit(play, discs)
         taken = counts(self._in_play(seen.before)) - counts(call.ruling.discs) - Counter(call.ruling.twenties)
         marks = instructions.marks(call.ruling, seen.after, self.board.disc_radius_mm)
@@ -91,7 +89,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             reason=call.reason,
             todo=self._todo(call.ruling),
             marks=marks,
-            doubts=(*doubts, *call.doubts, *(() if play.edits else unexplained or differs)),
+            doubts=(*doubts, *call.doubts),
             twenties=tuple(map(call.ruling.twenties.count, self.seating.colours)),
             discs=self._pieces(self.discs),
             open_try=not reading.opposing and way_is_clear(seen, self.board),
@@ -191,30 +189,50 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         restored = self.amendments.added if self.rules.restored_must_be_hit else self.amendments.restored
         restored.extend(disc for disc in call.ruling.discs if disc.id not in kept)
 
-    def _board_after(self, play: Play, later: list[Discs], over: bool) -> tuple[Discs, tuple[str, ...]]:
-        """The discs in play after a shot, and any doubt that the players' handling of them raises."""
+    def _board_after(self, play: Play, later: list[Discs], over: bool) -> Discs:
+        """The discs in play after a shot. Raises any doubt on the players' handling of them."""
         ruling, turn = self.ruling, self.turn or 0
         settled = later[: len(play.settled)]
         if not over and not self.play_missed(play, turn):
-            return later[-1], () if play.excused else self._difference(later[-1])
+            if not play.excused:
+                self._check_next_board(play, later[-1])
+            return later[-1]
         discs = later_boards.last_rest(ruling.stay, settled) + ruling.back
         if over and self.turns[-1].shots_left == 1 and not self.partial and play.ends_round is None:
-            return later_boards.after_unseen_shot(discs, self.colour(self.seating.side(turn)), settled), ()
-        latest = play.next is None and not (over or play.being_retaken)
-        if latest and settled and counts(settled[-1]) - counts(ruling.discs + ruling.off):
-            return discs, (wording.DISC_APPEARED,)
-        return discs, ()
+            return later_boards.after_unseen_shot(discs, self.colour(self.seating.side(turn)), settled)
+        if play.next is None and settled and not (over or play.being_retaken or play.edits):
+            self._check_latest_board(play, settled[-1])
+        return discs
 
-    def _difference(self, board: Discs) -> tuple[str, ...]:
-        """What is wrong with the board from which the next shot was played. A late removal was flagged already."""
+    def _check_next_board(self, play: Play, board: Discs) -> None:
+        """Doubt a shot if the next found another board than it should have left. A late removal was flagged already."""
         gone = [disc.id for disc in self.overdue if not later_boards.left_lying((disc,), board)]
         ruling = replace(self.ruling, stay=tuple(disc for disc in self.ruling.stay if disc.id not in gone))
         self.overdue = later_boards.left_lying(self.overdue + ruling.off, board)
+        if play.edits:
+            return
+        changed = changes(ruling.discs, board)
+        moved = self._moved_from_ruling(play, changed)
         if not later_boards.carried_out(ruling, board):
-            return (wording.NOT_CARRIED_OUT,)
-        if counts(ruling.discs) != counts(board) or later_boards.rearranged(ruling.stay, board):
-            return (wording.BOARD_DIFFERS,)
-        return ()
+            self.doubt_board(play, wording.NOT_CARRIED_OUT, changed.gone + changed.new + moved)
+        elif changed.gone or changed.new or moved:
+            self.doubt_board(play, wording.BOARD_DIFFERS, changed.gone + changed.new + moved)
+
+    def _check_latest_board(self, play: Play, board: Discs) -> None:
+        """Doubt the latest shot if the board has changed since, in a way that its ruling did not ask for."""
+        ruling = self.ruling
+        changed = changes(ruling.discs + ruling.off, board)
+        may_go = {disc.id for disc in ruling.off + ruling.back + self.overdue}
+        gone = tuple(disc for disc in changed.gone if disc.id not in may_go and disc.seen)
+        if changed.new:
+            self.doubt_board(play, wording.DISC_APPEARED, changed.new)
+        elif discs := gone + self._moved_from_ruling(play, changed):
+            self.doubt_board(play, wording.BOARD_CHANGED_SINCE, discs)
+
+    def _moved_from_ruling(self, play: Play, changed: Changes) -> Discs:
+        """The discs that should have stayed where they lay, and did not."""
+        free = {disc.id for disc in self.ruling.off + self.ruling.back}
+        return self.moved_since(play, Changes(pairs=tuple(pair for pair in changed.pairs if pair[0].id not in free)))
 
     def _hammer(self, first_seat: int) -> int:
         return self.seating.side(self.seating.after(first_seat, -1))
@@ -236,9 +254,3 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             close=place.close and given is None,
             gap_mm=place.gap_mm,
         )
-
-
-def _turn(play: Play) -> Turn:
-    if play.turn is None:
-        raise ValueError("The timeline must be sifted before it is judged.")
-    return play.turn

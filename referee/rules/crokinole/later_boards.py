@@ -1,13 +1,11 @@
 """What the boards that follow a shot say about it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import dist
 
 from referee.log.amendments import TAP_MM, counts, still_there
 from referee.log.timeline import Discs
 from referee.model.board import Colour
-from referee.model.observed import Shot
 from referee.rules.crokinole.ruling import Ruling
 
 
@@ -25,32 +23,6 @@ def carried_out(ruling: Ruling, board: Discs) -> bool:
 
 def shows(ruling: Ruling, board: Discs) -> bool:
     return counts(ruling.discs) == counts(board) and carried_out(ruling, board)
-
-
-def completed(shot: Shot, boards: Sequence[Discs]) -> tuple[Shot, tuple[str, ...]]:
-    """Mend a shot whose discs don't add up from the next board, which may show what a hand hid, or doubt it."""
-    started = (*shot.before, shot.disc)
-    left = {exit_.disc for exit_ in shot.exits} - {disc.id for disc in shot.after}
-    due = [disc for disc in started if disc.id not in left]
-    missing, surplus = counts(due) - counts(shot.after), counts(shot.after) - counts(due)
-    if not (missing or surplus):
-        return shot, ()
-    board, after = boards[0] if boards else shot.after, list(shot.after)
-    for disc in board:
-        owners = [d.id for d in due if d.colour is disc.colour and all(d.id != lying.id for lying in after)]
-        if missing[disc.colour] and owners and not left_lying(shot.after, (disc,)):
-            missing[disc.colour] -= 1
-            after.append(replace(disc, id=disc.id if disc.id in owners else owners[-1]))
-    for disc in shot.after:
-        if surplus[disc.colour] and all(disc.id != d.id for d in started) and not still_there(disc, board):
-            surplus[disc.colour] -= 1
-            after.remove(disc)
-    doubts = []
-    if +missing:
-        doubts.append("A disc went out of sight during this shot. Check the board.")
-    if +surplus:
-        doubts.append("An extra disc showed up during this shot. Check the board.")
-    return replace(shot, after=tuple(after)), tuple(doubts)
 
 
 def last_rest(discs: Discs, boards: Sequence[Discs]) -> Discs:
@@ -79,10 +51,3 @@ def cleared(discs: Discs, board: Discs) -> bool:
     """One disc may be left on a cleared board: the next round's first, or a misreading."""
     left = len(left_lying(discs, board))
     return len(board) <= 1 and (left == 0 or len(discs) > 2)
-
-
-def rearranged(discs: Discs, board: Discs) -> bool:
-    """A disc that was in full view lies somewhere else, further off than a nudge would leave it."""
-    if not all(disc.seen for disc in (*discs, *board)):
-        return False
-    return any(all(d.colour is not disc.colour or dist(d.at_mm, disc.at_mm) > TAP_MM for d in board) for disc in discs)

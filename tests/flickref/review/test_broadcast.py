@@ -65,6 +65,7 @@ REPLAYS = {
     "of a miss": [MISS, shot(15, (BLACK,), (BLACK,), Way.DITCH, 1.6)],
 }
 REAL_PLAY = {
+    "a hand at work, and a gentler miss": [replace(MISS, odds=-3.0), replace(MISS, t=15, rest_t=16.5)],
     "a miss, a hiccup, and a gentler miss": [MISS, Gap(12, 13, "No pictures."), replace(MISS, t=15, rest_t=16.5)],
     "two 20s from one spot, with a cut between": [TWENTY, cut(13), replace(TWENTY, t=15, rest_t=15.9)],
     "a gentler 20 by the other side, from the far side after a cut": [
@@ -86,6 +87,11 @@ def test_a_replay_becomes_one_gap(name):
     log = REPLAYS[name]
     first, gap = (entry for entry in without_replays(log) if not isinstance(entry, Calibrated))
     assert (first, gap.is_replay, gap.end_t) == (log[0], True, log[-1].rest_t)
+
+
+def test_a_flick_that_is_dropped_with_a_replay_leaves_a_doubt():
+    log = [cut(0), *REPLAYS["after a jump that looked like a shot"]]
+    assert [(doubt.t, doubt.kind) for doubt in replay(without_replays(log)).lone_doubts] == [(13, "left-out")]
 
 
 @pytest.mark.parametrize("name", REAL_PLAY)

@@ -1,0 +1,126 @@
+"""The accounts of a carrom stroke: those that the camera logged, and the other fates that each piece may have had."""
+
+from collections.abc import Hashable, Iterator
+from math import dist
+from typing import NamedTuple
+
+from referee.inference.accounts import Account, logged_accounts
+from referee.inference.costs import Costs
+from referee.log.amendments import still_there
+from referee.log.changes import changes
+from referee.log.timeline import Play
+from referee.model.board import CarromBoard, Colour, Disc
+from referee.model.observed import Certainty, Exit, Shot, Way
+from referee.rules.carrom.reading import fallen
+
+MOST_ACCOUNTS = 10
+DOUBTFUL_EXIT = 1.0  # the cost of an exit not having happened, where the camera was not sure of it
+BENEFIT_OF_THE_DOUBT = 0.1  # a striker that may have been picked up was, until the players show otherwise
+AT_A_POCKET = 0.5  # a piece that seemed to stop there, and is gone from the next board, was in the net
+DID_NOT_FALL = "A piece seemed to go down, but the play that followed shows that it did not."
+PUT_BACK = "A coin seemed to go down and was put back, so it was taken to have jumped off the board."
+STAYED_OFF = "A coin seemed to jump off and was not put back, so it was counted as pocketed."
+IN_THE_NET = "A piece seemed to stop at a pocket and then went, so it was counted as pocketed."
+STRIKER_IN_DOUBT = "The striker may have gone down, or been picked up."
+
+
+class Fate(NamedTuple):
+    cost: float
+    way: Way | None  # None if it stayed on the board, or for the striker if it did not go down
+    doubt: str = ""
+
+
+def stroke_accounts(play: Play, shot: Shot, costs: Costs) -> list[Account]:
+    """The cheapest first. Where the camera has weighed an outcome as a rival, its cost stands."""
+    own, *rivals = logged_accounts(shot, costs)
+    accounts = [Account(0.0, own.colour, own.after, ())]
+    for disc, t, fates in _open_fates(play, shot, costs):
+        if len(accounts) == 1:
+            accounts = sorted((_with(accounts[0], disc, t, fate) for fate in fates), key=lambda each: each.cost)
+            continue
+        fated = sorted((_with(each, disc, t, fate) for each in accounts for fate in fates), key=lambda each: each.cost)
+        accounts = list({_outcome(each, shot): each for each in reversed(fated)}.values())
+        accounts = sorted(accounts, key=lambda each: each.cost)[:MOST_ACCOUNTS]
+    if rivals:
+        weighed = {_outcome(rival, shot) for rival in rivals}
+        accounts[1:] = [*rivals, *(each for each in accounts[1:] if _outcome(each, shot) not in weighed)]
+    return sorted(accounts, key=lambda each: each.cost)
+
+
+def _outcome(account: Account, shot: Shot) -> Hashable:
+    pocketed, jumped = fallen(shot, account.after, account.exits)
+    return tuple(sorted(pocketed)), tuple(sorted(jumped))
+
+
+def _with(account: Account, disc: Disc, t: float, fate: Fate) -> Account:
+    after, exits, hidden = account.after, account.exits, account.hidden
+    lying = any(other.id == disc.id for other in after)
+    if fate.way:
+        exits += (Exit(t, disc.id, fate.way),)
+        after = tuple(other for other in after if other.id != disc.id) if lying else after
+    elif not lying and disc.colour is not Colour.STRIKER:
+        hidden += (disc,)
+    return Account(account.cost + fate.cost, account.colour, after, exits, hidden, account.doubt or fate.doubt)
+
+
+def _open_fates(play: Play, shot: Shot, costs: Costs) -> Iterator[tuple[Disc, float, list[Fate]]]:
+    """Each piece that may have left the board, with the time at which it would have, and its possible fates."""
+    lying = {disc.id for disc in shot.after}
+    exits = {exit_.disc: exit_ for exit_ in shot.exits if exit_.disc not in lying}
+    changed = changes(tuple(disc for disc in shot.before if disc.id not in exits), shot.after)
+    strangers = [disc.colour for disc in changed.new]
+    for disc in shot.before:
+        if exit_ := exits.get(disc.id):
+            yield disc, exit_.t, _fates_of_exit(exit_, disc.colour in strangers, costs)
+    for disc in changed.gone:
+        fates = [Fate(costs.unseen_exit, Way.POCKET), Fate(2 * costs.unseen_exit, Way.JUMPED)]
+        yield disc, shot.rest_t, [*fates, Fate(hiding_cost(play, disc.colour, costs), None)]
+    for disc in _in_the_net(play, [now for _, now in changed.pairs]):
+        yield disc, shot.rest_t, [Fate(0.0, None), Fate(AT_A_POCKET, Way.POCKET, IN_THE_NET)]
+    if shot.disc.id not in lying:
+        exit_ = exits.get(shot.disc.id)
+        yield shot.disc, exit_.t if exit_ else shot.rest_t, _fates_of_striker(exit_, shot, costs)
+    elif _at_a_pocket(play, striker := next(disc for disc in shot.after if disc.id == shot.disc.id)):
+        yield striker, shot.rest_t, [Fate(0.0, None), Fate(costs.unseen_exit, Way.POCKET, STRIKER_IN_DOUBT)]
+
+
+def hiding_cost(play: Play, colour: Colour, costs: Costs) -> float:
+    """The cost of a piece lying unseen after a play. It is less if the camera half saw one, or could not see it all."""
+    cost = costs.overlooked / 2 if play.covered else costs.overlooked
+    if not play.weak:
+        return cost
+    return min([cost, *(max(0.0, -weak.odds) for weak in play.weak if weak.colour is colour)])
+
+
+def _fates_of_exit(exit_: Exit, stranger: bool, costs: Costs) -> list[Fate]:
+    """`stranger` says that a piece of its colour came from nowhere in the same stroke."""
+    unsure = stranger or exit_.certainty is Certainty.POSSIBLE
+    other = (Way.POCKET, STAYED_OFF) if exit_.way is Way.JUMPED else (Way.JUMPED, PUT_BACK)
+    return [
+        Fate(0.0, exit_.way),
+        Fate(DOUBTFUL_EXIT if unsure else costs.false_exit, None, DID_NOT_FALL),
+        Fate(costs.other_exit, *other),
+    ]
+
+
+def _fates_of_striker(exit_: Exit | None, shot: Shot, costs: Costs) -> list[Fate]:
+    if exit_ is None:
+        return [Fate(0.0, None), Fate(costs.unseen_striker, Way.POCKET, STRIKER_IN_DOUBT)]
+    if exit_.certainty is not Certainty.POSSIBLE or exit_.way is Way.JUMPED:
+        return [Fate(0.0, exit_.way), Fate(costs.false_exit, None, STRIKER_IN_DOUBT)]
+    if shot.rivals:
+        return [Fate(0.0, exit_.way), Fate(DOUBTFUL_EXIT, None, STRIKER_IN_DOUBT)]
+    return [Fate(0.0, None, STRIKER_IN_DOUBT), Fate(BENEFIT_OF_THE_DOUBT, exit_.way, STRIKER_IN_DOUBT)]
+
+
+def _in_the_net(play: Play, shifted: list[Disc]) -> list[Disc]:
+    """A piece that lies in a pocket's net, in full view, may be read as on the board until it is lifted out."""
+    later = play.later_boards[-1:]
+    return [disc for disc in shifted if later and _at_a_pocket(play, disc) and not still_there(disc, later[0])]
+
+
+def _at_a_pocket(play: Play, disc: Disc) -> bool:
+    board = play.board if isinstance(play.board, CarromBoard) else CarromBoard()
+    if abs(disc.at_mm[0]) + abs(disc.at_mm[1]) < board.edge_mm * 1.5:  # not even near a corner
+        return False
+    return min(dist(disc.at_mm, pocket_mm) for pocket_mm in board.pockets_mm) < board.pocket_radius_mm
