@@ -8,8 +8,7 @@ from referee.model.match import Queen
 from referee.model.observed import Shot, Way
 from referee.model.settings import CarromRules, CrokinoleRules, Offence, Style
 from referee.rules.carrom import points
-from referee.rules.carrom.judge import RULE
-from referee.rules.carrom.ledger import Ledger
+from referee.rules.carrom.ledger import RULE, Ledger
 from referee.rules.carrom.stroke import COINS, Stroke
 from referee.rules.crokinole.ruling import ShotReading, carry_out, value
 from referee.rules.crokinole.zones import TWENTY, zone
