@@ -211,7 +211,7 @@ def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object,
         (side.name, side.colour, [ids.get(seat.name) for seat in match.seats if seat.side == side.id], score, twenties)
         for side, score, twenties in zip(match.sides, match.score, match.twenties, strict=True)
     ]
-    unsure = sum(shot.unsure for shot in match.shots)
+    unsure = sum(shot.unsure for shot in match.shots) + len(match.lone_doubts)
     best_of_three = bool(match.rules and is_best_of_three(match.rules))
     outcome = sides, match.finished, match.winner, len(match.shots), unsure, len(match.rounds), best_of_three
     # An idle live board has an empty match.

@@ -129,7 +129,7 @@ def _flicks_left_out(plays: Sequence[Play], path: Sequence[Step[Any]], model: Pl
         if later is None and play.shot.certainty is Certainty.POSSIBLE and not discs and (in_round or earlier):
             continue  # the next shot will tell
         neighbour = earlier if later is None or (earlier and play.shot.before and not in_round) else later
-        sentence = wording.flick_left_out(play.t)
+        sentence = wording.flick_left_out(play.t if neighbour else None)
         yield Doubt(play.t, DoubtKind.LEFT_OUT, sentence, discs, (neighbour.id,) if neighbour else (), play.id)
 
 

@@ -58,8 +58,10 @@ def warm_up_left_out(from_t: float, to_t: float, flicks: int) -> str:
     return f"From {clock_time(from_t)} to {clock_time(to_t)}: {flicks} flicks were left out as a warm-up."
 
 
-def flick_left_out(t: float) -> str:
-    return f"A flick at {clock_time(t)} was left out, since the play adds up without it. If it was a shot, say so."
+def flick_left_out(t: float | None) -> str:
+    """The time is for a doubt that is shown beside another shot."""
+    when = "" if t is None else f" at {clock_time(t)}"
+    return f"A flick{when} was left out, since the play adds up without it. It may have been a shot."
 
 
 def clock_time(t: float) -> str:

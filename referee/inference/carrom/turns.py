@@ -4,13 +4,10 @@ Under each account of a stroke, the rules say who plays next and what is put bac
 stroke, or the next board, says otherwise.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import product
-from typing import NamedTuple
 
+from referee.inference.carrom.boundaries import CLEARED_EARLY, NOT_SET_UP_AGAIN, SHORTEST_BOARD, Boundaries
 from referee.inference.carrom.counting import (
     FULL_SET,
     KINDS,
@@ -22,6 +19,7 @@ from referee.inference.carrom.counting import (
     restock,
     squarings,
 )
+from referee.inference.carrom.states import Between, Edge, InBoard, State, Table, agreeing, lying_in
 from referee.inference.carrom.strokes import StrokeEvidence, StrokeReader
 from referee.inference.costs import SURE_MARGIN, Costs
 from referee.inference.inventory import Inventory, piece_word
@@ -29,68 +27,21 @@ from referee.inference.play_model import Step, Taken, may_be_left_out
 from referee.inference.shortest_path import Room
 from referee.log.seats import QUADRANT_DEG, Seating, apart_deg, from_a_seat, quadrant
 from referee.log.timeline import Play, Timeline, Turn
-from referee.model.board import Colour
 from referee.model.doubt import Doubt, DoubtKind
 from referee.model.rack import SETTING_UP, racked
-from referee.model.settings import CarromRules, Opener, Style
-from referee.rules.carrom.judge import said_to_be_white
-from referee.rules.carrom.ledger import Ledger, new_ledger, ruled
-from referee.rules.carrom.stroke import COINS, Stroke
+from referee.model.settings import CarromRules
+from referee.rules.carrom.ledger import ruled
+from referee.rules.carrom.stroke import Stroke
 
 # The camera's mistakes, beside those in `Costs`.
 MISSED_WITHOUT_A_TRACE = 0.5  # on top: few strokes move nothing
 NO_SUCH_SEAT = 3.0  # a stroke from a side at which nobody sits
 MOVED_UNSEEN, MOST_MOVED_UNSEEN = 2.0, 6.0  # each piece that moved between two strokes, and all of them
-START_UNSEEN = 8.0  # although the camera was watching
 NOT_WON = 5.0  # a board goes on that the rules say is over
-HIDDEN_IN_THE_RACK = 2.2
 UNKNOWN_START_MM = 1000.0  # the error of a start that was read at the wrong seat
 # The players' ways.
-SHORT_SET = 2.0  # each piece that the set lacks
-BREAKER_PLAYS_BLACK = 9.0
-OTHER_BREAKER = 2.0
 RELAXED_TURN = 1.0
-CLEARED_EARLY = 6.0
-BARELY_BEGUN, SHORTEST_BOARD = 4.0, 4  # on top, for a board of fewer strokes than this
-WARM_UP = 5.0
-STRIKER_TRIED = 2.1  # a warm-up that leaves the rack as it is
-WARM_UP_FLICK, WARM_UP_COIN = 0.5, 1.0
-NOT_SET_UP_AGAIN = 20.0  # after a warm-up
-LEFTOVER_FLICK = 0.3  # players pocket what is left of a board that was won
-BRUSHED_IN_SETTING_UP = 2  # pieces
 MOST_MISSED = 3  # strokes in a row
-
-
-class Table(NamedTuple):
-    """Where the seats are in the picture. A cut may turn them."""
-
-    view: int
-    first_seat_deg: float
-
-
-class InBoard(NamedTuple):
-    ledger: Ledger  # with the pieces that are really on the board
-    turn: int | None  # a seat
-    table: Table
-    breaker: int | None  # None if the break was not seen
-    hidden: Count = NONE  # on the board but not seen; a negative number means ghosts
-    ordered: Count = NONE  # in the ledger, but still to be put back
-    overdue: Count = NONE  # should have been put back before the last stroke
-    last: int = -1  # the index of the latest play that is in it
-    strokes: int = 0  # up to SHORTEST_BOARD
-    won: bool = False
-
-
-class Between(NamedTuple):
-    table: Table
-    breaker: int | None = None
-    leftovers: Count | None = None  # of a board that was won
-    warming_up: bool = False
-    watched: bool = False  # the camera saw the last board end
-
-
-State = InBoard | Between
-Edge = tuple[float, Taken | None, State]
 
 
 class CarromModel:
@@ -99,6 +50,7 @@ class CarromModel:
         reader = StrokeReader(timeline, rules, costs)
         self.strokes = [reader.read(play) for play in timeline.plays]
         self.board, self.suspects, self.latest = reader.board, reader.suspects, reader.latest()
+        self.boundaries = Boundaries(self.strokes, self.board, rules, seating, costs)
         view = next((play.view for play in timeline.plays if from_a_seat(play)), 0)
         table = Table(view, seating.places[0].bearing_deg if seating.places else 0.0)
         self.start: State = Between(table, timeline.opening.next_seat)
@@ -113,28 +65,28 @@ class CarromModel:
         optional = may_be_left_out(play) and not play.amended
         ending: float | None = 0.0
         if isinstance(state, InBoard):
-            if not self._must_end(state):
+            if not self.boundaries.must_end(state):
                 if optional:
                     yield max(0.0, stroke.odds) + self.costs.moved_by_hand * stroke.moved, None, state
                 yield from self._played(state, index, NOT_WON if state.won else 0.0, room)
-            ending, state = self._ending(state, stroke), self._after_board(state)
+            ending, state = self.boundaries.ending(state, stroke), self.boundaries.after_board(state)
         if ending is None or ending > room.left:
             return
-        for cost, fresh in self._beginnings(state, index):
+        for cost, fresh in self.boundaries.beginnings(state, index):
             if ending + cost <= room.left:
                 yield from self._played(fresh, index, ending + cost, room)
         if optional:
-            yield from ((ending + cost, None, idle) for cost, idle in self._idle(state, index))
+            yield from ((ending + cost, None, idle) for cost, idle in self.boundaries.idle(state, index))
 
     def final_cost(self, state: State) -> float:
         set_up = self.latest is not None and racked(self.latest[1], self.board)
         if isinstance(state, Between):
             return NOT_SET_UP_AGAIN if state.warming_up and not (set_up and self.strokes[-1].moved) else 0.0
-        if self.latest is None or state.won or self._must_end(state):
+        if self.latest is None or state.won or self.boundaries.must_end(state):
             return 0.0
-        look, lying = self.latest[0], _lying(state.ledger)
+        look, lying = self.latest[0], lying_in(state.ledger)
         if sum(look.seen) - sum(lying) >= SETTING_UP or (set_up and self.strokes[-1].moved):
-            return self._cleared_early(state)
+            return self.boundaries.cleared_early(state)
         # What is still to be put back may be on its way.
         lying = tuple(max(n - due, min(n, seen)) for n, due, seen in zip(lying, state.ordered, look.seen, strict=True))
         ways = squarings(look, lying, state.hidden, NONE, state.overdue, self.costs)
@@ -189,100 +141,6 @@ class CarromModel:
                 start = replace(play.shot.disc, error_mm=UNKNOWN_START_MM, seen=False)
                 play.shot = replace(play.shot, disc=start, bearing_deg=seat_deg)
 
-    # Between boards.
-
-    def _must_end(self, state: InBoard) -> bool:
-        play = self.strokes[state.last].play
-        return bool(play.ends_round) or play.ends_match
-
-    def _ending(self, state: InBoard, following: StrokeEvidence) -> float | None:
-        """The cost of the board being over before a play, or None if it can't be."""
-        if self._must_end(state):
-            return 0.0
-        if self.strokes[state.last].play.ends_round is False:
-            return None
-        if state.won:
-            return 0.0
-        if following.before is None:
-            return None
-        surplus = sum(following.before.seen) - sum(_lying(state.ledger))
-        return self._cleared_early(state) if following.racked or surplus >= SETTING_UP else None
-
-    def _cleared_early(self, state: InBoard) -> float:
-        return CLEARED_EARLY + (BARELY_BEGUN if state.strokes < SHORTEST_BOARD and state.breaker is not None else 0.0)
-
-    def _after_board(self, state: InBoard) -> Between:
-        last = self.strokes[state.last].play
-        in_order = state.breaker is not None and self.rules.opener is Opener.NEXT_SEAT
-        breaker = self.seating.after(state.breaker or 0) if in_order else None
-        leftovers = minus(_lying(state.ledger), state.hidden) if state.won and not last.gap else None
-        breaker = breaker if last.next_seat is None else last.next_seat
-        return Between(state.table, breaker, leftovers, watched=not (last.gap or last.ends_round))
-
-    def _idle(self, state: Between, index: int) -> Iterator[tuple[float, Between]]:
-        """The ways in which a flick between boards may be no stroke."""
-        stroke = self.strokes[index]
-        assert stroke.before
-        seen, taken_off = stroke.before.seen, max(0, sum(stroke.before.seen) - sum(stroke.after))
-        if seen == NONE:
-            yield 0.0, state
-        if state.leftovers and min(minus(state.leftovers, seen)) >= 0 and not stroke.racked:
-            yield LEFTOVER_FLICK, state
-        brushed = max(0, stroke.moved - BRUSHED_IN_SETTING_UP)
-        if stroke.odds < SURE_MARGIN:
-            yield max(0.0, stroke.odds) + self.costs.moved_by_hand * brushed, state
-        begun = 0.0 if state.warming_up else STRIKER_TRIED if stroke.racked and not stroke.moved else WARM_UP
-        cost = max(0.0, -stroke.odds) + begun + WARM_UP_FLICK + WARM_UP_COIN * taken_off
-        yield cost, state._replace(warming_up=True, leftovers=None)
-
-    def _beginnings(self, state: Between, index: int) -> Iterator[tuple[float, InBoard]]:
-        """The boards that a play may be the first seen stroke of, as they stood before it or before a missed break."""
-        stroke = self.strokes[index]
-        said = said_to_be_white(stroke.play, self.board)
-        whites = (0,) if self.rules.style is Style.POINTS else (0, 1) if said is None else (said,)
-        rack = FULL_SET if stroke.before is None else stroke.before.seen if stroke.racked else stroke.unbroken
-        if rack is not None:
-            for breaker, white, (set_cost, lying) in product(self.seating.seats, whites, self._sets(stroke, rack)):
-                cost = set_cost + (0.0 if state.breaker in (None, breaker) else OTHER_BREAKER)
-                if len(whites) > 1 and self.seating.side(breaker) != white:
-                    cost += BREAKER_PLAYS_BLACK
-                ledger = self._new_ledger(white, lying, from_break=True)
-                yield cost, InBoard(ledger, breaker, state.table, breaker, minus(lying, rack))
-        if stroke.before and not stroke.racked:
-            watched = state.watched or stroke.unbroken is not None
-            cost = NOT_SET_UP_AGAIN if state.warming_up else START_UNSEEN if watched else 0.0
-            for white, (set_cost, lying) in product(whites, self._positions(stroke.before.seen)):
-                ledger = self._new_ledger(white, lying, from_break=False)
-                yield cost + set_cost, InBoard(ledger, None, state.table, None, minus(lying, stroke.before.seen))
-
-    def _sets(self, stroke: StrokeEvidence, rack: Count) -> Iterator[tuple[float, Count]]:
-        """The pieces that a rack may really have, each with its cost: those seen, or the full set."""
-        ghosts = stroke.before.ghosts if stroke.before and stroke.racked else NONE
-        each = []
-        for seen, full, may_be_ghosts in zip(rack, FULL_SET, ghosts, strict=True):
-            ways = [(SHORT_SET * abs(full - seen), seen)]
-            if seen < full:
-                ways.append((HIDDEN_IN_THE_RACK * (full - seen), full))
-            elif 0 < seen - full <= may_be_ghosts:
-                ways = [(0.0, full)]
-            each.append(ways)
-        for ways_taken in product(*each):
-            yield sum(cost for cost, _ in ways_taken), tuple(count for _, count in ways_taken)
-
-    def _positions(self, seen: Count) -> Iterator[tuple[float, Count]]:
-        """The pieces that a board may really have when play is joined late: those seen, or one more that turns up."""
-        yield 0.0, seen
-        for kind in range(len(KINDS)):
-            if seen[kind] < FULL_SET[kind]:
-                yield self.costs.overlooked, tuple(n + (each == kind) for each, n in enumerate(seen))
-
-    def _new_ledger(self, white: int, lying: Count, from_break: bool) -> Ledger:
-        anyones = self.rules.style is Style.POINTS
-        colours = tuple(None if anyones else COINS[side != white] for side in range(self.seating.sides))
-        return _first_ledger(colours, lying, from_break)
-
-    # In a board.
-
     def _played(self, state: InBoard, index: int, base: float, room: Room) -> Iterator[Edge]:
         """Each way in which a play may be the next stroke that was seen on this board."""
         stroke = self.strokes[index]
@@ -334,7 +192,7 @@ class CarromModel:
         if not first:
             out_of_turn = RELAXED_TURN if self.timeline.setup.relaxed else self.costs.out_of_turn
             yield base + (0.0 if in_turn else out_of_turn) + min(MOST_MOVED_UNSEEN, MOVED_UNSEEN * moved), 0, state
-        short = minus(minus(_lying(state.ledger), state.hidden), stroke.before.seen)
+        short = minus(minus(lying_in(state.ledger), state.hidden), stroke.before.seen)
         gone = tuple(colour for colour, n in zip(KINDS, minus(short, state.ordered), strict=True) for _ in range(n))
         sign = first or moved or gone or gap
         if in_turn and not sign:
@@ -362,7 +220,7 @@ class CarromModel:
     def _struck(self, state: InBoard, index: int, taken: Taken, base: float, room: Room) -> Iterator[Edge]:
         """Each way to square the board before a stroke, to read the stroke, and to square the board after it."""
         stroke, costs, seat = self.strokes[index], self.costs, taken.player or 0
-        play, side, expected = stroke.play, self.seating.side(seat), _lying(state.ledger)
+        play, side, expected = stroke.play, self.seating.side(seat), lying_in(state.ledger)
         befores = [(0.0, expected, NONE)]
         if stroke.before:
             befores = [*squarings(stroke.before, expected, state.hidden, state.ordered, state.overdue, costs)]
@@ -372,7 +230,7 @@ class CarromModel:
             before_cost += base + sum(costs.still_hidden * n if n > 0 else -costs.still_a_ghost * n for n in hidden)
             if before_cost > room.left:
                 continue
-            ledger = _agreeing(state.ledger, lying, side)
+            ledger = agreeing(state.ledger, lying, side)
             for reading in stroke.readings.within(room, before_cost):
                 left = tuple(max(0, n) for n in minus(lying, reading.off))
                 afters = [(0.0, left, NONE)]
@@ -388,7 +246,7 @@ class CarromModel:
                         continue
                     was = ledger
                     if really != left:  # the pieces that came or went had done so before the stroke
-                        was = _agreeing(ledger, minus(lying, minus(left, really)), side)
+                        was = agreeing(ledger, minus(lying, minus(left, really)), side)
                     outcome, following, back = ruled(was, side, reading.stroke, self.rules)
                     turn = seat if outcome.again else self.seating.after(seat)
                     if play.technical_fouls:
@@ -410,24 +268,6 @@ class CarromModel:
                             outcome.totals is not None,
                         ),
                     )
-
-
-def _lying(ledger: Ledger) -> Count:
-    left = ledger.left
-    return left.get(KINDS[0], 0), left.get(KINDS[1], 0), left.get(KINDS[2], 0)
-
-
-def _counter(count: Count) -> Counter[Colour]:
-    return Counter({colour: n for colour, n in zip(KINDS, count, strict=True) if n > 0})
-
-
-@lru_cache(maxsize=256)
-def _first_ledger(colours: tuple[Colour | None, ...], lying: Count, from_break: bool) -> Ledger:
-    return new_ledger(colours, _counter(lying), from_break).agreeing_with(_counter(lying), 0, None)
-
-
-def _agreeing(ledger: Ledger, lying: Count, side: int) -> Ledger:
-    return ledger if lying == _lying(ledger) else ledger.agreeing_with(_counter(lying), side, None)
 
 
 def _boards(

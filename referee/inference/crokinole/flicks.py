@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import inf
+from math import atan2, degrees, inf
 from statistics import median
 
 from referee.inference.accounts import Account, logged_accounts, odds_of
@@ -15,11 +15,12 @@ from referee.log.amendments import counts, still_there
 from referee.log.changes import changes
 from referee.log.seats import REACH_DEG, Seating, apart_deg
 from referee.log.timeline import Discs, Play, Timeline
-from referee.model.board import Colour
+from referee.model.board import Colour, CrokinoleBoard
 from referee.model.log import RemoveDisc
 from referee.model.observed import Shot
 from referee.model.settings import CrokinoleRules
-from referee.rules.crokinole.ruling import ShotReading, carry_out, in_play, moved
+from referee.rules.crokinole.ruling import ShotReading, carry_out, in_play, moved, start_fault
+from referee.rules.starts import Placing, placing
 
 USUAL_PACE = 1.4  # times the median time from shot to shot
 SLOW_PACE = 2.5  # more than it takes to lift a 20 out, or to remove a void disc
@@ -75,7 +76,7 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
         reading = ShotReading(shot, shot.disc.colour, board_of(play), rules, generous=True)
         ruling, struck = carry_out(reading, reading.verdict()[0]), reading.struck
         bystanders = real(tuple(disc for disc in ruling.stay if disc.id not in struck), play)
-        staying = bystanders if play.called else real(ruling.discs, play)
+        staying = bystanders if play.called or _started_badly(shot, board_of(play), rules) else real(ruling.discs, play)
         near = (
             *timeline.plays[max(0, index - NEIGHBOURS) : index],
             *timeline.plays[index + 1 : index + 1 + NEIGHBOURS],
@@ -174,6 +175,12 @@ def _weighed_by_next_board(
         places = account.places(shot) - {disc.id for disc in ruling.off}
         options.append((cost, Taken(side, account, (valid, tuple(sorted(ruling.twenties))), places)))
     return options
+
+
+def _started_badly(shot: Shot, board: CrokinoleBoard, rules: CrokinoleRules) -> bool:
+    """Whether a disc may have been shot from too far in, so that the players may rightly take it off."""
+    own_deg = degrees(atan2(shot.disc.at_mm[1], shot.disc.at_mm[0]))
+    return placing(start_fault(shot.disc, own_deg, 0.0, board, rules)[0], shot.disc.error_mm) is not Placing.GOOD
 
 
 def _played_on(after: Discs, board: Discs, play: Play) -> bool:
