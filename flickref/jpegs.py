@@ -36,7 +36,10 @@ class Jpegs:
         self._shown: Array | None = None
 
     def preview(self, frame: Frame, behind: bool) -> bytes | None:
-        """None if it would look like the last one, or if the analysis is `behind` and needs the time."""
+        """The frame as a JPEG for the live picture.
+
+        None if it would look like the last one, or if the analysis is `behind` and needs the time.
+        """
         due = frame.t > self._shown_t + IDLE_PREVIEW_S
         if frame.t <= self._shown_t or (behind and time.monotonic() < self._shown_s + IDLE_PREVIEW_S):
             return None
@@ -67,7 +70,7 @@ class RecentFrames:
             self._thin()
 
     def of(self, shot: Shot) -> list[Frame]:
-        """One still from before the flick, the frames of the shot itself, and one still at rest."""
+        """The frames of a shot's replay: one from before the flick, those of the shot itself, and one at rest."""
         last = len(self._frames) - 1
         return [
             frame

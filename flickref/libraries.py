@@ -17,13 +17,13 @@ SPARE_BYTES = 32 * 2**20
 
 
 def configure_libraries() -> None:
-    """Call it before they are imported. Processes that are started later inherit the settings."""
+    """Puts `LIBRARY_SETTINGS` in the environment. Call it before NumPy and OpenCV are imported."""
     for name, value in LIBRARY_SETTINGS.items():
         os.environ.setdefault(name, value)
 
 
 def reuse_memory() -> None:
-    """glibc hands each freed picture back to the system, and getting it again can cost more than filling it."""
+    """Has glibc keep freed pictures for reuse: getting memory back from the system can cost more than filling it."""
     if sys.platform == "linux":
         import ctypes
 

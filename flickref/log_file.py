@@ -24,7 +24,7 @@ class _LogFileHandler(RotatingFileHandler):
         return _ADDRESS.sub(r"\1…", super().format(record))
 
     def emit(self, record: logging.LogRecord) -> None:
-        """Closes the file again, since Windows can't rotate one that another process holds open."""
+        """Writes a record and closes the file, since Windows can't rotate one that another process holds open."""
         super().emit(record)
         with suppress(OSError):
             if self.stream:
@@ -32,11 +32,11 @@ class _LogFileHandler(RotatingFileHandler):
         self.stream = None
 
     def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk or a missing folder is reported by whatever needed it."""
+        """Ignores a failed write: a full disk or a missing folder is reported by whatever else needs it."""
 
 
 def start(data_folder: Path, rotate: bool = True) -> None:
-    """Log from this process. Only the main process rotates the file."""
+    """Sends this process's log to the file in the data folder. Only the main process may `rotate` it."""
     global _handler
     most_bytes = MOST_BYTES if rotate else 0
     handler = _LogFileHandler(data_folder / NAME, "a", most_bytes, 1, "utf-8", delay=True, errors="replace")

@@ -82,7 +82,7 @@ def draw_reading(picture_bgr: Array, reading: PhotoReading) -> Array:
 
 
 def _sides(reading: PhotoReading) -> list[dict[str, Any]]:
-    """Crokinole's two or three. A side with no disc in the picture gets the usual colour."""
+    """The JSON for crokinole's two or three sides. One with no disc in the picture gets the usual colour."""
     if not isinstance(reading.fit.board, CrokinoleBoard):
         return []
     palette = {Colour.FIRST: USUAL_PALETTE[Colour.FIRST], Colour.SECOND: USUAL_PALETTE[Colour.SECOND]} | reading.palette

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class Priority(IntEnum):
-    """As POSIX's niceness."""
+    """How readily a process gives way to others. The values are POSIX's niceness."""
 
     LIVE = 0
     AWAITED = 5  # a person is waiting, but the live boards come first
@@ -52,7 +52,11 @@ def running(
 
 
 def call_in_subprocess(job: Callable[[], T], most_s: float, failure: str) -> T:
-    """`job` must be picklable. Its refusal is raised here; `failure` is the refusal if it gives no answer."""
+    """The result of `job`, which must be picklable, from a process of its own.
+
+    A `Refusal` of the job's is raised here. If it crashes or takes over `most_s` seconds, one is raised that says
+    `failure`.
+    """
     ours, theirs = SPAWN.Pipe(duplex=False)
     with ours, running(partial(_answer, job), theirs, Priority.AWAITED):
         try:
@@ -79,7 +83,7 @@ def _undisturbed(target: Callable[[Connection], None], pipe: Connection, log_fol
 
 
 def _set_priority(process: BaseProcess, priority: Priority) -> None:
-    """Done from outside, so that it covers the loading of the libraries too."""
+    """Lowers a child's priority from the parent, so that it holds while the child loads its libraries too."""
     if priority is Priority.LIVE:
         return
     if sys.platform == "win32":
@@ -93,7 +97,7 @@ def _set_priority(process: BaseProcess, priority: Priority) -> None:
 
 @contextmanager
 def _ctrl_c_blocked() -> Iterator[None]:
-    """A new process inherits the block, so that Ctrl-C during its imports prints no traceback. Windows has none."""
+    """Blocks Ctrl-C, on POSIX. A child inherits the block, and so prints no traceback if stopped while it loads."""
     if os.name != "posix":
         yield
         return

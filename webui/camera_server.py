@@ -14,7 +14,7 @@ from webui.requests import Refused
 
 
 class CameraServer:
-    """A plain page explains the browser's warning, and leads to the HTTPS one. Neither listens until `open`."""
+    """Serves phones a plain page that explains the browser's warning, and the HTTPS one. Neither until `open`."""
 
     def __init__(self, phones: PhoneCameras, certificate: Path, dashboard_port: int) -> None:
         self.urls: list[str] = []  # of the plain page, while it is open

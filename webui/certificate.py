@@ -19,7 +19,7 @@ MOST_ADDRESSES = 32
 def ensure_certificate(path: Path, addresses: Sequence[str]) -> None:
     """Leaves a certificate for these addresses, with its key, in a PEM file.
 
-    A phone warns again whenever the certificate changes. So it is kept while it serves, and a new one still names the
+    A phone warns again whenever the certificate changes. So it is kept while it is valid, and a new one still names the
     earlier addresses: a laptop that goes between home and the club needs no third.
     """
     now, known = datetime.now(UTC), []

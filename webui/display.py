@@ -32,7 +32,7 @@ def day(when: date | str) -> str:
 
 
 def qr_code(url: str) -> str:
-    """A picture's address, for an <img>."""
+    """A QR code of the URL, as a data address for an <img>."""
     return segno.make_qr(url).svg_data_uri(light="#fff", omitsize=True)
 
 
@@ -43,7 +43,7 @@ def about_file(message: str, name: str) -> str:
 
 
 def inline(jpeg: bytes) -> str:
-    """A picture as an address, so that a whole replay comes in one request."""
+    """A JPEG as a data address, so that a whole replay comes in one request."""
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 

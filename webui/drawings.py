@@ -17,7 +17,7 @@ PLACES_TRIED = 24
 
 
 def board(match: Match, mesh: Json | None = None) -> Json:
-    """`mesh` places the board in the camera's picture."""
+    """The board's measurements, for the scripts that draw it. `mesh` places it in the camera's picture."""
     return {
         "game": match.game,
         "sizes": _sizes(match),

@@ -12,7 +12,7 @@ from webui.requests import Refused
 
 
 class Server:
-    """Takes the port when it is made, so that a port in use is known before anything else starts."""
+    """The dashboard's listeners. It takes the port when it is made, so that one in use is known at once."""
 
     def __init__(self, port: int, access: Access) -> None:
         self.access = access

@@ -10,7 +10,7 @@ CARROM_COLOURS = (Colour.WHITE, Colour.BLACK, Colour.QUEEN)
 
 
 def place_name(match: Match, number: int) -> str:
-    """In carrom a board is a round of play, so the place is a table."""
+    """What a live board is called. In carrom a board is a round of play, so there it is a table."""
     return f"Table {number}" if match.game is Game.CARROM else f"Board {number}"
 
 

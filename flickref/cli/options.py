@@ -15,12 +15,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:
-    """`args.game` is a `Game` or None."""
+    """Adds --game. `args.game` is a `Game`, or None."""
     parser.add_argument("--game", type=_game, metavar="|".join(Game), help="the game (default: told from the picture)")
 
 
 def add_match(parser: argparse.ArgumentParser) -> None:
-    """--game, --rules, --players and --discs. Each is None unless given."""
+    """Adds --game, --rules, --players and --discs. Each is None unless given."""
     add_game(parser)
     parser.add_argument(
         "--rules",
@@ -58,7 +58,7 @@ def _game(text: str) -> Game:
 
 
 def add_dashboard(parser: argparse.ArgumentParser) -> None:
-    """`args.page` is the page to open in the browser, or None."""
+    """Adds --port, --no-browser and --lan. `args.page` is the page to open in the browser, or None."""
     parser.add_argument(
         "--port",
         type=whole_number(1, LAST_PORT),

@@ -22,7 +22,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser(wanted: str = "") -> argparse.ArgumentParser:
-    """With every command, or, to start sooner, with only the one that is wanted."""
+    """The parser for every command; or only for the `wanted` one, if that exists, which starts sooner."""
     parser = _Parser(
         prog="flickref",
         description="A camera referee for crokinole and carrom.",

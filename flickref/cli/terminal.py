@@ -15,7 +15,7 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def prepare() -> None:
-    """Make any name printable. Windows would give a redirected result its legacy code page, which lacks most."""
+    """Lets standard output take any name. Redirected on Windows, it would have a code page that lacks most letters."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
 
@@ -60,7 +60,7 @@ class ProgressLine:
             self._draw("")
 
     def update(self, share: float | None, note: str = "") -> None:
-        """Cheap enough to call for every frame. `share` runs from 0 to 1, and is None where the length is unknown."""
+        """Redraws the line if that is due. `share` runs from 0 to 1, and is None where the length is unknown."""
         now = time.monotonic()
         if now - self._shown < self._every_s:
             return

@@ -16,7 +16,7 @@ LAST_PLACE = "last backup place"  # a setting
 
 
 def back_up(store: Store, target: Path) -> None:
-    """Play may go on meanwhile. The folder takes its name only once it is whole."""
+    """Copies the data folder to `target`, while play goes on. The copy takes that name only once it is whole."""
     target = target.resolve()
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise Refusal(f"{target} already exists, and was left as it is. Name a new folder for the backup.")

@@ -34,7 +34,7 @@ def set_chapters(container: av.container.OutputContainer, chapters: Sequence[Cha
 
 
 def description_of(video: Path) -> str:
-    """The text for a video that flickref has made."""
+    """The title and chapter list of a video that flickref has made, as text for YouTube's description."""
     with av.open(f"file:{video}") as container:
         listed = [
             Chapter(each["metadata"]["title"], float(each["start"] * unit_s), float(each["end"] * unit_s))

@@ -37,7 +37,7 @@ def has_video(stored: StoredMatch) -> bool:
 
 
 def recording_of(stored: StoredMatch) -> tuple[Path, ...]:
-    """Its files, in order."""
+    """The files of a match's recording, in order. Refuses if it has none, or one is missing."""
     if not stored.videos:
         raise Refusal(f"Match {stored.id} has no recording.")
     for video in stored.videos:
@@ -47,7 +47,7 @@ def recording_of(stored: StoredMatch) -> tuple[Path, ...]:
 
 
 def whole_span_s(stored: StoredMatch) -> Span:
-    """A live match has none of its own, and takes that of its shots."""
+    """The stretch of its recording that a match takes, in seconds. For a live match, that of its shots."""
     shots = stored.result.shots
     return stored.span_s or (span_s(shots) if shots else (0.0, stored.result.t + MARGIN_S))
 
@@ -64,7 +64,7 @@ def boundary_s(first: Match, second: Match) -> float:
 
 
 def frames_of(store: Store, stored: StoredMatch, shots: Sequence[JudgedShot]) -> Iterator[Frame]:
-    """At the size that the match's calibration saw."""
+    """The frames that show these shots, at the size that the match's calibration saw."""
     if stored.video:
         for frame in pictures_of(Recording(recording_of(stored), *span_s(shots))):
             yield _as_calibrated(frame, calibration_at(stored.log, shots[0].t))
@@ -100,7 +100,7 @@ def clip_frames(clip: Clip, calibrated: Calibrated | None) -> Iterator[PictureFr
 
 
 def _as_calibrated(frame: Frame, calibrated: Calibrated | None) -> Frame:
-    """Replays are kept small, and a recording may have been swapped for a smaller copy."""
+    """The frame at the calibration's size. Replays are kept small, and a recording may be a smaller copy."""
     size_px = Camera.from_numbers(calibrated.camera).size_px if calibrated else frame.size_px
     if size_px == frame.size_px:
         return frame

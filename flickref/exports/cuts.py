@@ -35,7 +35,7 @@ class EditList:
         return sum(to_s - from_s for from_s, to_s in self.spans)
 
     def place_s(self, t: float) -> float:
-        """When a time of the recording comes in the video. One that was cut out comes at the cut."""
+        """The time in the video of the recording's time `t`. One that was cut out comes at the cut."""
         return sum(min(max(t, from_s), to_s) - from_s for from_s, to_s in self.spans)
 
 
@@ -78,7 +78,7 @@ def around(shots: Sequence[JudgedShot], captions: Sequence[Caption], within: Spa
 
 
 def chapters(match: Match, shots: Sequence[JudgedShot], edit_list: EditList) -> list[Chapter]:
-    """One for each round that has any of these shots."""
+    """A chapter for each round that has any of these shots."""
     shown = {shot.id for shot in shots}
     starts: dict[str, float] = {}
     for number, round_ in enumerate(match.rounds, 1):

@@ -34,7 +34,7 @@ def match_json(stored: StoredMatch) -> Json:
 
 
 def calibration_at(log: Sequence[Entry], t: float) -> Calibrated | None:
-    """The one in force at a time, or else the first."""
+    """The calibration in force at `t` seconds, or else the log's first, if it has any."""
     all_ = [entry for entry in log if isinstance(entry, Calibrated)]
     return next((entry for entry in reversed(all_) if entry.t <= t), all_[0] if all_ else None)
 
@@ -85,7 +85,7 @@ def _shot_json(shot: JudgedShot, stored: StoredMatch) -> Json:
 
 
 def _places_px(discs: Sequence[Piece], calibrated: Entry | None) -> list[Any]:
-    """The middle of each top face. A match that is scored by hand has no picture."""
+    """Where the middle of each disc's top face is in the picture, or None for each if there is no calibration."""
     if not (discs and isinstance(calibrated, Calibrated)):
         return [None] * len(discs)
     camera = Camera.from_numbers(calibrated.camera)

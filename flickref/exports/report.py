@@ -32,7 +32,7 @@ MOVING_STEPS = 4  # frames nearer together than this are a slow camera's, and mu
 
 
 def report_file(store: Store, match_id: str, shot_id: int) -> bytes:
-    """It holds no player's name, no password and no path, so that it can be passed on."""
+    """A zip that shows one wrong call. It holds no player's name, password or path, so that it can be passed on."""
     stored = store.load(match_id)
     shot = shot_of(stored, shot_id)
     anonymous = replace(stored, source="", video=None, more_videos=(), log=without_names(stored.log))
@@ -69,7 +69,7 @@ def read_report(path: Path) -> tuple[tuple[Entry, ...], Iterable[Frame | Gap]]:
 
 
 def _held(frames: Iterator[PictureFrame], from_t: float) -> Iterator[PictureFrame]:
-    """A live replay keeps one picture of each still stretch, where the pipeline expects a camera's steady run."""
+    """Repeats frames through each still stretch, of which a live replay keeps one, as the pipeline expects them."""
     shown = next(frames)
     yield (shown := replace(shown, t=min(from_t, shown.t)))
     for frame in frames:

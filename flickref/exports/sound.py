@@ -34,7 +34,7 @@ def sound_of(parts: Iterable[Recording]) -> Iterator[Array]:
 
 
 def _heard(file: VideoFile, from_s: float) -> Iterator[tuple[int, Array]]:
-    """Blocks, each with the number of its first sample from `from_s`. Sound that can't be read is left out."""
+    """A file's sound from `from_s`, as (number of the first sample, block). What can't be read is left out."""
     if not file.has_sound:
         return
     zero_s, resampler = file.origin_s + from_s, av.AudioResampler("fltp", "stereo", RATE)

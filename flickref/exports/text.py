@@ -19,7 +19,7 @@ def remark(shot: JudgedShot) -> str:
 
 
 def warnings(match: Match) -> list[str]:
-    """With the doubts that no shot shows, for wherever there is no list of doubts."""
+    """The match's warnings, and those of its doubts that no shot shows, for output that has no list of doubts."""
     return [*match.warnings, *(f"At {clock_time(doubt.t)}: {doubt.sentence}" for doubt in match.lone_doubts)]
 
 

@@ -61,7 +61,7 @@ def write_video(
     chapters: Sequence[Chapter] = (),
     title: str = "",
 ) -> None:
-    """Write pictures at their times. There is no file unless it is whole."""
+    """Writes an MP4 of (seconds, picture) pairs, with any sound in `heard`. There is no file unless it is whole."""
     rest = iter(canvases)
     first = next(rest, None)
     if first is None:

@@ -20,7 +20,7 @@ _TO_LIMITED = [np.linspace(16, top, 256).round().astype(np.uint8) for top in (23
 
 @dataclass(frozen=True)
 class Form:
-    """What all the pictures of one video share. They are 8-bit 4:2:0, in the limited range."""
+    """The size and colour coding that all of one video's pictures share. They are 8-bit 4:2:0, limited range."""
 
     size_px: Size
     matrix_code: int = BT709
@@ -37,7 +37,7 @@ class Form:
 
 
 class Canvas:
-    """A frame's picture in a form. One of another shape gets black bars."""
+    """A frame's picture, converted to a `Form` for drawing on. One of another shape gets black bars."""
 
     def __init__(self, frame: Frame, form: Form) -> None:
         self.form, self.video_frame = form, av.VideoFrame(*form.size_px, "yuv420p")
@@ -95,7 +95,7 @@ class Layer:
             self._parts.append((inks, through))
 
     def paint(self, canvas: Canvas, left_px: float, top_px: float) -> None:
-        """Whatever would stick out at the right or the bottom is left off."""
+        """Lays it on the canvas with its top left corner there. Whatever sticks out at the right or bottom is cut."""
         for plane, (inks, through), (step, _) in zip(canvas.planes, self._parts, _STEPS_420, strict=True):
             left, top = (max(0, int(side)) // 2 * 2 // step for side in (left_px, top_px))
             part = plane[top : top + inks.shape[0], left : left + inks.shape[1]]

@@ -14,7 +14,7 @@ CHECK_S = 0.5  # on Windows, Ctrl-C can't break a long wait
 
 
 def stay_awake(manager: BoardManager, until: Event) -> None:
-    """This is what the main thread does all night."""
+    """Keeps the laptop from sleeping while boards are in play. Returns once `until` is set."""
     with ExitStack() as held:
         awake = False
         while not until.wait(CHECK_S):

@@ -73,7 +73,7 @@ class LiveBoard:
 
     @property
     def t(self) -> float:
-        """Of the latest frame handled."""
+        """The match's time, in seconds, of the latest frame that was handled."""
         return self._t
 
     @property
@@ -87,6 +87,7 @@ class LiveBoard:
     # From the worker.
 
     def begin(self) -> float:
+        """Configures a worker that is starting, and gives the match's time for its first frame."""
         with self._lock:
             start_t = self._t and max(self._t + LEAST_STEP_S, 0 if self.is_file else self.recorder.clock_t)
             match = self.recorder.stored.result
@@ -148,7 +149,7 @@ class LiveBoard:
         self._configure_worker(self._hand_fit)
 
     def _record(self, *seen: Observation) -> None:
-        """Pages show only what is in the store, so what a full disk refuses waits here unshown."""
+        """Stores observations in order. Those that a full disk refuses wait here, unshown, for the next call."""
         with self._lock:
             self._unsaved.extend(seen)
             try:
@@ -185,7 +186,7 @@ class LiveBoard:
     # From the pages.
 
     def summary(self) -> Json:
-        """Everything but the match itself."""
+        """The board's state for `/api/boards`: everything but the match itself."""
         trouble = self._store_trouble or (None if self._ended else self._health.trouble)
         return {
             "board": self.number,
@@ -197,7 +198,7 @@ class LiveBoard:
         }
 
     def version(self) -> str:
-        """Changes whenever the board's page does, its clock apart."""
+        """A mark that changes whenever the board's page does, its clock apart."""
         stored = self.stored
         facts = self.summary(), stored.revision, len(stored.log), stored.result.sides, self._health.size_px
         return str(crc32(repr(facts).encode()))
@@ -207,7 +208,7 @@ class LiveBoard:
         return {**match_json(stored), "t": round(max(self._t, stored.result.t), 3)}
 
     def picture(self) -> tuple[str, bytes] | None:
-        """The latest preview, after a mark that changes with it. Asking is what keeps previews coming."""
+        """The latest preview, as (a mark that changes with it, JPEG). Previews are made only while this is called."""
         if time.monotonic() > self._told_watched_s + TELL_WATCHED_S:
             self._told_watched_s = time.monotonic()
             self._supervisor.send(Watched())
@@ -242,7 +243,7 @@ class LiveBoard:
         return once(self.recorder.store, key, write)
 
     def new_match(self, key: str, same_players: bool) -> Receipt:
-        """On a recording that has ended, this plays it again."""
+        """Turns the board to a new match. A recording that has ended is played again."""
 
         def write() -> Receipt:
             left = self.stored

@@ -68,7 +68,7 @@ class BoardManager:
         raise Refused(f"There is no board {number}.", 404)
 
     def open(self, addresses: Sequence[str]) -> None:
-        """One board for each source, in this order. With none, one for each camera that shows a board."""
+        """Starts a board on each source, in this order. With none, on each camera that shows a board."""
         for number, address in enumerate(addresses, 1):
             self._add(number, address)
         if not addresses:
@@ -110,7 +110,7 @@ class BoardManager:
             return number
 
     def stop(self, key: str, number: int) -> Receipt:
-        """Its match stays as it is, and can be resumed."""
+        """Stops a board. Its match stays as it is, and can be resumed."""
 
         def write() -> Receipt:
             recorder = self.board(number).recorder
@@ -139,7 +139,7 @@ class BoardManager:
             return board.resume(key, match_id)
 
     def cameras(self) -> list[Json]:
-        """Each is known to the pages by a key, because a stream's address may hold a password."""
+        """Every camera and stream, for the pages. Each goes by a key, since an address may hold a password."""
         numbers = {board.address: board.number for board in self.boards()}
         troubles = {board.address: board.summary()["trouble"] for board in self.boards()}
         return [
@@ -279,7 +279,7 @@ class BoardManager:
         raise Refused("That camera is no longer connected.", 404)
 
     def _free_number(self, address: str) -> int:
-        """A camera gets back the number that it had, so that two of one model never swap boards."""
+        """The board number for a source: the one that it had, if free, so that two cameras never swap boards."""
         had = {shown(each): number for number, each in self._stopped.items()} | self._store.recall(NUMBERS, {})
         if (number := had.get(shown(address))) and number not in self._boards:
             return number

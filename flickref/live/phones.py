@@ -64,7 +64,7 @@ class PhonePairings:
     # From the laptop.
 
     def renew_invitation(self) -> None:
-        """The invitation is the token in the QR code. The first phone to use it keeps it."""
+        """Makes a new token for the QR code. The first phone to use it keeps it."""
         self.invitation = secrets.token_urlsafe(16)
 
     def turn(self, on: bool) -> None:
@@ -92,7 +92,10 @@ class PhonePairings:
             self._phone(token)
 
     def join(self, token: str, earlier_token: str, device: str, stream: str) -> str:
-        """Gives the token to go on with. A paired phone that scans a new invitation goes back to its own board."""
+        """Starts a phone's board, and gives the token to go on with.
+
+        A paired phone that scans a new invitation goes back to its own board.
+        """
         with self._lock:
             invited = _same(token, self.invitation)
             phone = (self._find(earlier_token) or self._pair()) if invited else self._phone(token)

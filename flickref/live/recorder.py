@@ -54,7 +54,10 @@ def standing_part(store: Store, match_id: str) -> StoredMatch:
 
 
 class MatchRecorder:
-    """Not thread-safe. When `stale` is set, the camera must be configured again with `earlier`."""
+    """Writes what one board sees to its match, and turns to the next match. Not thread-safe.
+
+    When `stale` is set, the worker must be configured again with `earlier`.
+    """
 
     def __init__(
         self, store: Store, name: str, defaults: MatchDefaults, taken_from: "MatchRecorder | None" = None
@@ -83,7 +86,7 @@ class MatchRecorder:
 
     @property
     def between_matches(self) -> bool:
-        """The match is over, and its discs have been cleared away."""
+        """Whether the match is over, and its discs have been cleared away."""
         return self._between is not None
 
     @property
@@ -152,7 +155,7 @@ class MatchRecorder:
 
     @contextmanager
     def turning(self) -> Iterator[None]:
-        """Put round a transaction that turns to another match, in case that can't be stored."""
+        """Restores the recorder's state if the transaction inside, which turns to another match, fails."""
         before = self.match_id, self._revision, self._between, self._zero_s
         try:
             yield
@@ -184,11 +187,11 @@ class MatchRecorder:
         self._open([self.defaults.setup])
 
     def forget(self) -> None:
-        """Don't resume this match."""
+        """Drops this source's bookmark, so that a restart doesn't resume its match."""
         self.store.remember(f"match on {self.name}", None)
 
     def _follow_edits(self) -> None:
-        """After a split, a join or an Undo of one, play goes on in whichever match holds the latest shot."""
+        """After a split, a join or an Undo of one, turns to whichever match holds the latest shot."""
         stored = self.stored
         if stored.replaced_by or self._revision not in (None, stored.revision):
             stored = standing_part(self.store, stored.id)
@@ -221,7 +224,7 @@ class MatchRecorder:
         return match_id
 
     def _carry_on(self, last: StoredMatch, match_id: str, same_players: bool) -> None:
-        """The players stay for a rematch, and until their best of three is decided."""
+        """Gives the new match the last one's players: for a rematch, and until their best of three is decided."""
         series_id = None if last.gone else series.continued(self.store, last)
         if same_players or series_id:
             self.store.append(match_id, *series.next_names(self.store, last))
@@ -229,7 +232,7 @@ class MatchRecorder:
             self.store.update(match_id, series_id=series_id, pairing_id=last.pairing_id)
 
     def _setup_for(self, game: Game | None) -> Setup:
-        """The set-up stays as it was for the last match, unless the game has changed."""
+        """The set-up for a new match: the last match's, unless the game has changed."""
         last = setup_of(self.stored)
         if game and (not last.rules or last.rules.game is not game):
             return replace(self.defaults.setup, rules=DEFAULT_RULES[game])

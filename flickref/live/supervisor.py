@@ -44,7 +44,7 @@ class WorkerSupervisor:
         self._thread.start()
 
     def send(self, order: Order) -> None:
-        """Never waits, even for a worker that has stopped reading."""
+        """Queues an order for the worker. It never waits, even for one that has stopped reading."""
         if self._thread.is_alive():
             self._orders.put(order)
 
@@ -87,7 +87,7 @@ class WorkerSupervisor:
         return None if self._closed.is_set() else listening.result()
 
     def _listen(self, pipe: Connection) -> Ended | Failed:
-        """Returns once the worker has gone, with its last word."""
+        """Passes the worker's reports to the listener until it has gone, and gives its last word."""
         last: Ended | Failed | None = None
         while True:
             try:

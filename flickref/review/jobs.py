@@ -47,7 +47,7 @@ class Job:
 
 
 class Jobs:
-    """Jobs of the same work take turns, in the order in which they came."""
+    """The jobs that are waiting, running or lately ended. Those of the same work run one at a time, in order."""
 
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
@@ -55,7 +55,7 @@ class Jobs:
         self._lock = Lock()
 
     def start(self, label: str, work: Work, *arguments: object) -> Job:
-        """Asking again for a job that is under way gives that job."""
+        """Queues `work(*arguments, progress)`. If the same job is under way already, that one is given."""
         with self._lock:
             for job in self._jobs.values():
                 if (job.work, job.arguments) == (work, arguments) and not job.ended:
@@ -135,7 +135,7 @@ def _follow(job: Job, pipe: Connection) -> Outcome:
 
 
 def _work(work: Work, arguments: tuple[Any, ...], parent: Connection) -> None:
-    """Runs in the job's process, which ends at its next report if the dashboard has gone."""
+    """Does the work, in the job's process. It ends at its next report if the dashboard has gone."""
     reported = 0.0
 
     def progress(share: float | None) -> None:

@@ -44,7 +44,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ReviewRequest:
-    """What is None is read from the play."""
+    """A recording to review, and how. Any setting that is None is read from the play."""
 
     video: Path
     setup: Setup
@@ -78,7 +78,7 @@ class RecordingLog:
 
 
 def review(store: Store, request: ReviewRequest, progress: Progress = lambda _: None) -> Reviewed:
-    """Stores every match of the recording, or none if it raises."""
+    """Referees a recording. Stores every match of it, or none if it raises."""
     return store_matches(store, request, read_recording(request, progress))
 
 
@@ -110,7 +110,7 @@ def _closed(log: Sequence[Entry], end_t: float) -> tuple[Entry, ...]:
 
 
 def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> Reviewed:
-    """Play that is in the store already is stored again, but left out of the standings."""
+    """Cuts a review's log into matches, and stores them. Play that was stored before is left out of standings."""
     parts = list(_each_match(list(seen.log), seen.span_s))
     if seen.videos:
         recorded, print_ = recorded_at(VideoFile(request.video)), fingerprint(seen.videos)
@@ -181,7 +181,7 @@ class _LogWriter:
 def _read_past_faults(
     reader: _LogWriter, recording: Recording, request: ReviewRequest, game: Game | None, progress: Progress
 ) -> None:
-    """A fault of flickref's own costs a stretch of the recording, which is logged as a gap."""
+    """Reads the recording to its end. A fault of flickref's own costs a stretch of it, which is logged as a gap."""
     skip_s, first_fault = FIRST_SKIP_S, None
     while True:
         try:

@@ -23,7 +23,7 @@ _UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 
 class Uploads:
-    """Each recording keeps its own name, in a folder of its own. It is on the list of files until a match uses it."""
+    """Uploaded recordings, each in a folder of its own. One may be deleted until a match uses it."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._folder = store, store.uploads_folder
@@ -41,7 +41,7 @@ class Uploads:
         return path.parent.name
 
     def add(self, upload: str, offset: int, content: bytes) -> None:
-        """A slice that comes again is written over itself."""
+        """Writes a slice of an upload at `offset` bytes. One that comes again is written over itself."""
         path = self._arriving(upload)
         if offset > path.stat().st_size or offset + len(content) > MOST_BYTES:
             raise Refusal("A part of the upload went astray. Choose the file again.")
@@ -55,7 +55,7 @@ class Uploads:
             raise
 
     def finish(self, upload: str, name: str, modified_s: float | None = None) -> Path:
-        """`modified_s` is the time of the user's own file."""
+        """Gives a whole upload its name, and its path. `modified_s` is the Unix time of the user's own file."""
         if done := self._listed(upload, FileKind.UPLOAD):
             return done
         path = self._arriving(upload)

@@ -83,7 +83,7 @@ def decode(data: object) -> Entry:
 
 
 def decode_correction(data: object) -> Entry:
-    """An entry that a person may make."""
+    """Reads an entry from JSON, and refuses any kind that a person may not make."""
     entry = decode(data)
     if isinstance(entry, observed.Observation):
         raise BadEntry("Only the camera makes that kind of entry.")
@@ -91,7 +91,7 @@ def decode_correction(data: object) -> Entry:
 
 
 def unstructure(value: object) -> Any:  # noqa: ANN401
-    """Any dataclass of plain values, as `structure` reads it."""
+    """A dataclass of plain values as JSON, in the form that `structure` reads."""
     return _CONVERTER.unstructure(value)
 
 
@@ -106,7 +106,7 @@ def structure(data: object, cls: type[T], what: str) -> T:
 
 
 def _only(*kinds: type, holds: Callable[[Any], bool] = lambda _: True) -> Callable[[Any, Any], Any]:
-    """Left alone, cattrs would turn "7" into a number and anything at all into text."""
+    """A cattrs hook that takes only values of these types. Its own would turn "7" into a number."""
 
     def read(value: object, cls: Callable[[object], object]) -> object:
         if type(value) not in kinds or not holds(value):
@@ -117,7 +117,7 @@ def _only(*kinds: type, holds: Callable[[Any], bool] = lambda _: True) -> Callab
 
 
 def _tuple_reader(cls: type, converter: Converter) -> Callable[[Any, Any], tuple[Any, ...]]:
-    """Left alone, cattrs would take text or an object for a list."""
+    """A cattrs hook for a tuple that takes only a list. Its own would take text or an object too."""
     parts = [(converter.get_structure_hook(part), part) for part in get_args(cls) if part is not ...]
     any_length = ... in get_args(cls)
 
@@ -144,7 +144,7 @@ def _tag_by_game(converter: Converter, union: object) -> None:
 
 
 def _bounded(number: float) -> float:
-    """One endless or failed measurement must not make a whole match unreadable."""
+    """The number, held within what can be read back, so that one failed measurement can't spoil a whole match."""
     return float(number) if abs(number) <= LARGEST else copysign(LARGEST, number)
 
 

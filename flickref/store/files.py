@@ -19,11 +19,11 @@ class OwnFiles:
         self._database = database
 
     def add(self, path: Path, kind: FileKind, size_bytes: int = 0) -> None:
-        """Call this before making the file, so that a kill leaves none unlisted. It counts as the newest."""
+        """Lists a file as flickref's own, and the newest. Call it before making the file, so a kill leaves none out."""
         self._database.write("REPLACE INTO files VALUES (NULL, ?, ?, ?)", self._place(path), kind, size_bytes)
 
     def of_kind(self, kind: FileKind) -> list[Path]:
-        """The oldest comes first."""
+        """The listed files of one kind, the oldest first."""
         rows = self._database.rows("SELECT path FROM files WHERE kind = ? ORDER BY id", kind)
         return [self._database.folder / os.fsdecode(path) for (path,) in rows]
 
@@ -43,7 +43,7 @@ class OwnFiles:
         self._database.write("DELETE FROM files WHERE path = ?", self._place(path))
 
     def trim(self, kind: FileKind, cap_bytes: int) -> None:
-        """Delete the oldest until the rest fit. The newest always stays."""
+        """Deletes the oldest files of a kind until the rest fit in `cap_bytes`. The newest always stays."""
         query = """SELECT path, sum(bytes) OVER (ORDER BY id DESC) FROM files WHERE kind = ? ORDER BY id DESC"""
         for path, total_bytes in self._database.rows(query, kind)[1:]:
             if total_bytes > cap_bytes:

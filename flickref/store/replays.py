@@ -26,7 +26,7 @@ class Replays:
         self._write(self._path(match_id, shot_t), content.getvalue())
 
     def frames(self, match_id: str, shot_t: float) -> Clip:
-        """Empty if the replay was never kept, was cut short, or has made way for newer ones."""
+        """A shot's replay, as (seconds, JPEG). Empty if it was never kept, was cut short, or has been deleted."""
         with suppress(OSError, ValueError, zipfile.BadZipFile):
             return read_clip(self._path(match_id, shot_t))
         return []

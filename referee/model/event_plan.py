@@ -31,7 +31,7 @@ class Plan:
 
 
 def check_plan(plan: Plan, entrants: int, pairs: bool) -> None:
-    """`pairs` says that the entrants are fixed pairs."""
+    """Refuses a plan that can't be played by this many entrants. `pairs` says that they are fixed pairs."""
     need(1 <= plan.boards <= MOST_BOARDS, f"An event has from 1 to {MOST_BOARDS} boards.")
     need(2 <= entrants <= MOST_ENTRANTS, f"An event has from 2 to {MOST_ENTRANTS} entrants.")
     need(0 <= plan.games <= MOST_GAMES, f"Give each player {MOST_GAMES} games at most.")

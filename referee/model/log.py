@@ -151,7 +151,7 @@ class SetColour:
 
 @dataclass(frozen=True)
 class AddDisc:
-    """Its id is minus this entry's, until the camera finds it."""
+    """A disc that a person puts on the board. Its id is minus this entry's, until the camera finds it."""
 
     colour: Colour
     at_mm: Point
@@ -225,7 +225,7 @@ class TypedRound:
     twenties: tuple[int, ...] = ()
     shot: int | None = None
     coins_left: tuple[int, ...] = ()  # in carrom, if they were counted
-    queen: int | None = None  # the side that covered her
+    queen: int | None = None  # the side that covered the queen
     colours: tuple[Colour, ...] = ()  # each side's set, where a photo told and no camera watches
 
 

@@ -92,7 +92,7 @@ class Round:
     hammer: int | None = None  # the side with the last shot
     white: int | None = None  # the side that played white
     colours: tuple[Colour | None, ...] = ()  # the set that each side played
-    queen: int | None = None  # the side that covered her
+    queen: int | None = None  # the side that covered the queen
     coins_left: tuple[int, ...] = ()
     confirmed: bool = False  # a person has agreed with it, or typed its totals
     typed: bool = False
@@ -160,7 +160,7 @@ class Match:
     board: Board | None = None
     calibration: int | None = None  # the id of the latest `Calibrated` entry
     palette: tuple[tuple[Colour, str], ...] = ()
-    t: float = 0.0  # of the latest observation
+    t: float = 0.0  # the time of the latest observation
     discs_each: int | None = None
     sides: tuple[Side, ...] = ()
     seats: tuple[Seat, ...] = ()
@@ -180,7 +180,7 @@ class Match:
     redo: Step | None = None
     can_undo: bool = False
     can_redo: bool = False
-    next_match_at: int | None = None  # the id of the first shot after this match ended: see `referee.cuts`
+    next_match_at: int | None = None  # the id of the first shot after this match ended: see `referee.corrections.cuts`
 
     @property
     def shots(self) -> tuple[JudgedShot, ...]:
@@ -188,10 +188,10 @@ class Match:
 
     @property
     def lone_doubts(self) -> tuple[Doubt, ...]:
-        """Those that make no shot unsure, and so would not show in a list of shots."""
+        """The doubts that make no shot unsure, and so would not show in a list of shots."""
         return tuple(doubt for doubt in self.doubts if not doubt.shots)
 
     @property
     def named(self) -> bool:
-        """Every player has a name, so that the match can enter the standings."""
+        """Whether every player has a name, so that the match can enter the standings."""
         return bool(self.seats) and all(seat.name for seat in self.seats)

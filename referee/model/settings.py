@@ -72,7 +72,7 @@ class Meaning:
 
 @dataclass(frozen=True)
 class CrokinoleRules:
-    """The defaults are `nca`."""
+    """The settings of a crokinole rule set. The defaults are those of `nca`."""
 
     game: ClassVar[Game] = Game.CROKINOLE
 
@@ -111,7 +111,7 @@ _HARD_FOULS = (
 
 @dataclass(frozen=True)
 class CarromRules:
-    """The defaults are `traditional`."""
+    """The settings of a carrom rule set. The defaults are those of `traditional`."""
 
     game: ClassVar[Game] = Game.CARROM
 

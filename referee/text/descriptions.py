@@ -32,7 +32,10 @@ _PLAIN: dict[type, str] = {
 
 
 def description(entries: Sequence[log.Entry], members: range, match: Match) -> str:
-    """`entries` number the players as `match` does, and `members` are the ids of the action's."""
+    """An action in words, for Undo and Redo, such as "adding a 20 for Ann".
+
+    `members` are the ids of its entries, and `entries` number the players as `match` does.
+    """
     kinds = {type(entries[id_]) for id_ in members}
     if log.Names in kinds and kinds & {log.Setup, log.Rejudge} and log.TypedResult not in kinds:
         return "the change of players and rules"

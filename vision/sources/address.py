@@ -63,7 +63,7 @@ def stream_url(address: str) -> str:
 
 
 def _with_password_escaped(rest: str) -> str:
-    """People type a password as it is, with any # / ? or @ in it."""
+    """A URL's part after the scheme, with its password escaped. People type one as it is, with any # / ? or @."""
     parts = _CREDENTIALS.fullmatch(rest)
     if not parts or _HOST_THEN_PATH.match(rest):
         return rest

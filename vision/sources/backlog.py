@@ -36,7 +36,7 @@ class Backlog:
                 self._changed.notify()
 
     def end(self) -> None:
-        """No more will come. What waits can still be taken."""
+        """Says that no more packets will come. Those that wait can still be taken."""
         with self._changed:
             self.ended = True
             self._changed.notify_all()
@@ -48,7 +48,7 @@ class Backlog:
             return self._pop() if self._waiting else None
 
     def _drop_older_half(self) -> None:
-        """One long gap, and then room to go on, does less harm than a short one in every shot."""
+        """Makes room. One long gap, and then room to go on, does less harm than a short gap in every shot."""
         while len(self._waiting) > 1 and self._is_over(1 / 2):
             self._pop()
         self._waiting[0] = replace(self._waiting[0], missed=OVERFLOW)

@@ -76,6 +76,9 @@ def camera_named(address: str) -> CameraInfo:
 
 
 def _port_mark(path: str) -> str:
-    """Windows and macOS name a device by its port or serial number. Linux numbers them in order of arrival."""
+    """Six hex digits that stand for a device's USB port or serial number.
+
+    Windows and macOS have those in its path. Linux numbers devices in order of arrival, so its port's link is used.
+    """
     links = sorted(link.name for link in PORTS.glob("*") if link.resolve() == Path(path))
     return f"{zlib.crc32(os.fsencode(links[0] if links else path)) & 0xFFFFFF:06x}"

@@ -19,7 +19,10 @@ T = TypeVar("T")
 
 
 class MatchClock:
-    """The feed's own clock spaces the frames, since they arrive in bursts. Ours says where each connection starts."""
+    """Gives a feed's frames their times in the match.
+
+    The feed's own clock spaces them, since they arrive in bursts. The laptop's says where each connection starts.
+    """
 
     def __init__(self, start_t: float) -> None:
         self._next_t = start_t  # the earliest that the next frame may have
@@ -31,7 +34,10 @@ class MatchClock:
         self._feed_s = None
 
     def time_of(self, feed_s: float, arrived_s: float) -> float:
-        """Always later than the last. Raises `Lost` if the picture has lain in a buffer while the laptop slept."""
+        """The match's time for a picture, always later than the last. Both arguments are seconds, on their own clocks.
+
+        Raises `Lost` if the picture has lain in a buffer while the laptop slept.
+        """
         if self._zero_s is None:
             self._zero_s = arrived_s - self._next_t
         if self._feed_s is not None and arrived_s - self._arrived_s > JUMP_S:

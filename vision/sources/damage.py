@@ -27,7 +27,7 @@ class DamageCheck:
         return packet.is_corrupt or (self._escapes and _has_zeros(packet))
 
     def is_garbled(self, picture: av.VideoFrame) -> bool:
-        """Garbage changes the picture in steps that lie on the codec's blocks. What really moves knows no blocks."""
+        """Whether a picture is damaged. Damage changes it in steps on the codec's blocks, as real motion does not."""
         if picture.is_corrupt or not self._is_hevc:
             return picture.is_corrupt
         last, self._last_rows = self._last_rows, (rows := _rows_at_edges(picture))

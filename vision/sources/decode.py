@@ -63,7 +63,7 @@ class PacketDecoder:
             yield unpacker.frame(self._time_of(picture), picture)
 
     def _time_of(self, picture: av.VideoFrame) -> float:
-        """Always later than the last, even where timestamps are missing, repeated or start again."""
+        """A picture's time in seconds: always after the last, even where timestamps are missing or go back."""
         last_t = self._last_t
         next_t = 0.0 if last_t is None else last_t + self.interval_s
         t = next_t if picture.time is None else picture.time + self._offset_s
@@ -112,7 +112,7 @@ class PacketDecoder:
                 yield None if check.is_garbled(picture) else picture
 
     def _passes_strictly(self, packets: Packets) -> bool:
-        """Only a strict decoder tells of damage, but some cameras put a harmless flaw in every picture."""
+        """Whether a strict decoder takes these packets. Only that kind tells of damage, but some cameras trip it."""
         trial = cast(av.VideoCodecContext, av.CodecContext.create(self._codec.codec))
         trial.extradata, trial.options, trial.thread_count = self._codec.extradata, dict(_STRICT), 1
         try:

@@ -103,7 +103,7 @@ class LiveSource:
 
     @property
     def stuck(self) -> bool:
-        """A native call has hung, and only ending the process will free the camera. Nothing waits to be read."""
+        """Whether a native call has hung, so that only ending the process will free the camera, and no frame waits."""
         waited_s = now_s() - max(self._tried_s, self._arrived_s)
         return self.feed.may_hang and self._thread.is_alive() and waited_s > STUCK_S and not self.backlog.size_bytes
 
@@ -182,7 +182,7 @@ class LiveSource:
             yield packet.content
 
     def _miss(self, trouble: str, since_t: float | None = None) -> None:
-        """The log keeps the first cause, without the advice that follows it."""
+        """Notes a gap, for before the next frame. It keeps the first cause, without the advice that follows that."""
         if self.latest and not self._missed:
             t = self.latest.t if since_t is None else since_t
             self._missed = Gap(t, t, trouble.partition(". ")[0].removesuffix(".") + ".")

@@ -16,13 +16,13 @@ def av_foundation() -> ModuleType | None:
 
 
 def notice_cameras() -> None:
-    """macOS tells a process that a camera has come or gone only while its main thread's run loop runs."""
+    """Runs the main thread's run loop for a moment. Only then does macOS tell of cameras that come and go."""
     if threading.current_thread() is threading.main_thread() and (apple := av_foundation()):
         apple.NSRunLoop.mainRunLoop().runUntilDate_(apple.NSDate.dateWithTimeIntervalSinceNow_(RUN_LOOP_S))
 
 
 def ask_for_the_camera() -> None:
-    """Asks the user, the first time, and waits. OpenCV would ask, but then fails without waiting for the answer."""
+    """Asks the user for the camera, the first time, and waits. OpenCV would ask, and fail without waiting."""
     if not (apple := av_foundation()):
         return
     devices, video = apple.AVCaptureDevice, apple.AVMediaTypeVideo

@@ -37,7 +37,7 @@ class Upload:
 
 
 def read_upload(stream: str, codec: str, body: bytes) -> Upload:
-    """Call it as soon as the body has come."""
+    """Parses the body of a phone's upload. Call it as soon as that has come, since it notes the time."""
     if codec not in CODECS:
         raise Refusal(f"The video must be {' or '.join(CODECS)}.")
     chunks: list[Chunk] = []

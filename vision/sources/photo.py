@@ -30,7 +30,7 @@ def load_photo(path: str | os.PathLike[str]) -> Array:
 
 
 def decode_photo(data: bytes, name: str = "That file") -> Array:
-    """The same, from a file's content."""
+    """A photo file's content as upright 8-bit BGR, (height, width, 3). Raises `Refusal` if it can't be read."""
     return _decode(io.BytesIO(data), name)
 
 

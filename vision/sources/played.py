@@ -55,7 +55,7 @@ class _FromOrigin:
 
 
 def _timed(contents: Iterable[av.Packet], decoder: _FromOrigin) -> Iterator[Packet]:
-    """Each packet is due at its time of decoding, which is the time of the frame that it lets out."""
+    """Gives each packet the time at which it is due: its time of decoding, which is that of the frame it lets out."""
     t, shown_t, last_s, interval_s = 0.0, 0.0, None, decoder.decoder.interval_s
     with suppress(av.FFmpegError):  # the file can be read no further
         for content in contents:

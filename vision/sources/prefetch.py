@@ -47,7 +47,7 @@ def read_ahead(items: Generator[Frame | Gap, None, None], most: int) -> Iterator
 
 
 def _give_way() -> None:
-    """The analysis has one thread and sets the pace, so decoding should take the time that it leaves."""
+    """Lowers this thread's priority. The analysis sets the pace, so decoding should take the time that it leaves."""
     if sys.platform == "linux":  # elsewhere, this would slow the whole process
         with suppress(OSError):
             os.nice(NICENESS)

@@ -51,7 +51,7 @@ def _held_still(before: PlanarFrame, after: PlanarFrame, following: PlanarFrame)
 
 
 def changed_between(first: Frame, second: Frame) -> Array:
-    """A small mask."""
+    """A mask, of at most `SAMPLE_ROWS` on its short side, that is 255 where two frames of one size differ."""
     scale = min(1.0, SAMPLE_ROWS / min(first.grey().shape))
     apart = cv2.resize(cv2.absdiff(first.grey(), second.grey()), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return cv2.threshold(apart, CHANGED_LEVELS, 255, cv2.THRESH_BINARY)[1]

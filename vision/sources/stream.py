@@ -67,7 +67,7 @@ class StreamFeed(Feed):
         raise Lost("The stream has ended. Start it again on the camera.")
 
     def _mjpeg(self) -> Generator[Packet, None, bool]:
-        """Returns whether the stream was MJPEG."""
+        """Yields the stream's pictures if it is MJPEG, and returns whether it was."""
         with _get(self._url) as reply:
             kind = reply.headers.get_content_type()
             chunks = iter(lambda: reply.read1(CHUNK_BYTES), b"")
@@ -104,7 +104,7 @@ class StreamFeed(Feed):
 
 
 def _timed(pictures: Iterator[tuple[float | None, bytes]]) -> Iterable[tuple[float, bytes]]:
-    """By the camera's timestamps if its first two make sense, and else by arrival."""
+    """Gives pictures their times: the camera's, if its first two make sense, and else those of arrival."""
     arrivals = ((now_s(), stamp_s, jpeg) for stamp_s, jpeg in pictures)
     first = list(islice(arrivals, 2))
     stamps_s = [stamp_s for _, stamp_s, _ in first if stamp_s is not None]

@@ -30,7 +30,7 @@ def display_matrix(picture: av.VideoFrame) -> tuple[int, int, int, int]:
 
 
 class Unpacker:
-    """Serves every picture with the size and format of `first`. Ordinary video passes through without a copy."""
+    """Makes frames of decoded pictures with the size and format of `first`. Ordinary video is not copied."""
 
     def __init__(
         self, first: av.VideoFrame, pixel_shape: Fraction | None, matrix: tuple[int, int, int, int], full_size: bool

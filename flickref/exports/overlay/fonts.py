@@ -57,7 +57,7 @@ def wrapped(text: str, size_px: float, room_px: float, most_lines: int) -> list[
 
 
 def _runs(text: str, size_px: float) -> Iterator[tuple[str, Font]]:
-    """A stretch in one script stays in one font, with its spaces and marks, so that its letters join."""
+    """Cuts text into runs of one font. A script keeps its spaces and marks, so that its letters join."""
     chosen: list[tuple[str, Path | None]] = []
     for letter in unicodedata.normalize("NFC", text):
         follows = chosen and (unicodedata.category(letter)[0] in "MZC" or ord(letter) > 0x24F)
@@ -69,7 +69,7 @@ def _runs(text: str, size_px: float) -> Iterator[tuple[str, Font]]:
 
 @cache
 def _file_for(letter: str) -> Path | None:
-    """None stands for Pillow's own font."""
+    """The file of a system font that has this letter, or None for Pillow's own font."""
     return next((file for file in _files() if _has(file, letter)), None)
 
 

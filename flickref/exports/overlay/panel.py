@@ -27,7 +27,7 @@ class Corner(StrEnum):
 
 
 class Panel:
-    """The bug stays put, and the caption comes on its side toward the middle of the picture."""
+    """The score bug, in its corner, with any caption beside it toward the middle of the picture."""
 
     def __init__(self, bug: Bug, caption: Caption | None, corner: Corner, form: Form) -> None:
         unit_px = max(LEAST_UNIT_PX, min(form.size_px[0] / UNITS_ACROSS, form.size_px[1] / UNITS_DOWN))

@@ -61,7 +61,7 @@ def bugs(match: Match) -> list[tuple[float, Bug]]:
 
 
 def captions(match: Match, end_s: float = inf) -> list[Caption]:
-    """In order of time. They never overlap, and are over by `end_s`."""
+    """The match's captions, in order of time. They never overlap, and are over by `end_s`."""
     listed: list[Caption] = []
     limits = dict(zip((shot.id for shot in match.shots), (s.t - CLEAR_BEFORE_S for s in match.shots[1:]), strict=False))
     for place, round_ in enumerate(match.rounds):
