@@ -102,3 +102,22 @@ def test_a_match_that_is_left_by_one_tap_comes_back_by_another(night, playing, b
     playing.locator(".toast").get_by_role("button", name="Undo").click()
     expect(playing.locator(".toast button")).to_have_count(0)
     assert (night.match()["id"], len(night.shots())) == ("1", 2)
+
+
+def test_a_redraw_keeps_what_was_typed_and_chosen_and_renews_the_rest(site, page):
+    page.goto(f"{site.url}/matches")
+    fields = page.evaluate(
+        """async () => {
+          const { redraw } = await import("/static/js/redraw.js");
+          const form = (n) => Object.assign(document.createElement("form"), { innerHTML: `
+            ${n > 1 ? "<p>A notice</p>" : ""}<input name="typed" value="${n}"><input name="untouched" value="${n}">
+            <input type="checkbox" name="ticked"><textarea name="notes">${n}</textarea>
+            <select name="chosen"><option selected>a</option><option>b</option></select>` });
+          const shown = document.body.appendChild(form(1));
+          const { typed, ticked, notes, chosen } = shown.elements;
+          [typed.value, ticked.checked, notes.value, chosen.value] = ["mine", true, "a note", "b"];
+          redraw(shown, form(2));
+          return Object.fromEntries(new FormData(shown));
+        }"""
+    )
+    assert fields == {"typed": "mine", "untouched": "2", "ticked": "on", "notes": "a note", "chosen": "b"}
