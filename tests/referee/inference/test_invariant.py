@@ -11,10 +11,10 @@ from referee.model.log import Setup
 from referee.model.observed import Settled, Shot, Unexplained
 from referee.model.settings import RULE_SETS
 from referee.replay import replay
+from tests.referee.inference.marked_matches import board_is_right, call_is_right, marks, true_shots, twin
+from tests.referee.inference.spoiled_logs import Mistake, spoiled
 from tools.simulator.play import exact_log, play
 from tools.simulator.players import Script
-from tools.training.marked_matches import board_is_right, call_is_right, marks, true_shots, twin
-from tools.training.spoiled_logs import Mistake, spoiled
 
 GAMES = [("nca", 2, 2), ("classic", 2, 1), ("traditional", 2, 1), ("icf", 4, 1)]
 SEEDS = range(16)

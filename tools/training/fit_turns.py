@@ -1,0 +1,123 @@
+"""Fits the smoother's costs to the simulator's truth, and prints them for `referee/inference/costs.py`.
+
+python -m tools.training.fit_turns FOLDER --clips 120
+
+FOLDER keeps the log that the pipeline wrote for each harsh clip, with its truth. Those that it lacks are filmed first,
+so empty it after a change to `vision/`. A third of them are kept out of the fit, to show whether the gain is real.
+"""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, datetime
+from math import log
+from pathlib import Path
+
+from calibration.fit import BoardNotFound
+from flickref.exports.match_json import match_json
+from flickref.store import StoredMatch
+from flickref.store.codec import decode, encode
+from referee.inference.costs import FITTED, Costs
+from referee.model.log import Entry, Setup
+from referee.model.settings import RULE_SETS
+from referee.replay import replay
+from tools.benchmark.marking import mark
+from tools.simulator.film import Film
+from tools.simulator.hard import hard_clip
+from tools.simulator.truth import Json, truth
+from vision.pipeline import observe
+from vision.status import Status
+
+GAMES, VIEWS = ("crokinole", "carrom"), ("overhead", "tilted", "low")
+# What each outcome costs, in wrong calls.
+WRONG_BOARD, SILENT, UNSURE = 0.5, 2.0, 0.15
+FACTORS = (0.5, 0.75, 1.33, 2.0)  # by which each cost is tried in turn
+CAUTION = 4.0  # wrong calls that a change by a factor of e must save, so that one clip moves nothing
+SWEEPS = 2
+
+
+@dataclass(frozen=True)
+class Example:
+    log: tuple[Entry, ...]
+    truth: Json
+
+
+def example(folder: Path, seed: int) -> Example:
+    game, view = GAMES[seed % len(GAMES)], VIEWS[seed // len(GAMES) % len(VIEWS)]
+    path = folder / f"{game}-{view}-{seed}.json"
+    if not path.exists():
+        film = Film(hard_clip(game, view, seed))
+        script = film.clip.script
+        entries: list[Entry] = [Setup(RULE_SETS[script.rules], script.players, script.discs)]
+        try:
+            entries += [seen for seen in observe(film.compressed_frames()) if not isinstance(seen, Status)]
+        except BoardNotFound:
+            print(f"{path.stem}: no board was found")
+        path.write_text(json.dumps({"log": list(map(encode, entries)), "truth": truth(film)}))
+    stored = json.loads(path.read_text())
+    return Example(tuple(map(decode, stored["log"])), stored["truth"])
+
+
+def counted(examples: Sequence[Example], costs: Costs) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for each in examples:
+        stored = StoredMatch("1", "", datetime.now(UTC), "", None, None, False, each.log)
+        vars(stored)["result"] = replay(each.log, costs)  # in place of the one that it would work out and cache
+        total += mark(each.truth, match_json(stored)).counts
+    return total
+
+
+def loss(n: Counter[str]) -> float:
+    wrong_calls, wrong_boards = n["shots"] - n["calls"], n["shots"] - n["boards"]
+    return wrong_calls + WRONG_BOARD * wrong_boards + SILENT * n["silent"] + UNSURE * n["unsure"]
+
+
+def fitted(examples: Sequence[Example], start: Costs) -> Costs:
+    """Coordinate descent. The loss is a count, so it has no gradient."""
+
+    def penalised(costs: Costs) -> float:
+        moves = (log(getattr(costs, field.name) / getattr(start, field.name)) for field in fields(Costs))
+        return loss(counted(examples, costs)) + CAUTION * sum(map(abs, moves))
+
+    best, least = start, penalised(start)
+    for _ in range(SWEEPS):
+        before = best
+        for field in fields(Costs):
+            value = getattr(best, field.name)
+            for trial in [replace(best, **{field.name: round(value * factor, 2)}) for factor in FACTORS]:
+                if (cost := penalised(trial)) < least:
+                    best, least = trial, cost
+        if best == before:
+            break
+    return best
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m tools.training.fit_turns", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--clips", type=int, default=120, help="of about ten shots each")
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    examples = [example(args.folder, seed) for seed in range(args.clips)]
+    report(examples)
+
+
+def report(examples: Sequence[Example]) -> None:
+    """Fit, and print each cost that changed, with the marks before and after."""
+    kinds = len(GAMES) * len(VIEWS)
+    kept_out = [each for index, each in enumerate(examples) if index // kinds % 3 == 2]
+    tuning = [each for index, each in enumerate(examples) if index // kinds % 3 != 2]
+    costs = fitted(tuning, FITTED)
+    for field in fields(Costs):
+        if (new := getattr(costs, field.name)) != (old := getattr(FITTED, field.name)):
+            print(f"{field.name}: {old} -> {new}")
+    for name, part in (("fitted on", tuning), ("kept out", kept_out)):
+        for when, each in (("before", FITTED), ("after", costs)):
+            n = counted(part, each)
+            print(f"{name}, {when}:", *(f"{key} {n[key]}" for key in ("shots", "calls", "boards", "silent", "unsure")))
+
+
+if __name__ == "__main__":
+    main()
