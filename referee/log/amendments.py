@@ -56,6 +56,8 @@ class Amendments:
         return tuple(disc for disc in discs if disc.id not in imagined)
 
     def value(self, disc: Disc) -> int | None:
+        if not self.values:
+            return None
         return next((points for valued, points in reversed(self.values) if still_there(valued, (disc,))), None)
 
     def through(self, shot: Shot) -> Shot:

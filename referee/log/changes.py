@@ -8,6 +8,7 @@ from referee.log.amendments import TAP_MM
 from referee.log.timeline import Discs
 from referee.model.board import Colour, Disc
 
+_STRIKER = Colour.STRIKER  # looking a member up in its enum is slow, and this is the referee's innermost loop
 NUDGE_MM = 15.0  # a disc that lies less than its radius from where it did, plus the errors, has only been brushed
 
 
@@ -31,9 +32,9 @@ class Changes(NamedTuple):
 
 def changes(was: Discs, now: Discs) -> Changes:
     """Discs are paired by their ids. Ids get lost, so those left over are paired by colour, the nearest first."""
-    if was == now:
+    if was is now:
         return Changes()
-    waiting = {disc.id: disc for disc in was if disc.colour is not Colour.STRIKER}
+    waiting = {disc.id: disc for disc in was if disc.colour is not _STRIKER}
     pairs, new = [], []
     for disc in now:
         old = waiting.get(disc.id)
@@ -41,8 +42,10 @@ def changes(was: Discs, now: Discs) -> Changes:
             del waiting[disc.id]
             if old.at_mm != disc.at_mm:
                 pairs.append((old, disc))
-        elif disc.colour is not Colour.STRIKER:
+        elif disc.colour is not _STRIKER:
             new.append(disc)
+    if not (new and waiting):
+        return Changes(tuple(waiting.values()), tuple(new), tuple(pairs))
     alike = [(old, disc) for old in waiting.values() for disc in new if old.colour is disc.colour]
     for old, disc in sorted(alike, key=lambda pair: dist(pair[0].at_mm, pair[1].at_mm)):
         if old.id in waiting and disc in new:

@@ -138,7 +138,8 @@ class Judge(ABC, Generic[R]):
         return placing(off_mm, error_mm) if policed else Placing.GOOD
 
     def piece(self, disc: Disc) -> Piece:
-        side = next((side for side in self.sides if self.colour(side) is disc.colour), None)
+        colours = [self.colour(side) for side in self.sides]
+        side = colours.index(disc.colour) if disc.colour in colours else None
         corrected = disc.id < 0 or disc.id in self.timeline.recoloured or self.amendments.value(disc) is not None
         return Piece(disc.id, disc.colour, disc.at_mm, disc.error_mm, disc.seen, side, corrected=corrected)
 

@@ -257,7 +257,8 @@ class CarromJudge(Judge[CarromRules]):
     def _board_after(self, play: Play, after: Discs, later: list[Discs], over: bool, order: Instruction) -> Discs:
         """The pieces in play after a stroke. Raises any doubt on the players' handling of them."""
         left = self.ledger.left
-        as_ruled = next((board for board in (after, *reversed(later)) if counts(board) == left), None)
+        boards = (board for board in (after, *reversed(later)) if len(board) == left.total())
+        as_ruled = next((board for board in boards if counts(board) == left), None)
         self.pending = order if as_ruled is None and play.shot and not over else Instruction()
         overdue, self.overdue = self.overdue, left - counts(later[-1]) if order.marks and later else Counter()
         changed = changes(after, later[-1]) if later else Changes()

@@ -91,7 +91,11 @@ class Ledger:
     ) -> tuple["Ledger", tuple[Colour, ...]]:
         """The account once the outcome is carried out, and the pieces that go back for that."""
         hauls, owed = [list(haul) for haul in self.hauls], list(self.owed)
-        for coin in (Counter(stroke.pocketed) - Counter(outcome.back)).elements():
+        stay_down = list(stroke.pocketed)
+        for coin in outcome.back:
+            if coin in stay_down:
+                stay_down.remove(coin)
+        for coin in stay_down:
             if coin in COINS:
                 hauls[self.colours.index(coin) if coin in self.colours else side].append(coin)
         opened = self.opened | {payer for payer, haul in enumerate(hauls) if haul}
@@ -102,13 +106,13 @@ class Ledger:
             paid, hauls[payer] = haul[: owed[payer]], haul[owed[payer] :]
             back += paid
             owed[payer] = (owed[payer] - len(paid)) * (rules.dues_are_owed and rules.style is not Style.VORTEX)
-        left = self.left - Counter(stroke.pocketed)
+        left = self.left - Counter(stroke.pocketed) if stroke.pocketed else self.left
         if outcome.queen is Queen.ON_BOARD and outcome.totals is None and not left[Colour.QUEEN]:
             back.append(Colour.QUEEN)
         covers = outcome.queen is Queen.COVERED and self.queen is not Queen.COVERED
         ledger = replace(
             self,
-            left=left + Counter(back),
+            left=left + Counter(back) if back else left,
             hauls=tuple(map(tuple, hauls)),
             owed=tuple(owed),
             opened=opened,

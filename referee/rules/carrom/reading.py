@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from referee.log.amendments import counts, still_there
+from referee.log.amendments import counts, unmoved
+from referee.log.changes import changes
 from referee.log.timeline import Discs, Play
 from referee.model.board import CarromBoard, Colour
 from referee.model.observed import Certainty, Exit, Shot, Way
@@ -51,8 +52,8 @@ def fallen(shot: Shot, after: Discs, exits: Sequence[Exit]) -> tuple[tuple[Colou
 def read_stroke(shot: Shot) -> StrokeReading:
     pocketed, jumped = fallen(shot, shot.after, shot.exits)
     seen = [contact for contact in shot.contacts if contact.certainty is not Certainty.POSSIBLE]
-    places = {disc.at_mm for disc in shot.after}
-    shifted = [disc for disc in shot.before if disc.at_mm not in places and not still_there(disc, shot.after)]
+    changed = changes(shot.before, shot.after)
+    shifted = [*changed.gone, *(was for was, now in changed.pairs if not unmoved(was, now))]
     hit = first_hit(shot)
     stroke = Stroke(
         pocketed,
