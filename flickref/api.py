@@ -77,6 +77,19 @@ class Side(TypedDict):
     colour: str
 
 
+class DoubtedDisc(TypedDict):
+    mm: list[float]
+    seen: bool
+
+
+class Doubt(TypedDict):
+    t: float
+    kind: Literal["call", "false-shot", "left-out", "missed-shot", "board", "shortfall"]
+    sentence: str
+    discs: list[DoubtedDisc]
+    shots: list[float]  # the `t` of each shot that it makes unsure
+
+
 class Match(TypedDict):
     id: str
     game: GameName | None  # None, as are the rules, while a live board has not been found
@@ -88,6 +101,7 @@ class Match(TypedDict):
     finished: bool
     winner: int | None
     warnings: list[str]
+    doubts: list[Doubt]
 
 
 def score_picture(picture: FilePath, *, game: GameName | None = None) -> Photo:

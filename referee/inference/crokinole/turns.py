@@ -184,7 +184,7 @@ class CrokinoleModel:
             cost += TRACE_OF_NO_SHOT
         if flick.squeezed and plain:
             cost += SQUEEZED_IN
-        if flick.disturbed and not plain:
+        if flick.disturbed and not plain and shot.odds is not None:  # a match stored with no odds keeps its shots
             in_play = flick.disturbed if isinstance(state, Between) and state.first and not state.warming_up else set()
             if isinstance(state, InRound) and state.last_seen is not None and not self.is_complete(state):
                 in_play = flick.disturbed & {disc.id for disc in self.flicks[state.last_seen].staying}
