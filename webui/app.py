@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, Re
 from referee.model.refusal import Refusal
 from webui import display, forms
 from webui.access import COOKIE, Access, anyone
+from webui.bidi import isolate_right_to_left
 from webui.requests import MOST_BODY_BYTES, Refused
 
 HEADERS = {
@@ -37,6 +38,7 @@ def create_app(
     app.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(display.FILTERS)
+    app.after_request(isolate_right_to_left)
     app.before_request(guard.check)
     app.before_request(_refuse_oversize)
     for blueprint in blueprints:

@@ -74,7 +74,7 @@ def hand_fit() -> tuple[Game, list[Point]]:
 
 
 def is_own_address(url: str) -> bool:
-    return bool(re.fullmatch(r"/\w[\w/?&=.-]*", url))
+    return bool(re.fullmatch(r"/\w[\w/?&=.%+~:@!$'()*,;-]*", url))
 
 
 def key() -> str:

@@ -17,10 +17,7 @@ class Tie:
 
 def bracket(seeds: Sequence[int], winner_of: Callable[[int, int, int, int], int | None]) -> list[list[Tie]]:
     """The ties of each round. `winner_of` takes a round, a slot, and its two entrants, the better seed first."""
-    order = [0]
-    while len(order) < len(seeds):  # so that the best two meet last, and any byes go to the best
-        order = [seed for better in order for seed in (better, 2 * len(order) - 1 - better)]
-    left = [seeds[seed] if seed < len(seeds) else None for seed in order]
+    left = [seeds[seed] if seed < len(seeds) else None for seed in lines_of_draw(len(seeds))]
     rounds: list[list[Tie]] = []
     while len(left) > 1:
         ties = []
@@ -33,6 +30,14 @@ def bracket(seeds: Sequence[int], winner_of: Callable[[int, int, int, int], int 
         rounds.append(ties)
         left = [tie.winner for tie in ties]
     return rounds
+
+
+def lines_of_draw(entrants: int) -> list[int]:
+    """The seed, from 0, on each line of a bracket. The best two meet last, and seeds past the entrants are byes."""
+    order = [0]
+    while len(order) < entrants:
+        order = [seed for better in order for seed in (better, 2 * len(order) - 1 - better)]
+    return order
 
 
 def round_title(ties: int) -> str:

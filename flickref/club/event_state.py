@@ -7,11 +7,12 @@ from functools import cached_property
 from string import ascii_uppercase
 
 from flickref.club.bracket import Tie, bracket, round_title
-from flickref.club.standings import LeagueTable, result_of
+from flickref.club.league_table import LeagueTable
+from flickref.club.seeding import seeded
 from flickref.store import Store
 from flickref.store.events import Pairing, Stage, StoredEvent
 from flickref.store.summaries import MatchFilter, Summary
-from referee.analysis.series import GAMES_TO_WIN, combined, is_best_of_three
+from referee.analysis.series import GAMES_TO_WIN, combined, games_that_count, is_best_of_three
 from referee.analysis.standings import Result, Standing, scoring_name, standings
 from referee.model.event_plan import Format
 from referee.model.settings import Rules
@@ -29,16 +30,32 @@ class EventGame:
     strays: Sequence[Summary] = ()  # tied to it, but since given other players or rules, so that they don't count
     result: Result | None = None
     decided: bool = False  # an abandoned game is, though it has no result
+    games_won: tuple[int, ...] = ()  # so far, in a best of three
+    needless: Sequence[Summary] = ()  # games of a best of three that, after a correction, follow the deciding one
 
     @property
     def started(self) -> bool:
         return bool(self.matches) or self.pairing.stage is not Stage.WAITING
 
+    @property
+    def walkover(self) -> int | None:
+        """The entrant who went through without play. A result that is entered afterwards takes its place."""
+        return None if self.matches else self.pairing.walkover
+
+    @property
+    def live_score(self) -> tuple[int, ...]:
+        """Of the match in play. Empty before it, and between the games of a best of three."""
+        return self.in_order(self.matches[-1]).score if self.matches and not self.matches[-1].finished else ()
+
+    @property
+    def versus(self) -> str:
+        return " v ".join(" & ".join(team) for team in self.teams)
+
     def in_order(self, match: Summary) -> Result:
-        result = result_of(match)
+        result = match.result
         if set(result.sides[0]) == set(self.teams[0]):
             return result
-        return Result(result.sides[::-1], result.score[::-1], result.twenties[::-1])
+        return replace(result, sides=result.sides[::-1], score=result.score[::-1], twenties=result.twenties[::-1])
 
 
 class EventState:
@@ -52,7 +69,7 @@ class EventState:
             pairings = store.events.pairings(event.id)
             summaries = store.summaries.matches(MatchFilter(event_ids=(event.id,)))
         tied = defaultdict(list)
-        for match in reversed(summaries):
+        for match in sorted(summaries, key=lambda match: int(match.id)):
             tied[match.pairing_id].append(match)
         self._terms = {k: (scoring_name(self.rules(k)), is_best_of_three(self.rules(k))) for k in (False, True)}
         same_terms = earlier and (earlier.plan, earlier.entrants) == (self.plan, self.entrants)
@@ -86,11 +103,15 @@ class EventState:
         return next((game for game in self.games if game.pairing.id == pairing_id), None)
 
     def last_on_board(self, board: int) -> EventGame | None:
-        decided = (game for game in self.games if game.decided and game.pairing.board == board)
+        decided = (game for game in self.games if game.decided and game.matches and game.pairing.board == board)
         return max(decided, key=lambda game: int(game.matches[-1].id), default=None)
 
     def has_leaver(self, game: EventGame) -> bool:
         return not all(self.entrants[id_].present for id_ in game.pairing.entrants)
+
+    def called_off(self, game: EventGame) -> bool:
+        """Someone left before it had a score. Nothing waits for it, but a result on paper may still be entered."""
+        return not game.matches and game.pairing.stage is Stage.OFF_BOARD and self.has_leaver(game)
 
     def round_title(self, ties: Sequence[Tie]) -> str:
         return round_title(len(ties))
@@ -99,9 +120,17 @@ class EventState:
         pairing = game.pairing
         if pairing.knockout:
             return round_title(len(self.bracket[pairing.round - 1])).removesuffix("s")
-        number = pairing.slot if self.plan.format is Format.SWISS else pairing.round
+        if self.plan.format is Format.SWISS:
+            return f"Swiss round {pairing.slot}{', a rematch' if pairing.id in self._rematches else ''}"
         pool = f", pool {_letter(self.entrants[pairing.entrants[0]].pool)}" if self.plan.pools > 1 else ""
-        return f"{'Swiss round' if self.plan.format is Format.SWISS else 'Game'} {number}{pool}"
+        return f"Game {pairing.round}{pool}"
+
+    @cached_property
+    def _rematches(self) -> set[int]:
+        """The ids of the pairings whose entrants have met before."""
+        first: dict[frozenset[int], int] = {}
+        pairings = (game.pairing for game in self.group_games if not self.called_off(game))
+        return {each.id for each in pairings if first.setdefault(frozenset(each.entrants), each.id) != each.id}
 
     @cached_property
     def on_board(self) -> dict[int, EventGame]:
@@ -120,18 +149,44 @@ class EventState:
 
     @cached_property
     def ranked(self) -> list[int]:
-        """Those who are here, the best first. Pools are compared place by place."""
-        ids = {tuple(sorted(entrant.names)): entrant.id for entrant in self.entrants.values() if entrant.present}
-        places = [
-            (place, -line.average, ids[line.players])
-            for table in self.tables
-            for place, line in enumerate(line for line in table.lines if line.players in ids)
-        ]
-        return [id_ for *_, id_ in sorted(places)] if self.tables else list(ids.values())
+        """Those who are here, the best first."""
+        return self._ranked([entrant.id for entrant in self.entrants.values() if entrant.present])
+
+    def seeds_for(self, qualifiers: int) -> tuple[int, ...]:
+        """The seeds that the tables give now."""
+        return self._seeded(self.ranked[:qualifiers])
+
+    def draw_for(self, qualifiers: int) -> list[Tie]:
+        """The first round that `seeds_for` would give."""
+        return bracket(self.seeds_for(qualifiers), lambda *_: None)[0]
+
+    @property
+    def play_offs_begun(self) -> bool:
+        return any(game.matches for game in self.knockout_games.values())
+
+    @cached_property
+    def seeding_notice(self) -> str:
+        """Empty unless a result has changed since the seeding, so that the tables now give other seeds."""
+        then, count = self.plan.seeded_from, len(self.plan.seeds)
+        now = tuple(self._ranked(then)[:count]) if then else ()
+        if now == then[:count] or self._seeded(now) == self.plan.seeds:
+            return ""
+        changed = "The tables have changed since the play-offs were seeded, and now give other seeds."
+        if self.play_offs_begun or self.event.ended:
+            return f"{changed} The play-offs stand as they were drawn."
+        return f"{changed} Seed them again, or play them as they were drawn."
 
     @cached_property
     def bracket(self) -> list[list[Tie]]:
         return bracket(self.plan.seeds, self._winner)
+
+    @cached_property
+    def overtaken(self) -> list[EventGame]:
+        """Play-offs that had begun when an earlier result was changed, and so have the wrong entrants. None counts."""
+        games = ((tie, self.knockout_games.get((tie.round, tie.slot))) for ties in self.bracket for tie in ties)
+        return [
+            game for tie, game in games if game and game.matches and set(game.pairing.entrants) != set(tie.entrants)
+        ]
 
     @property
     def champion(self) -> tuple[str, ...] | None:
@@ -140,12 +195,34 @@ class EventState:
 
     @property
     def groups_over(self) -> bool:
-        return all(game.decided for game in self.group_games)
+        return all(game.decided or self.called_off(game) for game in self.group_games)
+
+    def _ranked(self, entrant_ids: Sequence[int]) -> list[int]:
+        """Pools are compared place by place, and then by the averages. Those with few games come after all others."""
+        ids = {tuple(sorted(self.entrants[id_].names)): id_ for id_ in entrant_ids if id_ in self.entrants}
+        merits = {}
+        for table in self.tables:
+            for place, line in enumerate(line for line in table.lines if line.players in ids):
+                averages = line.share_won if table.by_wins else 0, line.average, line.average_twenties
+                merits[ids[line.players]] = line.few_games or not line.played, place, *(-each for each in averages)
+        ranked = sorted(merits, key=lambda id_: (merits[id_], id_))
+        return ranked + [id_ for id_ in ids.values() if id_ not in merits]
+
+    def _seeded(self, qualifiers: Sequence[int]) -> tuple[int, ...]:
+        return seeded(qualifiers, {id_: entrant.pool for id_, entrant in self.entrants.items()})
 
     def _winner(self, round_: int, slot: int, better: int, other: int) -> int | None:
-        """A level game goes to the side with more 20s, and then to the better seed."""
+        """A level game goes to the side with more 20s, and then to the better seed.
+
+        A leaver gives a walkover. `advance` stores it at once, so that it stands whoever comes or goes later.
+        """
         game = self.knockout_games.get((round_, slot))
-        if game and game.matches:
+        if game and set(game.pairing.entrants) != {better, other}:
+            if game.matches:
+                return None
+        elif game and game.walkover:
+            return game.walkover
+        elif game and game.matches:
             if not (result := game.result):
                 return None
             merits = [((result.games or result.score)[n], result.twenties[n : n + 1]) for n in (0, 1)]
@@ -157,19 +234,21 @@ class EventState:
     def _game(self, pairing: Pairing, tied: Sequence[Summary]) -> EventGame:
         teams = tuple([tuple([name for id_ in team for name in self.entrants[id_].names]) for team in pairing.meeting])
         if not tied:
-            return EventGame(pairing, teams)
+            return EventGame(pairing, teams, decided=bool(pairing.walkover))
         scoring, best_of_three = self._terms[pairing.knockout]
         expected = {frozenset(team) for team in teams}
         fitting = [m for m in tied if m.scoring == scoring and {frozenset(s.players) for s in m.sides} == expected]
         game = EventGame(pairing, teams, fitting, [match for match in tied if match not in fitting])
-        results = [game.in_order(match) for match in fitting if match.counts]
-        if best_of_three:
-            result = combined(results) if results else None
-            result = result if result and max(result.games) >= GAMES_TO_WIN else None
-        else:
-            result = results[-1] if results else None
+        counting = [match for match in fitting if match.counts]
+        results = [game.in_order(match) for match in counting]
+        if best_of_three and results:
+            series = combined(results)
+            game = replace(game, games_won=series.games, needless=counting[len(games_that_count(results)) :])
+            results = [series] if max(series.games) >= GAMES_TO_WIN else []
         abandoned = bool(fitting) and fitting[-1].finished and not fitting[-1].counts and not pairing.knockout
-        return EventGame(pairing, teams, fitting, game.strays, result, bool(result) or abandoned)
+        return replace(
+            game, result=results[-1] if results else None, decided=bool(results or abandoned or game.walkover)
+        )
 
     def _table(self, pool: int) -> LeagueTable:
         entrants = [entrant for entrant in self.entrants.values() if entrant.pool == pool]

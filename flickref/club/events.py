@@ -5,20 +5,24 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from threading import Lock
 
+from flickref.club.entry_list import EntryList, read_entry_list
 from flickref.club.event_state import EventGame, EventState
+from flickref.club.guard import guard_events
+from flickref.club.league_table import tables_csv
 from flickref.club.match_links import match_in_play
 from flickref.club.players import checked_name
 from flickref.club.scheduling import advance, kept_games, plan_fixtures
 from flickref.club.standings import LONGEST_TITLE
 from flickref.club.timetable import Fixture
-from flickref.exports.sheets import games_csv, tables_csv
+from flickref.exports.sheets import games_csv
 from flickref.matches.editing import amend
 from flickref.matches.receipts import Receipt, action_id, once
 from flickref.store import Store
 from flickref.store.errors import Unwritable
-from flickref.store.events import Entered, Pairing, StoredEvent
+from flickref.store.events import IDLE_S, Entered, Pairing, Stage, StoredEvent
 from referee.analysis.series import is_best_of_three
 from referee.model.event_plan import MOST_ENTRANTS, Format, Plan, check_plan
 from referee.model.log import Ending, TypedResult
@@ -33,6 +37,7 @@ class EventService:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._pairing = Lock()  # held while a schedule is worked out, so that the database need not be
+        store.event_guard = partial(guard_events, store)
 
     # Reading.
 
@@ -41,6 +46,14 @@ class EventService:
 
     def open(self) -> StoredEvent | None:
         return self._store.events.open()
+
+    def tonight(self) -> StoredEvent | None:
+        """The event that is under way, or else one that ended in the last few hours."""
+        latest = max(self.all(), key=lambda event: event.active_s, default=None)
+        return self.open() or (latest if latest and time.time() < latest.active_s + IDLE_S else None)
+
+    def of_pairing(self, pairing_id: int) -> EventState:
+        return self.state(self._store.events.pairing(pairing_id).event_id)
 
     def state(self, event_id: int) -> EventState:
         try:
@@ -56,13 +69,25 @@ class EventService:
         latest = self.all()[:1]
         return [entrant.names for event in latest for entrant in self._store.events.entrants(event.id).values()]
 
+    def read_list(self, text: str) -> EntryList:
+        """The entrants in a list that was typed or pasted. A last note says if they can't start an event."""
+        entrants, notes = read_entry_list(text)
+        try:
+            _checked(entrants)
+        except Refusal as refusal:
+            notes += [str(refusal)] if entrants else []
+        return EntryList(entrants, notes)
+
     def csv(self, event_id: int, what: str) -> bytes:
         state = self.state(event_id)
         if what == "tables":
-            return tables_csv({table.title: table.lines for table in state.tables})
+            return tables_csv(state.tables)
         need(what == "games", "An event is exported as its tables, or its games.")
         return games_csv(
-            (state.title(g), g.pairing.board, m.id, g.in_order(m)) for g in state.games for m in g.matches if m.counts
+            (state.title(game), game.pairing.board, match.id, game.in_order(match))
+            for game in state.games
+            for match in game.matches
+            if match.counts and match not in game.needless and game not in state.overtaken
         )
 
     def notes(self, games: Sequence[EventGame]) -> list[Entered]:
@@ -80,7 +105,7 @@ class EventService:
     def start(self, key: str, name: str, plan: Plan, entrants: Sequence[Sequence[str]]) -> Receipt:
         """The entrants come in the order of their seeding. Each is a player, or a fixed pair."""
         teams = _checked(entrants)
-        plan = replace(plan, pools=plan.pools if plan.format is Format.POOLS else 1, seeds=())
+        plan = replace(plan, pools=plan.pools if plan.format is Format.POOLS else 1, seeds=(), seeded_from=())
         check_plan(plan, len(teams), pairs=len(teams[0]) > 1)
         need(len(tidy_name(name)) <= LONGEST_TITLE, f"An event's name has {LONGEST_TITLE} characters at most.")
         pools = [_snake(place, plan.pools) for place in range(len(teams))]
@@ -115,19 +140,24 @@ class EventService:
 
         return once(self._store, key, write)
 
-    def start_knockout(self, key: str, event_id: int, qualifiers: int) -> Receipt:
-        """Games that have not begun are dropped. Until a play-off is played, this may be done again."""
+    def start_knockout(self, key: str, event_id: int, qualifiers: int, shown: Sequence[int] = ()) -> Receipt:
+        """Games that have not begun are dropped. Until a play-off is played, this may be done again.
+
+        `shown` are the seeds that the organiser was shown for this many qualifiers, if any.
+        """
 
         def write() -> Receipt:
             state = self._running(event_id)
-            need(not any(game.matches for game in state.knockout_games.values()), "The play-offs have begun.")
+            need(not state.play_offs_begun, "The play-offs have begun.")
             need(2 <= qualifiers <= len(state.ranked), f"From 2 to {len(state.ranked)} can go on to the play-offs.")
+            seeds = state.seeds_for(qualifiers)
+            need(tuple(shown) in ((), seeds), "The tables have changed meanwhile. Look at the new draw, and try again.")
             if playing := next((game for game in state.group_games if game.matches and not game.decided), None):
-                raise Refusal(f"{_versus(playing)} is still being played. Enter its result first.")
+                raise Refusal(f"{playing.versus} is still being played. Enter its result first.")
             for game in state.games:
                 if not game.matches:
                     self._store.events.remove_pairing(game.pairing.id)
-            plan = replace(state.plan, qualifiers=qualifiers, seeds=_seeds(state, qualifiers))
+            plan = replace(state.plan, qualifiers=qualifiers, seeds=seeds, seeded_from=tuple(state.ranked))
             self._store.events.update(event_id, plan=plan)
             advance(self._store, event_id)
             return Receipt(None, "The play-offs have begun.")
@@ -147,8 +177,7 @@ class EventService:
                     set(map(name_key, known.names)) == set(map(name_key, team)),
                     f"{' & '.join(known.names)}: entered already.",
                 )
-                self._store.events.set_present(known.id, True)
-                return f"{' & '.join(known.names)}: here."
+                return self._come_back(state, known.id)
             need(not state.plan.seeds, "The play-offs have begun, so nobody can join.")
             need(len(state.entrants) < MOST_ENTRANTS, f"An event has {MOST_ENTRANTS} entrants at most.")
             need({len(team)} >= {len(each.names) for each in state.entrants.values()}, MIXED)
@@ -162,10 +191,45 @@ class EventService:
         def change(state: EventState) -> str:
             if entrant_id not in state.entrants:
                 return "They are no longer on the list."
-            self._store.events.set_present(entrant_id, present)
-            return f"{' & '.join(state.entrants[entrant_id].names)}: {'back' if present else 'left'}."
+            return self._come_back(state, entrant_id) if present else self._leave(state, entrant_id)
 
         return self._change_and_pair(key, event_id, change)
+
+    def _leave(self, state: EventState, entrant_id: int) -> str:
+        self._store.events.set_present(entrant_id, False)
+        said = f"{' & '.join(state.entrants[entrant_id].names)}: left."
+        game = next((game for game in state.on_board.values() if entrant_id in game.pairing.entrants), None)
+        if game is None:
+            return said
+        if game.pairing.knockout and not game.matches:
+            return f"{said} {game.versus} is a walkover."
+        return f"{said} {game.versus} is off its board. Under To look at, enter its result or drop it."
+
+    def _come_back(self, state: EventState, entrant_id: int) -> str:
+        """A game that was taken off its board when they left is called again. A walkover stands."""
+        self._store.events.set_present(entrant_id, True)
+        said = f"{' & '.join(state.entrants[entrant_id].names)}: here."
+        for game in state.games:
+            if entrant_id in game.pairing.entrants and not state.entrants[entrant_id].present:
+                if game.walkover not in (None, entrant_id):
+                    said += f" The walkover in {game.versus} stands, unless you open that game and take it back."
+                elif not game.decided:
+                    self._store.events.move_pairing(game.pairing._replace(stage=Stage.WAITING))
+        return said
+
+    def take_back_walkover(self, key: str, event_id: int, pairing_id: int) -> Receipt:
+        """Both entrants are here after all, and the game is called."""
+
+        def write() -> Receipt:
+            game = self._running(event_id).game(pairing_id)
+            if not (game and game.walkover):
+                return Receipt(None, "That game is not a walkover.")
+            for entrant_id in game.pairing.entrants:
+                self._store.events.set_present(entrant_id, True)
+            self._store.events.set_walkover(pairing_id, None)
+            return Receipt(None, f"{game.versus} will be played.")
+
+        return once(self._store, key, write)
 
     def set_boards(self, key: str, event_id: int, boards: int, cameras: Sequence[int]) -> Receipt:
         def change(state: EventState) -> str:
@@ -187,6 +251,21 @@ class EventService:
 
         return self._change_and_pair(key, event_id, change)
 
+    def set_aside(self, key: str, event_id: int, pairing_id: int) -> Receipt:
+        """Forget a play-off, so that a result before it can be changed. Its matches stay, out of the standings."""
+
+        def write() -> Receipt:
+            state = self._running(event_id)
+            game = state.game(pairing_id)
+            if not (game and game.pairing.knockout and game.matches):
+                return Receipt(None, "That game has been set aside already.")
+            for match in game.matches:
+                self._store.update(match.id, counted=False, pairing_id=None)
+            self._store.events.set_walkover(pairing_id, None)
+            return Receipt(None, f"{game.versus} is set aside. Its score stays under Matches.")
+
+        return once(self._store, key, write)
+
     # Results.
 
     def enter_result(self, key: str, pairing_id: int, typed: TypedResult, who: str, number: int = 1) -> Receipt:
@@ -197,13 +276,17 @@ class EventService:
             if not (game := state.game(pairing_id)):
                 raise Refusal("That game is no longer on the schedule. Look at the event's page again.")
             if game.pairing.knockout:
+                need(
+                    game not in state.overtaken,
+                    "Others belong in this game now. Set it aside, so that they are called.",
+                )
                 need(typed.ending is not Ending.ABANDONED, "A play-off needs a winner. Enter it as a forfeit.")
             finished = [match for match in game.matches if match.finished]
             if not is_best_of_three(state.rules(game.pairing.knockout)):
                 finished, place = finished[-1:], 0
             else:
                 place = number - 1
-                need(place < len(finished) or not game.decided, "That match is decided already.")
+                need(place < len(finished) or not game.result, "That match is decided already.")
             known = finished[place] if 0 <= place < len(finished) else None
             stored = self._store.load(known.id) if known else match_in_play(self._store, state, game)
             turned = stored.result.seats[0].name not in game.teams[0]
@@ -212,7 +295,6 @@ class EventService:
             if action is None:
                 return Receipt(None, "That result is stored already.", stored.id)
             self._store.events.note(stored.id, who, "the result, " + "\u2013".join(map(str, typed.score)))
-            _require_bracket_holds(advance(self._store, state.event.id))
             return Receipt(action_id(stored.id, stored.revision, action), "The result is stored.", stored.id)
 
         return once(self._store, key, write)
@@ -292,25 +374,3 @@ def _snake(place: int, pools: int) -> int:
     """A, B, B, A: so that the pools are equally strong."""
     lap, step = divmod(place, pools)
     return pools - 1 - step if lap % 2 else step
-
-
-def _seeds(state: EventState, qualifiers: int) -> tuple[int, ...]:
-    """Each place takes the pools in one order, so that a pool's first and second don't meet at once."""
-    through, places, counts = state.ranked[:qualifiers], {}, Counter[int]()
-    pools = list(dict.fromkeys(state.entrants[id_].pool for id_ in through))
-    for id_ in through:
-        pool = state.entrants[id_].pool
-        places[id_] = counts[pool], pools.index(pool)
-        counts[pool] += 1
-    return tuple(sorted(through, key=places.__getitem__))
-
-
-def _require_bracket_holds(state: EventState) -> None:
-    for tie in (tie for ties in state.bracket for tie in ties):
-        game = state.knockout_games.get((tie.round, tie.slot))
-        if game and game.matches and set(game.pairing.entrants) != set(tie.entrants):
-            raise Refusal(f"That would change who plays in {_versus(game)}, which has begun. Delete that match first.")
-
-
-def _versus(game: EventGame) -> str:
-    return " v ".join(" & ".join(team) for team in game.teams)

@@ -7,6 +7,7 @@ from flickref.club.event_state import EventGame, EventState
 from flickref.club.scheduling import advance
 from flickref.matches.editing import amend, in_seat_order
 from flickref.store import Store, StoredMatch, StoreError
+from flickref.store.events import Stage
 from flickref.store.summaries import EVENT_CARD
 from referee.analysis.standings import scoring_name
 from referee.corrections import actions
@@ -73,10 +74,12 @@ class CameraSeating:
                     raise
                 except Refusal:  # the board is for the other game
                     pass
+            elif (own := state.game(recorder.stored.pairing_id or 0)) and own.pairing.stage is Stage.OFF_BOARD:
+                self._release(recorder)
             self._seen = now
 
     def _release(self, recorder: "MatchRecorder") -> None:
-        """Whoever plays here after the event must not fill in a game that was called and never begun."""
+        """Whoever plays here next must not fill in a game that was called and never begun."""
         stored = recorder.stored
         if stored.pairing_id and not stored.result.rounds and not stored.result.finished:
             with recorder.turning(), self._store.together():
@@ -93,7 +96,7 @@ class CameraSeating:
             return  # the players are keeping their own score
         if match.finished and (match.shots and not recorder.between_matches):
             return  # its last round is still on the board
-        unclaimed = not match.named or (not match.rounds and not stored.pairing_id)
+        unclaimed = not match.named or not match.rounds  # nothing was played of a game that has been called off
         just_begun = unclaimed and not any(round_.finished for round_ in match.rounds)
         if not (match.finished or just_begun or (_fits(stored, state, game) and not stored.pairing_id)):
             return  # other people's match

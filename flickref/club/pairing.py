@@ -1,16 +1,14 @@
 """Who meets whom. Each function takes the games that have been fixed already."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, product
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, combinations, product
 from statistics import median_high
 
-import networkx
-
+from flickref.club.matching import REPEAT_COST, Edge, cheapest_matching, matching_that_leaves
 from referee.model.teams import Meeting
 
-NEIGHBOURS = 6  # opponents tried first for each entrant; matching all with all takes ten times as long
-REPEAT_COST = 10**6  # more than any sum of the other costs
+LOOK_AHEAD_CHOICES = 500  # possible games times rounds, in a Swiss's look ahead; more would take seconds
 BYE = -1
 
 
@@ -35,18 +33,32 @@ def round_robin(entrants: Sequence[int], fixed: Sequence[Meeting], games: int = 
         due.subtract(_players(rounds[-1]))
 
 
-def swiss_round(ranked: Sequence[int], fixed: Sequence[Meeting], byes: Counter[int]) -> list[Meeting]:
-    """Neighbours in the table meet, unless they have met. The bye goes to the lowest who has had fewest."""
-    met, place = _times_met(fixed), {entrant: n for n, entrant in enumerate(ranked)}
-    fewest = min(byes[entrant] for entrant in ranked)
+def swiss_round(ranked: Sequence[int], fixed: Sequence[Meeting], byes: Counter[int], later: int) -> list[Meeting]:
+    """Neighbours in the table meet, unless they have met or that would force a rematch in the `later` rounds.
 
-    def cost(a: int, b: int) -> int:
-        if b == BYE:
-            return REPEAT_COST * (byes[a] - fewest) + (len(ranked) - place[a]) ** 2
-        return REPEAT_COST * met[a, b] + (place[a] - place[b]) ** 2
+    The bye goes to the lowest of those who have had fewest.
+    """
+    met, fewest = _times_met(fixed), min(byes[entrant] for entrant in ranked)
+    nodes = [*ranked, BYE] if len(ranked) % 2 else ranked
+    costs = {
+        (a, b): REPEAT_COST * met[nodes[a], nodes[b]] + (b - a) ** 2
+        for a, b in combinations(range(len(nodes)), 2)
+        if nodes[b] != BYE or byes[nodes[a]] == fewest
+    }
+    fresh = {edge: cost for edge, cost in costs.items() if cost < REPEAT_COST}
+    spares = range(_look_ahead(fresh, nodes, later), 0, -1)
+    far_sighted = (matching_that_leaves(spare, fresh, len(nodes)) for spare in spares)
+    pairs = next(filter(None, far_sighted), None) or cheapest_matching(costs, len(nodes))
+    return [((nodes[a],), (nodes[b],)) for a, b in pairs if nodes[b] != BYE]
 
-    pairs = _matching([*ranked, BYE] if len(ranked) % 2 else ranked, cost)
-    return [((a,), (b,)) for a, b in pairs if b != BYE]
+
+def _look_ahead(unplayed: Collection[Edge], nodes: Sequence[int], later: int) -> int:
+    """How many of a Swiss's later rounds to keep free of rematches when this one is paired."""
+    opponents = Counter(chain.from_iterable(unplayed))
+    fewest = min(opponents[node] for node in range(len(nodes)))
+    if 2 * (fewest - later) >= len(nodes):  # while each has half the field left to meet, a round always exists (Dirac)
+        return 0
+    return max(0, min(later, fewest - 1, LOOK_AHEAD_CHOICES // max(1, len(unplayed)) - 1))
 
 
 def rotating_partners(entrants: Sequence[int], fixed: Sequence[Meeting], games: int) -> list[list[Meeting]]:
@@ -98,15 +110,4 @@ def _matching(nodes: Sequence[int], cost: Callable[[int, int], int | None]) -> l
     costs = {
         (a, b): each for a, b in combinations(range(len(nodes)), 2) if (each := cost(nodes[a], nodes[b])) is not None
     }
-    near, degrees = {}, Counter[int]()
-    for a, b in sorted(costs, key=lambda pair: (costs[pair], pair[1] - pair[0])):
-        if min(degrees[a], degrees[b]) < NEIGHBOURS:
-            near[a, b] = costs[a, b]
-            degrees.update((a, b))
-    for edges in (near, costs):
-        graph = networkx.Graph()
-        graph.add_weighted_edges_from((a, b, each) for (a, b), each in edges.items())
-        pairs = sorted((min(pair), max(pair)) for pair in networkx.min_weight_matching(graph))
-        if len(pairs) == len(nodes) // 2 and all(costs[pair] < REPEAT_COST for pair in pairs):
-            break
-    return [(nodes[a], nodes[b]) for a, b in pairs]
+    return [(nodes[a], nodes[b]) for a, b in cheapest_matching(costs, len(nodes))]

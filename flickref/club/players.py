@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from flickref.club.standings import results_of
+from flickref.club.standings import results_by_division
 from flickref.matches.receipts import Receipt, edit_id, once
 from flickref.store import Store
 from flickref.store.summaries import MatchFilter
@@ -37,27 +37,38 @@ class PlayerService:
         return self._store.summaries.players()
 
     def rename(self, key: str, name: str, new_name: str) -> Receipt:
-        """A name that another player has merges the two."""
+        """A name that another player has merges the two, under that player's own spelling."""
         return once(self._store, key, lambda: self._rename(name, checked_name(new_name)))
 
     def record(
-        self, name: str, game: Game | None = None, first_day: date | None = None, last_day: date | None = None
+        self,
+        name: str,
+        game: Game | None = None,
+        first_day: date | None = None,
+        last_day: date | None = None,
+        season: int | None = None,
     ) -> dict[str, Any]:
-        """A player's statistics, how they moved from day to day, and the record against each opponent."""
+        """A player's statistics, how they moved from day to day, and their results in each table of the standings."""
         summaries = self._store.summaries
         name = self._store.players.labels().get(self._store.players.find(name) or 0, tidy_name(name))
-        choice = MatchFilter(game, first_day, last_day, name, practice=False)
+        choice = MatchFilter(game, first_day, last_day, name, practice=False, season_id=season or None)
         latest = summaries.matches(choice, 1)
         game = game or Game((latest[0].game if latest else None) or Game.CROKINOLE)
         choice = replace(choice, game=game)
-        results = results_of(summaries.matches(replace(choice, counting=True)))
+        results = results_by_division(summaries.matches(replace(choice, counting=True)))
         by_day = summaries.tallies_by_day(choice)
         traces = summaries.traces(choice, MAPPED_SHOTS)
         return {
             "game": game,
             "board": CrokinoleBoard() if game is Game.CROKINOLE else CarromBoard(),
-            "standing": next((line for line in standings(results) if line.players == (name,)), None),
-            "opponents": _against_each(results, name),
+            "tables": [
+                {
+                    "title": division.title("doubles" if division.doubles else "singles"),
+                    "standing": next(line for line in standings(own) if line.players == (name,)),
+                    "opponents": _against_each(own, name),
+                }
+                for division, own in results.items()
+            ],
             "player": {"name": name, "figures": figures(total(by_day.values()), game), "traces": traces},
             "days": [{"day": day, "figures": figures(tally, game)} for day, tally in by_day.items() if tally.shots],
         }
@@ -74,12 +85,12 @@ class PlayerService:
             with edits.recording(f"renaming {old_name} to {new_name}") as edit:
                 edits.change("players", player, name=new_name, key=name_key(new_name))
             return Receipt(edit_id(edit.id), f"{old_name} is now {new_name}.")
-        with edits.recording(f"merging {old_name} into {new_name}") as edit:
+        kept_name = players.labels()[other]
+        with edits.recording(f"merging {old_name} into {kept_name}") as edit:
             for id_ in players.ids_of(player):
                 edits.change("players", id_, person=other, key=None)
-            edits.change("players", other, name=new_name)
         self._store.require_consistent()
-        return Receipt(edit_id(edit.id), f"{old_name} and {new_name} are now one player.")
+        return Receipt(edit_id(edit.id), f"{old_name} and {kept_name} are now one player.")
 
 
 def _against_each(results: Iterable[Result], player: str) -> list[dict[str, Any]]:

@@ -56,7 +56,7 @@ def advance(store: Store, event_id: int) -> EventState:
         state = EventState(store, store.events.load(event_id), known)
         if not state.event.ended:
             before = state
-            state = _move(store, state, _decided_pairings(state))
+            state = _move(store, state, _pairings_to_take_off(state))
             if _pair_swiss_round(store, state) or _pair_knockout(store, state):
                 state = EventState(store, state.event, state)
             state = _move(store, state, _pairings_to_call(state))
@@ -73,13 +73,14 @@ def _move(store: Store, state: EventState, pairings: Sequence[Pairing]) -> Event
         return state
     with store.together():
         for pairing in pairings:
-            store.events.move_pairing(pairing.id, pairing.stage, pairing.board)
+            store.events.move_pairing(pairing)
     return state.moved(pairings)
 
 
-def _decided_pairings(state: EventState) -> list[Pairing]:
-    done = [game.pairing for game in state.games if game.decided and game.pairing.stage is not Stage.OFF_BOARD]
-    return [pairing._replace(stage=Stage.OFF_BOARD) for pairing in done]
+def _pairings_to_take_off(state: EventState) -> list[Pairing]:
+    """A game leaves its board once it is decided, or once one of its players has left."""
+    over = (g for g in state.games if g.decided or (g.pairing.stage is Stage.ON_BOARD and state.has_leaver(g)))
+    return [game.pairing._replace(stage=Stage.OFF_BOARD) for game in over if game.pairing.stage is not Stage.OFF_BOARD]
 
 
 def _pair_swiss_round(store: Store, state: EventState) -> bool:
@@ -89,11 +90,13 @@ def _pair_swiss_round(store: Store, state: EventState) -> bool:
         return False
     if len(ranked := state.ranked) < 2:
         return False
-    played = Counter(entrant for pairing in pairings for entrant in pairing.entrants)
+    held = [game.pairing for game in state.group_games if not state.called_off(game)]
+    played = Counter(entrant for pairing in held for entrant in pairing.entrants)
     if not pairings:  # the order of entry is the seeding, and the top half meets the bottom half
         half = len(ranked) // 2
         ranked = [*chain(*zip(ranked[:half], ranked[half:], strict=False)), *ranked[2 * half :]]
-    meetings = swiss_round(ranked, [p.meeting for p in pairings], Counter({e: rounds - played[e] for e in ranked}))
+    byes = Counter({entrant: rounds - played[entrant] for entrant in ranked})
+    meetings = swiss_round(ranked, [pairing.meeting for pairing in held], byes, later=plan.games - rounds - 1)
     with store.together():
         for fixture in timetable(meetings, _fixtures(pairings), plan.boards, plan.cameras):
             store.events.add_pairing(state.event.id, False, fixture.sitting, rounds + 1, fixture.meeting, fixture.board)
@@ -101,20 +104,23 @@ def _pair_swiss_round(store: Store, state: EventState) -> bool:
 
 
 def _pair_knockout(store: Store, state: EventState) -> bool:
-    """A tie that has not begun follows any change to the results before it."""
+    """Store each tie whose entrants are known, and its walkover. Until it begins, it follows earlier results."""
     changed = False
     for tie in chain(*state.bracket):
         game = state.knockout_games.get((tie.round, tie.slot))
         known = sorted((each for each in tie.entrants if each is not None), key=state.plan.seeds.index)
-        wanted = tuple(known) if len(known) == 2 and tie.winner is None else ()
-        if (game and game.matches) or wanted == (game.pairing.entrants if game else ()):
+        wanted = tuple(known) if len(known) == 2 else ()
+        stored = (game.pairing.entrants, game.walkover) if game else ((), None)
+        if (game and game.matches) or stored == (wanted, tie.winner if wanted else None):
             continue
         changed = True
         with store.together():
-            if game:
+            if game and stored[0] != wanted:
                 store.events.remove_pairing(game.pairing.id)
             if wanted:
-                store.events.add_pairing(state.event.id, True, tie.round, tie.slot, (wanted[:1], wanted[1:]), None)
+                place = state.event.id, True, tie.round, tie.slot, (wanted[:1], wanted[1:]), None
+                pairing_id = game.pairing.id if game and stored[0] == wanted else store.events.add_pairing(*place)
+                store.events.set_walkover(pairing_id, tie.winner)
     return changed
 
 
@@ -125,6 +131,8 @@ def _pairings_to_call(state: EventState) -> list[Pairing]:
     busy = {entrant for game in state.on_board.values() for entrant in game.pairing.entrants}
     called = []
     for pairing in (game.pairing for game in state.games if game.pairing.stage is Stage.WAITING):
+        if not all(state.entrants[id_].present for id_ in pairing.entrants):
+            continue
         board = pairing.board if pairing.board in boards else next((b for b in boards if b not in taken), None)
         if board and board not in taken and busy.isdisjoint(pairing.entrants):
             called.append(pairing._replace(stage=Stage.ON_BOARD, board=board))

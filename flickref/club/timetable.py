@@ -4,9 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-import networkx
-
-from referee.inference.linear_programme import best_pairs
 from referee.model.teams import Meeting
 
 CAMERA_WEIGHT = 100  # a turn under a camera matters more than which of the other boards one gets
@@ -24,6 +21,8 @@ def timetable(
     meetings: Sequence[Meeting], fixed: Sequence[Fixture], boards: int, cameras: Collection[int] = ()
 ) -> list[Fixture]:
     """Places `meetings`, the first ones earliest, in the sittings after those that are `fixed`."""
+    from scipy.optimize import linear_sum_assignment  # slow to import
+
     first_sitting = 1 + max((fixture.sitting for fixture in fixed), default=0)
     on_board = Counter((entrant, f.board) for f in fixed for team in f.meeting for entrant in team)
     filmed = Counter(entrant for f in fixed if f.board in cameras for team in f.meeting for entrant in team)
@@ -36,10 +35,9 @@ def timetable(
     fixtures = []
     ordered = with_even_starts(meetings, [fixture.meeting for fixture in fixed])
     for number, sitting in enumerate(_sittings(ordered, boards), first_sitting):
-        costs = {(n, board): cost(each, board) for n, each in enumerate(sitting) for board in range(1, boards + 1)}
-        ceiling = max(costs.values()) + 1  # so that any board is better than none
-        for n, board in best_pairs({pair: ceiling - each for pair, each in costs.items()}):
-            fixtures.append(fixture := Fixture(number, board, sitting[n]))
+        games, places = linear_sum_assignment([[cost(each, b) for b in range(1, boards + 1)] for each in sitting])
+        for game, place in zip(games.tolist(), places.tolist(), strict=True):
+            fixtures.append(fixture := Fixture(number, place + 1, sitting[game]))
             entrants = (*fixture.meeting[0], *fixture.meeting[1])
             on_board.update((entrant, fixture.board) for entrant in entrants)
             filmed.update(entrants if fixture.board in cameras else ())
@@ -48,6 +46,8 @@ def timetable(
 
 def with_even_starts(meetings: Sequence[Meeting], fixed: Sequence[Meeting]) -> list[Meeting]:
     """Each meeting with the team that is owed the first shot in front."""
+    import networkx  # slow to import
+
     surplus = Counter[int]()  # games begun, less games that the opponent began
 
     def count(meeting: Meeting, times: int = 1) -> None:

@@ -1,16 +1,15 @@
-"""Shots and standings as CSV that a spreadsheet opens rightly."""
+"""Shots and games as CSV that a spreadsheet opens rightly."""
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from flickref.exports.text import shooter
 from flickref.store import StoredMatch
-from referee.analysis.standings import Result, Standing
+from referee.analysis.standings import Result
 from referee.model.board import Game
 
 FORMULA_STARTS = ("=", "+", "-", "@")
-STANDING_COLUMNS = ("rank", "player", "played", "won", "drawn", "lost", "points", "twenties")
 
 
 def shots_csv(stored: StoredMatch) -> bytes:
@@ -31,31 +30,17 @@ def shots_csv(stored: StoredMatch) -> bytes:
                 " ".join(shot.doubts),
             ]
         )
-    return _csv(rows)
-
-
-def standings_csv(table: Iterable[Standing]) -> bytes:
-    return _csv([STANDING_COLUMNS, *map(_standing_row, table)])
-
-
-def tables_csv(tables: Mapping[str, Iterable[Standing]]) -> bytes:
-    """An event's tables, by their titles."""
-    rows = [(title, *_standing_row(line), round(line.average, 2)) for title, table in tables.items() for line in table]
-    return _csv([("table", *STANDING_COLUMNS, "average"), *rows])
+    return csv_bytes(rows)
 
 
 def games_csv(games: Iterable[tuple[str, int | None, str, Result]]) -> bytes:
     """An event's games, each with its stage, its board and its match's id."""
     header = "stage", "board", "match", "first", "second", "first_points", "second_points", "first_20s", "second_20s"
     rows = [(*facts, *map(" & ".join, result.sides), *result.score, *result.twenties) for *facts, result in games]
-    return _csv([header, *rows])
+    return csv_bytes([header, *rows])
 
 
-def _standing_row(line: Standing) -> tuple[object, ...]:
-    return line.rank, " & ".join(line.players), *(getattr(line, count) for count in STANDING_COLUMNS[2:])
-
-
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from flickref.store import Store
 
@@ -18,7 +18,13 @@ class Receipt:
 
 def once(store: Store, key: str, write: Callable[[], Receipt]) -> Receipt:
     """Make a write in one transaction. A repeat of its key changes nothing, and gets the first answer."""
-    receipt = Receipt(*store.once(key, lambda: astuple(write())))
+
+    def guarded() -> tuple[object, ...]:
+        with store.events.watching() as touched:
+            receipt = write()
+        return astuple(replace(receipt, label=f"{receipt.label} {store.event_guard(touched)}".strip()))
+
+    receipt = Receipt(*store.once(key, guarded))
     _log.info("%s on match %s: %s", write.__qualname__.partition(".<")[0], receipt.match_id, receipt.id)
     return receipt
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from flickref.store import Store, StoredMatch
 from flickref.store.summaries import MatchFilter, Summary
-from referee.analysis.series import GAMES_TO_WIN, is_best_of_three
+from referee.analysis.series import GAMES_TO_WIN, combined, is_best_of_three
 from referee.corrections import cuts
 from referee.model.log import Action, Entry, Names
 
@@ -31,8 +31,13 @@ def series_of(store: Store, stored: StoredMatch) -> Series | None:
 
 
 def games_won(games: Sequence[Summary], sides: Sequence[Sequence[str]]) -> tuple[int, ...]:
-    winners = [set(game.sides[game.winner].players) for game in games if game.counts and game.winner is not None]
-    return tuple(winners.count(set(side)) for side in sides)
+    teams = [frozenset(side) for side in sides]
+    results = [game.result for game in games if game.counts and set(map(frozenset, game.result.sides)) == set(teams)]
+    if not results:
+        return (0,) * len(sides)
+    match = combined(results)
+    won = dict(zip(map(frozenset, match.sides), match.games, strict=True))
+    return tuple(won[team] for team in teams)
 
 
 def continued(store: Store, stored: StoredMatch) -> str | None:

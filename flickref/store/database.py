@@ -15,7 +15,7 @@ LOCK_NAME = "live.lock"
 APPLICATION_ID = int.from_bytes(b"flik")
 PATIENCE_S = 10.0  # for another process's write, which takes milliseconds
 # On macOS a plain sync leaves the data in the drive's cache, which a power cut loses.
-PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON")
+PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "temp_store = MEMORY")
 
 
 class Database:

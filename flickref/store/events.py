@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import IntEnum
@@ -34,7 +35,6 @@ class StoredEvent:
     plan: Plan
     active_s: float  # when something last happened in it
     ended: bool
-    season_id: int | None
 
     @property
     def idle(self) -> bool:
@@ -57,6 +57,7 @@ class Pairing(NamedTuple):
     meeting: Meeting
     board: int | None  # None for any that is free
     stage: Stage
+    walkover: int | None = None  # the entrant who went through because the other had left
 
     @property
     def entrants(self) -> tuple[int, ...]:
@@ -72,9 +73,31 @@ class Entered(NamedTuple):
     what: str
 
 
+# Triggers see every way in which a result can change: a fix, an Undo, a split, a deletion, an import.
+_WATCH = (
+    "CREATE TEMP TABLE touched (pairing_id INTEGER NOT NULL UNIQUE)",
+    """CREATE TEMP TRIGGER touch_by_match AFTER UPDATE ON matches BEGIN
+       INSERT OR IGNORE INTO touched VALUES (old.pairing_id), (new.pairing_id); END""",
+    """CREATE TEMP TRIGGER touch_by_entry AFTER INSERT ON entries BEGIN
+       INSERT OR IGNORE INTO touched SELECT pairing_id FROM logs JOIN matches ON matches.id = match_id
+       WHERE logs.id = new.log_id; END""",
+    """CREATE TEMP TRIGGER touch_by_walkover AFTER UPDATE OF walkover ON pairings BEGIN
+       INSERT OR IGNORE INTO touched VALUES (new.id); END""",
+)
+
+
 class EventTable:
     def __init__(self, database: Database) -> None:
         self._database = database
+        for statement in _WATCH:
+            database.rows(statement)
+
+    @contextmanager
+    def watching(self) -> Iterator[list[Pairing]]:
+        """Use inside a transaction. Once it ends, the list holds each pairing whose outcome may have changed inside."""
+        self._database.rows("DELETE FROM touched")
+        yield (touched := list[Pairing]())
+        touched += self._pairings("id IN touched")
 
     def add(self, name: str, day: date, plan: Plan) -> int:
         query = "INSERT INTO events (name, day, plan, active_s) VALUES (?, ?, ?, ?)"
@@ -102,7 +125,8 @@ class EventTable:
         query = """SELECT events.*,
             (SELECT group_concat(name || person) FROM players),
             (SELECT group_concat(id || ' ' || player_id || present) FROM entrants WHERE event_id = events.id),
-            (SELECT group_concat(id || sides || stage || ifnull(board, '')) FROM pairings WHERE event_id = events.id),
+            (SELECT group_concat(id || sides || stage || ifnull(board, '') || ' ' || ifnull(walkover, ''))
+             FROM pairings WHERE event_id = events.id),
             (SELECT count(*) FROM entered),
             (SELECT group_concat(m.id || ' ' || p.id || deleted || counted || counts || listed || scoring || outcome)
              FROM pairings p JOIN matches m ON pairing_id = p.id JOIN summaries ON match_id = m.id
@@ -144,8 +168,16 @@ class EventTable:
         query = "INSERT INTO pairings (event_id, knockout, round, slot, sides, board) VALUES (?, ?, ?, ?, ?, ?)"
         return self._database.write(query, event_id, knockout, round_, slot, json.dumps(meeting), board)
 
-    def move_pairing(self, pairing_id: int, stage: Stage, board: int | None) -> None:
-        self._database.write("UPDATE pairings SET stage = ?, board = ? WHERE id = ?", stage, board, pairing_id)
+    def move_pairing(self, pairing: Pairing) -> None:
+        """Store a pairing's stage and its board."""
+        query = "UPDATE pairings SET stage = ?, board = ? WHERE id = ?"
+        self._database.write(query, pairing.stage, pairing.board, pairing.id)
+
+    def set_walkover(self, pairing_id: int, entrant_id: int | None) -> None:
+        """With None, the game waits to be called again."""
+        stage = Stage.WAITING if entrant_id is None else Stage.OFF_BOARD
+        query = "UPDATE pairings SET walkover = ?, stage = ?, board = NULL WHERE id = ?"
+        self._database.write(query, entrant_id, stage, pairing_id)
 
     def remove_pairing(self, pairing_id: int) -> None:
         """Any match that was tied to it stays, as a friendly."""
@@ -177,21 +209,22 @@ class EventTable:
         return [Entered(str(id_), datetime.fromisoformat(when), who, what) for id_, when, who, what in rows]
 
     def _events(self, test: str, *values: object) -> list[StoredEvent]:
-        query = f"SELECT id, name, day, plan, active_s, ended, season_id FROM events WHERE {test} ORDER BY id DESC"
+        query = f"SELECT id, name, day, plan, active_s, ended FROM events WHERE {test} ORDER BY id DESC"
         return [
             StoredEvent(id_, name, date.fromisoformat(day), structure(json.loads(plan), Plan, "The event"), *rest)
             for id_, name, day, plan, *rest in self._database.rows(query, *values)
         ]
 
-    def _pairings(self, test: str, value: int) -> list[Pairing]:
-        query = f"""SELECT id, event_id, knockout, round, slot, sides, board, stage FROM pairings WHERE {test}
+    def _pairings(self, test: str, *values: object) -> list[Pairing]:
+        query = f"""SELECT id, event_id, knockout, round, slot, sides, board, stage, walkover FROM pairings WHERE {test}
                     ORDER BY knockout, round, id"""
-        rows = self._database.rows(query, value)
+        rows = self._database.rows(query, *values)
         meetings = json.loads(f"[{','.join(row[5] for row in rows)}]")  # one call is far quicker than thousands
-        stages = tuple(Stage)
-        return [
-            Pairing(id_, event_id, bool(knockout), round_, slot, (tuple(one), tuple(other)), board, stages[stage])
-            for (id_, event_id, knockout, round_, slot, _, board, stage), (one, other) in zip(
-                rows, meetings, strict=True
+        stages, pairings = tuple(Stage), []
+        for row, (one, other) in zip(rows, meetings, strict=True):
+            id_, event_id, knockout, round_, slot, _, board, stage, walkover = row
+            meeting = tuple(one), tuple(other)
+            pairings.append(
+                Pairing(id_, event_id, bool(knockout), round_, slot, meeting, board, stages[stage], walkover)
             )
-        ]
+        return pairings

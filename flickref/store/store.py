@@ -17,10 +17,11 @@ from flickref.store.codec import BadEntry, decode, encode
 from flickref.store.database import Database
 from flickref.store.edits import Edits
 from flickref.store.errors import NoSuchMatch, StoreError
-from flickref.store.events import EventTable
+from flickref.store.events import EventTable, Pairing
 from flickref.store.files import OwnFiles
 from flickref.store.players import PlayerTable
 from flickref.store.replays import Replays
+from flickref.store.seasons import SeasonTable
 from flickref.store.stored import Span, StoredMatch
 from flickref.store.summaries import Summaries
 from referee.model.log import Entry, Names
@@ -48,8 +49,12 @@ class Store:
         self.uploads_folder = self.folder / "recordings"
         self.players = PlayerTable(self.database)
         self.events = EventTable(self.database)
+        self.seasons = SeasonTable(self.database)
         self.edits = Edits(self.database)
         self.summaries = Summaries(self.database, self.players, self.load)
+        # Called at the end of each person's change, with the pairings that it touched. It may refuse the change, and
+        # gives a sentence on what else follows from it, or "". The club sets it, since it knows an event's rules.
+        self.event_guard: Callable[[list[Pairing]], str] = lambda _: ""
         self._cache: dict[str, StoredMatch] = {}
         self.database.before_commit = self.summaries.write_changed
         self.database.after_rollback = self._cache.clear
@@ -188,7 +193,7 @@ class Store:
 
     def photo(self, match_id: str, round_id: int) -> bytes | None:
         query = "SELECT jpeg FROM photos WHERE log_id = ? AND round_id = ?"
-        return self.database.value(query, self._row(match_id)[0], round_id)
+        return self.database.value(query, self._row(match_id)[0], str(round_id))  # as text, it may be of any size
 
     def rounds_with_photos(self, match_id: str) -> set[int]:
         rows = self.database.rows("SELECT round_id FROM photos WHERE log_id = ?", self._row(match_id)[0])

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from flickref.store.database import Database
 from flickref.store.errors import StoreError
 from flickref.store.players import PlayerTable
+from flickref.store.seasons import in_season
 from flickref.store.stored import StoredMatch
 from referee.analysis.series import is_best_of_three
-from referee.analysis.standings import scoring_name
+from referee.analysis.standings import Result, scoring_name
 from referee.analysis.statistics import Tally, Trace, shot_map, tallies, total
 from referee.model.board import Game, Point
 from referee.model.log import Ending
@@ -48,6 +49,7 @@ class Summary(NamedTuple):
     unsure: int
     rounds: int
     best_of_three: bool
+    forfeit: bool
     practice: bool
     scoring: str | None  # matches whose points may be added have the same
     counts: bool  # it has a result and names, and nobody has left it out of the standings
@@ -57,6 +59,11 @@ class Summary(NamedTuple):
     @property
     def by_hand(self) -> bool:
         return self.source == BY_HAND
+
+    @property
+    def result(self) -> Result:
+        _, _, players, score, twenties = zip(*self.sides, strict=True)
+        return Result(tuple(tuple(dict.fromkeys(side)) for side in players), score, twenties, forfeit=self.forfeit)
 
     def as_json(self) -> dict[str, Any]:
         shown = {name: getattr(self, name) for name in self._fields[: self._fields.index("unsure") + 1]}
@@ -79,6 +86,7 @@ class MatchFilter:
     event_ids: tuple[int, ...] | None = None
     in_event: bool | None = None
     series_id: str | None = None
+    season_id: int | None = None
 
 
 EVERY_MATCH = MatchFilter()
@@ -179,6 +187,7 @@ class Summaries:
             "id IN (SELECT id FROM matches, (SELECT ? AS one) WHERE id = one OR series_id = one)": choice.series_id
             and int(choice.series_id),
             "practice = ?": choice.practice,
+            in_season("pairing_id", "substr(started, 1, 10)"): choice.season_id,
             "(pairing_id NOT NULL) = ?": choice.in_event,
             "pairing_id IN (SELECT id FROM pairings WHERE event_id IN (SELECT value FROM json_each(?)))": (
                 None if choice.event_ids is None else json.dumps(choice.event_ids)
@@ -213,7 +222,10 @@ def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object,
     ]
     unsure = sum(shot.unsure for shot in match.shots) + len(match.lone_doubts)
     best_of_three = bool(match.rules and is_best_of_three(match.rules))
-    outcome = sides, match.finished, match.winner, len(match.shots), unsure, len(match.rounds), best_of_three
+    outcome = (
+        *(sides, match.finished, match.winner, len(match.shots), unsure, len(match.rounds)),
+        *(best_of_three, match.ending is Ending.FORFEIT),
+    )
     # An idle live board has an empty match.
     listed = bool(match.rounds or match.finished or stored.video or stored.source == BY_HAND) and stored.source != DEMO
     practice = len(match.sides) == 1
@@ -237,12 +249,12 @@ def _traces_json(traces: Iterable[Trace]) -> str:
 
 def _summary(row: tuple[Any, ...], names: Mapping[int, str]) -> Summary:
     match_id, started, source, game, rules, outcome, practice, scoring, counts, pairing_id, series_id = row
-    stored_sides, finished, winner, shots, unsure, rounds, best_of_three = json.loads(outcome)
+    stored_sides, finished, winner, shots, unsure, rounds, best_of_three, forfeit = json.loads(outcome)
     sides = []
     for unnamed, colour, ids, score, twenties in stored_sides:
         players = [names.get(id_, "") for id_ in ids]
         sides.append(SideSummary(" & ".join(filter(None, players)) or unnamed, colour, players, score, twenties))
     return Summary(
         *(str(match_id), datetime.fromisoformat(started), source, game, rules, sides, finished, winner, shots, unsure),
-        *(rounds, best_of_three, bool(practice), scoring, bool(counts), pairing_id, str(series_id)),
+        *(rounds, best_of_three, forfeit, bool(practice), scoring, bool(counts), pairing_id, str(series_id)),
     )

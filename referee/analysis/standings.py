@@ -1,7 +1,7 @@
 """League tables: by points, then 20s, then head to head."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
@@ -17,6 +17,7 @@ class Result:
     score: tuple[int, ...]
     twenties: tuple[int, ...] = ()
     games: tuple[int, ...] = ()  # won by each side in a best of three; they decide it in place of the score
+    forfeit: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,22 @@ class Standing:
     lost: int = 0
     points: int = 0
     twenties: int = 0
+    margin: int | None = None  # points won less points conceded, against those who are level; None if nobody is
+    few_games: bool = False  # in a table of averages: under half as many as the most that anyone has played
 
     @property
     def average(self) -> float:
         """Points in a game."""
         return self.points / max(1, self.played)
+
+    @property
+    def average_twenties(self) -> float:
+        return self.twenties / max(1, self.played)
+
+    @property
+    def share_won(self) -> float:
+        """A draw counts as half a win."""
+        return (self.won + self.drawn / 2) / max(1, self.played)
 
 
 def scoring_name(rules: Rules) -> str:
@@ -51,20 +63,35 @@ def standings(
     results: Sequence[Result], pairs: bool = False, by_average: bool = False, by_wins: bool = False
 ) -> tuple[Standing, ...]:
     """Each partner is credited with the side's result, unless the table is one of `pairs`."""
-
-    def merit(row: Standing) -> tuple[Fraction, ...]:
-        counts = (2 * row.won + row.drawn if by_wins else 0, row.points, row.twenties)
-        return tuple(-Fraction(count, row.played if by_average else 1) for count in counts)
-
     records = _records(results, pairs)
+
+    def margins(level: Set[Entrant]) -> dict[Entrant, int]:
+        return {entrant: _points_against(records[entrant], level, pairs) for entrant in level}
+
+    return ranked([_standing(entrant, own) for entrant, own in records.items()], margins, by_average, by_wins)
+
+
+def ranked(
+    lines: Sequence[Standing], margins: Callable[[Set[Entrant]], Mapping[Entrant, int]], by_average: bool, by_wins: bool
+) -> tuple[Standing, ...]:
+    """Put the lines of a table in order. `margins` gives the head to head of some entrants who are level.
+
+    An average of a few games says little, so those who have played under half the games come last.
+    """
+    most = max((line.played for line in lines), default=0)
+    lines = [replace(line, few_games=by_average and 2 * line.played < most) for line in lines]
+
+    def merit(line: Standing) -> tuple[bool | Fraction, ...]:
+        counts = (2 * line.won + line.drawn if by_wins else 0, line.points, line.twenties)
+        return line.few_games, *(-Fraction(count, line.played if by_average else 1) for count in counts)
+
     table: list[Standing] = []
-    rows = sorted((_standing(entrant, own) for entrant, own in records.items()), key=lambda row: row.players)
-    for _, group in groupby(sorted(rows, key=merit), merit):
-        level = {row.players: row for row in group}
-        among = {entrant: _points_against(records[entrant], set(level), pairs) for entrant in level}
-        above = len(table)
-        for entrant in sorted(level, key=lambda entrant: -among[entrant]):
-            table.append(replace(level[entrant], rank=above + 1 + sum(p > among[entrant] for p in among.values())))
+    for _, group in groupby(sorted(lines, key=lambda line: (merit(line), line.players)), merit):
+        level, above = {line.players: line for line in group}, len(table)
+        among = margins(level.keys()) if len(level) > 1 else {}
+        for entrant in sorted(level, key=lambda entrant: -among.get(entrant, 0)):
+            better = sum(margin > among[entrant] for margin in among.values())
+            table.append(replace(level[entrant], rank=above + 1 + better, margin=among.get(entrant)))
     return tuple(table)
 
 
@@ -110,13 +137,11 @@ def _standing(entrant: Entrant, record: Sequence[tuple[Result, int]]) -> Standin
     )
 
 
-def _points_against(record: Iterable[tuple[Result, int]], rivals: set[Entrant], pairs: bool) -> int:
+def _points_against(record: Iterable[tuple[Result, int]], rivals: Set[Entrant], pairs: bool) -> int:
     """Points won less points conceded, in matches against those rivals."""
-    if len(rivals) == 1:
-        return 0
     return sum(
         result.score[side] - result.score[other]
         for result, side in record
         for other, players in enumerate(result.sides)
-        if other != side and rivals.intersection(_entrants(players, pairs))
+        if other != side and not rivals.isdisjoint(_entrants(players, pairs))
     )

@@ -28,6 +28,7 @@ class Plan:
     knockout_rules: Rules | None = None  # None for the same
     cameras: tuple[int, ...] = ()  # the boards that have one
     seeds: tuple[int, ...] = ()  # the entrants of the knockout, once it has begun
+    seeded_from: tuple[int, ...] = ()  # all who were here then, as the tables ranked them
 
 
 def check_plan(plan: Plan, entrants: int, pairs: bool) -> None:

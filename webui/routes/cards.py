@@ -37,4 +37,13 @@ def best_of_three(match_id: str) -> str:
     if series is None:
         raise Refused("Only an ICF game between named players has this card.", 404)
     games = [services.matches.load(game.id).result for game in series.games]
-    return render_template("events/best_of_three.html", series=series, stored=stored, match=stored.result, games=games)
+    state = services.events.of_pairing(stored.pairing_id) if stored.pairing_id else None
+    return render_template(
+        "events/best_of_three.html",
+        series=series,
+        stored=stored,
+        match=stored.result,
+        games=games,
+        state=state,
+        event_game=state and state.game(stored.pairing_id or 0),
+    )

@@ -32,8 +32,15 @@ def player() -> ResponseReturnValue:
     if request.method == "POST":
         receipt = services.players.rename(forms.key(), name, forms.text("name"))
         return acted(receipt, to=url_for(".player", player=" ".join(forms.text("name").split())))
-    record = services.players.record(name, **period())
-    latest, _ = services.matches.page(0, player=name, **period() | {"game": record["game"]})
+    season_id = forms.whole("season")
+    record = services.players.record(name, **period(), season=season_id)
+    latest, _ = services.matches.page(
+        0, player=name, season_id=season_id or None, **period() | {"game": record["game"]}
+    )
     return render_template(
-        "club/player.html", name=name, record=record, latest=latest[:LATEST_MATCHES], empty=Match(record["game"])
+        "club/player.html",
+        name=record["player"]["name"],
+        record=record,
+        latest=latest[:LATEST_MATCHES],
+        empty=Match(record["game"]),
     )

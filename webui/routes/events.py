@@ -29,9 +29,9 @@ VIEWS = ("tonight", "tv", "print")
 @routes.get("/event")
 def tonight() -> ResponseReturnValue:
     """The event under way, or the one whose id is `event`. `view` chooses the TV's or the printer's page."""
-    running = services.events.open()
-    event_id = forms.whole("event") or (running.id if running else None)
     view = forms.text("view") if forms.text("view") in VIEWS else VIEWS[0]
+    running = services.events.tonight() if view == "tv" else services.events.open()  # the TV keeps the champion up
+    event_id = forms.whole("event") or (running.id if running else None)
     if event_id is None:
         return forms.unless_unchanged("none", lambda: render_template("events/none.html", view=view))
     if forms.flag("csv"):
@@ -41,20 +41,41 @@ def tonight() -> ResponseReturnValue:
     boards = {board.number: board.recorder.match_id for board in manager.boards()}
     state = services.events.state(event_id)
     version = f"{state.version} {state.event.idle} {boards}"
-    return forms.unless_unchanged(version, lambda: render_template(f"events/{view}.html", **_shown(state), live=boards))
+    return forms.unless_unchanged(
+        version, lambda: render_template(f"events/{view}.html", **_shown(state), live=boards, view=view)
+    )
 
 
 def _shown(state: "EventState") -> dict[str, Any]:
     past = [game for game in state.games if game.started and state.on_board.get(game.pairing.board or 0) is not game]
-    decided = sorted((game for game in past if game.decided), key=lambda game: -int(game.matches[-1].id))
+    decided = [game for game in reversed(past) if game.decided and game not in state.overtaken]
+    decided.sort(key=_when_decided, reverse=True)
     return {
         "state": state,
         "event": state.event,
         "to_check": services.events.to_check(state),
-        "unresolved": [game for game in past if not game.decided],
+        "unresolved": [game for game in past if not game.decided and game not in state.overtaken],
         "decided": decided,
         "latest": decided[:LATEST_RESULTS],
     }
+
+
+def _when_decided(game: "EventGame") -> tuple[int, int]:
+    """The round of the play-offs, if any, and then the order in which the matches were stored."""
+    return game.pairing.round if game.pairing.knockout else 0, int(game.matches[-1].id) if game.matches else 0
+
+
+@routes.post("/event/entry-list")
+def preview_entrants() -> dict[str, str]:
+    """For the form that starts an event: how its list is understood."""
+    return {"html": render_template("events/entry_list.html", read=services.events.read_list(forms.text("entrants")))}
+
+
+@routes.post("/event/draw")
+def preview_draw() -> dict[str, str]:
+    """For the form that starts the play-offs: the draw that it would make."""
+    state = services.events.state(forms.whole("event") or 0)
+    return {"html": render_template("events/draw.html", state=state, qualifiers=forms.whole("qualifiers") or 0)}
 
 
 @routes.route("/event/<any(new, people, game, games, 'play-offs', codes, end):part>", methods=["GET", "POST"])
@@ -71,7 +92,9 @@ def organise(part: str) -> ResponseReturnValue:
     if request.method == "GET":
         raise Refused("Nothing is at this address.", 404)
     if part == "play-offs":
-        return acted(services.events.start_knockout(forms.key(), state.event.id, forms.whole("qualifiers") or 0))
+        qualifiers, shown = forms.whole("qualifiers") or 0, forms.wholes("seed")
+        shown = shown if len(shown) == qualifiers else ()  # the number was changed a moment ago
+        return acted(services.events.start_knockout(forms.key(), state.event.id, qualifiers, shown))
     if part == "people":
         return _people(state)
     ended = not forms.flag("resume")
@@ -99,7 +122,7 @@ def _new_event() -> ResponseReturnValue:
         knockout_rules=_race(rules, forms.whole("race")),
         cameras=_cameras(),
     )
-    entrants = [_team(line) for line in forms.text("entrants").splitlines() if line.strip()]
+    entrants = services.events.read_list(forms.text("entrants")).entrants
     return acted(services.events.start(forms.key(), forms.text("name"), plan, entrants), url_for(".tonight"))
 
 
@@ -130,6 +153,10 @@ def _game(state: "EventState") -> ResponseReturnValue:
         )
     if forms.flag("cancel"):
         return acted(services.events.cancel_game(key, state.event.id, pairing_id))
+    if forms.flag("set-aside"):
+        return acted(services.events.set_aside(key, state.event.id, pairing_id))
+    if forms.flag("play"):
+        return acted(services.events.take_back_walkover(key, state.event.id, pairing_id))
     if forms.flag("checked"):
         return acted(services.events.mark_checked(key, pairing_id, _who()))
     return acted(services.events.enter_result(key, pairing_id, typed_result(rules), _who(), forms.whole("number") or 1))
@@ -140,7 +167,7 @@ def _game_numbers(game: "EventGame", rules: Rules) -> list[int]:
     if not is_best_of_three(rules):
         return [1]
     finished = sum(match.finished for match in game.matches)
-    return list(range(1, finished + (1 if game.decided else 2)))
+    return list(range(1, finished + (1 if game.result else 2)))
 
 
 def _codes(state: "EventState") -> ResponseReturnValue:
@@ -160,16 +187,12 @@ def history() -> ResponseReturnValue:
         if forms.flag("delete"):
             return acted(standings.delete_season(forms.key(), season_id or 0))
         terms = forms.day("since"), forms.day("until"), forms.flag("friendlies"), forms.flag("by-average")
-        season = standings.draft_season(season_id or 0, forms.text("name"), *terms)
-        return acted(standings.save_season(forms.key(), season, forms.wholes("event")))
+        season = standings.draft_season(season_id or 0, forms.text("name"), *terms, forms.wholes("event"))
+        return acted(standings.save_season(forms.key(), season))
     if season_id is None:
         return render_template("events/history.html", events=services.events.all(), seasons=standings.seasons())
     season = standings.season(season_id) if season_id else standings.draft_season(0, "")
     return render_template("events/season.html", events=services.events.all(), season=season)
-
-
-def _team(line: str) -> list[str]:
-    return line.split("&") if line.count("&") == 1 else [line]
 
 
 def _race(rules: Rules, target: int | None) -> Rules | None:

@@ -68,21 +68,22 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _standings(store: "Store", args: argparse.Namespace, form: str) -> bytes:
+    from flickref.club.league_table import standings_csv
     from flickref.club.standings import StandingsService
-    from flickref.exports.sheets import standings_csv
 
     if form != "csv":
         raise Refusal("The standings are written only as CSV. Use --format csv.")
     service = StandingsService(store)
     season = service.season(args.season).id if args.season else None
     tables = service.tables(args.game, args.since, args.until, season)
-    wanted = [t for t in tables if t.pairs == args.pairs and (args.rules or t.rules).casefold() == t.rules.casefold()]
-    wanted = [table for table in wanted if table.doubles or not args.doubles]
+    wanted = [table for table in tables if table.pairs == args.pairs and (table.doubles or not args.doubles)]
+    if args.rules:
+        wanted = [t for t in wanted if args.rules.casefold() in (t.rules.casefold(), t.rules_title.casefold())]
     if tables and not wanted:
         raise Refusal(f"There is no such table. There are: {'; '.join(table.title for table in tables)}.")
     if others := [table.title for table in tables if table is not wanted[0] and table.game is wanted[0].game]:
         terminal.say(f"This is {wanted[0].title}. --rules, --doubles and --pairs choose: {'; '.join(others)}.")
-    return standings_csv(wanted[0].lines if wanted else ())
+    return standings_csv(wanted[0] if wanted else None)
 
 
 def _video(store: "Store", args: argparse.Namespace) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from flickref.store.migrations.version_1_night import night_to_event
+from referee.model.names import name_key, numbered_names, tidy_name
 from referee.rules.house_rules import rules_text
 
 
@@ -16,12 +17,46 @@ def _decode_house_rules(connection: Connection) -> None:
         connection.execute("UPDATE settings SET value = ? WHERE key = 'house rules'", (json.dumps(texts),))
 
 
+def _tidy_players(connection: Connection) -> None:
+    """Names lose their control characters. One that then reads like another player's gets a number after it."""
+    players = connection.execute("SELECT id, name FROM players WHERE key NOT NULL ORDER BY id").fetchall()
+    players.sort(key=lambda player: player[1] != tidy_name(player[1]))
+    names = numbered_names([tidy_name(name) if name_key(name) else "Player" for _, name in players])
+    changed = [(name, name_key(name), id_) for (id_, old), name in zip(players, names, strict=True) if name != old]
+    connection.executemany("UPDATE players SET name = ?, key = ? WHERE id = ?", changed)
+
+
 # Each change is one SQL statement, or a function of the connection. They run in order, in one transaction.
 CHANGES: tuple[str | Callable[[Connection], None], ...] = (
     # The rulings have changed, so every summary is made again from its log.
     "DELETE FROM summaries",
+    # An event may be in several seasons. `events.season_id` stays, empty, as older SQLites can't drop a column.
+    "CREATE TEMP TABLE old_seasons AS SELECT * FROM seasons",
+    "CREATE TEMP TABLE old_events AS SELECT season_id, id FROM events WHERE season_id NOT NULL",
+    "UPDATE events SET season_id = NULL",
+    "DROP TABLE seasons",
+    """CREATE TABLE seasons (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        first_day TEXT,
+        last_day TEXT,
+        friendlies INTEGER NOT NULL,
+        by_average INTEGER NOT NULL
+    )""",
+    """INSERT INTO seasons SELECT id, name, json_extract(terms, '$.first_day'), json_extract(terms, '$.last_day'),
+        json_extract(terms, '$.friendlies'), json_extract(terms, '$.by_average') FROM old_seasons""",
+    """CREATE TABLE season_events (
+        season_id INTEGER NOT NULL REFERENCES seasons ON DELETE CASCADE,
+        event_id INTEGER NOT NULL REFERENCES events,
+        PRIMARY KEY (season_id, event_id)
+    )""",
+    "INSERT INTO season_events SELECT * FROM old_events",
+    "DROP TABLE old_seasons",
+    "DROP TABLE old_events",
+    "ALTER TABLE pairings ADD walkover INTEGER",  # the entrant who went through without play
     _decode_house_rules,
     night_to_event,
+    _tidy_players,
 )
 
 

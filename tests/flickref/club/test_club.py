@@ -38,7 +38,7 @@ def test_a_players_statistics_add_up_over_matches_and_days(site, client, store):
         ("2025-01-06", 2),
         ("2025-01-13", 1),
     ]
-    [against] = record["opponents"]
+    [against] = record["tables"][0]["opponents"]
     assert (against["name"], against["own"].won, against["own"].lost) == ("B", 1, 1)
     assert table(site, first_day=date(2025, 1, 13), last_day=date(2025, 1, 13)) == [("B", 2, 2), ("A", 0, 1)]
 

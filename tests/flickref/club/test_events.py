@@ -9,9 +9,9 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from flickref.club.standings import Season
 from flickref.services import Services
 from flickref.store import Store, events
+from flickref.store.seasons import Season
 from referee.model.event_plan import Format
 from referee.model.log import Ending, Rejudge, TypedResult, TypedRound
 from referee.model.observed import Settled, Shot
@@ -20,13 +20,6 @@ from referee.model.settings import RULE_SETS
 from tests.flickref.club.events import Organiser, key
 from tests.flickref.live.puppet import simulated
 from tests.flickref.matches.kit import ONE_ROUND, rows_of
-
-
-@pytest.fixture
-def services(tmp_path):
-    with Store(tmp_path) as store:
-        store.database.rows("PRAGMA synchronous = OFF")
-        yield Services(store)
 
 
 def players(count):
@@ -62,11 +55,12 @@ def test_an_event_holds_while_people_come_and_go(count, format_, boards, games, 
 
             state = organiser.state
             assert {g.pairing.id for g in before.group_games if g.started} <= {g.pairing.id for g in state.games}
-            assert {game.pairing.id for game in state.games if game.decided} == entered
+            assert {game.pairing.id for game in state.games if game.decided and not game.walkover} == entered
             called = [game for game in state.games if game.pairing.stage is events.Stage.ON_BOARD]
             seated = [name for game in called for team in game.teams for name in team]
             assert (len(seated), len(called)) == (len(set(seated)), len(state.on_board))
-            assert called or all(game.decided for game in state.games)
+            assert called or all(game.decided or state.called_off(game) for game in state.games)
+            assert not any(map(state.has_leaver, called))
             if format_ is Format.ROTATING:
                 met = Counter(frozenset(team) for game in state.games for team in game.teams)
             else:
@@ -256,8 +250,12 @@ def test_past_events_keep_their_tables_and_a_season_leaves_out_friendlies(servic
         ("C & D", "3"),
     ]
     today = date.today()
-    seasons = Season(0, "Chosen"), Season(0, "Dated", today, today), Season(0, "All", today, today, friendlies=True)
+    seasons = (
+        Season(0, "Chosen", event_ids=(organiser.id,)),
+        Season(0, "Dated", today, today),
+        Season(0, "All", today, today, friendlies=True),
+    )
     for season in seasons:
-        services.standings.save_season(key(), season, [organiser.id] if season.name == "Chosen" else [])
+        services.standings.save_season(key(), season)
     leaders = [services.standings.tables(season=id_)[1].lines[0] for id_ in (1, 2, 3)]
     assert [(line.players, line.points) for line in leaders] == [(("A", "B"), 5), (("A", "B"), 5), (("C", "D"), 11)]

@@ -106,10 +106,10 @@ def test_points_of_different_rule_sets_and_of_doubles_are_never_added(services, 
     matches.type_result(key(), RULE_SETS["classic"], [["C"], ["B"]], TypedResult((105, 40)))
     matches.type_result(key(), NCA, [["A", "C"], ["B", "D"]], TypedResult((2, 6)))
     assert [(table.title, table.lines[0].points) for table in services.standings.tables()] == [
-        ("Crokinole, nca rules: doubles, by player", 6),
-        ("Crokinole, nca rules: pairs", 6),
-        ("Crokinole, classic rules: singles", 105),
-        ("Crokinole, nca rules: singles", 8),
+        ("Crokinole, Tournament rules: doubles, by player", 6),
+        ("Crokinole, Tournament rules: pairs", 6),
+        ("Crokinole, Home rules: singles", 105),
+        ("Crokinole, Tournament rules: singles", 8),
     ]
 
 

@@ -15,7 +15,8 @@ from tests.flickref.club.events import key
 from tests.flickref.matches.kit import ROOT
 
 NIGHT = ROOT / "tests/flickref/store/fixtures/version-1-night.db.xz"
-DATABASES = [NIGHT, *sorted((ROOT.parent / "shared" / "releases").glob("*/*.db.xz"))]
+RELEASES = ROOT.parent / "shared" / "releases"
+DATABASES = [NIGHT, *sorted(RELEASES.glob("*/*.db.xz"))]
 
 
 def unnumbered(name):
@@ -71,3 +72,17 @@ def test_a_night_that_was_open_carries_on(tmp_path):
         assert last.teams == (("Bob",), ("Cat",))
         events.enter_result(key(), last.pairing.id, TypedResult((2, 6)), "A test")
         assert [line.points for line in events.state(state.event.id).tables[0].lines] == [13, 6, 5]
+
+
+@pytest.mark.skipif(not RELEASES.is_dir(), reason="the released databases are not here")
+def test_events_keep_their_champions_and_their_seasons(tmp_path):
+    unpack(RELEASES / "672c77f" / "events.db.xz", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "flickref.db")) as old:
+        ticked = set(old.execute("SELECT season_id, id FROM events WHERE season_id NOT NULL"))
+        seasons = old.execute("SELECT id, name, json_extract(terms, '$.first_day') FROM seasons").fetchall()
+    with Store(tmp_path) as store:
+        events, now = Services(store).events, store.seasons.all()
+        champions = {event.name: champion for event in events.all() if (champion := events.state(event.id).champion)}
+        assert champions == {"Cup": ("ann",), "Open": ("Mona Berg",)}
+        assert {(season.id, event_id) for season in now for event_id in season.event_ids} == ticked != set()
+        assert [(each.id, each.name, each.first_day and str(each.first_day)) for each in now[::-1]] == seasons

@@ -31,8 +31,11 @@ function loadElements() {
   for (const { localName } of document.querySelectorAll(":not(:defined)")) import(`./elements/${localName}.js`);
 }
 
+/** Right-to-left names would turn round the numbers beside them. `webui/bidi.py` does the same for pages. */
+const isolated = (text) => text.replace(/[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*/g, "\u2068$&\u2069");
+
 export function toast(message, undo) {
-  const note = Object.assign(document.createElement("div"), { className: "toast", textContent: message });
+  const note = Object.assign(document.createElement("div"), { className: "toast", textContent: isolated(message) });
   if (undo) {
     const button = Object.assign(document.createElement("button"), { textContent: "Undo", formAction: undo });
     button.setAttribute("form", "act");
