@@ -30,7 +30,7 @@ class Services:
         self.events = EventService(store)
         self.cards = CardService(store, self.matches)
         self.rules = RuleService(store)
-        self.views, self.photos = MatchViews(store), PhotoService()
+        self.views, self.photos = MatchViews(store), PhotoService(store)
         self.videos = VideoService(store, self._jobs)
         self.reviews = ReviewService(store, self._jobs)
         self.reviews.resume()

@@ -8,7 +8,7 @@ from flask import Blueprint, Flask, Response, make_response, render_template, re
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, RequestEntityTooLarge
 
-from referee.model.refusal import Refusal
+from referee.model.refusal import Question, Refusal
 from webui import display, forms
 from webui.access import COOKIE, Access, anyone
 from webui.bidi import isolate_right_to_left
@@ -63,6 +63,7 @@ def create_app(
         return response
 
     app.register_error_handler(Refused, lambda error: _refusal(str(error), error.status))
+    app.register_error_handler(Question, lambda error: _refusal(str(error), 409, question=True))
     app.register_error_handler(HTTPException, lambda error: _refusal(_words(error), error.code))
     for kind, status in [(Refusal, 400), *(refusals or {}).items()]:
         app.register_error_handler(kind, lambda error, status=status: _refusal(str(error), status))
@@ -78,7 +79,7 @@ def _words(error: HTTPException) -> str:
     return PLAIN_WORDS.get(type(error), str(error.description))
 
 
-def _refusal(message: str, status: int) -> ResponseReturnValue:
+def _refusal(message: str, status: int, **more: object) -> ResponseReturnValue:
     if forms.wants_html() and not request.path.startswith("/api/"):
         return render_template("refused.html", message=message, status=status), status
-    return {"error": message}, status
+    return {"error": message, **more}, status

@@ -44,6 +44,15 @@ def turn_deg(match: Match, mesh: Json | None) -> float:
     return 90 * round(angle_deg / 90) if match.game is Game.CARROM else angle_deg
 
 
+def place_in_picture(match: Match, mesh: Json, seat: int) -> str:
+    """Where a seat is, as the camera sees it. It is "" if no shot has placed it."""
+    bearing_deg = match.seats[seat].bearing_deg
+    if bearing_deg is None:
+        return ""
+    quarter = round((bearing_deg + turn_deg(match, mesh)) / 90) % 4
+    return ("On the right", "At the bottom", "On the left", "At the top")[quarter]
+
+
 def scene_now(match: Match) -> Json:
     """The board as it stands, with the paths of the last shot until the next round begins."""
     now = match.now

@@ -12,6 +12,7 @@ from flask import Response, g, redirect, request, send_file
 from flask.typing import ResponseReturnValue
 
 from referee.model.board import Game, Point
+from referee.model.refusal import need_agreement
 from webui.requests import Refused, numbers, parsed
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -80,6 +81,16 @@ def is_own_address(url: str) -> bool:
 def key() -> str:
     """Names one tap. A page that repeats a request sends the same key, so that the action is done once."""
     return request.headers.get("Idempotency-Key", "")[:LONGEST_KEY] or uuid4().hex
+
+
+def agreed() -> list[str]:
+    """The questions to which the person has said yes, for this tap. Their words are those of a `Question`."""
+    return texts("agreed")
+
+
+def ask(warning: str) -> None:
+    """Have the page put a warning to the person, and send the form again if they agree."""
+    need_agreement(warning, agreed())
 
 
 def done(message: str = "", to: str | None = None, undo: str | None = None) -> ResponseReturnValue:

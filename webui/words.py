@@ -1,8 +1,10 @@
 """How the pages name and colour a match's things. The sentences of a ruling are the referee's."""
 
+from referee.analysis.practice import percent_made
 from referee.model.board import Colour, Game
-from referee.model.match import JudgedShot, Match, Piece, Round
+from referee.model.match import JudgedShot, Match, Now, Piece, Round, Side
 from referee.model.settings import RULE_SETS, Rules
+from referee.rules.crokinole.rounds import LONG_ROUND
 from referee.rules.house_rules import TITLES
 from referee.text.colours import CROKINOLE_COLOURS, USUAL_PALETTE, set_names
 
@@ -30,6 +32,8 @@ def rules_title(rules: Rules | None) -> str:
     if rules is None:
         return ""
     title, named = TITLES.get(rules.name, rules.name), RULE_SETS.get(rules.name)
+    if named and not (rules.rounds or rules.target) and (named.rounds or named.target):
+        return f"{title}, with no set end"
     return f"{title}, race to {rules.target}" if named and named.target != rules.target else title
 
 
@@ -52,6 +56,20 @@ def progress(match: Match) -> str:
 
 def open_round(match: Match) -> Round | None:
     return match.rounds[-1] if match.rounds and not match.rounds[-1].finished else None
+
+
+def rounds_finished(match: Match) -> int:
+    return sum(round_.finished for round_ in match.rounds)
+
+
+def most_twenties(match: Match) -> int:
+    """For one side, in one round."""
+    return match.discs_each or LONG_ROUND
+
+
+def score(match: Match, side: Side) -> str:
+    """A practice's score is its rate."""
+    return f"{percent_made(match)}%" if match.practice else str(match.score[side.id])
 
 
 def seat_name(match: Match, seat_id: int) -> str:
@@ -80,11 +98,31 @@ def set_name(match: Match, colour: Colour) -> str:
     return next((side.name for side in match.sides if side.discs == colour), f"{colour.capitalize()} colour")
 
 
+def side_colour(match: Match, side: Side, when: Round | Now) -> str:
+    """As "#rrggbb", the set that a side plays in a round. In carrom it changes from board to board."""
+    colour = when.colours[side.id] if when.colours else None
+    return colour_of(match, colour) if colour else side.colour
+
+
 def shot_colour(match: Match, round_: Round, shot: JudgedShot) -> str:
-    """The colour that the shooter was playing. In carrom it changes from board to board."""
-    if round_.white is None:
-        return match.sides[shot.side].colour
-    return colour_of(match, Colour.WHITE if round_.white == shot.side else Colour.BLACK)
+    return side_colour(match, match.sides[shot.side], round_)
+
+
+def shot_mark(match: Match, shot: JudgedShot) -> tuple[str, str]:
+    """A shot's tone and sign. A tick is for success, so a shot that is merely allowed has neither."""
+    if not shot.valid:
+        return "bad", "\N{MULTIPLICATION X}"
+    if match.game is Game.CARROM:
+        gained = shot.own_pocketed > 0 or Colour.QUEEN in shot.pocketed
+    else:
+        own = shot.twenties[shot.side]
+        gained = own > 0 or not (match.practice or any(shot.twenties))
+    return ("good", "\N{CHECK MARK}") if gained else ("", "")
+
+
+def retake(match: Match) -> str:
+    """Who is to take a shot again, and what must be done first."""
+    return f"{seat_name(match, match.now.seat or 0)} plays again. {match.now.todo}"
 
 
 def disc_name(match: Match, disc: Piece) -> str:

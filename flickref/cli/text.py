@@ -3,6 +3,7 @@
 from flickref.cli.terminal import plain, table
 from flickref.exports.text import by_side, remark, shooter, verdict, warnings
 from flickref.store import StoredMatch
+from referee.analysis.practice import percent_made
 from referee.model.match import Match, Round
 from referee.text.wording import clock_time
 
@@ -17,13 +18,16 @@ def match_text(stored: StoredMatch) -> str:
             lines.append(table(rows, indent="  "))
     if not match.rounds:
         lines += ["", "No shot was seen."]
-    lines += ["", f"Score: {by_side(match, match.score)}. {outcome(match)}"]
+    score = f"{percent_made(match)}%" if match.practice else by_side(match, match.score)
+    lines += ["", f"Score: {score}. {outcome(match)}"]
     return plain("\n".join([*lines, *(f"Warning: {warning}" for warning in warnings(match))]))
 
 
 def outcome(match: Match) -> str:
     if not match.finished:
         return "Not finished."
+    if match.practice:
+        return "The practice is over."
     return "Drawn." if match.winner is None else f"{match.sides[match.winner].name} won."
 
 

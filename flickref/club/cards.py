@@ -3,6 +3,7 @@
 import hmac
 import re
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from flickref.club.event_state import EventGame, EventState
@@ -58,7 +59,15 @@ class CardService:
             return BoardCard(board, state, game, match_in_play(self._store, state, game) if game else None)
 
     def save_round(
-        self, key: str, board: int, match_id: str, typed: TypedRound, after: int | None, jpeg: bytes | None, by: str
+        self,
+        key: str,
+        board: int,
+        match_id: str,
+        typed: TypedRound,
+        after: int | None,
+        jpeg: bytes | None,
+        by: str,
+        agreed: Collection[str] = (),
     ) -> Receipt:
         """`after` is how many rounds the card showed as finished, and `by` the player who holds it, if they said."""
 
@@ -72,7 +81,7 @@ class CardService:
                 return Receipt(None, "That round is saved already. Check it, and fix it if it is wrong.", match_id)
             ids = [round_.id for round_ in rounds]
             need(typed.shot in (None, *ids), "There is no such round.")
-            receipt = self._matches.store_round(match_id, typed, jpeg)
+            receipt = self._matches.store_round(match_id, typed, jpeg, agreed)
             number = finished + 1 if typed.shot is None else ids.index(typed.shot) + 1
             if receipt.id:
                 named = any(by in team for team in card.game.teams)

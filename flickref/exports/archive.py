@@ -93,7 +93,12 @@ def import_match(store: Store, match: StoredMatch) -> tuple[str, Arrival]:
         if match_id is None:
             facts = match.source, match.video, match.started, match.uid, match.span_s
             added = store.create(
-                match.log, *facts, fingerprint=match.fingerprint, more_videos=match.more_videos, counted=match.counted
+                match.log,
+                *facts,
+                fingerprint=match.fingerprint,
+                more_videos=match.more_videos,
+                counted=match.counted,
+                imported=True,
             )
             return added, Arrival.ADDED
         known = store.load(match_id)

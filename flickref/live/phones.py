@@ -14,10 +14,12 @@ from flickref.live.board import LiveBoard
 from flickref.live.manager import MOST_BOARDS, BoardManager
 from flickref.live.recorder import last_of, resumable
 from flickref.store import Store, StoreError
-from referee.model.board import CrokinoleBoard
+from referee.model.board import CrokinoleBoard, Game
+from referee.model.match import Match, Side
 from referee.model.observed import Calibrated
 from vision.sources.phone import read_upload
 from vision.status import Activity
+from webui import words
 from webui.camera_app import Json
 from webui.requests import Refused
 from webui.routes.phones import PairedPhone
@@ -151,17 +153,45 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _screen(board: LiveBoard) -> Json:
-    summary, match = board.summary(), board.match_json()
+    summary, match = board.summary(), board.stored.result
     found = summary["activity"] in (Activity.READY, Activity.SHOT, Activity.BLOCKED)
     calibrated = last_of(Calibrated, board.recorder.earlier) if found else None
-    shots = [shot for round_ in match["rounds"] for shot in round_["shots"]]
     return {
         "name": board.address,
         "found": found,
         "advice": summary["advice"],
         "lines": _lines(calibrated) if calibrated else [],
-        "sides": [{**side, "score": score} for side, score in zip(match["sides"], match["score"], strict=False)],
-        "call": {name: shots[-1][name] for name in ("reason", "valid", "unsure")} if shots else None,
+        "sides": [_side(match, side) for side in match.sides],
+        "call": _call(match),
+    }
+
+
+def _side(match: Match, side: Side) -> Json:
+    """`round` is how the round in play stands."""
+    round_, running = words.open_round(match), ""
+    if round_ and not (match.finished or match.practice):
+        by_coins = match.game is Game.CARROM and side.discs
+        running = (
+            f"{match.now.left[side.id]} left"
+            if by_coins
+            else f"This {words.round_word(match)}: {round_.totals[side.id]}"
+        )
+    return {"name": side.name, "colour": side.colour, "score": words.score(match, side), "round": running}
+
+
+def _call(match: Match) -> Json | None:
+    """The latest call: who played and how it went, why, and what the players must do now."""
+    if match.now.retaking:
+        return {"headline": "", "reason": "", "todo": words.retake(match), "valid": True, "unsure": False}
+    if not match.shots:
+        return None
+    shot = match.shots[-1]
+    return {
+        "headline": f"{words.seat_name(match, shot.seat)}: {shot.headline}.",
+        "reason": shot.reason,
+        "todo": match.now.todo,
+        "valid": shot.valid,
+        "unsure": shot.unsure,
     }
 
 

@@ -12,6 +12,7 @@ from flickref.matches.editing import setup_of, split_off
 from flickref.matches.joining import following
 from flickref.store import Store, StoredMatch, StoreError
 from flickref.store.codec import decode, encode
+from referee.corrections.cuts import carried_names
 from referee.model.board import Game
 from referee.model.log import Entry, Setup
 from referee.model.observed import Calibrated, Gap, Observation, Settled, Shot
@@ -70,6 +71,7 @@ class MatchRecorder:
         self._zero_s: float  # the time of day at which `t` was 0
         # What has been seen since a finished match was cleared away. It becomes a match at its first shot.
         self._between: list[Observation] | None = None
+        self._set_aside: dict[Game, Setup] = {}  # in case the board turns out to be of that game after all
         bookmark, stored = store.recall(f"match on {name}"), resumable(store, name)
         if taken_from:
             self.match_id, self._zero_s = taken_from.match_id, taken_from._zero_s
@@ -120,7 +122,7 @@ class MatchRecorder:
         if not isinstance(seen, Calibrated):
             self.store.append(stored.id, seen)
         elif stored.result.game not in (None, seen.board.game):
-            self._open([self._setup_for(seen.board.game), seen])
+            self._change_game(stored, seen)
         elif (setup := setup_of(stored)).rules:
             self.store.append(stored.id, seen)
         else:  # the settings are logged in full, so that a later release's defaults can't change this match
@@ -237,6 +239,18 @@ class MatchRecorder:
         if game and (not last.rules or last.rules.game is not game):
             return replace(self.defaults.setup, rules=DEFAULT_RULES[game])
         return last
+
+    def _change_game(self, stored: StoredMatch, seen: Calibrated) -> None:
+        """Begin a match on a board of the other game. Players who have not played yet stay, as does how they play."""
+        was, game = setup_of(stored), seen.board.game
+        if was.rules:
+            self._set_aside[was.rules.game] = was
+        setup = self._set_aside.get(game) or self._setup_for(game)
+        if stored.result.rounds:
+            self._open([setup, seen])
+            return
+        setup = replace(setup, relaxed=was.relaxed, players=1 if was.players == 1 else setup.players)
+        self._open([setup, seen, *carried_names(stored.log)])
 
     def _open(self, entries: Iterable[Entry]) -> None:
         self._turn_to(lambda: self.store.create(entries, source=self.name))

@@ -59,6 +59,7 @@ def split_off(store: Store, stored: StoredMatch, log: Sequence[Entry], same_play
             fingerprint=stored.fingerprint,
             more_videos=stored.more_videos,
             counted=stored.counted,
+            imported=stored.imported,
             replaced_by=stored.id,  # which is where an Undo leaves it
         )
         store.update(new_id, replaced_by=None)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from flickref.exports.clips import MARGIN_S, recording_of
 from flickref.matches.editing import shot_times
 from flickref.store import Store, StoredMatch
-from referee.corrections import cuts
+from referee.corrections import actions, cuts
 from referee.model.log import EndMatch, Rejudge
 from referee.model.refusal import Refusal
+from referee.model.settings import RULE_SETS
 from referee.replay import replay
 from vision.sources.recording import Recording
 
@@ -35,13 +36,15 @@ def join(store: Store, first: StoredMatch, second: StoredMatch, live_ids: Collec
 
     log = cuts.join(first.log, second.log, shift_s)
     if (joined := replay(log)).rules and joined.next_match_at is not None:  # the rules would end it where it ended
-        log += (Rejudge(replace(joined.rules, rounds=0, target=0)),)
+        name = joined.rules.name
+        name = name.partition("-race-")[0] if name in RULE_SETS else name
+        log += (Rejudge(replace(joined.rules, name=name, rounds=0, target=0)),)
     if second.result.finished and not replay(log).finished:
-        log += (EndMatch(),)
+        log += actions.prepare(log, EndMatch())
     store.replace_log(first.id, log)
     store.update(
         first.id,
-        videos=first.videos if first.videos == second.videos else first.videos + second.videos,
+        videos=first.videos if _one_recording(first, second) else first.videos + second.videos,
         span_s=first.span_s and second.span_s and (first.span_s[0], second.span_s[1] + shift_s),
         pairing_id=first.pairing_id or second.pairing_id,
     )
@@ -49,11 +52,19 @@ def join(store: Store, first: StoredMatch, second: StoredMatch, live_ids: Collec
     store.replays.share(second.id, first.id, shot_times(second.log), shift_s)
 
 
+def _one_recording(first: StoredMatch, second: StoredMatch) -> bool:
+    """Whether both come from the same files or copies of them, or neither has any."""
+    copies = first.fingerprint and first.fingerprint == second.fingerprint and len(first.videos) == len(second.videos)
+    return bool(copies) or first.videos == second.videos
+
+
 def _shift_s(first: StoredMatch, second: StoredMatch) -> float:
     """What puts the second's times on the first's clock."""
     follows = second.result.shots[0].t > first.result.shots[-1].t
-    if first.videos != second.videos:
+    if not _one_recording(first, second):
         return Recording(recording_of(first)).length_s()
+    if first.video and not follows and second.result.shots[-1].t >= first.result.shots[0].t:
+        raise Refusal("Those two hold the same play, which would then count twice.")
     if first.video and not follows:
         raise Refusal(f"Match {second.id} comes earlier in the recording. Join the two from that one.")
     return 0.0 if follows and first.source == second.source else first.result.t + MARGIN_S

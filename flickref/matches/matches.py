@@ -1,7 +1,7 @@
 """Reading and changing stored matches."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -19,9 +19,11 @@ from flickref.store import Store, StoredMatch
 from flickref.store.replays import Clip
 from flickref.store.summaries import BY_HAND, TYPED_IN, MatchFilter, Summary
 from referee.corrections import actions
+from referee.corrections.checks import unlikely
+from referee.corrections.side_effects import warning
 from referee.model.log import EndMatch, Entry, Names, Redo, Setup, TypedResult, TypedRound, Undo
 from referee.model.names import name_key, tidy_name
-from referee.model.refusal import Refusal
+from referee.model.refusal import Refusal, need_agreement
 from referee.model.settings import Rules
 from referee.replay import replay
 
@@ -37,12 +39,15 @@ class MatchService:
         self._store, self._boards, self._on_typed = store, boards, on_typed
         self._undo = UndoService(store, boards)
         self.load, self.photo, self.rounds_with_photos = store.load, store.photo, store.rounds_with_photos
+        self.counted_instead = store.summaries.counted_instead
 
     # Reading.
 
     def page(self, number: int = 0, **choice: Any) -> tuple[list[Summary], bool]:  # noqa: ANN401
         """Some of the matches that a `MatchFilter` of these fields chooses, and whether more follow."""
-        matches = self._store.summaries.matches(MatchFilter(**choice), PAGE_MATCHES + 1, number * PAGE_MATCHES)
+        matches = self._store.summaries.matches(
+            MatchFilter(**choice, by_date=True), PAGE_MATCHES + 1, number * PAGE_MATCHES
+        )
         return matches[:PAGE_MATCHES], len(matches) > PAGE_MATCHES
 
     def all(self, **choice: Any) -> list[Summary]:  # noqa: ANN401
@@ -56,6 +61,16 @@ class MatchService:
 
     def following(self, match_id: str) -> str | None:
         return joining.following(self._store, self.load(match_id))
+
+    def joinable(self, match_id: str) -> list[Summary]:
+        """Other matches of the same game with shots in them, the nearest in time first."""
+        stored = self.load(match_id)
+        others = [match for match in self.all(game=stored.result.game) if match.shots and match.id != stored.id]
+
+        def apart(match: Summary) -> tuple[timedelta, int]:
+            return abs(match.started.astimezone() - stored.started.astimezone()), abs(int(match.id) - int(stored.id))
+
+        return sorted(others, key=apart)[:PAGE_MATCHES]
 
     def series(self, match_id: str) -> series.Series | None:
         """The best of three that an ICF game is part of."""
@@ -79,29 +94,45 @@ class MatchService:
 
     # Within a match.
 
-    def correct(self, key: str, match_id: str, *entries: Entry, revision: int | None = None) -> Receipt:
-        """`revision` is that of the match as the person saw it."""
-        return once(self._store, key, lambda: self._correct(match_id, entries, revision))
+    # Each of these raises `Question` if the change would do more than it names, unless that warning is among `agreed`.
 
-    def set_up(self, key: str, match_id: str, setup: Setup, names: Names | None = None, label: str = "") -> Receipt:
+    def correct(
+        self, key: str, match_id: str, *entries: Entry, revision: int | None = None, agreed: Collection[str] = ()
+    ) -> Receipt:
+        """`revision` is that of the match as the person saw it."""
+        return once(self._store, key, lambda: self._correct(match_id, entries, agreed, revision))
+
+    def set_up(
+        self,
+        key: str,
+        match_id: str,
+        setup: Setup,
+        names: Names | None = None,
+        label: str = "",
+        agreed: Collection[str] = (),
+    ) -> Receipt:
         """Give a match its rules and its players. `label` is the name under which the rules were offered."""
 
         def write() -> Receipt:
             if label and setup.rules:
                 self._store.remember(LAST_RULES, {**self._store.recall(LAST_RULES, {}), setup.rules.game: label})
             tidy = names and replace(names, names=tuple(map(tidy_name, names.names)))
-            return self._correct(match_id, actions.players_and_rules(self.load(match_id).log, setup, tidy))
+            return self._correct(match_id, actions.players_and_rules(self.load(match_id).log, setup, tidy), agreed)
 
         return once(self._store, key, write)
 
-    def type_round(self, key: str, match_id: str, typed: TypedRound, jpeg: bytes | None = None) -> Receipt:
-        return once(self._store, key, lambda: self.store_round(match_id, typed, jpeg))
+    def type_round(
+        self, key: str, match_id: str, typed: TypedRound, jpeg: bytes | None = None, agreed: Collection[str] = ()
+    ) -> Receipt:
+        return once(self._store, key, lambda: self.store_round(match_id, typed, jpeg, agreed))
 
-    def store_round(self, match_id: str, typed: TypedRound, jpeg: bytes | None) -> Receipt:
+    def store_round(
+        self, match_id: str, typed: TypedRound, jpeg: bytes | None, agreed: Collection[str] = ()
+    ) -> Receipt:
         """`type_round`, as part of a write that has a key of its own."""
         if jpeg and len(jpeg) > MOST_PHOTO_BYTES:
             raise Refusal(f"The photo is over the limit of {MOST_PHOTO_BYTES // 2**20} MiB.")
-        receipt = self._correct(match_id, [typed])
+        receipt = self._correct(match_id, [typed], agreed)
         if jpeg:
             rounds = self.load(match_id).result.rounds
             named = (r for r in rounds if typed.shot in (r.id, *(shot.id for shot in r.shots)))
@@ -195,9 +226,19 @@ class MatchService:
         return self._update(key, match_id, "changing the date", "The date is changed.", started=started)
 
     def set_counted(self, key: str, match_id: str, counted: bool) -> Receipt:
-        if counted:
-            return self._update(key, match_id, "counting the match", "It counts in the standings.", counted=True)
-        return self._update(key, match_id, "leaving the match out", "It is left out of the standings.", counted=False)
+        """To count a match is to leave out any other that holds its play."""
+        if not counted:
+            said = "It is left out of the standings."
+            return self._update(key, match_id, "leaving the match out", said, counted=False)
+
+        def write() -> Receipt:
+            with self._store.edits.recording("counting the match") as edit:
+                self._store.update(open_to_change(self._store, match_id).id, counted=True)
+                while others := self.counted_instead(match_id):
+                    self._store.update(others[0], counted=False)
+            return Receipt(edit_id(edit.id), "It counts in the standings.", match_id)
+
+        return once(self._store, key, write)
 
     def _update(self, key: str, match_id: str, phrase: str, said: str, **facts: object) -> Receipt:
         def write() -> Receipt:
@@ -209,11 +250,15 @@ class MatchService:
 
     def _as_seen(self, match_id: str, revision: int | None) -> StoredMatch:
         stored = open_to_change(self._store, match_id)
+        if stored.deleted:
+            raise Refusal("This match is deleted. Bring it back before you change it.")
         if revision not in (None, stored.revision):
             raise Refusal("The match has been split, joined or reviewed again meanwhile. Look at it, and try again.")
         return stored
 
-    def _correct(self, match_id: str, entries: Sequence[Entry], revision: int | None = None) -> Receipt:
+    def _correct(
+        self, match_id: str, entries: Sequence[Entry], agreed: Collection[str], revision: int | None = None
+    ) -> Receipt:
         stored = self._as_seen(match_id, revision)
         if any(isinstance(entry, Undo | Redo) for entry in entries):
             amend(self._store, match_id, *entries)
@@ -222,9 +267,11 @@ class MatchService:
         if not prepared:
             return Receipt(None, "It is so already.", match_id)
         log = (*stored.log, *prepared)
-        phrase = actions.describe(log, len(stored.log))
+        phrase, after = actions.describe(log, len(stored.log)), replay(log)
+        warnings = [*(unlikely(entry, stored.result) for entry in entries), warning(stored.result, after, entries)]
+        need_agreement(" ".join(filter(None, warnings)), agreed)
         # A board can't go on with a match that has ended, so there the later play moves at once, as part of this step.
-        if self._boards and self._boards.is_live(match_id) and replay(log).next_match_at is not None:
+        if self._boards and self._boards.is_live(match_id) and after.next_match_at is not None:
             return replace(self._split(stored, log, phrase), match_id=match_id)
         self._store.append(match_id, *prepared)
         return Receipt(action_id(match_id, stored.revision, len(stored.log)), f"Done: {phrase}.", match_id)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 from flickref.exports.annotate import VideoOptions, annotate, file_name, warning
 from flickref.exports.chapters import description_of
@@ -37,7 +38,8 @@ class VideoService:
         span_s = whole_span_s(stored)
         target = self._target(videos, [video.stat().st_mtime_ns for video in videos], span_s)
         if target.exists():
-            return {**_address(target), "offset_s": frame_at(recording, span_s[0]).t, "rate": recording.rate}
+            address = _address(target, f"{videos[0].stem}.mp4")
+            return {**address, "offset_s": frame_at(recording, span_s[0]).t, "rate": recording.rate}
         return {"job": self._jobs.start("Preparing the video", _convert, videos, span_s, target).view()}
 
     def recording(self, match_id: str) -> Path:
@@ -85,8 +87,9 @@ class VideoService:
         return target
 
 
-def _address(made: Path) -> Json:
-    return {"url": f"/videos/{made.name}"}
+def _address(made: Path, name: str) -> Json:
+    """A made video is kept under a hash. `name` is what a browser should save it as."""
+    return {"url": f"/videos/{made.name}?name={quote(name, errors='replace')}", "name": name}
 
 
 def _convert(videos: tuple[Path, ...], span_s: Span, target: Path, progress: Progress) -> Json:
@@ -100,8 +103,7 @@ def _annotate(folder: Path, match_id: str, options: VideoOptions, target: Path, 
         stored = store.load(match_id)
         if not target.exists():
             annotate(store, match_id, options, target, progress)
-    return _address(target) | {
-        "name": f"{file_name(stored, options)}.mp4",
+    return _address(target, f"{file_name(stored, options)}.mp4") | {
         "chapters": description_of(target),
         "warning": warning(stored, options),
     }

@@ -7,18 +7,22 @@ from typing import Any
 import numpy as np
 
 from calibration.camera import Camera
-from flickref.exports.clips import has_video, whole_span_s
+from flickref.exports.clips import frame_at, has_video, whole_span_s
+from flickref.jpegs import jpeg
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode_correction
 from flickref.store.summaries import MatchFilter
 from referee.analysis.practice import Practice, practice
 from referee.model.match import JudgedShot
 from referee.model.observed import Calibrated
+from referee.model.refusal import Refusal
+from vision.sources.recording import Recording
 
 Json = dict[str, Any]
 
 MESH_CELLS = 16  # interpolating between 50 mm steps is within a pixel, even in a low view
 MESH_REACH = 1.2  # times the surface's edge, so that it takes in the ditch or the frame
+AT_REST_S = 0.2  # after a shot's discs have stopped: its blur has gone, and no hand has reached them yet
 LEAST_TRIES = 10  # for a practice's rate to stand as a best
 
 
@@ -46,6 +50,17 @@ class MatchViews:
     def video(self, stored: StoredMatch) -> str | None:
         """Whether its recording is "here" or has "moved". A live match has none."""
         return None if stored.video is None else "here" if has_video(stored) else "moved"
+
+    def has_picture(self, stored: StoredMatch, shot: JudgedShot) -> bool:
+        return shot.observed is not None and (has_video(stored) or bool(self._store.replays.frames(stored.id, shot.t)))
+
+    def picture(self, stored: StoredMatch, shot: JudgedShot, at_rest: bool) -> bytes:
+        """A JPEG of a shot as it is played, or of the board that it left: from the recording, or the kept replay."""
+        if has_video(stored):
+            return jpeg(frame_at(Recording(stored.videos), shot.rest_t + AT_REST_S if at_rest else shot.t))
+        if frames := self._store.replays.frames(stored.id, shot.t):
+            return frames[-1][1] if at_rest else min(frames, key=lambda frame: abs(frame[0] - shot.t))[1]
+        raise Refusal("No picture of that shot was kept.")
 
     def personal_bests(self, stored: StoredMatch) -> PersonalBests | None:
         """From the same player's other practices."""

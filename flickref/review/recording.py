@@ -110,7 +110,7 @@ def _closed(log: Sequence[Entry], end_t: float) -> tuple[Entry, ...]:
 
 
 def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> Reviewed:
-    """Cuts a review's log into matches, and stores them. Play that was stored before is left out of standings."""
+    """Cuts a review's log into matches, and stores them. Play that was stored before counts once."""
     parts = list(_each_match(list(seen.log), seen.span_s))
     if seen.videos:
         recorded, print_ = recorded_at(VideoFile(request.video)), fingerprint(seen.videos)
@@ -120,7 +120,7 @@ def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> R
     with store.together():
         earlier = [store.load(match_id) for match_id in store.with_fingerprint(print_)] if print_ else []
         for part, span in parts:
-            same = next((match for match in earlier if match.counted and _overlap(match.span_s, span)), None)
+            same = next((match for match in earlier if _overlap(match.span_s, span)), None)
             match_id = store.create(
                 part,
                 request.video.name,
@@ -129,12 +129,11 @@ def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> R
                 span_s=span,
                 fingerprint=print_,
                 more_videos=seen.videos[1:],
-                counted=same is None,
             )
             ids.append(match_id)
             if same:
                 notes.append(
-                    f"This was reviewed before, as match {same.id}, so the standings leave out match {match_id}."
+                    f"This was reviewed before, as match {same.id}. The standings count only the fuller of the two."
                 )
     return Reviewed(tuple(ids), (*notes, *seen.advice))
 

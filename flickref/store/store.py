@@ -117,6 +117,7 @@ class Store:
         fingerprint: str | None = None,
         more_videos: Sequence[Path] = (),
         counted: bool = True,
+        imported: bool = False,
         deleted: bool = False,
         replaced_by: str | None = None,
         pairing_id: int | None = None,
@@ -130,6 +131,7 @@ class Store:
             span_s=span_s,
             fingerprint=fingerprint,
             counted=counted,
+            imported=imported,
             deleted=deleted,
             replaced_by=replaced_by,
             pairing_id=pairing_id,
@@ -225,14 +227,14 @@ class Store:
     def _row(self, match_id: str) -> Any:  # noqa: ANN401
         query = """SELECT log_id, (SELECT coalesce(max(position) + 1, 0) FROM entries e WHERE e.log_id = m.log_id),
                    uid, started, source, video, more_videos, from_s, to_s, deleted, CAST(replaced_by AS TEXT), counted,
-                   fingerprint, pairing_id, CAST(series_id AS TEXT) FROM matches m WHERE id = ?"""
+                   fingerprint, pairing_id, CAST(series_id AS TEXT), imported FROM matches m WHERE id = ?"""
         if not (_MATCH_ID.fullmatch(match_id) and (rows := self.database.rows(query, match_id))):
             raise NoSuchMatch(match_id)
         return rows[0]
 
     def _read(self, match_id: str, known: StoredMatch | None) -> StoredMatch:
         log_id, length, uid, started, source, video, more_videos, *rest = self._row(match_id)
-        from_s, to_s, deleted, replaced_by, counted, fingerprint, pairing_id, series_id = rest
+        from_s, to_s, deleted, replaced_by, counted, fingerprint, pairing_id, series_id, imported = rest
         log = known.log if known and known.revision == log_id else ()
         if length > len(log):
             query = "SELECT entry FROM entries WHERE log_id = ? AND position >= ? ORDER BY position"
@@ -252,6 +254,7 @@ class Store:
             revision=log_id,
             replaced_by=replaced_by,
             counted=bool(counted),
+            imported=bool(imported),
             fingerprint=fingerprint,
             more_videos=tuple(self.folder / place for place in json.loads(more_videos)),
             pairing_id=pairing_id,

@@ -29,6 +29,7 @@ class StoredMatch:
     more_videos: tuple[Path, ...] = ()  # the files in which the recording goes on
     pairing_id: int | None = None  # in an event
     series_id: str | None = None  # the first game of its best of three, if this is a later one
+    imported: bool = False  # so its play may be in the store twice
 
     @property
     def videos(self) -> tuple[Path, ...]:

@@ -4,7 +4,7 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 from flickref.store.database import Database
 from flickref.store.errors import StoreError
 from flickref.store.players import PlayerTable
+from flickref.store.repeats import note_play, repeats
 from flickref.store.seasons import in_season
 from flickref.store.stored import StoredMatch
+from referee.analysis.practice import percent_made
 from referee.analysis.series import is_best_of_three
 from referee.analysis.standings import Result, scoring_name
 from referee.analysis.statistics import Tally, Trace, shot_map, tallies, total
@@ -55,6 +57,7 @@ class Summary(NamedTuple):
     counts: bool  # it has a result and names, and nobody has left it out of the standings
     pairing_id: int | None
     series_id: str  # the id of the first game of its best of three, or else its own
+    percent_made: int = 0  # a practice's score
 
     @property
     def by_hand(self) -> bool:
@@ -79,6 +82,8 @@ class MatchFilter:
     last_day: date | None = None
     player: str | None = None
     counting: bool = False  # only those that enter the standings
+    with_repeats: bool = True  # False leaves out those whose play counts in another match
+    by_date: bool = False  # the last played comes first
     deleted: bool = False
     source: str | None = None
     finished: bool | None = None
@@ -103,15 +108,22 @@ class Summaries:
         self._parsed: dict[tuple[Any, ...], Summary] = {}  # by its row, under those names
 
     def matches(self, choice: MatchFilter = EVERY_MATCH, limit: int = -1, skip: int = 0) -> list[Summary]:
-        """The last stored comes first."""
-        query = """SELECT id, started, source, game, rules, outcome, practice, scoring, counts AND counted, pairing_id,
-                   coalesce(series_id, id) FROM {} ORDER BY id DESC LIMIT ? OFFSET ?"""
+        """The last stored comes first, unless the choice is `by_date`."""
+        order = "substr(started, 1, 19) DESC, id DESC" if choice.by_date else "id DESC"
+        query = f"""SELECT id, started, source, game, rules, outcome, practice, scoring,
+                    counts AND counted AND id NOT IN ({self._repeated_ids()}), pairing_id,
+                    coalesce(series_id, id) FROM {{}} ORDER BY {order} LIMIT ? OFFSET ?"""
         with self._database.lock:
             rows, names = self._rows(query, choice, limit, skip), self._players.labels()
             if names != self._names or len(self._parsed) > MOST_PARSED:
                 self._names, self._parsed = names, {}
             parsed = self._parsed
         return [parsed.get(row) or parsed.setdefault(row, _summary(row, names)) for row in rows]
+
+    def counted_instead(self, match_id: str) -> list[str]:
+        """The matches that hold this one's play too, and keep it out of the standings."""
+        self.refresh()
+        return [str(other) for other in repeats(self._database).get(int(match_id), ())]
 
     def following(self, stored: StoredMatch, after_t: float) -> str | None:
         """The match from the same recording, or the same board on the same day, whose first shot comes next."""
@@ -133,14 +145,16 @@ class Summaries:
         """The chosen player's, the earliest first."""
         days = defaultdict(list)
         query = f"SELECT substr(started, 1, 10), tally FROM {_WITH_SEATS} AND {_IS_PLAYER} ORDER BY started"
-        for day, tally in self._rows(query, choice, self._players.find(choice.player or "")):
+        for day, tally in self._rows(
+            query, replace(choice, with_repeats=False), self._players.find(choice.player or "")
+        ):
             days[day].append(Tally(**json.loads(tally)))
         return {day: total(each) for day, each in days.items()}
 
     def traces(self, choice: MatchFilter, most: int) -> list[Trace]:
         """The chosen player's latest shots."""
         query = f"SELECT traces FROM {_WITH_SEATS} AND {_IS_PLAYER} AND traces != '[]' ORDER BY id DESC LIMIT ?"
-        rows = self._rows(query, choice, self._players.find(choice.player or ""), most)
+        rows = self._rows(query, replace(choice, with_repeats=False), self._players.find(choice.player or ""), most)
         return [Trace(*trace) for trace in islice(chain.from_iterable(json.loads(row[0]) for row in rows), most)]
 
     def players(self) -> list[str]:
@@ -172,6 +186,11 @@ class Summaries:
                         self._write(str(match_id))
             self._complete = not (missing and self._database.in_transaction)  # which may yet be rolled back
 
+    def _repeated_ids(self) -> str:
+        """For SQL: the matches that are left out because their play counts in another."""
+        self.refresh()
+        return ", ".join(map(str, repeats(self._database)))
+
     def _rows(self, query: str, choice: MatchFilter, *more: object) -> list[Any]:
         self.refresh()
         tests = {
@@ -195,6 +214,8 @@ class Summaries:
         }
         used = {test: value for test, value in tests.items() if value is not None}
         tables = "matches JOIN summaries ON id = summaries.match_id AND listed AND replaced_by IS NULL"
+        if choice.counting or not choice.with_repeats:
+            tables += f" AND id NOT IN ({self._repeated_ids()})"
         return self._database.rows(query.format(" AND ".join([tables, *used])), *used.values(), *more)
 
     def _write(self, match_id: str) -> None:
@@ -211,6 +232,7 @@ class Summaries:
         with self._database.writing(derived=True) as connection:
             connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", summary)
             connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?)", seats)
+            note_play(connection, stored)
 
 
 def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object, ...], list[tuple[object, ...]]]:
@@ -232,7 +254,8 @@ def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object,
     counts = match.finished and match.named and not practice and match.ending is not Ending.ABANDONED
     rules = (match.rules.name, scoring_name(match.rules)) if match.rules else (None, None)
     first_shot_t = match.shots[0].t if match.shots else None
-    summary = stored.id, match.game, *rules, listed, match.finished, practice, counts, first_shot_t, json.dumps(outcome)
+    shown = json.dumps([*outcome, {"percent_made": percent_made(match) if practice else 0}])
+    summary = stored.id, match.game, *rules, listed, match.finished, practice, counts, first_shot_t, shown
     return summary, [
         (stored.id, seat.id, ids.get(seat.name), json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id)))
         for seat, tally in zip(match.seats, tallies(match), strict=True)
@@ -249,7 +272,7 @@ def _traces_json(traces: Iterable[Trace]) -> str:
 
 def _summary(row: tuple[Any, ...], names: Mapping[int, str]) -> Summary:
     match_id, started, source, game, rules, outcome, practice, scoring, counts, pairing_id, series_id = row
-    stored_sides, finished, winner, shots, unsure, rounds, best_of_three, forfeit = json.loads(outcome)
+    stored_sides, finished, winner, shots, unsure, rounds, best_of_three, forfeit, more = json.loads(outcome)
     sides = []
     for unnamed, colour, ids, score, twenties in stored_sides:
         players = [names.get(id_, "") for id_ in ids]
@@ -257,4 +280,5 @@ def _summary(row: tuple[Any, ...], names: Mapping[int, str]) -> Summary:
     return Summary(
         *(str(match_id), datetime.fromisoformat(started), source, game, rules, sides, finished, winner, shots, unsure),
         *(rounds, best_of_three, forfeit, bool(practice), scoring, bool(counts), pairing_id, str(series_id)),
+        **more,
     )

@@ -28,3 +28,8 @@ def practice(match: Match) -> Practice:
     whole = (round_ for round_ in match.rounds if round_.finished and not (round_.partial or any(round_.coins_left)))
     strokes = [len(round_.shots) for round_ in whole if round_.shots and match.game is Game.CARROM]
     return Practice(len(match.shots), sum(map(scored, match.shots)), streak, best_streak, min(strokes, default=None))
+
+
+def percent_made(match: Match) -> int:
+    """The one score that people are shown for a practice."""
+    return round(100 * (practice(match).rate or 0))

@@ -5,13 +5,13 @@ from math import hypot
 
 from referee.model import log
 from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Game
-from referee.model.match import Match
+from referee.model.match import Match, Round
 from referee.model.names import name_key
 from referee.model.refusal import Refusal, need
 from referee.model.settings import Rules, player_counts
 from referee.rules import typed
 from referee.rules.carrom.stroke import COINS, COINS_EACH
-from referee.rules.crokinole.rounds import LONG_ROUND
+from referee.rules.crokinole.rounds import LONG_ROUND, SHORT_ROUND
 from referee.rules.crokinole.zones import RING_POINTS, TWENTY
 from referee.text.wording import plural
 
@@ -52,6 +52,27 @@ def check(entry: log.Entry, match: Match) -> None:
         case _ if isinstance(entry, log.Correction):
             _check_target(entry, match)
             _check_values(entry, match)
+
+
+def unlikely(entry: log.Entry, match: Match) -> str:
+    """A warning for an entry that is possible, but more often a slip than the truth. Otherwise ""."""
+    if isinstance(entry, log.TypedRound) and entry.coins_left and all(entry.coins_left):
+        return "Both sides have coins left, so this board was not played out. It would go to the side with fewer."
+    if match.game is not Game.CROKINOLE or match.discs_each:
+        return ""
+    beyond = isinstance(entry, log.TypedRound) and max(entry.totals) > TWENTY * SHORT_ROUND
+    if isinstance(entry, log.AddTwenty) and match.rounds:
+        had = _round_of(entry.shot, match).twenties[entry.side]
+        beyond = had <= SHORT_ROUND < had + entry.count
+    return (
+        f"That is more than {SHORT_ROUND} discs can score, so you must be playing with {LONG_ROUND}." if beyond else ""
+    )
+
+
+def _round_of(shot: int | None, match: Match) -> Round:
+    """The round that holds a shot, or else the latest."""
+    holding = (round_ for round_ in match.rounds if shot in (round_.id, *(judged.id for judged in round_.shots)))
+    return next(holding, match.rounds[-1])
 
 
 def check_seated(names: log.Names, match: Match) -> None:
@@ -111,9 +132,8 @@ def _check_values(entry: log.Entry, match: Match) -> None:
             on_board = hypot(*at_mm) <= edge_mm if crokinole else all(abs(mm) <= edge_mm for mm in at_mm)
             need(on_board, "That place is off the board.")
         case log.AddTwenty(side, count, shot):
-            named = (r for r in match.rounds if shot in (r.id, *(judged.id for judged in r.shots)))
             need(0 < abs(count) <= MOST_DISCS, f"Add or remove from 1 to {MOST_DISCS} twenties.")
-            twenties, discs = next(named, match.rounds[-1]).twenties[side] + count, match.discs_each or LONG_ROUND
+            twenties, discs = _round_of(shot, match).twenties[side] + count, match.discs_each or LONG_ROUND
             need(twenties >= 0, "There is no 20 to remove.")
             need(count < 0 or twenties <= discs, f"A side has {plural(discs, 'disc')}, so it can't have more 20s.")
         case log.TakeAgain(shot):

@@ -33,6 +33,13 @@ def tap(page, name):
     settle(page)
 
 
+def answer(page, yes):
+    """Agree to the next warning, or decline it. Gives a list that will hold its words."""
+    asked = []
+    page.once("dialog", lambda box: (asked.append(box.message), box.accept() if yes else box.dismiss()))
+    return asked
+
+
 def settle(page):
     """A button is busy until its answer is shown, or until the page that it leads to has come."""
     expect(page.locator("[aria-busy]")).to_have_count(0)

@@ -10,7 +10,7 @@ from flickref.live.manager import SAMPLES
 from referee.model.board import Colour
 from tests.flickref.live.puppet import simulated
 from tests.flickref.matches.kit import SAMPLE_SHOTS
-from tests.webui.browser import PHONE, tap
+from tests.webui.browser import PHONE, answer, tap
 from vision.sources.recording import Recording
 
 PHOTO_MS = 60_000
@@ -48,19 +48,23 @@ def test_a_game_by_photos_and_typed_totals_is_stored_with_its_photo(site, phone,
     start(site, phone, "Crokinole", "Ann", "Bo")
     tap(phone, "Start")
     phone.get_by_label("Take a photo").set_input_files(photo)
-    points = phone.get_by_label("Points on the board")
+    totals = phone.locator("#photo-totals > div > b")
     expect(phone.locator(".reading .disc").first).to_be_attached(timeout=PHOTO_MS)
-    read = [int(field.input_value()) for field in points.all()]
+    ann, bo = map(int, totals.all_inner_texts())
     for _ in range(3):
-        tap(phone, "More 20s for Ann")
+        tap(phone, "Add a 20 for Ann")
     tap(phone, re.compile("Add a .* disc worth 10"))  # and the 20s stay as they were counted
-    expect(points.first).to_have_value(str(read[0] + 10))
-    twenties = [int(field.input_value()) for field in phone.locator("[name=twenties]").all()]
+    expect(totals).to_have_text([str(ann + 70), str(bo)])
+    expect(totals.first).to_be_in_viewport()
+    tap(phone, "Mark the board by hand")
+    expect(phone.locator(".grip")).to_have_count(4)
+    tap(phone, "Use these marks")
+    expect(totals).to_have_text([str(ann + 70), str(bo)], timeout=PHOTO_MS)
     tap(phone, "Save round 1")
     expect(phone.locator(".score")).to_have_text(["2", "0"])
     [first] = site.store.load("1").result.rounds
-    assert twenties[0] >= 3
-    assert first.totals == (read[0] + 10 + 20 * twenties[0], read[1] + 20 * twenties[1])
+    assert first.twenties[0] >= 3
+    assert first.totals == (ann + 70, bo)
 
     tap(phone, re.compile("^Round 1"))
     expect(phone.locator(".round-photo")).not_to_have_js_property("naturalWidth", 0)
@@ -87,9 +91,11 @@ def test_a_carrom_board_is_scored_from_the_coins_left_and_the_queen(site, phone)
     tap(phone, "Start")
     phone.get_by_label("Coins left").first.fill("0")
     phone.get_by_label("Coins left").last.fill("4")
-    phone.get_by_label("Covered the queen", exact=True).first.check()
+    phone.get_by_label("Ann covered the queen").check()
     tap(phone, "Save board 1")
     expect(phone.get_by_role("heading", name="Ann won, 7 to 0.")).to_be_visible()
+    [board] = site.store.load("1").result.rounds
+    assert (board.coins_left, board.queen) == ((0, 4), 0)
 
 
 def test_a_lone_photo_is_scored_fixed_and_given_its_20s(site, phone, photo):
@@ -99,16 +105,16 @@ def test_a_lone_photo_is_scored_fixed_and_given_its_20s(site, phone, photo):
     phone.get_by_label("Take another").set_input_files(photo)
     expect(phone.get_by_role("progressbar", name="Scoring the photo")).to_be_visible()
     expect(phone.locator("#reading")).to_be_visible(timeout=PHOTO_MS)
-    held = site.services.photos.find(phone.url.rpartition("/")[2])
-    while held.match.now.discs:
-        expect(phone.locator(".reading .disc")).to_have_count(len(held.match.now.discs))
+    token = phone.url.rpartition("/")[2]
+    while discs := site.services.photos.find(token).match.now.discs:
+        expect(phone.locator(".reading .disc")).to_have_count(len(discs))
         tap(phone, re.compile("disc, "))
         expect(phone.get_by_role("img", name="The disc, enlarged")).to_be_visible()
         tap(phone, "Remove it")
         expect(phone.locator("dialog[open], [aria-busy]")).to_have_count(0)
     tap(phone, re.compile("^Add a 20"))
     expect(phone.locator(".brief > div > b")).to_have_text(["20", "0"])
-    assert held.twenties(Colour.FIRST) == 1
+    assert site.services.photos.find(token).counts([Colour.FIRST])[0].twenties == 1
     assert not site.services.matches.all()
 
 
@@ -134,10 +140,14 @@ def test_in_a_relaxed_game_a_miss_is_told_gently_and_taken_again_and_a_20_is_che
     assert phone.evaluate("notes") > 0
     night.camera().play(entries, shots=2)
     expect(phone.locator("#call.gentle")).to_be_visible()
-    shooter = night.store.load("1").result.shots[-1].side
+    match = night.store.load("1").result
+    shooter = match.sides[match.shots[-1].side]
     tap(phone, "Take it again")
     expect(phone.locator(".shot-row")).to_have_count(2)
-    assert night.store.load("1").result.now.side == shooter
+    expect(phone.locator("#call")).to_contain_text(f"{shooter.name} plays again.")
+    expect(phone.get_by_role("button", name="Take it again")).to_have_count(0)
+    assert night.store.load("1").result.now.side == shooter.id
+    answer(phone, yes=True)
     tap(phone, "More")
     tap(phone, "End the match")
     expect(phone.locator(".end h2")).to_have_text(re.compile("(Ann|Bo) won"))
@@ -148,11 +158,15 @@ def test_a_practice_shows_its_rate_and_misses_and_the_next_its_best(night, phone
         entries = iter(simulated(steps=steps, rounds=0))
         night.camera().play(entries, shots=len(steps.split()))
 
-    phone.goto(night.url)
+    phone.goto(f"{night.url}/play/new")
+    tap(phone, "Practise alone")
+    assert night.services.matches.setup_of("1").players == 1
     choose_mode(phone, "Practice", "Ann")
     practise("twenty twenty twenty stays")
     expect(phone.locator(".practice .score")).to_have_text("75%")
     expect(phone.locator(".shot-map .drawing .trace.stop")).to_have_count(1)
+    expect(phone.locator(".shot-row .tag:last-child")).to_have_text(["No 20", *["✓ 20"] * 3])
+    assert all("75%" in night.client.get(path).text for path in ("/play", "/matches", "/matches/1", "/matches/1/sheet"))
     tap(phone, "More")
     tap(phone, "End the practice")
     tap(phone, "Play again")

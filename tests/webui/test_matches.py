@@ -21,6 +21,7 @@ REVIEW_MS = 180_000  # a job gives way to everything else on the machine
 def downloaded(page, link):
     with page.expect_download() as download:
         page.get_by_role("link", name=link).click(timeout=REVIEW_MS)
+    assert not re.search("[0-9a-f]{32}", download.value.suggested_filename)
     return Path(download.value.path())
 
 

@@ -25,7 +25,9 @@ def card(token: str) -> ResponseReturnValue:
     match_id, round_id = forms.text("match"), forms.whole("round")
     typed = typed_round(services.matches.load(match_id).result, round_id)
     jpeg = services.photos.find(forms.text("photo")).jpeg if forms.flag("photo") else None
-    receipt = services.cards.save_round(forms.key(), board, match_id, typed, forms.whole("after"), jpeg, by)
+    receipt = services.cards.save_round(
+        forms.key(), board, match_id, typed, forms.whole("after"), jpeg, by, forms.agreed()
+    )
     return forms.done(
         receipt.label, url_for(".card", token=token, by=by or None) if jpeg or round_id is not None else None
     )

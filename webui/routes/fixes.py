@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from referee.model.match import JudgedShot, Match, Piece, Round
-from webui import forms
+from webui import forms, words
 from webui.context import about, acted, services
 from webui.requests import Refused, parsed
 
@@ -18,7 +18,10 @@ def sheet(match_id: str) -> ResponseReturnValue:
     """The address names what to fix: a round, or a shot, a disc or a bare place; or with none, play as it stands."""
     if request.method == "POST":
         entry = services.views.correction(parsed(forms.text("entry")))
-        return acted(services.matches.correct(forms.key(), match_id, entry, revision=forms.whole("revision")))
+        if overtaken := _overtaken(match_id):
+            return forms.done(overtaken)
+        revision = forms.whole("revision")
+        return acted(services.matches.correct(forms.key(), match_id, entry, revision=revision, agreed=forms.agreed()))
     stored = services.matches.load(match_id)
     match, given = stored.result, about(stored)
     if forms.whole("revision") not in (None, stored.revision):
@@ -29,11 +32,26 @@ def sheet(match_id: str) -> ResponseReturnValue:
         return render_template("fixes/round.html", round=round_of(match, round_id), **given)
     shot_id = forms.whole("shot")
     if shot_id is None:
-        return disc_sheet(match.now.discs, None, given) or render_template("fixes/now.html", **given)
+        given["fix_url"] += f"&latest={_latest_seen(match)}"
+        template = "fixes/totals.html" if forms.flag("totals") else "fixes/now.html"
+        return disc_sheet(match.now.discs, None, given) or render_template(template, **given)
     round_, shot = shot_of(match, shot_id)
     return disc_sheet(shot.discs, shot_id, given) or render_template(
         "fixes/shot.html", round=round_, shot=shot, **given
     )
+
+
+def _latest_seen(match: Match) -> int:
+    """The id of the last shot that the camera saw, or 0."""
+    return max((shot.id for shot in match.shots if shot.observed), default=0)
+
+
+def _overtaken(match_id: str) -> str | None:
+    """What to say if a sheet of play as it stood has been left open while another shot was played."""
+    match, shown = services.matches.load(match_id).result, forms.whole("latest")
+    if shown is None or shown >= _latest_seen(match) or services.store.answer(forms.key()):
+        return None
+    return f"Nothing was changed: {words.seat_name(match, match.shots[-1].seat)} has played since that was opened."
 
 
 def disc_sheet(discs: tuple[Piece, ...], shot_id: int | None, given: dict[str, Any]) -> str | None:

@@ -2,15 +2,15 @@
 
 from threading import Lock
 
-from flask import Blueprint, Response, render_template, request, url_for
+from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from referee.model.board import Game
+from referee.model.board import Colour, Game
 from referee.model.log import Setup, TypedRound
 from referee.model.match import Match
 from referee.rules.crokinole.zones import TWENTY
 from referee.rules.typed import carrom_totals
-from webui import forms
+from webui import forms, words
 from webui.access import scorer_only
 from webui.context import about, acted, services
 from webui.requests import Refused
@@ -44,10 +44,13 @@ def game(match_id: str) -> ResponseReturnValue:
     )
 
 
-@routes.post("/matches/<match_id>/rounds")
+@routes.route("/matches/<match_id>/rounds", methods=["GET", "POST"])
 def save_round(match_id: str) -> ResponseReturnValue:
-    """From a photo's page, it leads back to the game."""
-    return save_typed_round(match_id, url_for(".game", match_id=match_id) if forms.flag("photo") else None)
+    """A photo's page knows only this address, so both saving and leaving it lead back to the game."""
+    back = url_for(".game", match_id=match_id)
+    if request.method == "GET":
+        return redirect(back)
+    return save_typed_round(match_id, back if forms.flag("photo") else None)
 
 
 def save_typed_round(match_id: str, to: str | None = None) -> ResponseReturnValue:
@@ -55,21 +58,28 @@ def save_typed_round(match_id: str, to: str | None = None) -> ResponseReturnValu
     with _saving:
         match = services.matches.load(match_id).result
         round_id = forms.whole("round")
-        if round_id is None and forms.whole("after") != sum(round_.finished for round_ in match.rounds):
+        if round_id is None and forms.whole("after") != words.rounds_finished(match):
             return forms.done("That round is saved already. Check it, and tap it to fix it.", to)
         jpeg = services.photos.find(forms.text("photo")).jpeg if forms.flag("photo") else None
-        return acted(services.matches.type_round(forms.key(), match_id, typed_round(match, round_id), jpeg), to)
+        typed = typed_round(match, round_id)
+        return acted(services.matches.type_round(forms.key(), match_id, typed, jpeg, forms.agreed()), to)
 
 
 def typed_round(match: Match, round_id: int | None) -> TypedRound:
     points, twenties, coins_left = forms.wholes("points"), forms.wholes("twenties"), forms.wholes("left")
     if len(points or coins_left) != len(match.sides) or len(twenties) not in (0, len(points)):
         raise Refused("Give a number for each side.")
+    fixed = next((round_ for round_ in match.rounds if round_.id == round_id and not round_.shots), None)
+    told = [colour for colour in fixed.colours if colour] if fixed else forms.texts("colour")
+    if not set(told) <= set(Colour):
+        raise Refused("Give each side one of this game's colours.")
+    colours = tuple(map(Colour, told))
     if match.game is Game.CARROM:
-        return TypedRound(points or carrom_totals(match, coins_left, forms.whole("queen")), (), round_id)
+        queen = forms.whole("queen")
+        return TypedRound(points or carrom_totals(match, coins_left, queen), (), round_id, coins_left, queen, colours)
     twenties = twenties or (0,) * len(points)
     totals = tuple(on_board + TWENTY * count for on_board, count in zip(points, twenties, strict=True))
-    return TypedRound(totals, twenties, round_id)
+    return TypedRound(totals, twenties, round_id, colours=colours)
 
 
 @routes.get("/matches/<match_id>/rounds/<int:round_id>.jpg")

@@ -75,7 +75,7 @@ def type_result() -> ResponseReturnValue:
         raise Refused("Choose the game and its rules.")
     result = typed_result(rules)
     if stored:
-        return acted(services.matches.correct(forms.key(), stored.id, result))
+        return acted(services.matches.correct(forms.key(), stored.id, result, agreed=forms.agreed()))
     sides = [list(filter(None, forms.texts(f"side-{side}"))) for side in (0, 1)]
     return acted(services.matches.type_result(forms.key(), rules, sides, result, forms.flag("again")))
 
@@ -154,6 +154,12 @@ def change(match_id: str) -> ResponseReturnValue:
     raise Refused("That can't be done to a match.")
 
 
+@routes.get("/<match_id>/join")
+def choose_to_join(match_id: str) -> str:
+    stored = services.matches.load(match_id)
+    return render_template("matches/join.html", others=services.matches.joinable(match_id), **about(stored))
+
+
 @routes.get("/<match_id>/sheet")
 def score_sheet(match_id: str) -> str:
     return render_template("matches/sheet.html", **about(services.matches.load(match_id)))
@@ -172,6 +178,14 @@ def shot(match_id: str, shot_id: int) -> Json:
 @scorer_only
 def replay(match_id: str, shot_id: int) -> list[Json]:
     return [{"t": t, "href": inline(jpeg)} for t, jpeg in services.matches.replay(match_id, shot_id)]
+
+
+@routes.get("/<match_id>/shots/<int:shot_id>/<any(start, rest):moment>.jpg")
+@scorer_only
+def picture(match_id: str, shot_id: int, moment: str) -> Response:
+    stored = services.matches.load(match_id)
+    judged = shot_of(stored.result, shot_id)[1]
+    return Response(services.views.picture(stored, judged, at_rest=moment == "rest"), mimetype="image/jpeg")
 
 
 @routes.get("/<match_id>/shots/<int:shot_id>/report")

@@ -5,8 +5,10 @@ from typing import Any
 from flask import Blueprint, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from referee.model.refusal import Refusal
-from webui import forms
+from referee.model.board import Colour
+from referee.model.match import Match
+from referee.model.refusal import Refusal, need
+from webui import forms, words
 from webui.access import anyone
 from webui.context import services
 from webui.requests import Refused, parsed
@@ -16,11 +18,19 @@ routes = Blueprint("photos", __name__, url_prefix="/photo")
 
 
 def _purpose() -> dict[str, Any]:
-    """The match that the photo is for, and the address that saves its round. They go from page to page."""
+    """The match that the photo is for, how many of its rounds came before, and the address that saves this one.
+
+    They go from page to page, so that a photo stays with its round even once that is saved.
+    """
     save = forms.text("save")
     if save and not forms.is_own_address(save):
         raise Refused("That address is not on this dashboard.")
-    return {"match": forms.text("match"), "save": save} if save else {}
+    if not save:
+        return {}
+    after = forms.whole("after")
+    if after is None:
+        after = words.rounds_finished(services.matches.load(forms.text("match")).result)
+    return {"match": forms.text("match"), "save": save, "after": after}
 
 
 @routes.route("", methods=["GET", "POST"])
@@ -37,7 +47,7 @@ def upload() -> ResponseReturnValue:
 @anyone
 def reading(token: str) -> ResponseReturnValue:
     if request.method == "POST":
-        services.photos.find(token).fix(forms.key(), services.views.correction(parsed(forms.text("entry"))))
+        services.photos.fix(forms.key(), token, services.views.correction(parsed(forms.text("entry"))))
         return forms.done()
     if (ahead := services.photos.ahead_of(token)) is not None:
         return render_template("games/photo.html", photo=None, purpose=_purpose(), working=True, ahead=ahead)
@@ -50,17 +60,33 @@ def reading(token: str) -> ResponseReturnValue:
         return sheet
     purpose = _purpose()
     game = services.matches.load(purpose["match"]).result if purpose else None
-    return render_template("games/photo.html", photo=photo, token=token, purpose=purpose, game=game, **given)
+    saved = game.rounds[purpose["after"]] if game and words.rounds_finished(game) > purpose["after"] else None
+    counts = photo.counts(_colours(photo.match, game))
+    return render_template(
+        "games/photo.html", photo=photo, token=token, purpose=purpose, game=game, saved=saved, counts=counts, **given
+    )
+
+
+def _colours(seen: Match, game: Match | None) -> list[Colour]:
+    """The sets to count. There are none if the photo can't tell the game's totals."""
+    if game is None:
+        return list(words.sets_of(seen)) if seen.game else []
+    return [colour for colour in game.now.colours if colour] if game.game is seen.game else []
 
 
 @routes.route("/<token>/marks", methods=["GET", "POST"])
 @anyone
 def mark_by_hand(token: str) -> ResponseReturnValue:
-    photo, back = services.photos.find(token), url_for(".reading", token=token, **_purpose())
+    purpose = _purpose()
+    photo, back = services.photos.find(token), url_for(".reading", token=token, **purpose)
+    game = services.matches.load(purpose["match"]).result.game if purpose else None
     if request.method == "POST":
-        services.photos.read_again(token, *forms.hand_fit())
+        marked_as, points_px = forms.hand_fit()
+        need(game in (None, marked_as), f"This is a game of {game}, so the board can't be marked as {marked_as}.")
+        services.photos.read_again(token, marked_as, points_px)
         return forms.done(to=back)
-    still = {"game": photo.match.game, "size_px": photo.size_px, "handles_px": photo.handles_px}
+    handles_px = photo.reading.handles_px if game in (None, photo.match.game) else ()
+    still = {"game": game or photo.match.game, "size_px": photo.reading.size_px, "handles_px": handles_px or None}
     return render_template("marks.html", still=still | {"href": url_for(".picture", token=token)}, back=back)
 
 

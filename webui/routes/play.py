@@ -1,9 +1,12 @@
 """The place called Play: the live boards, their controls, and the routes under /api/."""
 
+from dataclasses import replace
+
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from referee.model.board import Game
+from referee.model.settings import DEFAULT_RULES
 from webui import forms
 from webui.access import scorer_only
 from webui.context import about, acted, manager, services
@@ -34,6 +37,20 @@ def overview() -> ResponseReturnValue:
 @routes.post("/play")
 def demo() -> ResponseReturnValue:
     return forms.done(to=url_for(".board", number=manager.open_demo(forms.choice("game", Game) or Game.CROKINOLE)))
+
+
+@routes.post("/play/practice")
+def practise() -> ResponseReturnValue:
+    """Make a practice of the match on a board where nothing has been played and no two players are named."""
+    for live in manager.boards():
+        match = live.stored.result
+        free = match.practice or not (match.rounds or sum(bool(seat.name) for seat in match.seats) > 1)
+        if free and not match.finished and live.stored.source != "Demo" and forms.whole("board") in (None, live.number):
+            setup = replace(services.matches.setup_of(live.stored.id), players=1, relaxed=False)
+            return acted(
+                services.matches.set_up(forms.key(), live.stored.id, setup), url_for(".board", number=live.number)
+            )
+    return forms.done("Choose a camera first. Then tap Practise alone.", url_for("cameras.page"))
 
 
 @routes.get("/boards/<int:number>")
@@ -67,10 +84,20 @@ def picture(number: int) -> ResponseReturnValue:
 @scorer_only
 def mark_by_hand(number: int) -> ResponseReturnValue:
     live, back = manager.board(number), url_for(".board", number=number)
+    match = live.stored.result
     if request.method == "POST":
-        live.fit_by_hand(*forms.hand_fit())
+        game, points_px = forms.hand_fit()
+        if (
+            match.rules
+            and game is not match.game
+            and not match.rounds
+            and match.rules != DEFAULT_RULES[match.rules.game]
+        ):
+            forms.ask(f"This match is set up for {match.game}. It would keep its players, and get {game}'s rules.")
+        live.fit_by_hand(game, points_px)
         return forms.done(to=back)
     still = live.handles()
+    still["game"] = still["game"] or match.game
     if not (live.picture() and still["size_px"]):
         raise Refused("No picture has come from this camera yet.", 409)
     return render_template("marks.html", still=still | {"href": url_for(".picture", number=number)}, back=back)

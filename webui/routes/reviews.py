@@ -112,7 +112,8 @@ def video(match_id: str) -> ResponseReturnValue:
     """POST says where the browser gets the recording, or else which job is converting it."""
     if request.method == "POST":
         return services.videos.playback(match_id, forms.flag("convert"))
-    return send_file(services.videos.recording(match_id), "video/mp4", download_name="video.mp4", etag=False)
+    recording = services.videos.recording(match_id)
+    return send_file(recording, "video/mp4", download_name=_saved_as(recording.name), etag=False)
 
 
 @routes.post("/matches/<match_id>/video/path")
@@ -131,4 +132,9 @@ def annotate(match_id: str) -> ResponseReturnValue:
 @routes.get("/videos/<name>")
 @scorer_only
 def made_video(name: str) -> Response:
-    return send_file(services.videos.made_video(name), "video/mp4")
+    return send_file(services.videos.made_video(name), "video/mp4", download_name=_saved_as(forms.text("name")))
+
+
+def _saved_as(name: str) -> str:
+    """A file's name, without the characters that a header can't hold."""
+    return "".join(char for char in name if char.isprintable()) or "video.mp4"

@@ -96,7 +96,7 @@ def players_and_rules(match_id: str) -> ResponseReturnValue:
         names, mode = _names(match), forms.text("mode")
         players = 1 if mode == "practice" else None if len(names.names) > 1 or match.practice else setup.players
         setup = Setup(rules, players, forms.whole("discs"), relaxed=mode == "relaxed")
-        return acted(services.matches.set_up(forms.key(), match_id, setup, names, label))
+        return acted(services.matches.set_up(forms.key(), match_id, setup, names, label, forms.agreed()))
     untouched = setup.rules is None and not any(round_.finished for round_ in match.rounds)
     return render_template(
         "setup/match.html",

@@ -87,7 +87,7 @@ def _draw_bug(bug: Bug, unit_px: float) -> Image.Image:
     card.band(HEADING, HEADING_BACK)
     card.text(PAD, HEADING / 2, bug.heading, SMALL, GOLD)
     card.text(PAD + 0.45 + fonts.width_px(bug.heading, SMALL * unit_px) / unit_px, HEADING / 2, bug.note, TINY, GREY)
-    for x, label in zip((*columns_x, score_x), (*labels, "Score"), strict=True):
+    for x, label in zip((*columns_x, score_x), (*labels, bug.score_label), strict=True):
         card.text(x, HEADING / 2, label, TINY, GREY, centred=True)
     for number, row in enumerate(bug.rows):
         y = HEADING + 0.15 + ROW * (number + 0.5)

@@ -1,10 +1,11 @@
 """What the score bug and the captions say at each moment of a match."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from flickref.exports.text import shooter
+from referee.analysis.practice import percent_made
 from referee.model.board import Colour, Game
 from referee.model.match import JudgedShot, Match, Round
 
@@ -33,6 +34,7 @@ class Bug:
     heading: str
     rows: tuple[Row, ...]
     note: str = ""
+    score_label: str = "Score"
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ def _bug(match: Match, place: int, played: int) -> Bug:
     rows = []
     for side in match.sides:
         score = match.score[side.id] if is_final else sum(r.awarded[side.id] for r in match.rounds[: place + is_over])
+        if match.practice:
+            score = percent_made(replace(match, rounds=(*match.rounds[:place], replace(round_, shots=shots))))
         if match.game is Game.CARROM:
             coins = _coins_of(round_, side.id)
             left = _carrom_pieces(round_, played).count(coins) if coins else None
@@ -101,7 +105,12 @@ def _bug(match: Match, place: int, played: int) -> Bug:
             note = "Queen in play"
         elif any(Colour.QUEEN in shot.pocketed for shot in shots):
             note = "Queen to cover"
-    return Bug("Final" if is_final else f"{round_word(match)} {place + 1}", tuple(rows), note)
+    return Bug(
+        "Final" if is_final else f"{round_word(match)} {place + 1}",
+        tuple(rows),
+        note,
+        "%" if match.practice else "Score",
+    )
 
 
 def _coins_of(round_: Round, side: int) -> Colour | None:
@@ -150,7 +159,7 @@ def _carrom_words(shot: JudgedShot) -> list[str]:
 
 def _results(match: Match, place: int) -> Iterator[tuple[str, str, bool]]:
     round_, name = match.rounds[place], f"{round_word(match)} {place + 1}"
-    if not round_.finished or round_.partial:
+    if not round_.finished or round_.partial or match.practice:
         return
     best = [side for side in match.sides if round_.totals[side.id] == max(round_.totals)]
     detail = f"{max(round_.totals)} points" if match.game is Game.CARROM else _figures(round_.totals)

@@ -57,6 +57,34 @@ CHANGES: tuple[str | Callable[[Connection], None], ...] = (
     _decode_house_rules,
     night_to_event,
     _tidy_players,
+    "ALTER TABLE matches ADD imported INTEGER NOT NULL DEFAULT 0",
+    # Both are made with the summaries: see flickref.store.repeats.
+    """CREATE TABLE played (
+        match_id INTEGER NOT NULL REFERENCES summaries ON DELETE CASCADE,
+        mark TEXT NOT NULL,
+        from_t REAL NOT NULL,
+        to_t REAL NOT NULL
+    )""",
+    "CREATE INDEX played_by_match ON played (match_id)",
+    "CREATE INDEX played_by_mark ON played (mark)",
+    """CREATE TABLE same_play (
+        match_id INTEGER NOT NULL REFERENCES summaries ON DELETE CASCADE,
+        other_id INTEGER NOT NULL REFERENCES summaries ON DELETE CASCADE
+    )""",
+    # Version 2 left a second review out for good, even if the first was a fragment. A person's choice is an edit.
+    """UPDATE matches SET counted = 1 WHERE NOT counted
+       AND EXISTS (SELECT 1 FROM matches first WHERE first.fingerprint = matches.fingerprint AND first.id < matches.id)
+       AND NOT EXISTS (SELECT 1 FROM edits JOIN edited ON edits.id = edit_id JOIN matches chosen ON chosen.id = match_id
+                       WHERE chosen.fingerprint = matches.fingerprint AND instr(changes, '"counted"'))""",
+    # Photos that are being checked. The reading, the fixes and the keys of the taps that made them are JSON.
+    """CREATE TABLE held_photos (
+        token TEXT PRIMARY KEY,
+        read_s REAL NOT NULL,
+        jpeg BLOB NOT NULL,
+        reading TEXT,
+        fixes TEXT,
+        keys TEXT NOT NULL DEFAULT '[]'
+    )""",
 )
 
 

@@ -3,7 +3,8 @@ from threading import Event
 import pytest
 
 from flickref.matches import photos
-from flickref.matches.photos import MOST_WAITING, Busy, Photo, PhotoService
+from flickref.matches.photo_fixes import Photo, Reading
+from flickref.matches.photos import MOST_WAITING, Busy, PhotoService
 from referee.model.refusal import Refusal
 
 
@@ -13,17 +14,17 @@ def gate():
 
 
 @pytest.fixture
-def service(monkeypatch, gate):
+def service(monkeypatch, gate, store):
     """Each reading waits for the gate, and gives back its file."""
 
     def read(job, *_):
         gate.wait()
         if not job.args[0]:
             raise Refusal("That file is empty.")
-        return Photo(job.args[0], (1, 1), ())
+        return Photo(job.args[0], Reading((1, 1), ()))
 
     monkeypatch.setattr(photos, "call_in_subprocess", read)
-    yield PhotoService()
+    yield PhotoService(store)
     gate.set()
 
 

@@ -18,13 +18,40 @@ from flickref.live.recorder import MatchDefaults
 from flickref.services import Services
 from flickref.store import Store
 from referee.model import log
-from referee.model.refusal import Refusal
+from referee.model.refusal import Question, Refusal
 from referee.model.settings import RULE_SETS
 from tests.flickref.live.puppet import CAMERA, Puppet, simulated
 
 RULES = replace(RULE_SETS["nca"], rounds=2)
 DISCS, ROUNDS = 2, 6
 ANY = st.integers(0, 11)
+
+
+def results(match):
+    """Each finished round by the ids of its shots, with what each colour had and was given."""
+    colours = [side.discs for side in match.sides]
+    return {
+        tuple(shot.id for shot in round_.shots) or (round_.id,): sorted(
+            zip(colours, round_.totals, round_.awarded, strict=True)
+        )
+        for round_ in match.rounds
+        if round_.finished
+    }
+
+
+def assert_only_what_it_names_changed(before, after, entry):
+    named, ids = getattr(entry, "shot", None), [shot.id for shot in before.shots]
+    may_go = {
+        log.DeleteShot: [named],
+        log.TakeAgain: [named],
+        log.DiscardWarmUp: ids[: ids.index(named) + 1] if named in ids else ids,
+    }
+    assert set(ids) - set(may_go.get(type(entry), ())) <= {shot.id for shot in after.shots}
+    about = {named, *may_go.get(type(entry), ())}
+    if isinstance(entry, log.AddShot | log.JoinRounds) and named in ids[1:]:
+        about.add(ids[ids.index(named) - 1])  # it comes between the two
+    untouched = {shots: result for shots, result in results(before).items() if about.isdisjoint(shots)}
+    assert untouched.items() <= results(after).items()
 
 
 class Scorers(RuleBasedStateMachine):
@@ -90,7 +117,20 @@ class Scorers(RuleBasedStateMachine):
         return receipt if keep else None
 
     def correct(self, stored, entry, keep=True):
-        if receipt := self.act(lambda key: self.matches.correct(key, stored.id, entry), keep):
+        """A warning is agreed to. Without one, the action may change only what it names."""
+        agreed = []
+
+        def write(key):
+            try:
+                receipt = self.matches.correct(key, stored.id, entry, agreed=agreed)
+            except Question as question:
+                agreed.append(str(question))
+                return self.matches.correct(key, stored.id, entry, agreed=agreed)
+            if not agreed:
+                assert_only_what_it_names_changed(stored.result, self.matches.load(stored.id).result, entry)
+            return receipt
+
+        if receipt := self.act(write, keep):
             self.receipts.append(receipt)
 
     def side_of_favoured(self, stored):
@@ -124,6 +164,31 @@ class Scorers(RuleBasedStateMachine):
                 "turn": log.CallFoul(shot.id),
             }[kind]
             self.correct(stored, entry, keep)
+
+    @rule(n=ANY, m=ANY, kind=st.sampled_from(range(11)), keep=st.booleans())
+    def fix_the_play(self, n, m, kind, keep):
+        if shots := (stored := self.pick(n)).result.shots:
+            rounds, shot = stored.result.rounds, shots[m % len(shots)]
+            colour, disc = stored.result.sides[m % 2].discs, shot.discs[0].id if shot.discs else 0
+            entries = (
+                *(log.EndMatch(), log.AddShot(), log.AddShot(shot.id), log.TakeAgain(shots[-1].id)),
+                *(log.AddDisc(colour, (0, 150)), log.AddDisc(colour, (0, 150), shot.id), log.RemoveDisc(disc, shot.id)),
+                *(log.ConfirmRound(rounds[m % len(rounds)].id), log.JoinRounds(rounds[m % len(rounds)].id)),
+                *(log.SetTurn(1 - shot.seat, shot.id), log.DiscardWarmUp(shots[0].id)),
+            )
+            self.correct(stored, entries[kind], keep)
+
+    @rule(n=ANY)
+    def import_a_copy(self, n):
+        """As from another laptop, where the same play is a match with another id. It then waits among the deleted."""
+        if (stored := self.pick(n)).result.shots and not stored.gone:
+            counting = len(self.matches.all(counting=True))
+            copy = self.matches.export(stored.id, "json").replace(
+                stored.uid.encode(), f"copy-{next(self.keys)}".encode()
+            )
+            copy_id = self.matches.import_file(next(self.keys), copy).match_id
+            assert len(self.matches.all(counting=True)) == counting or not any(s.observed for s in stored.result.shots)
+            self.matches.delete(next(self.keys), copy_id)
 
     @rule(n=ANY, m=ANY, typed=st.booleans())
     def enter_points(self, n, m, typed):

@@ -30,15 +30,19 @@ function show(fresh) {
   if (JSON.stringify(fresh) === JSON.stringify(answer)) return;
   answer = fresh;
   element("sides").replaceChildren(...answer.sides.map(sideScore));
-  element("call").textContent = answer.call ? `${answer.call.unsure ? "Unsure: " : ""}${answer.call.reason}` : "";
+  const { headline = "", reason = "", todo = "", unsure } = answer.call ?? {};
+  element("call").replaceChildren(bold(headline), ` ${unsure ? "Unsure: " : ""}${reason} `, bold(todo));
+  if (todo) attended = now();
   element("call").classList.toggle("invalid", answer.call?.valid === false);
   drawLines();
 }
 
-function sideScore({ name, colour, score }) {
+const bold = (textContent) => Object.assign(document.createElement("b"), { textContent });
+
+function sideScore({ name, colour, score, round }) {
   const side = document.createElement("p");
   side.style.setProperty("--side", colour);
-  side.append(Object.assign(document.createElement("b"), { textContent: score }), name);
+  side.append(bold(score), name, Object.assign(document.createElement("span"), { textContent: round }));
   return side;
 }
 

@@ -11,7 +11,7 @@
 //   <some-element>         loads elements/some-element.js.
 
 import { redraw } from "./redraw.js";
-import { fetchPage, newKey, pause, Refused, send } from "./server.js";
+import { fetchPage, newKey, pause, Question, Refused, send } from "./server.js";
 
 const TOAST_MS = 7000;
 const CARRIED = "flickref message";
@@ -113,6 +113,18 @@ function showRefusal(form, message) {
 const unanswered = new WeakMap(); // by button: the request that got no answer, whose key a second try must use
 const busy = new WeakSet();
 
+/** Send a form, and put to the person each warning that the server answers with. Gives nothing if they decline. */
+async function sendAgreed(url, body, key) {
+  try {
+    return await send(url, body, { key });
+  } catch (error) {
+    if (!(error instanceof Question) || body.getAll("agreed").includes(error.message)) throw error;
+    if (!confirm(`${error.message}\n\nGo ahead?`)) return;
+    body.append("agreed", error.message);
+    return sendAgreed(url, body, key);
+  }
+}
+
 async function submit(form, button) {
   const control = button ?? form;
   const url =
@@ -128,7 +140,8 @@ async function submit(form, button) {
   busy.add(control);
   control.ariaBusy = "true";
   try {
-    const reply = await send(url ?? location.href, body, { key });
+    const reply = await sendAgreed(url ?? location.href, body, key);
+    if (!reply) return;
     if (!reply.to) {
       closeSheet(sheet);
       form.reset();

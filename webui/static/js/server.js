@@ -5,6 +5,9 @@ const RETRY_AFTER_MS = [300, 1000];
 
 export class Refused extends Error {}
 
+/** The server will make the change only if the person agrees to this warning. */
+export class Question extends Refused {}
+
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -12,7 +15,8 @@ export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-")
 async function answer(response) {
   if (response.ok) return response.json();
   if (response.status === 401) document.querySelector("#unlock")?.showModal();
-  const { error } = await response.json().catch(() => ({}));
+  const { error, question } = await response.json().catch(() => ({}));
+  if (question) throw new Question(error);
   throw new Refused(error ?? `flickref could not do that (${response.statusText}).`);
 }
 
