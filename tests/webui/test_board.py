@@ -117,7 +117,7 @@ def test_each_correction_takes_two_taps_at_most_and_can_be_undone_and_redone(nig
         ("Add a 20 for Black",): lambda match: match.rounds[0].totals == (20, 35),
         ("Remove a 20 for Red",): lambda match: match.rounds[0].totals == (0, 15),
         ("Fix", "A 20"): lambda match: len(match.shots) == 3 and match.now.twenties == (2, 0),
-        ("Fix", "Call a foul"): lambda match: not match.shots[1].valid,
+        ("Fix", "Call a foul on Black's shot 2"): lambda match: not match.shots[1].valid,
         ("Fix", "Black"): lambda match: match.now.side == 1,
         ("Fix", "End the round"): lambda match: match.score == (2, 0),
         ("Pause",): lambda match: match.now.paused,

@@ -86,7 +86,10 @@ def test_no_correction_however_odd_breaks_the_pages(played, rules):
         sent = {part.name: dice.choice(ODD) for part in fields(KINDS[kind]) if dice.random() < 0.8}
         if "shot" in sent:
             sent["shot"] = dice.choice([sent["shot"], *shots])
-        reply = night.client.post("/matches/1/fix", data={"entry": json.dumps({"kind": kind, **sent})})
+        data = {"entry": json.dumps({"kind": kind, **sent})}
+        reply = night.client.post("/matches/1/fix", data=data)
+        if reply.status_code == 409:
+            reply = night.client.post("/matches/1/fix", data={**data, "agreed": reply.json["error"]})
         assert reply.status_code in (200, 400), (kind, sent)
         if reply.status_code == 200 and reply.json["undo"]:
             accepted += 1

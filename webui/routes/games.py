@@ -82,7 +82,7 @@ def typed_round(match: Match, round_id: int | None) -> TypedRound:
     return TypedRound(totals, twenties, round_id, colours=colours)
 
 
-@routes.get("/matches/<match_id>/rounds/<int:round_id>.jpg")
+@routes.get("/matches/<match_id>/rounds/<int(max=1000000000):round_id>.jpg")
 @scorer_only
 def round_photo(match_id: str, round_id: int) -> Response:
     if jpeg := services.matches.photo(match_id, round_id):

@@ -189,7 +189,7 @@ def test_a_hundred_kills_lose_nothing_that_was_shown(tmp_path):
     script = []
     for entry in short_log():
         script.append(entry)
-        for correction in (AddTwenty(0), AddTwenty(1), Undo()) if isinstance(entry, Shot) else ():
+        for correction in (AddTwenty(0), AddTwenty(1), Undo(), Undo()) if isinstance(entry, Shot) else ():
             script += prepare(script, correction)
     fork, rng, kills, length = multiprocessing.get_context("fork"), random.Random(1), 0, len(script)
     while kills < 100:
