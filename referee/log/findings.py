@@ -42,3 +42,4 @@ def _as_hands(play: Play) -> None:
     if play.shot:
         after = tuple(disc for disc in play.shot.after if disc.colour is not Colour.STRIKER)
         play.settled = [after, *play.settled]
+        play.handled |= {play.shot.disc.id}

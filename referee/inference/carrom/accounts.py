@@ -1,12 +1,12 @@
 """The accounts of a carrom stroke: those that the camera logged, and the other fates that each piece may have had."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from math import dist
 from typing import NamedTuple
 
 from referee.inference.accounts import Account, logged_accounts
 from referee.inference.costs import Costs
-from referee.log.amendments import still_there
+from referee.inference.inventory import MOST_HIDDEN
 from referee.log.changes import changes
 from referee.log.timeline import Play
 from referee.model.board import CarromBoard, Colour, Disc
@@ -21,6 +21,7 @@ DID_NOT_FALL = "A piece seemed to go down, but the play that followed shows that
 PUT_BACK = "A coin seemed to go down and was put back, so it was taken to have jumped off the board."
 STAYED_OFF = "A coin seemed to jump off and was not put back, so it was counted as pocketed."
 IN_THE_NET = "A piece seemed to stop at a pocket and then went, so it was counted as pocketed."
+WENT_UNSEEN = "A piece was gone soon after this stroke, so it was counted as pocketed."
 STRIKER_IN_DOUBT = "The striker may have gone down, or been picked up."
 
 
@@ -30,11 +31,14 @@ class Fate(NamedTuple):
     doubt: str = ""
 
 
-def stroke_accounts(play: Play, shot: Shot, costs: Costs) -> list[Account]:
-    """The cheapest first. Where the camera has weighed an outcome as a rival, its cost stands."""
+def stroke_accounts(play: Play, shot: Shot, costs: Costs, lost: Collection[int] = ()) -> list[Account]:
+    """The cheapest first. Where the camera has weighed an outcome as a rival, its cost stands.
+
+    `lost` are the ids of the pieces that dropped out of sight for good.
+    """
     own, *rivals = logged_accounts(shot, costs)
     accounts = [Account(0.0, own.colour, own.after, ())]
-    for disc, t, fates in _open_fates(play, shot, costs):
+    for disc, t, fates in _open_fates(play, shot, costs, lost):
         if len(accounts) == 1:
             accounts = sorted((_with(accounts[0], disc, t, fate) for fate in fates), key=lambda each: each.cost)
             continue
@@ -63,7 +67,9 @@ def _with(account: Account, disc: Disc, t: float, fate: Fate) -> Account:
     return Account(account.cost + fate.cost, account.colour, after, exits, hidden, account.doubt or fate.doubt)
 
 
-def _open_fates(play: Play, shot: Shot, costs: Costs) -> Iterator[tuple[Disc, float, list[Fate]]]:
+def _open_fates(
+    play: Play, shot: Shot, costs: Costs, lost: Collection[int]
+) -> Iterator[tuple[Disc, float, list[Fate]]]:
     """Each piece that may have left the board, with the time at which it would have, and its possible fates."""
     lying = {disc.id for disc in shot.after}
     exits = {exit_.disc: exit_ for exit_ in shot.exits if exit_.disc not in lying}
@@ -75,8 +81,9 @@ def _open_fates(play: Play, shot: Shot, costs: Costs) -> Iterator[tuple[Disc, fl
     for disc in changed.gone:
         fates = [Fate(costs.unseen_exit, Way.POCKET), Fate(2 * costs.unseen_exit, Way.JUMPED)]
         yield disc, shot.rest_t, [*fates, Fate(hiding_cost(play, disc.colour, costs), None)]
-    for disc in _in_the_net(play, [now for _, now in changed.pairs]):
-        yield disc, shot.rest_t, [Fate(0.0, None), Fate(AT_A_POCKET, Way.POCKET, IN_THE_NET)]
+    moved = {now.id for _, now in changed.pairs} | {contact.on for contact in shot.contacts}
+    for disc, fate in _gone_after_all(play, shot, moved, lost, costs):
+        yield disc, shot.rest_t, [Fate(0.0, None), fate]
     if shot.disc.id not in lying:
         exit_ = exits.get(shot.disc.id)
         yield shot.disc, exit_.t if exit_ else shot.rest_t, _fates_of_striker(exit_, shot, costs)
@@ -113,10 +120,26 @@ def _fates_of_striker(exit_: Exit | None, shot: Shot, costs: Costs) -> list[Fate
     return [Fate(0.0, None, STRIKER_IN_DOUBT), Fate(BENEFIT_OF_THE_DOUBT, exit_.way, STRIKER_IN_DOUBT)]
 
 
-def _in_the_net(play: Play, shifted: list[Disc]) -> list[Disc]:
-    """A piece that lies in a pocket's net, in full view, may be read as on the board until it is lifted out."""
+def _gone_after_all(
+    play: Play, shot: Shot, moved: set[int], lost: Collection[int], costs: Costs
+) -> Iterator[tuple[Disc, Fate]]:
+    """The pieces that a stroke seemed to leave on the board, but that may have gone down in it, each with that fate.
+
+    One that lies in a pocket's net is read as on the board until it is lifted out. One that went down unseen is kept
+    as hidden for a while. `moved` are the ids of those that the stroke moved, and `lost` of those never seen again.
+    """
     later = play.later_boards[-1:]
-    return [disc for disc in shifted if later and _at_a_pocket(play, disc) and not still_there(disc, later[0])]
+    gone = changes(shot.after, later[0]).gone if later else ()
+    was_seen = {disc.id for disc in shot.before if disc.seen} if lost else set()
+    unseen = [disc for disc in shot.after if not disc.seen and disc.id in lost and disc.id in was_seen]
+    for disc in dict.fromkeys((*(gone if len(gone) <= MOST_HIDDEN else ()), *unseen)):
+        if disc.id in moved and _at_a_pocket(play, disc):
+            yield disc, Fate(AT_A_POCKET, Way.POCKET, IN_THE_NET)
+        elif disc.id in moved and not disc.seen:
+            yield disc, Fate(costs.unseen_exit, Way.POCKET)
+        elif not (disc.seen and disc.id in play.handled) and disc.colour is not Colour.STRIKER:
+            cost = costs.stale_sighting * (2 if disc.seen else 1)
+            yield disc, Fate(cost, Way.POCKET, WENT_UNSEEN)
 
 
 def _at_a_pocket(play: Play, disc: Disc) -> bool:

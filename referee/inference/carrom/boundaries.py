@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from referee.inference.carrom.counting import (
@@ -15,7 +15,7 @@ from referee.inference.carrom.counting import (
 from referee.inference.carrom.states import Between, InBoard, as_counter, lying_in
 from referee.inference.carrom.strokes import StrokeEvidence
 from referee.inference.costs import SURE_MARGIN, Costs
-from referee.log.seats import Seating
+from referee.log.seats import Seating, quadrant
 from referee.model.board import CarromBoard, Colour
 from referee.model.rack import SETTING_UP
 from referee.model.settings import CarromRules, Opener, Style
@@ -33,6 +33,8 @@ BARELY_BEGUN, SHORTEST_BOARD = 4.0, 4  # on top, for a board of fewer strokes th
 WARM_UP = 5.0
 STRIKER_TRIED = 2.1  # a warm-up that leaves the rack as it is
 WARM_UP_FLICK, WARM_UP_COIN = 0.5, 1.0
+WARM_UP_LIKE_PLAY = 1.5  # on top, if the next flick came from where the rules would have it
+WARM_UP_PLAYED_OUT = 20.0
 NOT_SET_UP_AGAIN = 20.0  # after a warm-up
 LEFTOVER_FLICK = 0.3  # players pocket what is left of a board that was won
 BRUSHED_IN_SETTING_UP = 2  # pieces
@@ -45,6 +47,7 @@ class Boundaries:
     rules: CarromRules
     seating: Seating
     costs: Costs
+    ends_set_up: bool  # the latest board is a rack, and has been set up since the last flick
 
     def must_end(self, state: InBoard) -> bool:
         play = self.strokes[state.last].play
@@ -86,9 +89,32 @@ class Boundaries:
         brushed = max(0, stroke.moved - BRUSHED_IN_SETTING_UP)
         if stroke.odds < SURE_MARGIN:
             yield max(0.0, stroke.odds) + self.costs.moved_by_hand * brushed, state
-        begun = 0.0 if state.warming_up else STRIKER_TRIED if stroke.racked and not stroke.moved else WARM_UP
-        cost = max(0.0, -stroke.odds) + begun + WARM_UP_FLICK + WARM_UP_COIN * taken_off
-        yield cost, state._replace(warming_up=True, leftovers=None)
+        if self._set_up_again[index]:
+            begun = 0.0 if state.warming_up else STRIKER_TRIED if stroke.racked and not stroke.moved else WARM_UP
+            cost = max(0.0, -stroke.odds) + begun + self._warm_up_cost(index, taken_off)
+            yield cost, state._replace(warming_up=True, leftovers=None)
+
+    @cached_property
+    def _set_up_again(self) -> list[bool]:
+        """For each play, whether a rack is seen at some time after it. Without one it can't have been a warm-up."""
+        last = max((index for index, stroke in enumerate(self.strokes) if stroke.racked), default=0)
+        return [self.ends_set_up or index < last for index in range(len(self.strokes))]
+
+    def _warm_up_cost(self, index: int, taken_off: int) -> float:
+        """A warm-up seldom keeps to the turns, or clears a colour. The camera misreads it as often as it does play."""
+        stroke, following = self.strokes[index], self.strokes[index + 1 : index + 2]
+        assert stroke.before and stroke.play.shot
+        cost = WARM_UP_FLICK + WARM_UP_COIN * taken_off
+        if any(was and not now for was, now in zip(stroke.before.seen[: len(COINS)], stroke.after, strict=False)):
+            cost += WARM_UP_PLAYED_OUT
+        for later in following:
+            if later.play.shot and later.before and not later.racked:
+                same_seat = quadrant(later.play.shot.bearing_deg) == quadrant(stroke.play.shot.bearing_deg)
+                if same_seat == bool(taken_off):
+                    cost += WARM_UP_LIKE_PLAY
+                if not stroke.play.handled:
+                    cost += self.costs.overlooked * sum(map(abs, minus(later.before.seen, stroke.after)))
+        return cost
 
     def beginnings(self, state: Between, index: int) -> Iterator[tuple[float, InBoard]]:
         """The boards that a play may be the first seen stroke of, as they stood before it or before a missed break."""
@@ -111,14 +137,13 @@ class Boundaries:
                 yield cost + set_cost, InBoard(ledger, None, state.table, None, minus(lying, stroke.before.seen))
 
     def _sets(self, stroke: StrokeEvidence, rack: Count) -> Iterator[tuple[float, Count]]:
-        """The pieces that a rack may really have, each with its cost: those seen, or the full set."""
+        """The pieces that a rack may really have, each with its cost: from those seen up to the full set."""
         ghosts = stroke.before.ghosts if stroke.before and stroke.racked else NONE
         each = []
         for seen, full, may_be_ghosts in zip(rack, FULL_SET, ghosts, strict=True):
             ways = [(SHORT_SET * abs(full - seen), seen)]
-            if seen < full:
-                ways.append((HIDDEN_IN_THE_RACK * (full - seen), full))
-            elif 0 < seen - full <= may_be_ghosts:
+            ways += [(HIDDEN_IN_THE_RACK * (n - seen) + SHORT_SET * (full - n), n) for n in range(seen + 1, full + 1)]
+            if 0 < seen - full <= may_be_ghosts:
                 ways = [(0.0, full)]
             each.append(ways)
         for ways_taken in product(*each):

@@ -152,7 +152,9 @@ def _take_out_ghosts(
     spans: dict[int, tuple[Disc, list[View]]] = {}
     for index, short in lacking:
         candidates = [disc for disc in views[index].discs if disc.colour is colour and disc.id in suspects]
-        candidates.sort(key=lambda disc: (disc.id in spans, disc.id), reverse=True)  # the newest, unless one is known
+        candidates.sort(
+            key=lambda disc: (disc.id in spans, not disc.seen, disc.id), reverse=True
+        )  # the likeliest first
         for disc in candidates[: max(0, -short)]:
             spans.setdefault(disc.id, (disc, []))[1].append(views[index])
     for ghost, span in spans.values():
@@ -161,8 +163,9 @@ def _take_out_ghosts(
         beyond_the_set = all(
             count_discs(view.discs)[KINDS.index(colour)] > FULL_SET[KINDS.index(colour)] for view in span
         )
+        sure = beyond_the_set or last not in span or not ghost.seen
         inventory.take_out(
             ghost,
             [*span, *settled],
-            sure=(beyond_the_set or last not in span) and not any(view in lacks for view in span),
+            sure=sure and not any(view in lacks for view in span),
         )

@@ -14,7 +14,7 @@ from referee.inference.costs import SURE_MARGIN, Costs
 from referee.inference.inventory import Inventory
 from referee.inference.shortest_path import Room
 from referee.log.amendments import Amendments
-from referee.log.changes import changes
+from referee.log.changes import Changes, changes
 from referee.log.seats import QUADRANT_DEG, quadrant
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import CarromBoard, Colour, Disc
@@ -71,14 +71,21 @@ class StrokeEvidence:
     odds: float = 0.0  # that it was a stroke
     moved: int = 0  # pieces that it moved or took off
     moved_before: int = 0  # pieces that moved since the last flick, with no hand seen at them
+    gone_before: bool = False  # a piece that was in plain sight after the last flick has gone
     racked: bool = False  # before it
     unbroken: Count | None = None  # the pieces of a rack that was seen since the last flick, and is broken now
 
 
-def suspected_ghosts(timeline: Timeline) -> set[int]:
+def _lost_for_good(inventory: Inventory) -> set[int]:
+    """The ids of the pieces that were hidden when they were last logged, and that no stroke sent off the board."""
+    seen = {disc.id: disc.seen for view in inventory.views for disc in view.discs}
+    left = {exit_.disc for view in inventory.views if view.shot for exit_ in view.shot.exits}
+    return {id_ for id_, is_seen in seen.items() if not is_seen} - left
+
+
+def _never_moved(inventory: Inventory) -> set[int]:
     """The ids of the pieces that no stroke ever moves, and that no hand was seen to bring."""
-    inventory = Inventory(timeline)
-    handled = {id_ for play in (timeline.opening, *timeline.plays) for id_ in play.handled}
+    handled = {id_ for view in inventory.views if view.settled for id_ in view.play.handled}
     return {disc.id for view in inventory.views for disc in view.discs} - inventory.struck - handled
 
 
@@ -88,7 +95,9 @@ class StrokeReader:
     def __init__(self, timeline: Timeline, rules: CarromRules, costs: Costs) -> None:
         self.rules, self.costs = rules, costs
         self.board = timeline.board if isinstance(timeline.board, CarromBoard) else CarromBoard()
-        self.suspects = suspected_ghosts(timeline)
+        inventory = Inventory(timeline)
+        self.lost = _lost_for_good(inventory)
+        self.suspects = self.lost | _never_moved(inventory)  # the ids of those that may be ghosts
         self.amendments = Amendments() if any(play.edits for play in (timeline.opening, *timeline.plays)) else None
         self.previous = timeline.opening
         self.lying: Discs = ()  # after the latest flick
@@ -126,18 +135,21 @@ class StrokeReader:
             odds = min(odds, SURE_MARGIN)  # players slide the striker to one another, and seldom miss everything
         in_stroke = changes(before, after)
         watched = self.previous.shot is not None and self.previous.view == play.view
+        since = changes(self.lying, before) if watched else Changes()
         is_racked = racked(before, self.board)
         evidence = StrokeEvidence(
             play,
             Readings(
-                stroke_accounts(play, logged, self.costs), partial(self._readings, play, logged, shot, plain, is_racked)
+                stroke_accounts(play, logged, self.costs, self.lost),
+                partial(self._readings, play, logged, shot, plain, is_racked),
             ),
             self._look_between(before),
             count_discs(after),
             count_discs(logged.after),
             odds,
             len(in_stroke.gone) + len(in_stroke.moved()),
-            len(changes(self.lying, before).moved(self.previous.handled)) if watched else 0,
+            len(since.moved(self.previous.handled)),
+            any(disc.seen for disc in since.gone),
             is_racked,
             None if is_racked else self._unbroken(before),
         )

@@ -50,7 +50,9 @@ class CarromModel:
         reader = StrokeReader(timeline, rules, costs)
         self.strokes = [reader.read(play) for play in timeline.plays]
         self.board, self.suspects, self.latest = reader.board, reader.suspects, reader.latest()
-        self.boundaries = Boundaries(self.strokes, self.board, rules, seating, costs)
+        broken = any(last.moved or not last.racked for last in self.strokes[-1:])
+        ends_set_up = broken and self.latest is not None and racked(self.latest[1], self.board)
+        self.boundaries = Boundaries(self.strokes, self.board, rules, seating, costs, ends_set_up)
         view = next((play.view for play in timeline.plays if from_a_seat(play)), 0)
         table = Table(view, seating.places[0].bearing_deg if seating.places else 0.0)
         self.start: State = Between(table, timeline.opening.next_seat)
@@ -79,13 +81,13 @@ class CarromModel:
             yield from ((ending + cost, None, idle) for cost, idle in self.boundaries.idle(state, index))
 
     def final_cost(self, state: State) -> float:
-        set_up = self.latest is not None and racked(self.latest[1], self.board)
+        set_up = self.boundaries.ends_set_up
         if isinstance(state, Between):
-            return NOT_SET_UP_AGAIN if state.warming_up and not (set_up and self.strokes[-1].moved) else 0.0
+            return NOT_SET_UP_AGAIN if state.warming_up and not set_up else 0.0
         if self.latest is None or state.won or self.boundaries.must_end(state):
             return 0.0
         look, lying = self.latest[0], lying_in(state.ledger)
-        if sum(look.seen) - sum(lying) >= SETTING_UP or (set_up and self.strokes[-1].moved):
+        if sum(look.seen) - sum(lying) >= SETTING_UP or set_up:
             return self.boundaries.cleared_early(state)
         # What is still to be put back may be on its way.
         lying = tuple(max(n - due, min(n, seen)) for n, due, seen in zip(lying, state.ordered, look.seen, strict=True))
@@ -194,7 +196,7 @@ class CarromModel:
             yield base + (0.0 if in_turn else out_of_turn) + min(MOST_MOVED_UNSEEN, MOVED_UNSEEN * moved), 0, state
         short = minus(minus(lying_in(state.ledger), state.hidden), stroke.before.seen)
         gone = tuple(colour for colour, n in zip(KINDS, minus(short, state.ordered), strict=True) for _ in range(n))
-        sign = first or moved or gone or gap
+        sign = first or moved or gap or (gone and any(each.gone_before for each in since))
         if in_turn and not sign:
             return
         cost = base + (self.costs.missed_with_a_sign if sign else self.costs.missed + MISSED_WITHOUT_A_TRACE)

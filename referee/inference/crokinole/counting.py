@@ -8,7 +8,7 @@ from math import dist
 from referee.inference.costs import SURE_MARGIN, Costs
 from referee.inference.crokinole.late_lifts import board_of, ruling_on
 from referee.inference.inventory import MOST_HIDDEN, Absence, Inventory
-from referee.log.amendments import TAP_MM
+from referee.log.amendments import TAP_MM, still_there
 from referee.log.changes import NUDGE_MM
 from referee.log.timeline import Discs, Play
 from referee.model.board import Disc
@@ -78,6 +78,8 @@ class RoundCount:
             lost = tuple(disc for disc in lost if disc.id not in void)
             back = {disc.id for disc in new for old in ruling.back if dist(disc.at_mm, old.at_mm) < TAP_MM}
             new = tuple(disc for disc in new if not (disc.id in back or disc.id in play.handled or play.called))
+        if view.settled and play.next_board is not None and not play.placed.ends_round:
+            new = tuple(disc for disc in new if still_there(disc, play.next_board))  # the others were only passing
         own = view.shot.disc.id if view.shot else None
         lost = tuple(disc for disc in lost if disc.id == own or in_play((disc,), board_of(play), self.rules))
         return lost, in_play(new, board_of(play), self.rules)

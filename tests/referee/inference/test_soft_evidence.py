@@ -190,6 +190,20 @@ def test_a_hidden_coin_that_a_person_removes_stays_removed():
         play.strike(seat, scatter=False)
 
 
+@pytest.mark.parametrize("strokes", [0, 2])
+def test_a_coin_that_is_kept_as_hidden_and_never_seen_again_went_down_if_its_player_goes_on(strokes):
+    play = Carrom().reach()
+    coin = replace(play.discs[play.find(WHITE)], at_mm=(300, 290), seen=False)
+    play.strike(0, WHITE)
+    amend(play, exits=(), after=(coin, *play.log[-1].after))
+    for _ in range(strokes):
+        play.strike(0, WHITE)
+        amend(play, before=(coin, *play.log[-1].before), after=(coin, *play.log[-1].after))
+    play.strike(0)
+    shots = play.match.shots
+    assert (shots[2].pocketed, len(shots[-2].discs), play.unsure) == ((WHITE,), 18 - strokes, [])
+
+
 def test_a_weak_disc_gives_a_lost_coin_its_place():
     play = Carrom().reach()
     play.strike(0, BLACK)
@@ -222,6 +236,25 @@ def test_a_disc_that_turns_up_undoes_a_doubtful_twenty():
     turns_up(play, Disc(999, BLUE, polar(FIFTEEN, 0)))
     play.miss(BLUE)
     assert (play.match.twenties, [len(shot.discs) for shot in play.match.shots]) == ((0, 0), [1, 1, 1])
+
+
+def test_the_disc_of_a_flick_that_was_left_out_undoes_no_exit():
+    play = Crokinole()
+    play.shoot(BLUE, HOLE)
+    amend(play, exits=(replace(play.log[-1].exits[0], certainty=Certainty.POSSIBLE),))
+    play.shoot(BLUE, FIFTEEN)
+    with_odds(play, -3.0)
+    play.clear()
+    play.miss(RED)
+    assert (play.lengths, play.match.twenties) == ([2], (1, 0))
+
+
+def test_a_carrom_board_that_the_camera_muddles_is_no_warm_up():
+    play = Carrom()
+    for stroke in range(10):
+        play.strike(stroke % 2)
+        amend(play, before=play.log[-1].before[stroke % 3 * 2 :], after=play.log[-1].after[stroke % 2 * 3 :])
+    assert play.lengths == [10]
 
 
 def test_a_colour_that_the_camera_thinks_better_of_holds_from_the_start():
