@@ -2,9 +2,34 @@
 
 import logging
 
-from flickref.api import Disc, Match, Photo, Round, Shot, read_match, review_video, score_picture
+from flickref.api import (
+    Disc,
+    ListedMatch,
+    Match,
+    Photo,
+    Round,
+    Shot,
+    Track,
+    list_matches,
+    read_match,
+    review_video,
+    score_picture,
+)
 from referee.model.refusal import Refusal
 
-__all__ = ["Disc", "Match", "Photo", "Refusal", "Round", "Shot", "read_match", "review_video", "score_picture"]
+__all__ = [
+    "Disc",
+    "ListedMatch",
+    "Match",
+    "Photo",
+    "Refusal",
+    "Round",
+    "Shot",
+    "Track",
+    "list_matches",
+    "read_match",
+    "review_video",
+    "score_picture",
+]
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())  # or warnings would go to standard error

@@ -7,6 +7,7 @@ from typing import Literal, NotRequired, TypedDict, cast
 
 GameName = Literal["crokinole", "carrom"]
 PieceName = Literal["white", "black", "queen", "striker"]
+CertaintyName = Literal["seen", "inferred", "possible"]
 FilePath = str | PathLike[str]
 
 
@@ -49,6 +50,46 @@ class Photo(TypedDict):
     advice: list[str]
 
 
+class LyingDisc(TypedDict):
+    id: int
+    mm: list[float]
+    seen: bool
+
+
+class DiscPath(TypedDict):
+    disc: int
+    colour: str | None
+    certainty: CertaintyName
+    points: list[list[float]]  # each is [t, x_mm, y_mm]
+
+
+class Contact(TypedDict):
+    t: float
+    by: int
+    on: int
+    certainty: CertaintyName
+
+
+class Exit(TypedDict):
+    t: float
+    disc: int
+    way: Literal["hole", "ditch", "pocket", "jumped"]
+    certainty: CertaintyName
+
+
+class Track(TypedDict):
+    disc: int
+    start_mm: list[float]
+    heading_deg: float | None
+    speed_mm_s: int | None
+    inferred: list[Literal["start", "heading", "speed"]]
+    rest_t: float
+    before: list[LyingDisc]
+    paths: list[DiscPath]
+    contacts: list[Contact]
+    exits: list[Exit]
+
+
 class Shot(TypedDict):
     t: float
     side: int
@@ -58,6 +99,7 @@ class Shot(TypedDict):
     unsure: bool
     doubts: list[str]
     discs: list[Disc]
+    track: Track | None  # None for a shot that a person added
     twenties: NotRequired[list[int]]  # crokinole
     pocketed: NotRequired[list[PieceName]]  # carrom
 
@@ -104,6 +146,27 @@ class Match(TypedDict):
     doubts: list[Doubt]
 
 
+class ListedSide(TypedDict):
+    name: str
+    colour: str
+    players: list[str]
+    score: int
+    twenties: int
+
+
+class ListedMatch(TypedDict):
+    id: str
+    started: str  # in ISO 8601
+    source: str
+    game: GameName | None
+    rules: str | None
+    sides: list[ListedSide]
+    finished: bool
+    winner: int | None
+    shots: int
+    unsure: int
+
+
 def score_picture(picture: FilePath, *, game: GameName | None = None) -> Photo:
     """Score one photo."""
     from flickref.photo import photo_json
@@ -147,10 +210,23 @@ def review_video(
     return [read_match(match_id, data=data) for match_id in reviewed.match_ids]
 
 
+def list_matches(
+    *, player: str | None = None, game: GameName | None = None, data: FilePath | None = None
+) -> list[ListedMatch]:
+    """The stored matches, the last stored first. `read_match` gives the whole of one."""
+    from flickref.store import Store
+    from flickref.store.summaries import MatchFilter
+    from referee.model.board import Game
+
+    with Store(data) as store:
+        matches = store.summaries.matches(MatchFilter(Game(game) if game else None, player=player))
+    return [cast(ListedMatch, match.as_json()) for match in matches]
+
+
 def read_match(match_id: str | int, *, data: FilePath | None = None) -> Match:
     """A stored match, with its corrections. `data` is the data folder, if not the usual one."""
     from flickref.exports.match_json import match_json
     from flickref.store import Store
 
     with Store(data) as store:
-        return cast(Match, match_json(store.load(str(match_id))))
+        return cast(Match, match_json(store.load(str(match_id)), with_tracks=True))

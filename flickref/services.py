@@ -7,6 +7,8 @@ from flickref.club.events import EventService
 from flickref.club.match_links import tie_if_called
 from flickref.club.players import PlayerService
 from flickref.club.standings import StandingsService
+from flickref.coaching.advice import AdviceService
+from flickref.coaching.shots import ShotService
 from flickref.exports.backup import discard_killed_backups
 from flickref.matches.matches import MatchService
 from flickref.matches.photos import PhotoService
@@ -31,6 +33,7 @@ class Services:
         self.cards = CardService(store, self.matches)
         self.rules = RuleService(store)
         self.views, self.photos = MatchViews(store), PhotoService(store)
+        self.advice, self.shots = AdviceService(), ShotService(store)
         self.videos = VideoService(store, self._jobs)
         self.reviews = ReviewService(store, self._jobs)
         self.reviews.resume()

@@ -20,7 +20,7 @@ def board(match: Match, mesh: Json | None = None) -> Json:
     """The board's measurements, for the scripts that draw it. `mesh` places it in the camera's picture."""
     return {
         "game": match.game,
-        "sizes": _sizes(match),
+        "sizes": sizes(match),
         "mesh": mesh,
         "turn_deg": turn_deg(match, mesh),
         "tints": {colour: tint(words.colour_of(match, colour)) for colour in Colour},
@@ -63,10 +63,10 @@ def scene_now(match: Match) -> Json:
 
 def free_places(match: Match, discs: Sequence[Piece]) -> list[tuple[int, Point]]:
     """Where to put a disc that is added without pointing: the emptiest place for each value, or one for a coin."""
-    sizes = _sizes(match)
-    if isinstance(sizes, CarromBoard):
-        return [(0, _emptiest(sizes.outer_circle_radius_mm / 2, discs))]
-    zones_mm = pairwise((sizes.hole_radius_mm, *sizes.rings_mm))
+    measured = sizes(match)
+    if isinstance(measured, CarromBoard):
+        return [(0, _emptiest(measured.outer_circle_radius_mm / 2, discs))]
+    zones_mm = pairwise((measured.hole_radius_mm, *measured.rings_mm))
     return [(points, _emptiest(sum(zone) / 2, discs)) for points, zone in zip(RING_POINTS, zones_mm, strict=True)]
 
 
@@ -76,5 +76,5 @@ def _emptiest(radius_mm: float, discs: Sequence[Piece]) -> Point:
     return max(places, key=lambda place: min((dist(place, disc.at_mm) for disc in discs), default=0))
 
 
-def _sizes(match: Match) -> Board:
+def sizes(match: Match) -> Board:
     return match.board or (CarromBoard() if match.game is Game.CARROM else CrokinoleBoard())

@@ -5,10 +5,26 @@ from typing import TYPE_CHECKING
 from flask import Flask
 
 from referee.analysis.practice import practice
+from referee.analysis.report.swings import report, swings
+from referee.analysis.shots.rates import Rate, trend
 from referee.analysis.statistics import shot_map
 from referee.rules.house_rules import SUMMARIES, TITLES
-from webui import drawings, words
-from webui.routes import cameras, cards, club, events, fixes, games, matches, photos, play, reviews, setup
+from webui import charts, drawings, words
+from webui.routes import (
+    analysis,
+    cameras,
+    cards,
+    club,
+    drills,
+    events,
+    fixes,
+    games,
+    matches,
+    photos,
+    play,
+    reviews,
+    setup,
+)
 
 if TYPE_CHECKING:
     from flickref.live.manager import BoardManager
@@ -22,10 +38,15 @@ def add_pages(app: Flask, services: "Services", manager: "BoardManager") -> None
         "manager": manager,
         "words": words,
         "drawings": drawings,
+        "charts": charts,
+        "match_report": report,
+        "swings": swings,
+        "Rate": Rate,
+        "trend_of": trend,
         "practice": practice,
         "shot_map": shot_map,
         "TITLES": TITLES,
         "SUMMARIES": SUMMARIES,
     }
-    for module in (play, cameras, games, photos, setup, fixes, matches, reviews, club, events, cards):
+    for module in (play, cameras, games, photos, setup, fixes, matches, reviews, club, events, cards, analysis, drills):
         app.register_blueprint(module.routes)

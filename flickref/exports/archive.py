@@ -70,7 +70,7 @@ def archive_json(stored: StoredMatch) -> Json:
         "span_s": stored.span_s,
         "log": [encode(entry) for entry in stored.log],
     }
-    return {**match_json(stored), "record": record}
+    return {**match_json(stored, with_tracks=True), "record": record}
 
 
 def read_archive(content: bytes) -> list[StoredMatch]:
@@ -154,7 +154,7 @@ def _read_match(data: object) -> StoredMatch:
         more_videos=tuple(videos[1:]),
     )
     try:
-        json.dumps(match_json(match), allow_nan=False)
+        json.dumps(match_json(match, with_tracks=True), allow_nan=False)
         rows_for(match, {seat.name: 0 for seat in match.result.seats})
     except Exception as fault:  # the referee trusts a log's sense, so one that it can't follow must not get in
         raise Refusal(f"The match's log makes no sense ({fault}). Export it again, and don't edit it.") from None

@@ -8,14 +8,12 @@ from itertools import pairwise
 from flickref.exports.chapters import Chapter
 from flickref.exports.overlay.story import Caption, round_word
 from flickref.store.stored import Span
-from referee.model.board import Colour, Game
+from referee.analysis.report.swings import swings
 from referee.model.match import JudgedShot, Match
 
 BEFORE_S, AFTER_S = 1.5, 1.2  # shown before a flick, and after the discs stop
 SHORTEST_WAIT_S = 1.5  # cutting out less would only look like a stutter
 HIGHLIGHTS, FEWEST_HIGHLIGHTS, SHOTS_PER_HIGHLIGHT = 12, 3, 5
-# What a shot is worth to a viewer, in points of swing, beyond the swing itself.
-TWENTY, EXTRA_TAKEOUT, COIN, QUEEN = 15, 30, 10, 25
 
 
 class Cut(StrEnum):
@@ -40,27 +38,12 @@ class EditList:
 
 
 def highlights(match: Match) -> list[JudgedShot]:
-    """The best shots, and the one that ended the match, in the order of play."""
-    worth = {
-        shot.id: _worth(match, shot, before)
-        for round_ in match.rounds
-        for before, shot in zip((None, *round_.shots), round_.shots, strict=False)
-    }
-    count = min(HIGHLIGHTS, max(FEWEST_HIGHLIGHTS, len(worth) // SHOTS_PER_HIGHLIGHT))
-    best = [shot for shot in sorted(worth, key=lambda shot: -worth[shot])[:count] if worth[shot] > 0]
-    return [shot for shot in match.shots if shot.id in best or (match.finished and shot is match.shots[-1])]
-
-
-def _worth(match: Match, shot: JudgedShot, before: JudgedShot | None) -> float:
-    if match.game is Game.CARROM:
-        return shot.valid * (COIN * shot.own_pocketed**2 + QUEEN * (shot.covered or Colour.QUEEN in shot.pocketed))
-
-    def lead(after: JudgedShot) -> int:
-        return sum(disc.points if disc.side == shot.side else -disc.points for disc in after.discs)
-
-    own = shot.twenties[shot.side] if shot.twenties else 0
-    swing = lead(shot) - (lead(before) if before else 0) + 20 * (2 * own - sum(shot.twenties))
-    return abs(swing) + TWENTY * own + EXTRA_TAKEOUT * max(0, shot.takeouts - 1)
+    """The shots with the largest swings, as in the match report, and the one that ended the match, in order of play."""
+    every = swings(match)
+    notable = sorted((each for each in every if each.is_success or each.is_mistake), key=lambda each: -abs(each.size))
+    count = min(HIGHLIGHTS, max(FEWEST_HIGHLIGHTS, len(every) // SHOTS_PER_HIGHLIGHT))
+    chosen, shots = {each.shot.id for each in notable[:count]}, match.shots
+    return [shot for shot in shots if shot.id in chosen or (match.finished and shot is shots[-1])]
 
 
 def around(shots: Sequence[JudgedShot], captions: Sequence[Caption], within: Span) -> list[Span]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from calibration.camera import Camera
 from flickref.exports.text import warnings
+from flickref.exports.tracks import tracks
 from flickref.store import StoredMatch
 from referee.model.board import Game
 from referee.model.doubt import Doubt
@@ -15,8 +16,10 @@ from referee.model.observed import Calibrated
 Json = dict[str, Any]
 
 
-def match_json(stored: StoredMatch) -> Json:
+def match_json(stored: StoredMatch, with_tracks: bool = False) -> Json:
+    """The tracks are most of its size, so what polls a live board goes without them."""
     match = stored.result
+    tracked = tracks(match) if with_tracks else None
     shot_times = {shot.id: round(shot.t, 3) for shot in match.shots}
     return {
         "id": stored.id,
@@ -24,7 +27,7 @@ def match_json(stored: StoredMatch) -> Json:
         "rules": match.rules and match.rules.name,
         "t": round(stored.span_s[1] if stored.span_s else match.t, 3),
         "sides": [{"id": side.id, "name": side.name, "colour": side.colour} for side in match.sides],
-        "rounds": [_round_json(round_, stored) for round_ in match.rounds],
+        "rounds": [_round_json(round_, stored, tracked) for round_ in match.rounds],
         "score": list(match.score),
         "finished": match.finished,
         "winner": match.winner,
@@ -49,14 +52,17 @@ def _doubt_json(doubt: Doubt, shot_times: dict[int, float]) -> Json:
     }
 
 
-def _round_json(round_: Round, stored: StoredMatch) -> Json:
+def _round_json(round_: Round, stored: StoredMatch, tracked: dict[int, Json] | None) -> Json:
     return {
         "totals": list(round_.totals),
         "awarded": list(round_.awarded),
         "finished": round_.finished,
         "partial": round_.partial,
         **({"white": round_.white} if stored.result.game is Game.CARROM else {}),
-        "shots": [_shot_json(shot, stored) for shot in round_.shots],
+        "shots": [
+            _shot_json(shot, stored) | ({} if tracked is None else {"track": tracked.get(shot.id)})
+            for shot in round_.shots
+        ],
     }
 
 

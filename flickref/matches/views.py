@@ -39,7 +39,7 @@ class MatchViews:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._practices: dict[tuple[str, int], Practice] = {}  # by match and number of shots, to spare the replays
+        self._practices: dict[tuple[str, int], Practice | None] = {}  # by match and number of shots, to spare replays
 
     def mesh(self, stored: StoredMatch, shot: JudgedShot | None = None) -> Json | None:
         """At a shot, or now."""
@@ -63,7 +63,7 @@ class MatchViews:
         raise Refusal("No picture of that shot was kept.")
 
     def personal_bests(self, stored: StoredMatch) -> PersonalBests | None:
-        """From the same player's other practices."""
+        """From the same player's other practices, without their drills."""
         match = stored.result
         if not match.named:
             return None
@@ -71,8 +71,10 @@ class MatchViews:
         for other in self._store.summaries.matches(MatchFilter(match.game, player=match.seats[0].name, practice=True)):
             if other.id != stored.id and other.shots:
                 if (other.id, other.shots) not in self._practices:
-                    self._practices[other.id, other.shots] = practice(self._store.load(other.id).result)
-                others.append(self._practices[other.id, other.shots])
+                    played = self._store.load(other.id).result
+                    self._practices[other.id, other.shots] = None if played.drill else practice(played)
+                if figures := self._practices[other.id, other.shots]:
+                    others.append(figures)
         if not others:
             return None
         return PersonalBests(

@@ -17,6 +17,7 @@ from flickref.store.seasons import in_season
 from flickref.store.stored import StoredMatch
 from referee.analysis.practice import percent_made
 from referee.analysis.series import is_best_of_three
+from referee.analysis.shots.kinds import Try, tries
 from referee.analysis.standings import Result, scoring_name
 from referee.analysis.statistics import Tally, Trace, shot_map, tallies, total
 from referee.model.board import Game, Point
@@ -71,6 +72,14 @@ class Summary(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         shown = {name: getattr(self, name) for name in self._fields[: self._fields.index("unsure") + 1]}
         return shown | {"started": self.started.isoformat(), "sides": [side._asdict() for side in self.sides]}
+
+
+class StoredTry(NamedTuple):
+    match_id: str
+    started: str  # the match, in ISO 8601
+    shot: int  # its id
+    points: int  # its swing
+    made: dict[str, bool]  # for each kind of shot that it was
 
 
 @dataclass(frozen=True)
@@ -157,6 +166,18 @@ class Summaries:
         rows = self._rows(query, replace(choice, with_repeats=False), self._players.find(choice.player or ""), most)
         return [Trace(*trace) for trace in islice(chain.from_iterable(json.loads(row[0]) for row in rows), most)]
 
+    def tries(self, choice: MatchFilter) -> list[StoredTry]:
+        """The chosen player's, the earliest first."""
+        query = f"SELECT id, started, tries FROM {_WITH_SEATS} AND {_IS_PLAYER} ORDER BY started, id"
+        return _stored_tries(self._rows(query, choice, self._players.find(choice.player or "")))
+
+    def others_tries(self, choice: MatchFilter, most_seats: int) -> list[StoredTry]:
+        """Those of everyone but the chosen player, from the latest matches."""
+        query = f"""SELECT id, started, tries FROM {_WITH_SEATS} AND NOT {_IS_PLAYER} AND tries != '[]'
+                    ORDER BY started DESC LIMIT ?"""
+        player = self._players.find(choice.player or "")
+        return _stored_tries(self._rows(query, replace(choice, player=None), player, most_seats))
+
     def players(self) -> list[str]:
         """The name of everyone who has played, the most recent first."""
         query = f"SELECT player_id FROM {_WITH_SEATS} GROUP BY player_id ORDER BY max(id) DESC, player_id"
@@ -231,7 +252,7 @@ class Summaries:
             return
         with self._database.writing(derived=True) as connection:
             connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", summary)
-            connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?)", seats)
+            connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?, ?)", seats)
             note_play(connection, stored)
 
 
@@ -256,8 +277,12 @@ def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object,
     first_shot_t = match.shots[0].t if match.shots else None
     shown = json.dumps([*outcome, {"percent_made": percent_made(match) if practice else 0}])
     summary = stored.id, match.game, *rules, listed, match.finished, practice, counts, first_shot_t, shown
+    tried = tries(match) if any(seat.name in ids for seat in match.seats) else []
     return summary, [
-        (stored.id, seat.id, ids.get(seat.name), json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id)))
+        (
+            *(stored.id, seat.id, ids.get(seat.name), json.dumps(vars(tally))),
+            *(_traces_json(shot_map(match, seat.id, tried)), _tries_json(tried, seat.id)),
+        )
         for seat, tally in zip(match.seats, tallies(match), strict=True)
         if seat.name in ids
     ]
@@ -267,7 +292,15 @@ def _traces_json(traces: Iterable[Trace]) -> str:
     def whole(point_mm: Point | None) -> list[int] | None:
         return [round(part) for part in point_mm] if point_mm else None
 
-    return json.dumps([(whole(trace.start_mm), whole(trace.stop_mm), trace.valid, trace.scored) for trace in traces])
+    return json.dumps([(whole(t.start_mm), whole(t.stop_mm), t.valid, t.scored, whole(t.coin_mm)) for t in traces])
+
+
+def _tries_json(tried: Iterable[Try], seat: int) -> str:
+    return json.dumps([(each.shot, each.points, each.made) for each in tried if each.seat == seat and each.made])
+
+
+def _stored_tries(rows: Iterable[tuple[int, str, str]]) -> list[StoredTry]:
+    return [StoredTry(str(id_), started, *each) for id_, started, text in rows for each in json.loads(text)]
 
 
 def _summary(row: tuple[Any, ...], names: Mapping[int, str]) -> Summary:

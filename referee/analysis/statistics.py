@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 from itertools import groupby
 from math import cos, radians, sin
 
-from referee.model.board import Colour, Game, Point
+from referee.analysis.shots.kinds import Try, scored, tries
+from referee.model.board import Game, Point
 from referee.model.match import JudgedShot, Match, Round
 
 BOTTOM_DEG = 90  # a map shows every shot from the seat at the bottom
@@ -50,9 +51,10 @@ class Figure:
 @dataclass(frozen=True)
 class Trace:
     start_mm: Point
-    stop_mm: Point | None  # None if the disc left the surface
+    stop_mm: Point | None  # None if the disc left the surface, and in carrom
     valid: bool
     scored: bool  # a 20 or an own coin
+    coin_mm: Point | None = None  # where the coin lay that a carrom stroke went for
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
@@ -90,19 +92,22 @@ def figures(tally: Tally, game: Game) -> tuple[Figure, ...]:
     return tuple(figure for figure in every if (figure.count if figure.of is None else figure.of))
 
 
-def shot_map(match: Match, seat: int) -> tuple[Trace, ...]:
+def shot_map(match: Match, seat: int, known_tries: Sequence[Try] | None = None) -> tuple[Trace, ...]:
+    """In carrom, it holds the strokes that went for a coin. `known_tries` are the match's, if they are at hand."""
+    coins_mm = {}
+    if match.game is Game.CARROM:
+        coins_mm = {each.shot: each.coin_mm for each in (tries(match) if known_tries is None else known_tries)}
     traces = []
     for shot in match.shots:
         if shot.seat == seat and (seen := shot.observed):
             turn_deg = BOTTOM_DEG - (shot.seat_deg or 0)
-            stop_mm = next((_turned(disc.at_mm, turn_deg) for disc in seen.after if disc.id == seen.disc.id), None)
-            traces.append(Trace(_turned(seen.disc.at_mm, turn_deg), stop_mm, shot.valid, scored(shot)))
+            start_mm = _turned(seen.disc.at_mm, turn_deg)
+            if match.game is Game.CROKINOLE:
+                stop_mm = next((_turned(disc.at_mm, turn_deg) for disc in seen.after if disc.id == seen.disc.id), None)
+                traces.append(Trace(start_mm, stop_mm, shot.valid, scored(shot)))
+            elif coin_mm := coins_mm.get(shot.id):
+                traces.append(Trace(start_mm, None, shot.valid, scored(shot), coin_mm))
     return tuple(traces)
-
-
-def scored(shot: JudgedShot) -> bool:
-    """It made a 20 for the shooter, or pocketed one of their coins or the queen."""
-    return bool(_twenties(shot) or shot.own_pocketed or (shot.valid and Colour.QUEEN in shot.pocketed))
 
 
 def _turned(at_mm: Point, by_deg: float) -> Point:

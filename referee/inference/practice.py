@@ -23,6 +23,7 @@ class PracticeModel:
 
     def __init__(self, timeline: Timeline, rules: Rules, costs: Costs) -> None:
         self.plays, self.rules, self.costs = list(timeline.plays), rules, costs
+        self.is_drill = timeline.setup.drill is not None  # whose pieces are put back after every try
 
     def choices(self, state: None, index: int, room: Room) -> Iterator[tuple[float, Taken | None, None]]:
         play = self.plays[index]
@@ -67,7 +68,7 @@ class PracticeModel:
                 yield account.cost, account, bool(holed(account.told(shot)))
             return
         later = counts(pieces_only(play.later_boards[0] if play.later_boards else ()))
-        if later - counts(shot.before):  # the board is being set up again
+        if self.is_drill or later - counts(shot.before):  # the board is being set up again
             later.clear()
         for account in stroke_accounts(play, shot, self.costs):
             pocketed = fallen(shot, account.after, account.exits)[0]

@@ -10,6 +10,7 @@ from enum import StrEnum
 
 from referee.model.board import Colour, Point
 from referee.model.doubt import DoubtKind
+from referee.model.drill import Drill
 from referee.model.observed import Observation
 from referee.model.settings import Offence, Rules
 
@@ -39,6 +40,7 @@ class Setup:
     players: int | None = None  # 1 is practice
     discs: int | None = None
     relaxed: bool = False  # turns, starting places and the clock are not policed, and two may play against one
+    drill: Drill | None = None  # what a practice is of
 
 
 @dataclass(frozen=True)

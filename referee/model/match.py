@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from referee.model.board import Board, Colour, Game, Point
 from referee.model.doubt import Doubt
+from referee.model.drill import Drill
 from referee.model.log import Ending, SeatKey
 from referee.model.observed import Shot
 from referee.model.settings import Offence, Rules
@@ -167,6 +168,7 @@ class Match:
     places: tuple[SeatKey, ...] = ()  # one for each seat, once the camera has seen a shot
     relaxed: bool = False
     practice: bool = False  # one player, who has no opponent
+    drill: Drill | None = None  # what a practice is of
     rounds: tuple[Round, ...] = ()  # a round is listed from its first shot
     score: tuple[int, ...] = ()
     twenties: tuple[int, ...] = ()

@@ -64,6 +64,7 @@ def judge_match(timeline: Timeline, seatings: Seatings) -> Match:
         places=seating.places,
         relaxed=timeline.setup.relaxed,
         practice=practice,
+        drill=timeline.setup.drill if practice else None,
         rounds=tuple(rounds),
         score=score,
         twenties=twenties,

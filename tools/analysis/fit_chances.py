@@ -11,10 +11,13 @@ from referee.analysis.physics.slides import Array
 from referee.analysis.report import chances, weights
 from referee.analysis.shots.situations import Situation
 from referee.analysis.shots.turns import turns
+from referee.model.log import Setup
 from referee.model.match import Match
 from referee.model.settings import RULE_SETS
 from referee.replay import replay
 from tools.analysis.matches import play_matches
+from tools.simulator.play import exact_log, play
+from tools.simulator.players import Script
 
 PLAYED = {"nca": 100, "classic": 25, "traditional": 15, "icf": 10, "points": 10}  # rounds on each surface
 SURFACES = range(20)  # their seeds. The checks use those from 1000.
@@ -30,6 +33,12 @@ def situations_and_results(match: Match) -> Iterator[tuple[Situation, tuple[floa
         totals = turn.round.totals
         if turn.round.finished and not (turn.round.partial or turn.round.doubts):
             yield turn.before, tuple((total == max(totals)) / totals.count(max(totals)) for total in totals)
+
+
+def scripted_match(rules: str, seed: int) -> Match:
+    """One round by the simulator's players, to whom no shot is harder than another."""
+    players = play(Script(rules, seed, rounds=1, any_surface=True))
+    return replay([Setup(RULE_SETS[rules], 2), *exact_log(players)])
 
 
 def logistic_weights(features: Array, won: Array) -> Array:

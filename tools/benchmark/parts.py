@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tools.benchmark import club, evening, event, feeds, live, recordings
+from tools.benchmark import analysis, club, evening, event, feeds, live, recordings
 from tools.benchmark.running import Row
 
 PARTS = {
@@ -20,6 +20,8 @@ PARTS = {
     "phone": feeds.phone,
     "mjpeg": feeds.mjpeg,
     "club": club.club,
+    "analysis": analysis.analysis,
+    "advice-beside-a-board": analysis.advice_beside_a_board,
     "event": event.event,
     "evening": evening.evening,
 }

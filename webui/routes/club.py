@@ -9,6 +9,7 @@ from referee.model.match import Match
 from webui import forms
 from webui.context import acted, services
 from webui.requests import Refused
+from webui.routes import analysis
 from webui.routes.matches import period
 
 routes = Blueprint("club", __name__, url_prefix="/club")
@@ -43,4 +44,6 @@ def player() -> ResponseReturnValue:
         record=record,
         latest=latest[:LATEST_MATCHES],
         empty=Match(record["game"]),
+        by_kind=services.shots.by_kind(analysis.chosen_matches(record["game"])),
+        filters=analysis.filters(record["game"]),
     )

@@ -12,6 +12,7 @@ from webui.access import scorer_only
 from webui.context import about, acted, manager, services
 from webui.drawings import Json
 from webui.requests import Refused
+from webui.routes.drills import board_page
 
 routes = Blueprint("play", __name__)
 
@@ -56,9 +57,12 @@ def practise() -> ResponseReturnValue:
 @routes.get("/boards/<int:number>")
 def board(number: int) -> ResponseReturnValue:
     live = manager.board(number)
-    return forms.unless_unchanged(
-        live.version(), lambda: render_template("play/board.html", live=live, **about(live.stored))
-    )
+
+    def render() -> str:
+        drill = live.stored.result.drill
+        return board_page(live, drill) if drill else render_template("play/board.html", live=live, **about(live.stored))
+
+    return forms.unless_unchanged(live.version(), render)
 
 
 @routes.get("/boards/<int:number>/overlay")

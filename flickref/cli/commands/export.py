@@ -1,4 +1,4 @@
-"""Write a stored match, or the standings, to standard output or a file."""
+"""Write a stored match, the standings or a player's shots to standard output or a file."""
 
 import argparse
 import json
@@ -18,7 +18,7 @@ CORNERS = ("top-left", "top-right", "bottom-left", "bottom-right")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID|standings", help="a match's id, from `flickref matches`")
+    parser.add_argument("id", metavar="ID|standings|shots", help="a match's id, from `flickref matches`")
     parser.add_argument(
         "--format",
         type=str.lower,
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the whole match, a row for each shot, or a video with the score (default: as --out ends, or json)",
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="write here; mp4 needs it")
+    parser.add_argument("--player", metavar="NAME", help="whose shots; --game, --since and --until choose among them")
     video = parser.add_argument_group("for mp4; the chapters are also printed, as text for YouTube's description")
     video.add_argument("--cut", type=str.lower, choices=CUTS, help="play leaves out the waiting (default: whole)")
     video.add_argument("--shot", type=options.whole_number(1, 10**6), metavar="N", help="only the Nth shot")
@@ -49,13 +50,17 @@ def run(args: argparse.Namespace) -> None:
     from flickref.store import Store
 
     ending = args.out.suffix.lower()[1:] if args.out else ""
-    form = args.format or (ending if ending in ("csv", "mp4") else "csv" if args.id == "standings" else "json")
+    form = args.format or (
+        ending if ending in ("csv", "mp4") else "csv" if args.id in ("standings", "shots") else "json"
+    )
     for name in ("shot", "cut", "corner", "tracks"):
         if getattr(args, name) is not None and form != "mp4":
             raise Refusal(f"--{name} is for a video. Add --out match.mp4, or leave it out.")
     with Store() as store:
         if args.id == "standings":
             content = _standings(store, args, form)
+        elif args.id == "shots":
+            content = _shots(store, args, form)
         elif form == "mp4":
             return _video(store, args)
         else:
@@ -65,6 +70,16 @@ def run(args: argparse.Namespace) -> None:
         args.out.write_bytes(content)
     else:
         sys.stdout.buffer.write(content)
+
+
+def _shots(store: "Store", args: argparse.Namespace, form: str) -> bytes:
+    from flickref.exports.tracks import player_shots_csv
+    from flickref.store.summaries import MatchFilter
+
+    if form != "csv" or not args.player:
+        raise Refusal("A player's shots are written as CSV: flickref export shots --player NAME --out shots.csv")
+    player = args.player.encode(errors="replace").decode()
+    return player_shots_csv(store, MatchFilter(args.game, args.since, args.until, player))
 
 
 def _standings(store: "Store", args: argparse.Namespace, form: str) -> bytes:

@@ -30,6 +30,7 @@ def _tidy_players(connection: Connection) -> None:
 CHANGES: tuple[str | Callable[[Connection], None], ...] = (
     # The rulings have changed, so every summary is made again from its log.
     "DELETE FROM summaries",
+    "ALTER TABLE seats ADD tries TEXT NOT NULL DEFAULT '[]'",  # the player's shots, by kind
     # An event may be in several seasons. `events.season_id` stays, empty, as older SQLites can't drop a column.
     "CREATE TEMP TABLE old_seasons AS SELECT * FROM seasons",
     "CREATE TEMP TABLE old_events AS SELECT season_id, id FROM events WHERE season_id NOT NULL",

@@ -77,6 +77,7 @@ class Slides:
         self.hit_directly = np.zeros(discs.shape, bool)  # by disc 0
         self.first_hit = np.full(flicks, NOBODY)
         self.banked = np.zeros(flicks, bool)  # disc 0 met a peg or the frame before it met any disc
+        self.work = 0  # pairs of bodies looked at, which the time taken follows
         self.collisions: list[Collisions] = []
         self.legs: list[tuple[Movers, Array]] = []  # each step's movers and how long they slid, if `to_rest` keeps them
 
@@ -100,6 +101,7 @@ class Slides:
         """Take each flick to its next event."""
         flick, disc = movers.flick, movers.disc
         until_s, other = self._next_events(movers)
+        self.work += len(flick) * self._at.shape[1]
         step_s = np.full(len(self.seconds), np.inf)
         np.minimum.at(step_s, flick, until_s)
         slid_s = step_s[flick]

@@ -68,10 +68,10 @@ def path_of(shot: Shot, disc: int) -> list[Timed]:
     return [(t, complex(x, y)) for path in shot.paths if path.disc == disc for t, x, y in path.points]
 
 
-def measured_slowing_mm_s2(shots: Iterable[Shot]) -> float | None:
+def measured_slowing_mm_s2(shots: Iterable[Shot], fewest_runs: int = FEWEST_RUNS) -> float | None:
     """From the discs that were seen sliding to a stop. None if too few were."""
     runs = [slowing for shot in shots for disc in shot.after if (slowing := _slowing_to_rest(shot, disc.id))]
-    return median(runs) if len(runs) >= FEWEST_RUNS else None
+    return median(runs) if len(runs) >= fewest_runs else None
 
 
 def _slowing_to_rest(shot: Shot, disc: int) -> float | None:

@@ -129,6 +129,9 @@ def test_the_python_examples_run_and_give_what_their_types_say(flickref, clip, t
     assert_fits(names["match"], package.Match)
     assert_fits(names["match"]["rounds"][0], package.Round)
     assert_fits(shots_of(names["match"])[0], package.Shot)
+    assert_fits(shots_of(names["match"])[0]["track"], package.Track)
+    assert_fits(names["listed"], package.ListedMatch)
+    assert len(names["picture"].getcolors()) > 1
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -11,6 +11,7 @@ from flickref.exports.overlay import story
 from referee.model.log import Names, Setup
 from referee.model.settings import RULE_SETS
 from referee.replay import replay
+from tests.referee.kit import BLUE, DITCH, FIFTEEN, HOLE, RED, Crokinole
 from tools.simulator.play import exact_log, play
 from tools.simulator.players import Script
 
@@ -97,17 +98,16 @@ def test_each_kind_of_caption(crokinole, change, headline):
     assert [caption.headline for caption in story.captions(with_shots(crokinole, change))] == [headline]
 
 
-def test_highlights_are_the_best_shots_in_the_order_of_play(crokinole):
-    disc = replace(crokinole.shots[1].discs[0], side=1)
-    match = with_shots(
-        crokinole,
-        {},
-        {"discs": (replace(disc, points=5),)},
-        {"takeouts": 2},
-        {"discs": (replace(disc, points=15),) * 2},
-        {"twenties": (1, 0), "discs": (replace(disc, points=15),) * 2},
-    )
-    assert cuts.highlights(match) == list(match.shots[2:])
+def test_highlights_are_the_largest_swings_in_the_order_of_play():
+    def highlights(**more):
+        play = Crokinole()
+        for colour, to in ((BLUE, HOLE), (RED, DITCH), (BLUE, DITCH), (RED, HOLE), (BLUE, FIFTEEN)):
+            play.shoot(colour, to)
+        play.shoot(RED, DITCH, hits=[play.shot_disc], moves={play.shot_disc: HOLE}, **more)
+        return [play.match.shots.index(shot) for shot in cuts.highlights(play.match)]
+
+    assert highlights() == [0, 3, 5]
+    assert 5 not in highlights(doubts=("A hand hid it.",))
 
 
 def test_the_cut_without_waiting_holds_every_shot_and_its_caption(crokinole):

@@ -1,6 +1,7 @@
 // Draws a scene from above, or over the camera's picture.
-// `board` is what webui/drawings.py gives. A scene is `{discs, marks, shot, t, traces, seat}`, all optional: a shot
-// adds its paths and contacts, up to `t` if that is given; traces are a player's shots; the seat is the one to play.
+// `board` is what webui/drawings.py gives. A scene is `{discs, marks, shot, t, traces, ends, seat}`, all optional: a shot
+// adds its paths and contacts, up to `t` if that is given; traces are a player's shots; ends are discs, outlined
+// where they will stop; the seat is the one to play.
 // With `fixUrl`, a tap on a disc or on the bare board opens the sheet that fixes it.
 
 import { openSheet } from "../page.js";
@@ -91,17 +92,24 @@ const cross = (lens, [x, y], radius, raised) =>
     .map((ends) => line(lens, ends, raised))
     .join("");
 
-const drawTrace = (lens, { start_mm, stop_mm, valid, scored }) => [
-  shape(scored ? "trace scored" : "trace start", circle(lens, start_mm, 7.5)),
-  valid
-    ? stop_mm && shape("trace stop", circle(lens, stop_mm, 10))
-    : shape("trace invalid", cross(lens, stop_mm ?? start_mm, 13)),
-];
+function drawTrace(lens, { start_mm, stop_mm, valid, scored, coin_mm }) {
+  if (coin_mm) return shape(scored ? "trace scored" : "trace missed", circle(lens, coin_mm, 11));
+  return [
+    shape(scored ? "trace scored" : "trace start", circle(lens, start_mm, 7.5)),
+    valid
+      ? stop_mm && shape("trace stop", circle(lens, stop_mm, 10))
+      : shape("trace invalid", cross(lens, stop_mm ?? start_mm, 13)),
+  ];
+}
 
-function drawScene(board, lens, { discs = [], marks = [], traces = [], shot, t }, fixUrl) {
+const drawEnd = (board, lens, { colour, at_mm }) =>
+  svg("g", { style: board.tints[colour] }, shape("end", circle(lens, at_mm, radiusOf(board, colour))));
+
+function drawScene(board, lens, { discs = [], marks = [], traces = [], ends = [], shot, t }, fixUrl) {
   const played = shot && drawShot(board, lens, shot, t);
   return [
     played?.under,
+    ends.map((disc) => drawEnd(board, lens, disc)),
     traces.map((trace) => drawTrace(lens, trace)),
     discs.map((disc) => drawDisc(board, lens, disc, fixUrl)),
     svg(

@@ -193,6 +193,7 @@ class MatchPlayer extends Drawn {
       const over = t >= Math.min(this.stopT, this.span[1]) || (source ? video.ended : idle && !next);
       if (over || !this.isConnected) this.pause();
       else this.playing = requestAnimationFrame(step);
+      if (over && this.single) this.dispatchEvent(new Event("shot-ended", { bubbles: true }));
     };
     this.playing = requestAnimationFrame(step);
   }
