@@ -21,13 +21,15 @@ MOST_PLAYERS = 4
 LONGEST_NAME = 60
 _CROKINOLE_ONLY = (log.SetValue, log.AddTwenty)
 _CARROM_ONLY = (log.SetPocketed, log.SetWhite, log.TechnicalFoul)
+MOST_DRILL_PIECES = 72  # every disc of three sides
 _NEED_A_SHOT = (log.AddTwenty, log.EndRound, log.DiscardWarmUp)
 
 
 def check(entry: log.Entry, match: Match) -> None:
     """Raise `Refusal` unless `entry` can follow the log that gave `match`."""
     match entry:
-        case log.Setup(rules, players, discs, relaxed):
+        case log.Setup(rules, players, discs, relaxed, drill):
+            need(drill is None or len(drill.pieces) <= MOST_DRILL_PIECES, "That drill has too many pieces.")
             _check_rules(rules or match.rules, players, relaxed, match)
             need(discs is None or 0 < discs <= MOST_DISCS, f"Give from 1 to {MOST_DISCS} discs for each side.")
         case log.Rejudge(rules):

@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from referee.analysis.report.swings import report
+from referee.analysis.shots.kinds import tries
 from referee.analysis.statistics import tallies
 from referee.model import log
 from referee.model.board import Game
@@ -120,6 +122,7 @@ def test_any_corrections_on_a_faulty_log_replay_and_can_be_undone(name, seed=0):
             entries.append(entry)
             after = replay(entries)
             assert min(after.score) >= 0 and len(tallies(after)) == len(after.seats)
+            assert len(report(after).swings) == len(after.shots) >= len(tries(after))
             if isinstance(entry, log.Correction):
                 undone = replay([*entries, log.Undo()])
                 assert (undone.rounds, undone.now, undone.sides) == (before.rounds, before.now, before.sides)

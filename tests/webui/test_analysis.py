@@ -98,7 +98,7 @@ def test_a_drill_is_set_up_by_camera_and_scored(night, page):
     look(page, "drill-over")
     assert "50%" in night.client.get("/matches").text
     tap(page, "Ten more")
-    expect(page.get_by_role("heading", level=1)).to_contain_text("0 of 0")
+    expect(page.get_by_role("heading", level=1)).to_have_text(drill.title)
     tap(page, "Stop the drill")
     expect(page.locator("#scoreboard")).to_be_visible()
     assert not night.manager.board(1).stored.result.practice

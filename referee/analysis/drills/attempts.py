@@ -16,6 +16,7 @@ from referee.rules.carrom.stroke import COINS
 from referee.rules.crokinole.ruling import in_play
 
 TRIES = 10
+SEAT_SLACK_DEG = 10  # a shot from the very end of the line may seem to come from the next seat
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,10 @@ def _attempt(drill: Drill, shot: JudgedShot, board: Board) -> Attempt:
     seen = shot.observed
     if seen is None:  # a person added it, and said how it went
         return Attempt(shot, True, _as_called(drill, shot, shot.valid))
-    placed = placing(drill, lying(board, seen.before), seat_at(seen.bearing_deg))
-    if not placed.is_ready:
+    seats = (seat_at(seen.bearing_deg + slack_deg) for slack_deg in (0, SEAT_SLACK_DEG, -SEAT_SLACK_DEG))
+    placings = (placing(drill, lying(board, seen.before), seat) for seat in seats)
+    placed = next((each for each in placings if each.is_ready), None)
+    if placed is None:
         return Attempt(shot, False)
     before = situation_of(drill, board, placed)
     seen = _as_in_the_drill(seen, before)

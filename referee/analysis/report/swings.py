@@ -10,7 +10,7 @@ from referee.model.match import JudgedShot, Match, Queen
 from referee.rules.carrom.stroke import COINS
 
 LISTED = 3  # of each player's costliest shots, and of their best
-NOTABLE_CHANCE = 0.03  # a smaller swing, with no points won or lost, is within the estimate's own error
+NOTABLE_CHANCE = 0.03  # a smaller swing is within the estimate's own error
 # A point is worth at least this much chance, so that shots still rank once a round is as good as decided.
 CHANCE_PER_POINT = {CrokinoleSituation: 0.004, CarromSituation: 0.04}
 
@@ -53,7 +53,7 @@ class Swing:
     def is_mistake(self) -> bool:
         """A shot that the camera is unsure of, or never saw, is not called one."""
         sure = self.turn.seen is not None and not self.shot.unsure
-        return sure and self.size <= -NOTABLE_CHANCE and (self.points <= 0 or not self.shot.valid)
+        return sure and self.size <= -NOTABLE_CHANCE
 
     @property
     def is_success(self) -> bool:

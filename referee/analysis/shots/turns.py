@@ -14,7 +14,7 @@ from referee.model.rack import racked
 from referee.model.settings import CarromRules, CrokinoleRules, Offence, Style
 from referee.rules.carrom.geometry import rack
 from referee.rules.carrom.ledger import new_ledger
-from referee.rules.carrom.stroke import COINS, Stroke
+from referee.rules.carrom.stroke import Stroke
 from referee.rules.crokinole.rounds import LONG_ROUND, SHORT_ROUND
 
 
@@ -88,7 +88,7 @@ def _crokinole_turns(match: Match, rules: CrokinoleRules, round_: Round) -> Iter
 
 def _carrom_turns(match: Match, rules: CarromRules, round_: Round, score: tuple[int, ...]) -> Iterator[Turn]:
     board = match.board if isinstance(match.board, CarromBoard) else CarromBoard()
-    colours = tuple(None if round_.white is None else COINS[side.id != round_.white] for side in match.sides)
+    colours = round_.colours
     if match.practice:  # any coin may be pocketed, as in the family game
         rules, colours = CarromRules(style=Style.POINTS), (None,)
     before, last_side = None, None
