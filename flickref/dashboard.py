@@ -7,6 +7,7 @@ import sys
 import webbrowser
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 from threading import Event, Thread
 
 from flask import Flask
@@ -83,7 +84,7 @@ def serve(
         if sources == [] and not manager.cameras():
             say(listing_trouble() or "No webcam is connected. Plug one in, or use a phone as the camera.")
         if lan:
-            say(_let_phones_in(server))
+            say(_let_phones_in(server, store.folder / CERTIFICATE))
         if page:  # some browsers don't return until they are closed
             Thread(target=webbrowser.open, args=(server.url + page,), daemon=True).start()
         stay_awake(manager, stop)
@@ -102,9 +103,9 @@ def _show_running(store: Store, say: Callable[[str], None]) -> bool:
     return False
 
 
-def _let_phones_in(server: Server) -> str:
+def _let_phones_in(server: Server, certificate: Path) -> str:
     try:
-        server.open_lan()
+        server.open_lan(certificate)
     except Refused as refusal:  # the night can go on without them
         return f"{refusal} Then open the dashboard to them under Phones."
     return f"Phones can open {' or '.join(server.lan_urls)}  The scorer's code is {server.access.code}."

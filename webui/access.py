@@ -1,4 +1,7 @@
-"""Who may do what. Anyone who can reach the dashboard may watch; the laptop and holders of the code keep score."""
+"""Who may do what. Anyone who can reach the dashboard may watch; the laptop and holders of the code keep score.
+
+The code, the cookie that it earns, and so the camera's pictures, leave the laptop only over HTTPS.
+"""
 
 import secrets
 import time
@@ -6,10 +9,11 @@ from collections.abc import Callable
 from ipaddress import ip_address
 from threading import Lock
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 from flask import current_app, request
 
-from webui.requests import Refused
+from webui.requests import MOST_FORM_BYTES, MOST_OPEN_FORM_BYTES, Refused, size_in_words
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -40,6 +44,16 @@ def anyone(view: View) -> View:
     return view
 
 
+def takes_files(most_bytes: int) -> Callable[[View], View]:
+    """Mark a route whose body may be larger than a form's."""
+
+    def mark(view: View) -> View:
+        view.__dict__["most_bytes"] = most_bytes
+        return view
+
+    return mark
+
+
 class Allowance:
     """A token bucket for each address. It refuses at once, since making a request wait would hold a thread."""
 
@@ -62,6 +76,7 @@ class Allowance:
 class Access:
     def __init__(self) -> None:
         self.lan_addresses: tuple[str, ...] = ()  # the laptop's own, while the dashboard is open to phones
+        self.secure_port: int | None = None  # where it is then served over HTTPS
         self._requests = Allowance(REQUESTS_PER_S, REQUESTS_PER_S)
         self._guesses = Allowance(1 / GUESS_EVERY_S, FREE_GUESSES)
         self.renew_code()
@@ -73,6 +88,8 @@ class Access:
 
     def token_for(self, guess: str) -> str:
         """The cookie's value, in return for the right code."""
+        if not (request.is_secure or self.is_laptop()):
+            raise Refused("The scorer's code is taken only over an encrypted connection. Load the page again.", 403)
         if not self._guesses.take(request.remote_addr or ""):
             raise Refused(f"Too many tries. Wait {GUESS_EVERY_S:.0f} seconds.", 429)
         if not _same("".join(guess.split()), self.code):
@@ -83,7 +100,14 @@ class Access:
         return ip_address(request.remote_addr or "0.0.0.0").is_loopback
 
     def is_scorer(self) -> bool:
-        return self.is_laptop() or _same(request.cookies.get(COOKIE, ""), self._token)
+        return self.is_laptop() or (request.is_secure and _same(request.cookies.get(COOKIE, ""), self._token))
+
+    def secure_url(self) -> str | None:
+        """Where a phone on a plain page goes to give the code, and then come back. None if it need go nowhere."""
+        if request.is_secure or self.is_laptop():
+            return None
+        back = request.args.get("back", "") if request.endpoint == "scorer.ask_for_code" else request.full_path
+        return f"https://{request.host.partition(':')[0]}:{self.secure_port}/scorer?{urlencode({'back': back})}"
 
     def check(self) -> None:
         """Run before every request."""
@@ -94,7 +118,8 @@ class Access:
         if host.partition(":")[0].lower() not in (*LOOPBACK_NAMES, *self.lan_addresses):
             raise Refused("Open the dashboard at the address that flickref printed.", 403)
         reads = request.method in ("GET", "HEAD")
-        if not reads and request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+        origin = f"{request.scheme}://{host}"
+        if not reads and request.headers.get("Origin", origin) != origin:
             raise Refused("Another web page can't drive the dashboard.", 403)
         view = current_app.view_functions.get(request.endpoint or "")
         audience = getattr(view, "audience", "anyone" if reads or view is None else "scorer")
@@ -102,6 +127,16 @@ class Access:
             raise Refused("This can be done only on the laptop that runs flickref.", 403)
         if audience == "scorer" and not self.is_scorer():
             raise Refused("This needs the scorer's code.", 401)
+        _limit_body(view, MOST_OPEN_FORM_BYTES if audience == "anyone" else MOST_FORM_BYTES)
+
+
+def _limit_body(view: object, form_bytes: int) -> None:
+    """Refuse a body that is over its route's limit, before anything reads it."""
+    only_fields = request.mimetype in ("application/x-www-form-urlencoded", "application/json")
+    request.max_content_length = most = form_bytes if only_fields else getattr(view, "most_bytes", form_bytes)
+    request.max_form_memory_size = MOST_FORM_BYTES  # for the fields that come beside a file
+    if (request.content_length or 0) > most:
+        raise Refused(f"That is too large. The limit here is {size_in_words(most)}.", 413)
 
 
 def _same(given: str, secret: str) -> bool:

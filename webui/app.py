@@ -4,15 +4,15 @@ import mimetypes
 from collections.abc import Iterable
 from typing import Any
 
-from flask import Blueprint, Flask, Response, make_response, render_template, request
+from flask import Blueprint, Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, RequestEntityTooLarge
 
 from referee.model.refusal import Question, Refusal
-from webui import display, forms
-from webui.access import COOKIE, Access, anyone
+from webui import display, forms, scorer
+from webui.access import Access
 from webui.bidi import isolate_right_to_left
-from webui.requests import MOST_BODY_BYTES, Refused
+from webui.requests import Refused
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; "
@@ -22,7 +22,7 @@ HEADERS = {
 }
 PLAIN_WORDS: dict[type[HTTPException], str] = {
     NotFound: "Nothing is at this address.",
-    RequestEntityTooLarge: f"That is too large. A file can have {MOST_BODY_BYTES // 2**20} MiB at most.",
+    RequestEntityTooLarge: "That form has too many fields, or one that is too long.",
     InternalServerError: "flickref has a fault, and could not do that. What was already saved is safe.",
 }
 
@@ -35,26 +35,16 @@ def create_app(
     mimetypes.add_type("text/javascript", ".js")
     guard = access or Access()
     app = Flask(__name__)
-    app.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(display.FILTERS)
     app.after_request(isolate_right_to_left)
     app.before_request(guard.check)
-    app.before_request(_refuse_oversize)
-    for blueprint in blueprints:
+    for blueprint in (scorer.blueprint(guard), *blueprints):
         app.register_blueprint(blueprint)
-
-    @app.post("/scorer")
-    @anyone
-    def become_scorer() -> Response:
-        token = guard.token_for(forms.text("code"))
-        response = make_response(forms.done("You can keep score from here now."))
-        response.set_cookie(COOKIE, token, httponly=True, samesite="Lax")
-        return response
 
     @app.context_processor
     def who_is_looking() -> dict[str, Any]:
-        return {"scorer": guard.is_scorer(), "laptop": guard.is_laptop()}
+        return {"scorer": guard.is_scorer(), "laptop": guard.is_laptop(), "secure_url": guard.secure_url()}
 
     @app.after_request
     def add_headers(response: Response) -> Response:
@@ -68,11 +58,6 @@ def create_app(
     for kind, status in [(Refusal, 400), *(refusals or {}).items()]:
         app.register_error_handler(kind, lambda error, status=status: _refusal(str(error), status))
     return app
-
-
-def _refuse_oversize() -> None:
-    if (request.content_length or 0) > MOST_BODY_BYTES:
-        raise RequestEntityTooLarge
 
 
 def _words(error: HTTPException) -> str:

@@ -9,7 +9,7 @@ from flask import Flask
 
 from webui.addresses import own_addresses
 from webui.camera_app import MOST_UPLOAD_BYTES, PhoneCameras, create_camera_app
-from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind
+from webui.listeners import NO_NETWORK, HttpListener, bind, is_free, port_near
 from webui.requests import Refused
 
 
@@ -18,7 +18,7 @@ class CameraServer:
 
     def __init__(self, phones: PhoneCameras, certificate: Path, dashboard_port: int) -> None:
         self.urls: list[str] = []  # of the plain page, while it is open
-        self._phones, self._certificate = phones, certificate
+        self._phones, self.certificate = phones, certificate
         self._ports = dashboard_port + 1, dashboard_port + 2
         self._addresses: list[str] = []
         self._running, self._lock = ExitStack(), Lock()
@@ -26,13 +26,13 @@ class CameraServer:
     def open(self) -> None:
         """Starts to listen. A later call moves to the laptop's new addresses, if it has joined another network."""
         with self._lock:
-            addresses = [address for address in own_addresses() if _is_free([address], 0)]
+            addresses = [address for address in own_addresses() if is_free([address], 0)]
             if addresses and addresses == self._addresses:
                 return
             self._stop()
             if not addresses:
                 raise Refused(NO_NETWORK, 409)
-            plain_port, secure_port = (_port_near(port, addresses) for port in self._ports)
+            plain_port, secure_port = (port_near(port, addresses) for port in self._ports)
             app = create_camera_app(self._phones, secure_port)
             try:
                 self._serve_securely(app, addresses, secure_port)
@@ -54,32 +54,11 @@ class CameraServer:
             self._stop()
 
     def _serve_securely(self, app: Flask, addresses: Sequence[str], port: int) -> None:
-        # These are slow to load, and most starts need neither.
-        from webui.certificate import ensure_certificate
-        from webui.tls import TlsFront
+        from webui.tls import HttpsListener  # slow to load, and most starts don't need it
 
-        ensure_certificate(self._certificate, addresses)
-        inner = bind(LOOPBACK, 0)
-        self._running.enter_context(closing(HttpListener(app, [inner], MOST_UPLOAD_BYTES, scheme="https")))
-        front = TlsFront([bind(each, port) for each in addresses], self._certificate, inner.getsockname()[1])
-        self._running.enter_context(closing(front))
+        listener = HttpsListener(app, addresses, port, self.certificate, MOST_UPLOAD_BYTES)
+        self._running.enter_context(closing(listener))
 
     def _stop(self) -> None:
         self._addresses, self.urls = [], []
         self._running.close()
-
-
-def _is_free(addresses: Sequence[str], port: int) -> bool:
-    with suppress(Refused, OverflowError):
-        for address in addresses:
-            bind(address, port).close()
-        return True
-    return False
-
-
-def _port_near(usual: int, addresses: Sequence[str]) -> int:
-    """The usual port if it is free, so that a phone's page finds the laptop again after a restart."""
-    if _is_free(addresses, usual):
-        return usual
-    with bind(addresses[0], 0) as any_free:
-        return any_free.getsockname()[1]

@@ -6,7 +6,8 @@ import logging
 import os
 import socket
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from threading import Thread
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -35,6 +36,22 @@ def bind(address: str, port: int) -> socket.socket:
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"can't be opened ({os.strerror(error.errno or 0)})"
         raise Refused(f"Port {port} {cause}. Choose another with --port.", 409) from None
+
+
+def is_free(addresses: Sequence[str], port: int) -> bool:
+    with suppress(Refused, OverflowError):
+        for address in addresses:
+            bind(address, port).close()
+        return True
+    return False
+
+
+def port_near(usual: int, addresses: Sequence[str]) -> int:
+    """The usual port if it is free, so that a phone's page finds the laptop again after a restart."""
+    if is_free(addresses, usual):
+        return usual
+    with bind(addresses[0], 0) as any_free:
+        return any_free.getsockname()[1]
 
 
 class HttpListener:

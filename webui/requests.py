@@ -8,7 +8,9 @@ from flask import request
 from referee.model.refusal import Refusal
 
 MOST_BODY_BYTES = 64 * 2**20  # twice a 48-megapixel photo; a recording is sent in slices
-MOST_JSON_BYTES = 2**20
+MOST_SLICE_BYTES = 16 * 2**20  # of a recording: twice what the page sends
+MOST_FORM_BYTES = 2**20  # or of JSON. Parsing a form can take eighty times its size.
+MOST_OPEN_FORM_BYTES = 2**16  # on a route that needs no scorer's code
 LARGEST_NUMBER = 10**6  # beyond any pixel or bearing
 
 T = TypeVar("T")
@@ -20,6 +22,10 @@ class Refused(Refusal):
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
         self.status = status
+
+
+def size_in_words(size_bytes: int) -> str:
+    return f"{size_bytes // 2**20} MiB" if size_bytes >= 2**20 else f"{size_bytes // 2**10} KiB"
 
 
 def parsed(text: str | bytes) -> object:
@@ -34,8 +40,6 @@ def parsed(text: str | bytes) -> object:
 
 def body() -> dict[str, Any]:
     """The request's JSON object."""
-    if (request.content_length or 0) > MOST_JSON_BYTES:
-        raise Refused(f"The request is over the limit of {MOST_JSON_BYTES // 2**20} MiB.", 413)
     value = parsed(request.get_data())
     if not isinstance(value, dict):
         raise Refused("The request must be a JSON object.")

@@ -1,5 +1,7 @@
 """Serves the dashboard on loopback always, and on the laptop's own addresses while phones are let in."""
 
+from contextlib import ExitStack, closing
+from pathlib import Path
 from threading import Lock
 
 from flask import Flask
@@ -7,8 +9,10 @@ from flask import Flask
 from webui.access import Access
 from webui.addresses import own_addresses
 from webui.camera_server import CameraServer
-from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind
-from webui.requests import Refused
+from webui.listeners import LOOPBACK, NO_NETWORK, HttpListener, bind, port_near
+from webui.requests import MOST_BODY_BYTES, Refused
+
+SECURE_PORT_OFFSET = 3  # the two ports between are the camera phones'
 
 
 class Server:
@@ -20,7 +24,7 @@ class Server:
         self.port: int = self._socket.getsockname()[1]
         self.url = f"http://{LOOPBACK}:{self.port}"
         self._laptop: HttpListener | None = None
-        self._lan: HttpListener | None = None
+        self._lan: ExitStack | None = None
         self.cameras: CameraServer | None = None  # closed with this one
         self._lock = Lock()
 
@@ -32,7 +36,10 @@ class Server:
     def lan_urls(self) -> list[str]:
         return [f"http://{address}:{self.port}" for address in self.access.lan_addresses]
 
-    def open_lan(self) -> None:
+    def open_lan(self, certificate: Path) -> None:
+        """Scores and boards' cards are served plain, so that watching needs no warning. Scorers get HTTPS."""
+        from webui.tls import HttpsListener  # slow to load, and most starts don't need it
+
         with self._lock:
             if self._lan:
                 return
@@ -44,8 +51,19 @@ class Server:
                     failure = refusal
             if not sockets:
                 raise failure
-            self.access.lan_addresses = tuple(bound.getsockname()[0] for bound in sockets)
-            self._lan = HttpListener(self._app, sockets)
+            addresses = tuple(bound.getsockname()[0] for bound in sockets)
+            with ExitStack() as opening:
+                opening.enter_context(closing(HttpListener(self._app, sockets)))
+                port = port_near(self.port + SECURE_PORT_OFFSET, addresses)
+                try:
+                    opening.enter_context(
+                        closing(HttpsListener(self._app, addresses, port, certificate, MOST_BODY_BYTES))
+                    )
+                except OSError as error:
+                    raise Refused(
+                        f"The laptop could not get ready for phones ({error.strerror or error}).", 409
+                    ) from None
+                self.access.lan_addresses, self.access.secure_port, self._lan = addresses, port, opening.pop_all()
 
     def close_lan(self) -> None:
         with self._lock:

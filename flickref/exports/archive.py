@@ -5,10 +5,11 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from calibration.camera import Camera
@@ -16,13 +17,14 @@ from flickref.exports.match_json import Json, match_json
 from flickref.store import Store, StoredMatch
 from flickref.store.codec import decode, encode, structure
 from flickref.store.migrations.exported import upgraded
-from flickref.store.stored import Span
+from flickref.store.stored import NOT_FOUND, Span
 from flickref.store.summaries import rows_for
 from referee.corrections.checks import check
 from referee.model.log import Entry, Names, Rejudge, Setup
 from referee.model.match import Match
 from referee.model.observed import Calibrated, Palette
 from referee.model.refusal import Refusal
+from vision.sources.chapters import fingerprint
 from vision.sources.decode import MOST_VIDEO_PIXELS
 
 FORMAT = 3
@@ -73,8 +75,12 @@ def archive_json(stored: StoredMatch) -> Json:
     return {**match_json(stored, with_tracks=True), "record": record}
 
 
-def read_archive(content: bytes) -> list[StoredMatch]:
-    """The matches in a file that holds one, or a list of them. They have no ids yet."""
+def read_archive(content: bytes, find_recordings: bool = False) -> list[StoredMatch]:
+    """The matches in a file that holds one, or a list of them. They have no ids yet.
+
+    A file can name any path, so only the names of its recordings are kept. With `find_recordings`, which is for
+    someone at the laptop, a path is kept if the file that is there has the match's fingerprint.
+    """
     if len(content) > MOST_BYTES:
         raise Refusal(f"The file is over the limit of {MOST_BYTES // 2**20} MiB. Give one match in each file.")
     _refuse_at_a_glance(content)
@@ -84,7 +90,7 @@ def read_archive(content: bytes) -> list[StoredMatch]:
         raise Refusal(f"The JSON is broken or cut short at line {fault.lineno}. Export the match again.") from None
     except (ValueError, RecursionError):
         raise Refusal(NOT_OURS) from None
-    return [_read_match(match) for match in (data if isinstance(data, list) else [data])]
+    return [_read_match(match, find_recordings) for match in (data if isinstance(data, list) else [data])]
 
 
 def import_match(store: Store, match: StoredMatch) -> tuple[str, Arrival]:
@@ -133,7 +139,7 @@ def _refuse_at_a_glance(content: bytes) -> None:
         raise Refusal(NOT_OURS)
 
 
-def _read_match(data: object) -> StoredMatch:
+def _read_match(data: object, find_recordings: bool) -> StoredMatch:
     if not (isinstance(data, dict) and isinstance(data.get("record"), dict)):
         raise Refusal(NOT_OURS)
     if isinstance(version := data["record"].get("format"), int) and version > FORMAT:
@@ -146,7 +152,9 @@ def _read_match(data: object) -> StoredMatch:
         started = datetime.fromisoformat(record.started)
     except ValueError:
         raise Refusal("The match's record can't be used: its field \"started\" is not a date and time.") from None
-    videos = [Path(video) for video in (record.video, *record.more_videos) if video and "\0" not in video]
+    paths = [video for video in (record.video, *record.more_videos) if video and "\0" not in video]
+    found = find_recordings and _hold_recording(paths, record.fingerprint)
+    videos = [Path(path) if found else NOT_FOUND / (PureWindowsPath(path).name.strip(".") or "video") for path in paths]
     match = StoredMatch(
         *("", record.uid, started, record.source, videos[0] if videos else None, record.span_s, False, log),
         counted=record.counted,
@@ -159,6 +167,15 @@ def _read_match(data: object) -> StoredMatch:
     except Exception as fault:  # the referee trusts a log's sense, so one that it can't follow must not get in
         raise Refusal(f"The match's log makes no sense ({fault}). Export it again, and don't edit it.") from None
     return match
+
+
+def _hold_recording(paths: Sequence[str], wanted: str | None) -> bool:
+    """Whether local files are the very recording. A network path is not even looked at: Windows would log in there."""
+    local = all(Path(path).is_absolute() and not re.match(r"[\\/][\\/?]", path) for path in paths)
+    files = [Path(path) for path in paths]
+    with suppress(OSError):
+        return bool(wanted and files and local and all(map(Path.is_file, files))) and fingerprint(files) == wanted
+    return False
 
 
 def _read_entry(number: int, data: object, version: int) -> Entry:

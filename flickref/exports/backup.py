@@ -6,7 +6,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from flickref.store import Store, StoreError
-from flickref.store.database import FILE_NAME, try_lock
+from flickref.store.database import FILE_NAME, OWNER_ONLY, try_lock
 from flickref.store.errors import explained
 from flickref.store.files import FileKind
 from referee.model.refusal import Refusal
@@ -56,7 +56,7 @@ def _discard_killed(place: Path) -> None:
 
 
 def _copy(store: Store, folder: Path) -> None:
-    folder.mkdir()
+    folder.mkdir(OWNER_ONLY)
     store.database.copy_to(folder / FILE_NAME)
     arriving = store.files.of_kind(FileKind.ARRIVING)
     for file in (*store.replays.folder.glob("*.zip"), *store.uploads_folder.rglob("*")):

@@ -10,7 +10,7 @@ from calibration.camera import Camera
 from flickref.exports.match_json import calibration_at
 from flickref.store import Store, StoredMatch
 from flickref.store.replays import Clip
-from flickref.store.stored import Span
+from flickref.store.stored import NOT_FOUND, Span
 from referee.model.match import JudgedShot, Match
 from referee.model.observed import Calibrated, Gap
 from referee.model.refusal import Refusal
@@ -41,6 +41,8 @@ def recording_of(stored: StoredMatch) -> tuple[Path, ...]:
     if not stored.videos:
         raise Refusal(f"Match {stored.id} has no recording.")
     for video in stored.videos:
+        if video.parent.name == NOT_FOUND.name:
+            raise Refusal(f"Match {stored.id} was imported without {video.name}. Find it from the match's page.")
         if not video.is_file():
             raise Refusal(f"The recording is no longer at {video}. Put it back, or find it from the match's page.")
     return stored.videos

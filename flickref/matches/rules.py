@@ -28,4 +28,16 @@ class RuleService:
         parse_rules(text)
         with self._store.together():
             kept = {**self._store.recall(HOUSE_RULES, {}), label: text}
-            self._store.remember(HOUSE_RULES, dict(list(kept.items())[-MOST_HOUSE_RULES:]))
+            if len(kept) > MOST_HOUSE_RULES:
+                raise Refusal(f"There are {MOST_HOUSE_RULES} house rules already. Remove some that you no longer use.")
+            self._store.remember(HOUSE_RULES, kept)
+
+    def house_rules(self) -> list[str]:
+        """Their names."""
+        return list(self._store.recall(HOUSE_RULES, {}))
+
+    def remove_house_rules(self, label: str) -> None:
+        """Matches and events that use them keep their own copy."""
+        with self._store.together():
+            kept = {name: text for name, text in self._store.recall(HOUSE_RULES, {}).items() if name != label}
+            self._store.remember(HOUSE_RULES, kept)

@@ -43,7 +43,7 @@ class VideoService:
         return {"job": self._jobs.start("Preparing the video", _convert, videos, span_s, target).view()}
 
     def recording(self, match_id: str) -> Path:
-        """Opening it proves that it is a video: an imported match could name any file on the laptop."""
+        """Opening it proves that it is a video: a match that an earlier release imported could name any file."""
         return Recording(recording_of(self._store.load(match_id))[0]).path
 
     def made_video(self, name: str) -> Path:

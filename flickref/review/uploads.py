@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
@@ -19,6 +19,8 @@ SPARE_BYTES = 10**9  # left free, so that an upload never stops live play from b
 LONGEST_NAME_BYTES = 200
 ARRIVING = "arriving"
 ABANDONED_S = 3600.0  # a phone may sleep for a while in mid-upload
+MOST_ARRIVING = 8  # a page sends one file at a time
+STALLED_S = 120.0  # when there are that many, one that has been silent for this long makes way
 _UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 
@@ -32,10 +34,16 @@ class Uploads:
         if size_bytes > MOST_BYTES:
             raise Refusal(f"The file is over the limit of {MOST_BYTES // 10**9} GB. Open it on the laptop by its path.")
         self.discard_abandoned()
-        with explained(self._folder):
-            self._require_space(size_bytes)
+        with explained(self._folder), self._store.together():
+            if len(self._store.files.of_kind(FileKind.ARRIVING)) >= MOST_ARRIVING:
+                self._discard_older(self._store.files.of_kind(FileKind.ARRIVING), STALLED_S)
+            arriving = self._store.files.sizes(FileKind.ARRIVING)
+            if len(arriving) >= MOST_ARRIVING:
+                raise Refusal(f"{MOST_ARRIVING} recordings are being sent already. Try again when one has arrived.")
+            to_come = sum(size - path.stat().st_size for path, size in arriving.items() if path.exists())
+            self._require_space(size_bytes + max(0, to_come))
             path = self._folder / uuid4().hex / ARRIVING
-            self._store.files.add(path, FileKind.ARRIVING)
+            self._store.files.add(path, FileKind.ARRIVING, size_bytes)
             path.parent.mkdir(parents=True)
             path.touch()
         return path.parent.name
@@ -43,7 +51,8 @@ class Uploads:
     def add(self, upload: str, offset: int, content: bytes) -> None:
         """Writes a slice of an upload at `offset` bytes. One that comes again is written over itself."""
         path = self._arriving(upload)
-        if offset > path.stat().st_size or offset + len(content) > MOST_BYTES:
+        promised_bytes = self._store.files.sizes(FileKind.ARRIVING).get(path, 0)
+        if not 0 <= offset <= path.stat().st_size or offset + len(content) > promised_bytes:
             raise Refusal("A part of the upload went astray. Choose the file again.")
         try:
             with explained(self._folder), path.open("r+b") as file:
@@ -89,8 +98,11 @@ class Uploads:
         paths = self._store.files.of_kind(FileKind.ARRIVING)
         if wanted is not None:
             paths += [path for path in self._store.files.of_kind(FileKind.UPLOAD) if path not in wanted]
+        self._discard_older(paths, ABANDONED_S)
+
+    def _discard_older(self, paths: Iterable[Path], age_s: float) -> None:
         for path in paths:
-            if not path.exists() or time.time() > max(path.stat().st_mtime, path.parent.stat().st_mtime) + ABANDONED_S:
+            if not path.exists() or time.time() > max(path.stat().st_mtime, path.parent.stat().st_mtime) + age_s:
                 self.discard(path)
 
     def _listed(self, upload: str, kind: FileKind) -> Path | None:

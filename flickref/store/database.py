@@ -1,6 +1,7 @@
 """The SQLite file: opening it, bringing it up to date, and transactions."""
 
 import sqlite3
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from flickref.store.migrations.schema import STEPS
 FILE_NAME = "flickref.db"
 LOCK_NAME = "live.lock"
 APPLICATION_ID = int.from_bytes(b"flik")
+OWNER_ONLY = stat.S_IRWXU
 PATIENCE_S = 10.0  # for another process's write, which takes milliseconds
 # On macOS a plain sync leaves the data in the drive's cache, which a power cut loses.
 PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "temp_store = MEMORY")
@@ -88,6 +90,7 @@ class Database:
     def copy_to(self, target: Path) -> None:
         """A copy as of one moment. It takes a connection of its own, so that writers don't wait for it."""
         with explained(target.parent):
+            _keep_private(target)
             if self._unwritable:
                 self._connection.execute("VACUUM INTO ?", (str(target),))
                 return
@@ -111,7 +114,8 @@ class Database:
 
     def _open_file(self) -> None:
         with explained(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
+            _keep_private(self._file)
             self._connection = _connect(self._file)
             self._inode = self._file.stat().st_ino
         try:
@@ -171,6 +175,19 @@ def try_lock(file: Path) -> sqlite3.Connection | None:
 
 def _connect(file: Path | str, patience_s: float = PATIENCE_S) -> sqlite3.Connection:
     return sqlite3.connect(file, timeout=patience_s, isolation_level=None, check_same_thread=False)
+
+
+def _keep_private(file: Path) -> None:
+    """Make or mend a database so that only its owner can read it: it holds streams' passwords and phones' tokens.
+
+    SQLite gives new journals the database's own mode. On Windows, the user's folder is private already.
+    """
+    if not file.exists():  # closing a file that is in use would drop SQLite's locks on it
+        file.touch(OWNER_ONLY & ~stat.S_IXUSR)
+    for each in file.parent.glob(f"{file.name}*"):
+        with suppress(OSError):  # someone else's file, or a disk that has no permissions
+            if (mode := stat.S_IMODE(each.stat().st_mode)) & ~OWNER_ONLY:
+                each.chmod(mode & OWNER_ONLY)
 
 
 def _has_content(file: Path) -> bool:

@@ -24,8 +24,12 @@ class OwnFiles:
 
     def of_kind(self, kind: FileKind) -> list[Path]:
         """The listed files of one kind, the oldest first."""
-        rows = self._database.rows("SELECT path FROM files WHERE kind = ? ORDER BY id", kind)
-        return [self._database.folder / os.fsdecode(path) for (path,) in rows]
+        return list(self.sizes(kind))
+
+    def sizes(self, kind: FileKind) -> dict[Path, int]:
+        """The bytes that each file was listed with."""
+        rows = self._database.rows("SELECT path, bytes FROM files WHERE kind = ? ORDER BY id", kind)
+        return {self._database.folder / os.fsdecode(path): size_bytes for path, size_bytes in rows}
 
     def remove(self, path: Path) -> bool:
         """Delete a file if it is listed. One that can't go now, as Windows keeps one that is playing, stays listed."""

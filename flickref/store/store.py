@@ -14,7 +14,7 @@ from uuid import uuid4
 from platformdirs import user_data_path
 
 from flickref.store.codec import BadEntry, decode, encode
-from flickref.store.database import Database
+from flickref.store.database import FILE_NAME, Database
 from flickref.store.edits import Edits
 from flickref.store.errors import NoSuchMatch, StoreError
 from flickref.store.events import EventTable, Pairing
@@ -189,6 +189,25 @@ class Store:
     def uses(self, video: Path) -> bool:
         query = "SELECT 1 FROM matches WHERE video = ? OR instr(more_videos, ?)"
         return bool(self.database.rows(query, os.fsencode(self._place(video)), json.dumps(self._place(video))))
+
+    def recorded_in(self, file: Path) -> str | None:
+        """A match whose recording is this file, by whatever path or link."""
+        if not file.is_file():
+            return None
+        query = "SELECT min(id), video, more_videos FROM matches WHERE video NOT NULL GROUP BY video, more_videos"
+        for match_id, video, more_videos in self.database.rows(query):
+            for place in (os.fsdecode(video), *json.loads(more_videos)):
+                with suppress(OSError):
+                    if file.samefile(self.folder / place):
+                        return str(match_id)
+        return None
+
+    def is_own(self, file: Path) -> bool:
+        """Whether a file is the database, one of its journals, or in a folder that flickref fills."""
+        with suppress(ValueError, IndexError):
+            first = file.resolve().relative_to(self.folder.resolve()).parts[0]
+            return first.startswith(FILE_NAME) or first in (self.replays.folder.name, self.uploads_folder.name)
+        return False
 
     def keep_photo(self, match_id: str, round_id: int, jpeg: bytes) -> None:
         self.database.write("REPLACE INTO photos VALUES (?, ?, ?)", self._row(match_id)[0], round_id, jpeg)

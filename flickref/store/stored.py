@@ -10,6 +10,8 @@ from referee.model.match import Match
 from referee.replay import replay
 
 Span = tuple[float, float]
+# An imported match's recording is named as if it were here, in the data folder. This folder is never made.
+NOT_FOUND = Path("not-imported")
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def browser():
 def page(browser):
     """A laptop's page. A script's error, a server's, or anything that the content policy blocks, fails the test."""
     faults = []
-    with browser.new_context(viewport=LAPTOP) as context:
+    with browser.new_context(viewport=LAPTOP, ignore_https_errors=True) as context:
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: faults.append(error.error.stack))
         context.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))

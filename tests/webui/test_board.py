@@ -16,6 +16,8 @@ from tests.flickref.live.puppet import GREY, simulated
 from tests.webui.browser import PHONE, as_a_phone, tap
 from vision.sources.cameras import CameraInfo
 from vision.status import Activity, Status
+from webui.listeners import LOOPBACK, port_near
+from webui.tls import HttpsListener
 
 
 def end_the_round(night):
@@ -230,8 +232,13 @@ def test_a_correction_can_be_made_by_keyboard_alone(playing):
     expect(playing.locator("#drawing .disc")).to_be_focused()
 
 
-def test_a_phone_watches_but_is_refused_until_it_gives_the_code(night, page, entries):
+def test_a_phone_watches_but_is_refused_until_it_gives_the_code(night, page, entries, request):
     as_a_phone(night)
+    night.server.access.secure_port = port_near(99999, [LOOPBACK])
+    secure = HttpsListener(
+        night.app, [LOOPBACK], night.server.access.secure_port, night.store.folder / "phones.pem", 2**20
+    )
+    request.addfinalizer(secure.close)
     night.camera().play(entries, shots=2)
     page.set_viewport_size(PHONE)
     page.goto(night.url)
@@ -240,6 +247,9 @@ def test_a_phone_watches_but_is_refused_until_it_gives_the_code(night, page, ent
     assert page.request.post(f"{night.url}/matches/1/fix", form={"entry": '{"kind": "end-round"}'}).status == 401
 
     tap(page, "Keep score from here")
+    expect(page.get_by_label("Scorer's code")).to_have_count(0)
+    tap(page, "Go on")
+    expect(page).to_have_url(re.compile("^https:"))
     page.get_by_label("Scorer's code").fill("wrong")
     tap(page, "Unlock")
     expect(page.locator(".refusal")).to_contain_text("not the scorer's code")

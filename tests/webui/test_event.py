@@ -12,7 +12,7 @@ from referee.model.log import TypedRound
 from referee.model.observed import Settled
 from tests.flickref.club.events import Organiser, key
 from tests.flickref.live.puppet import GREY, simulated
-from tests.flickref.matches.kit import ONE_ROUND, rows_of
+from tests.flickref.matches.kit import ONE_ROUND, posted, rows_of
 from tests.webui.browser import PHONE, tap
 
 ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
@@ -128,8 +128,8 @@ def test_an_icf_card_holds_the_queens_and_its_event_on_one_page(site, page):
     organiser = Organiser(site.services, "AB", rules="icf", boards=1)
     while (card := site.services.cards.card(1)).game:  # whoever breaks first wins five boards of eight
         after = len(card.stored.result.rounds)
-        board = TypedRound((0, 4) if after < 3 else (4, 0), queen=int(after < 3))
-        site.services.cards.save_round(key(), 1, card.stored.id, board, after, None, "")
+        board = {"left": [1, 0] if after < 3 else [0, 1], "queen": int(after < 3), "after": after}
+        posted(site.client, f"/card/{site.services.cards.token(1)}", match=card.stored.id, **board)
     page.goto(f"{site.url}/club/card/{organiser.state.games[0].matches[-1].id}")
     expect(page.get_by_text("Club night · Game 1 · Table 1 ·")).to_be_visible()
     expect(page.get_by_role("cell", name="✓")).to_have_count(24)

@@ -1,18 +1,20 @@
 import http.client
 import json
 import socket
+import ssl
 from contextlib import ExitStack, closing
 
 import pytest
-from flask import Blueprint, send_file
+from flask import Blueprint, request, send_file
 
 from webui import access as access_module
 from webui import server as server_module
-from webui.access import FREE_GUESSES, Access, laptop_only, scorer_only
+from webui.access import COOKIE, FREE_GUESSES, Access, laptop_only, scorer_only
 from webui.app import create_app
-from webui.listeners import MOST_CONNECTIONS, THREADS
-from webui.requests import MOST_BODY_BYTES, MOST_JSON_BYTES, Refused, field
+from webui.listeners import MOST_CONNECTIONS, THREADS, is_free, port_near
+from webui.requests import MOST_BODY_BYTES, MOST_FORM_BYTES, Refused, field
 from webui.server import Server
+from webui.tls import HttpsListener
 
 PHONE = {"REMOTE_ADDR": "192.0.2.7"}
 
@@ -39,6 +41,7 @@ def laptop(access):
 @pytest.fixture
 def phone(laptop):
     laptop.environ_base.update(PHONE)
+    laptop.application.config["PREFERRED_URL_SCHEME"] = "https"
     return laptop
 
 
@@ -76,6 +79,19 @@ def test_a_phone_only_watches_until_it_gives_the_code(phone, access):
     assert statuses(phone) == [200, 401, 403, 401]
 
 
+def test_the_code_and_its_cookie_are_worth_nothing_unencrypted(phone, access):
+    assert phone.post("http://localhost/scorer", data={"code": access.code}).status_code == 403
+    assert "; Secure" in phone.post("/scorer", data={"code": access.code}).headers["Set-Cookie"]
+    cookie = phone.get_cookie(COOKIE)
+    phone.set_cookie(COOKIE, cookie.value, secure=False)
+    assert [phone.get(f"{scheme}://localhost/camera").status_code for scheme in ("https", "http")] == [200, 401]
+
+
+@pytest.mark.parametrize(("back", "to"), [("/boards/1?x=1", "/boards/1?x=1"), ("//elsewhere.example", None)])
+def test_the_code_leads_back_only_to_a_page_of_ours(phone, access, back, to):
+    assert phone.post("/scorer", data={"code": access.code, "back": back}).json["to"] == to
+
+
 def test_wrong_guesses_are_slowed_even_if_the_next_is_right(phone, access):
     assert {phone.post("/scorer", data={"code": "é"}).status_code for _ in range(FREE_GUESSES)} == {403}
     assert phone.post("/scorer", data={"code": access.code}).status_code == 429
@@ -108,7 +124,7 @@ def test_a_malformed_body_gets_a_sentence(laptop, sent):
 
 
 def test_oversize_json_is_refused(laptop):
-    assert laptop.post("/change", json={"name": "x" * MOST_JSON_BYTES}).status_code == 413
+    assert laptop.post("/change", json={"name": "x" * MOST_FORM_BYTES}).status_code == 413
 
 
 def test_an_oversize_upload_is_refused_before_it_is_sent(server):
@@ -164,21 +180,39 @@ def test_a_low_limit_on_open_files_is_raised_to_fit_the_connections(access):
         resource.setrlimit(resource.RLIMIT_NOFILE, before)
 
 
-def test_the_lan_is_reachable_only_while_it_is_open(server, monkeypatch):
+def test_the_lan_is_reachable_only_while_it_is_open(server, monkeypatch, tmp_path):
     monkeypatch.setattr(server_module, "own_addresses", lambda: ["127.0.0.2"])  # loopback too, and so safe to open
     try:
-        server.open_lan()
+        server.open_lan(tmp_path / "phones.pem")
     except Refused:
         pytest.skip("this system has one loopback address")
     assert server.lan_urls == [f"http://127.0.0.2:{server.port}"]
     assert status_at("127.0.0.2", server.port) == 200
     server.close_lan()
-    with pytest.raises(ConnectionRefusedError):
-        status_at("127.0.0.2", server.port)
+    for port in (server.port, server.access.secure_port):
+        with pytest.raises(ConnectionRefusedError):
+            status_at("127.0.0.2", port)
     assert status_at("127.0.0.1", server.port) == 200
 
 
-def test_a_laptop_on_no_network_says_so(server, monkeypatch):
+def test_https_tells_the_app_who_really_asks(tmp_path):
+    app = small_app(Access())
+    app.add_url_rule("/who", "who", lambda: f"{request.scheme} {request.remote_addr}")
+    port, certificate = port_near(99999, ["127.0.0.1"]), tmp_path / "phones.pem"
+    if not is_free(["127.0.0.2"], 0):
+        pytest.skip("this system has one loopback address")
+    with closing(HttpsListener(app, ["127.0.0.1"], port, certificate, MOST_BODY_BYTES)):
+        context = ssl.create_default_context()
+        context.load_verify_locations(certificate)
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        with closing(
+            http.client.HTTPSConnection("127.0.0.1", port, source_address=("127.0.0.2", 0), context=context)
+        ) as phone:
+            phone.request("GET", "/who")
+            assert phone.getresponse().read() == b"https 127.0.0.2"
+
+
+def test_a_laptop_on_no_network_says_so(server, monkeypatch, tmp_path):
     monkeypatch.setattr(server_module, "own_addresses", list)
     with pytest.raises(Refused, match="on no network"):
-        server.open_lan()
+        server.open_lan(tmp_path / "phones.pem")

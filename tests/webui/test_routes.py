@@ -138,6 +138,17 @@ def test_an_oversize_body_is_refused_in_json(site):
     assert (reply.status_code, "64 MiB" in reply.json["error"]) == (413, True)
 
 
+def test_only_routes_that_take_files_take_more_than_a_form(site):
+    roomy = set()
+    for method, path in requests_to(site, lambda _: "1"):
+        for kind in ("application/x-www-form-urlencoded", "multipart/form-data; boundary=x") if method != "GET" else ():
+            reply = site.client.open(path, method=method, data=bytes(2**20 + 1), content_type=kind)
+            if not (reply.status_code == 413 and "The limit here is" in reply.json["error"]):
+                roomy.add((path, kind.partition("/")[0]))
+    assert roomy == {(path, "multipart") for path in ("/photo", "/matches", "/uploads/1")}
+    assert site.client.post("/scorer", data={"code": "1" * 2**16}, environ_overrides=PHONE).status_code == 413
+
+
 def test_the_overlay_shows_no_message_when_its_board_is_missing(site):
     reply = site.client.get("/boards/9/overlay", headers=BROWSER)
     assert reply.status_code == 200

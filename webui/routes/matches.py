@@ -17,11 +17,11 @@ from referee.model.refusal import Refusal
 from referee.model.settings import Rules
 from referee.rules.typed import forfeit_score
 from webui import forms
-from webui.access import scorer_only
+from webui.access import scorer_only, takes_files
 from webui.context import about, acted, manager, services
 from webui.display import inline
 from webui.drawings import Json
-from webui.requests import Refused
+from webui.requests import MOST_BODY_BYTES, Refused
 from webui.routes.fixes import shot_of
 from webui.routes.setup import chosen_rules, rules_choices
 
@@ -54,6 +54,7 @@ def history() -> str:
 
 
 @routes.post("")
+@takes_files(MOST_BODY_BYTES)
 def import_files() -> ResponseReturnValue:
     said = []
     for number, file in enumerate(request.files.getlist("file")):

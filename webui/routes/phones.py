@@ -48,7 +48,7 @@ def blueprint(server: Server, cameras: CameraServer, pairings: Pairings) -> Blue
     def act(action: str) -> ResponseReturnValue:
         match action:
             case "open":
-                server.open_lan()
+                server.open_lan(cameras.certificate)
             case "close":
                 server.close_lan()
             case "open-cameras":

@@ -9,9 +9,9 @@ from referee.model.board import Colour
 from referee.model.match import Match
 from referee.model.refusal import Refusal, need
 from webui import forms, words
-from webui.access import anyone
+from webui.access import anyone, takes_files
 from webui.context import services
-from webui.requests import Refused, parsed
+from webui.requests import MOST_BODY_BYTES, Refused, parsed
 from webui.routes.fixes import disc_sheet
 
 routes = Blueprint("photos", __name__, url_prefix="/photo")
@@ -35,6 +35,7 @@ def _purpose() -> dict[str, Any]:
 
 @routes.route("", methods=["GET", "POST"])
 @anyone
+@takes_files(MOST_BODY_BYTES)
 def upload() -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("games/photo.html", photo=None, purpose={})

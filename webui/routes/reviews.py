@@ -7,10 +7,10 @@ from flask.typing import ResponseReturnValue
 
 from referee.model.log import Setup
 from webui import forms
-from webui.access import laptop_only, scorer_only
+from webui.access import laptop_only, scorer_only, takes_files
 from webui.context import acted, services
 from webui.drawings import Json
-from webui.requests import Refused
+from webui.requests import MOST_SLICE_BYTES, Refused
 from webui.routes.setup import chosen_rules, rules_choices
 
 routes = Blueprint("reviews", __name__)
@@ -38,6 +38,7 @@ def begin_upload() -> Json:
 
 
 @routes.route("/uploads/<upload_id>", methods=["PUT", "POST", "DELETE"])
+@takes_files(MOST_SLICE_BYTES)
 def upload(upload_id: str) -> ResponseReturnValue:
     """PUT adds a slice, POST has the whole reviewed, and DELETE gives up."""
     if request.method == "PUT":

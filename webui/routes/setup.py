@@ -136,6 +136,9 @@ def _names(match: Match) -> Names:
 
 @routes.route("/rules", methods=["GET", "POST"])
 def house_rules() -> ResponseReturnValue:
+    if request.method == "POST" and (label := forms.text("remove")):
+        services.rules.remove_house_rules(label)
+        return forms.done(f"{label} is removed. Its matches keep their rules.")
     if file := request.files.get("file"):
         services.rules.add_house_rules(file.filename or "", rules_text(file.read()))
         return forms.done(f"{file.filename} is now among the rules.")

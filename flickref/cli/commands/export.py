@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from flickref.exports.archive import archive_json
+    from flickref.exports.replacing import replacing
     from flickref.exports.sheets import shots_csv
     from flickref.store import Store
 
@@ -57,6 +58,8 @@ def run(args: argparse.Namespace) -> None:
         if getattr(args, name) is not None and form != "mp4":
             raise Refusal(f"--{name} is for a video. Add --out match.mp4, or leave it out.")
     with Store() as store:
+        if args.out:
+            _require_not_stored(store, args.out)
         if args.id == "standings":
             content = _standings(store, args, form)
         elif args.id == "shots":
@@ -67,7 +70,8 @@ def run(args: argparse.Namespace) -> None:
             stored = store.load(args.id)
             content = shots_csv(stored) if form == "csv" else f"{json.dumps(archive_json(stored))}\n".encode()
     if args.out:
-        args.out.write_bytes(content)
+        with replacing(args.out) as file:
+            file.write_bytes(content)
     else:
         sys.stdout.buffer.write(content)
 
@@ -80,6 +84,13 @@ def _shots(store: "Store", args: argparse.Namespace, form: str) -> bytes:
         raise Refusal("A player's shots are written as CSV: flickref export shots --player NAME --out shots.csv")
     player = args.player.encode(errors="replace").decode()
     return player_shots_csv(store, MatchFilter(args.game, args.since, args.until, player))
+
+
+def _require_not_stored(store: "Store", out: Path) -> None:
+    if match_id := store.recorded_in(out):
+        raise Refusal(f"That file is match {match_id}'s own recording. Give --out another name.")
+    if out.exists() and store.is_own(out):
+        raise Refusal("That file is part of flickref's own data. Give --out another name.")
 
 
 def _standings(store: "Store", args: argparse.Namespace, form: str) -> bytes:
@@ -111,8 +122,6 @@ def _video(store: "Store", args: argparse.Namespace) -> None:
     shots = stored.result.shots
     if not args.out:
         raise Refusal("A video needs a file to go in. Add --out match.mp4.")
-    if args.out.resolve() in (video.resolve() for video in stored.videos):
-        raise Refusal("That file is the match's own recording. Give --out another name.")
     if args.shot and args.shot > len(shots):
         raise Refusal(f"Match {args.id} has {len(shots)} shots. Give --shot a number from its CSV export.")
     if args.shot and args.cut:

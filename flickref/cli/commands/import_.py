@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     for path in args.files:
         with path.open("rb") as file:
             try:
-                matches += read_archive(file.read(MOST_BYTES + 1))
+                matches += read_archive(file.read(MOST_BYTES + 1), find_recordings=True)
             except Refusal as refusal:
                 raise Refusal(f"Nothing was imported. {path}: {refusal}") from None
     with Store() as store, store.together():

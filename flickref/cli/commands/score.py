@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from flickref.exports.replacing import replacing
     from flickref.photo import draw_reading, photo_json
     from vision.detection.photo import read_photo
     from vision.sources.photo import load_photo, save_photo
@@ -33,7 +34,8 @@ def run(args: argparse.Namespace) -> None:
         raise Refusal("--out names the photo itself, which would be lost. Give the drawing another name.")
     reading = read_photo(picture, args.game)
     if args.out:
-        save_photo(draw_reading(picture, reading), args.out)
+        with replacing(args.out) as file:
+            save_photo(draw_reading(picture, reading), file)
         terminal.say(f"The reading is drawn in {args.out}.")
     if args.json:
         terminal.print_json(photo_json(reading))

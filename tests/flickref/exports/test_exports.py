@@ -63,7 +63,7 @@ def test_export_then_import_gives_an_equal_match_once(flickref, data, tmp_path, 
     (tmp_path / "match.json").write_text(json.dumps(archive_json(original), ensure_ascii=False), encoding)
     assert flickref("import", "match.json").out == "Match 1: added.\n"
     assert flickref("import", "match.json").out == "Match 1: already there.\n"
-    assert data.load("1") == replace(original, imported=True)
+    assert data.load("1") == replace(original, imported=True, video=data.folder / "not-imported" / "final.mp4")
     assert json.loads(flickref("export", "1").out) == json.loads(json.dumps(archive_json(original)))
     assert len(data.summaries.matches()) == 1
 

@@ -75,7 +75,7 @@ export async function openSheet(url, dialog) {
   const body = page?.querySelector("[data-sheet-body]");
   if (!body) {
     closeSheet(dialog);
-    if (page?.querySelector("main form[action='/scorer']")) return document.querySelector("#unlock").showModal();
+    if (page?.querySelector("main [data-unlock]")) return document.querySelector("#unlock").showModal();
     return dialog ? undefined : toast(page?.querySelector("h1").textContent ?? "No connection to flickref. Try again.");
   }
   if (dialog) redraw(dialog.firstElementChild, body);
