@@ -17,6 +17,7 @@ from tests.flickref.live.puppet import GREY, simulated
 from tests.flickref.matches.kit import ended, posted, rows_of, short_log, shots_of, type_in
 from tests.vision.sources import clips
 from tools.simulator.play import OVERHEAD
+from vision.sources.chapters import fingerprint
 from vision.sources.recording import Recording
 
 
@@ -55,15 +56,16 @@ def test_carrom_has_kinds_and_what_was_pocketed(flickref, data):
 @pytest.mark.parametrize("log", [short_log("Zoë", "<b>x</b>"), carrom_log()], ids=["crokinole", "carrom"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_export_then_import_gives_an_equal_match_once(flickref, data, tmp_path, log, encoding):
+    (video := tmp_path / "final.mp4").write_bytes(b"video")
     with Store(tmp_path / "elsewhere") as elsewhere:
-        match_id = elsewhere.create(log, "final.mp4", tmp_path / "final.mp4", span_s=(0, 60))
+        match_id = elsewhere.create(log, "final.mp4", video, span_s=(0, 60), fingerprint=fingerprint([video]))
         first = elsewhere.load(match_id).result.shots[0]
         elsewhere.append(match_id, SetVerdict(first.id, False))
         original = elsewhere.load(match_id)
     (tmp_path / "match.json").write_text(json.dumps(archive_json(original), ensure_ascii=False), encoding)
     assert flickref("import", "match.json").out == "Match 1: added.\n"
     assert flickref("import", "match.json").out == "Match 1: already there.\n"
-    assert data.load("1") == replace(original, imported=True, video=data.folder / "not-imported" / "final.mp4")
+    assert data.load("1") == replace(original, imported=True)
     assert json.loads(flickref("export", "1").out) == json.loads(json.dumps(archive_json(original)))
     assert len(data.summaries.matches()) == 1
 
