@@ -49,7 +49,7 @@ def analysis(scratch: Path) -> Iterator[Row]:
 
 def advice_beside_a_board(scratch: Path) -> Iterator[Row]:
     paths = [path for stored in _stored_matches(scratch) for path in _advice_paths(stored)]
-    for what, asked in (("alone", []), ("while advice is asked without a break", paths)):
+    for what, asked in (("alone", []), ("beside constant advice", paths)):
         board, done = Followed(CROKINOLE), Event()
         with watching(CROKINOLE) as (dashboard, _), ThreadPoolExecutor(1) as other:
             asking = other.submit(_keep_asking, dashboard.port, asked, done)
