@@ -10,6 +10,7 @@ from flickref.club.standings import StandingsService
 from flickref.coaching.advice import AdviceService
 from flickref.coaching.shots import ShotService
 from flickref.exports.backup import discard_killed_backups
+from flickref.matches.checking import CheckService
 from flickref.matches.matches import MatchService
 from flickref.matches.photos import PhotoService
 from flickref.matches.receipts import Receipt
@@ -31,6 +32,7 @@ class Services:
         self.standings = StandingsService(store)
         self.events = EventService(store)
         self.cards = CardService(store, self.matches)
+        self.checks = CheckService(store)
         self.rules = RuleService(store)
         self.views, self.photos = MatchViews(store), PhotoService(store)
         self.advice, self.shots = AdviceService(), ShotService(store)

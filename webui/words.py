@@ -1,12 +1,14 @@
 """How the pages name and colour a match's things. The sentences of a ruling are the referee's."""
 
 from referee.analysis.practice import percent_made
+from referee.corrections.track_record import TrackRecord
 from referee.model.board import Colour, Game
 from referee.model.match import JudgedShot, Match, Now, Piece, Round, Side
 from referee.model.settings import RULE_SETS, Rules
 from referee.rules.crokinole.rounds import LONG_ROUND
 from referee.rules.house_rules import TITLES
 from referee.text.colours import CROKINOLE_COLOURS, USUAL_PALETTE, set_names
+from referee.text.wording import NO_FOULS_CALLED, plural
 
 CARROM_COLOURS = (Colour.WHITE, Colour.BLACK, Colour.QUEEN)
 
@@ -116,8 +118,12 @@ def shot_mark(match: Match, shot: JudgedShot) -> tuple[str, str]:
         gained = shot.own_pocketed > 0 or Colour.QUEEN in shot.pocketed
     else:
         own = shot.twenties[shot.side]
-        gained = own > 0 or not (match.practice or any(shot.twenties))
+        gained = own > 0 or not (match.practice or any(shot.twenties) or shot.reason == NO_FOULS_CALLED)
     return ("good", "\N{CHECK MARK}") if gained else ("", "")
+
+
+def record(calls: TrackRecord) -> str:
+    return f"{plural(calls.calls, 'call')}, {calls.corrected or 'none'} corrected"
 
 
 def retake(match: Match) -> str:

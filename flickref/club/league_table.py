@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from flickref.exports.sheets import csv_bytes
+from flickref.store.summaries import Summary
 from referee.analysis.standings import Standing
 from referee.model.board import Game
 from referee.rules.house_rules import TITLES
@@ -24,6 +25,7 @@ class LeagueTable:
     lines: tuple[Standing, ...]
     by_wins: bool = False  # of a best of three
     doubles: bool = False
+    by_camera: tuple[Summary, ...] = ()  # its matches that a camera scored, which a person can check
 
     @property
     def ranked_by(self) -> str:

@@ -48,13 +48,15 @@ class StandingsService:
         by_average = self.season(season).by_average if season else False
         choice = MatchFilter(game, first_day, last_day, counting=True, season_id=season or None)
         tables = []
-        for division, results in results_by_division(self._store.summaries.matches(choice)).items():
+        matches = self._store.summaries.matches(choice)
+        for division, results in results_by_division(matches).items():
+            by_camera = tuple(match for match in matches if match.shots and _division(match) == division)
             by_wins = bool(results[0].games)
             kinds = {"doubles, by player": False, "pairs": True} if division.doubles else {"singles": False}
             for kind, pairs in kinds.items():
                 lines = standings(results, pairs, by_average, by_wins)
                 facts = division.game, division.scoring, pairs, by_average, lines, by_wins, division.doubles
-                tables.append(LeagueTable(division.title(kind), *facts))
+                tables.append(LeagueTable(division.title(kind), *facts, by_camera))
         return tables
 
     def csv(self, index: int = 0, **choice: Any) -> bytes:  # noqa: ANN401
@@ -98,9 +100,13 @@ def results_by_division(matches: Sequence[Summary]) -> dict[Division, list[Resul
     """The results of some matches that count. The division of the match that was stored last comes first."""
     divisions = defaultdict(list)
     for match in sorted(matches, key=lambda match: -int(match.id)):
-        doubles = any(len(side.players) > 1 for side in match.sides)
-        divisions[Division(Game(match.game or ""), match.scoring or "", doubles)].append(match)
+        divisions[_division(match)].append(match)
     return {division: results for division, own in divisions.items() if (results := _results(own))}
+
+
+def _division(match: Summary) -> Division:
+    doubles = any(len(side.players) > 1 for side in match.sides)
+    return Division(Game(match.game or ""), match.scoring or "", doubles)
 
 
 def _results(newest_first: Sequence[Summary]) -> list[Result]:

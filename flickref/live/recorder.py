@@ -13,8 +13,9 @@ from flickref.matches.joining import following
 from flickref.store import Store, StoredMatch, StoreError
 from flickref.store.codec import decode, encode
 from referee.corrections.cuts import carried_names
+from referee.corrections.track_record import ways_round
 from referee.model.board import Game
-from referee.model.log import Entry, Setup
+from referee.model.log import Action, Entry, Setup, WorkAround
 from referee.model.observed import Calibrated, Gap, Observation, Settled, Shot
 from referee.model.settings import DEFAULT_RULES
 
@@ -226,7 +227,12 @@ class MatchRecorder:
         return match_id
 
     def _carry_on(self, last: StoredMatch, match_id: str, same_players: bool) -> None:
-        """Gives the new match the last one's players: for a rematch, and until their best of three is decided."""
+        """Gives the new match the last one's players: for a rematch, and until their best of three is decided.
+
+        What they have taken over from the camera stays too, since the table is the same.
+        """
+        if ways := [WorkAround(way, on) for way, on in ways_round(last.log).items()]:
+            self.store.append(match_id, Action(len(ways), undoable=False), *ways)
         series_id = None if last.gone else series.continued(self.store, last)
         if same_players or series_id:
             self.store.append(match_id, *series.next_names(self.store, last))

@@ -57,6 +57,8 @@ KINDS: dict[str, type] = {
     "end-match": log.EndMatch,
     "discard-warm-up": log.DiscardWarmUp,
     "pause": log.Pause,
+    "work-around": log.WorkAround,
+    "sign-off": log.SignOff,
     "undo": log.Undo,
     "redo": log.Redo,
 }

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from referee.corrections.sign_off import is_checked
 from referee.model.log import Entry
 from referee.model.match import Match
 from referee.replay import replay
@@ -44,3 +45,8 @@ class StoredMatch:
     @cached_property
     def result(self) -> Match:
         return replay(self.log)
+
+    @property
+    def checked(self) -> bool:
+        """A person has signed off the result that it has."""
+        return is_checked(self.log, self.result)

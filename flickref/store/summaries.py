@@ -59,6 +59,7 @@ class Summary(NamedTuple):
     pairing_id: int | None
     series_id: str  # the id of the first game of its best of three, or else its own
     percent_made: int = 0  # a practice's score
+    checked: bool = False  # a person has signed it off
 
     @property
     def by_hand(self) -> bool:
@@ -275,7 +276,7 @@ def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object,
     counts = match.finished and match.named and not practice and match.ending is not Ending.ABANDONED
     rules = (match.rules.name, scoring_name(match.rules)) if match.rules else (None, None)
     first_shot_t = match.shots[0].t if match.shots else None
-    shown = json.dumps([*outcome, {"percent_made": percent_made(match) if practice else 0}])
+    shown = json.dumps([*outcome, {"percent_made": percent_made(match) if practice else 0, "checked": stored.checked}])
     summary = stored.id, match.game, *rules, listed, match.finished, practice, counts, first_shot_t, shown
     tried = tries(match) if any(seat.name in ids for seat in match.seats) else []
     return summary, [

@@ -7,7 +7,7 @@ from referee.model.board import Colour, Game
 from referee.model.match import JudgedShot, Match, Round, Side
 from referee.model.settings import CarromRules, Style
 from referee.rules.carrom.stroke import COINS
-from referee.text.wording import listing, plural
+from referee.text.wording import NO_FOULS_CALLED, listing, plural
 
 _TAKEOUTS = ("", "Takeout", "Double takeout", "Triple takeout")
 
@@ -36,6 +36,8 @@ def _crokinole_shot(shot: JudgedShot, match: Match) -> JudgedShot:
         headline = f"{takeout} and 20"
     elif scorers:
         headline = "20" if match.practice else f"20 for {scorers[0].name}"
+    elif shot.reason == NO_FOULS_CALLED:
+        headline = "Played"
     else:
         headline = takeout or ("Hit" if shot.had_to_hit else "Good shot" if not match.practice else "No 20")
     return replace(shot, headline=headline, reason=reason)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from math import hypot
 
+from referee.corrections.sign_off import result_of
 from referee.model import log
 from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Game
 from referee.model.match import Match, Round
@@ -49,7 +50,10 @@ def check(entry: log.Entry, match: Match) -> None:
             raise Refusal("Only flickref makes that kind of entry.")
         case log.CountFlick(flick):
             need(any(doubt.flick == flick for doubt in match.doubts), "No such flick was left out.")
-        case log.Pause() | log.SwapSides():
+        case log.SignOff(result):
+            need(match.finished, "The match is not over yet.")
+            need(result == result_of(match), "The result has changed meanwhile. Look at it again.")
+        case log.Pause() | log.SwapSides() | log.WorkAround():
             pass
         case _ if isinstance(entry, log.Correction):
             _check_target(entry, match)

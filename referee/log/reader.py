@@ -110,6 +110,8 @@ def _correct_match(timeline: Timeline, entry: log.Entry) -> bool:
             timeline.result = entry
         case log.DismissDoubt(t, about):
             timeline.dismissed.append((t, about))
+        case log.WorkAround(way, on):
+            timeline.ways_round = timeline.ways_round | {way} if on else timeline.ways_round - {way}
         case log.Pause(t, paused):
             timeline.paused = paused
             timeline.latest.ready_t = max(timeline.latest.ready_t, t)

@@ -68,6 +68,7 @@ class Play:
     ends_round: bool | None = None  # None leaves it to the referee
     kept: bool = False  # it was shown as a shot when a person acted, and stays one
     ends_match: bool = False
+    no_fouls: bool = False  # it was played while the camera was to call none
     round_confirmed: bool = False
     deleted: list["Play"] = field(default_factory=list, repr=False)  # shots that followed it, and are void
     taken_again: bool = False
@@ -136,6 +137,7 @@ class Timeline:
     dismissed: list[tuple[float, DoubtKind]] = field(default_factory=list)  # the time and kind of each such doubt
     missed_first: int = 0  # turns that went by before the first shot that was seen
     paused: bool = False
+    ways_round: frozenset[log.WayRound] = frozenset()
     t: float = 0.0
 
     @property
@@ -147,7 +149,9 @@ class Timeline:
         return self.plays[index - 1] if index else self.opening
 
     def new_play(self, id_: int, t: float) -> Play:
-        return Play(id_, t, board=self.board, calibration=self.calibration, view=self.view, ready_t=t)
+        play = Play(id_, t, board=self.board, calibration=self.calibration, view=self.view, ready_t=t)
+        play.no_fouls = log.WayRound.NO_FOULS in self.ways_round
+        return play
 
 
 def copied(timeline: Timeline) -> Timeline:

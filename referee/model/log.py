@@ -269,6 +269,29 @@ class Pause:
     paused: bool = True
 
 
+class WayRound(StrEnum):
+    """What players can take over from a camera that has trouble with it."""
+
+    NO_FOULS = "no-fouls"  # the camera keeps score, and calls no fouls
+    COUNT_TWENTIES = "count-twenties"  # they count the 20s after each round, and no doubt about the hole is raised
+    COUNT_TOTALS = "count-totals"  # they check each round's totals, and only doubts about fouls are raised
+
+
+@dataclass(frozen=True)
+class WorkAround:
+    """Take a way round, or with `on` False turn it down or give it up. `NO_FOULS` holds for the shots that follow."""
+
+    way: WayRound
+    on: bool = True
+
+
+@dataclass(frozen=True)
+class SignOff:
+    """A person has checked the match, when it had this result. It is checked for as long as it still has."""
+
+    result: tuple[tuple[int, ...], ...]  # each round's totals and then the score, each sorted, so as to name no side
+
+
 @dataclass(frozen=True)
 class Undo:
     """Take back an action, or with None the latest that still stands."""
@@ -312,6 +335,8 @@ Correction = (
     | EndMatch
     | DiscardWarmUp
     | Pause
+    | WorkAround
+    | SignOff
 )
 NumbersPlayers = Names | AddShot | AddTwenty | SetTurn | SetWhite | TypedRound | TypedResult
 Entry = Observation | Action | Setup | Correction | Undo | Redo

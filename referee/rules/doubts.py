@@ -5,9 +5,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from referee.log.timeline import Timeline
-from referee.model.doubt import Doubt
+from referee.model.doubt import Doubt, Topic
+from referee.model.log import WayRound
 
 SAME_MOMENT_S = 0.5  # two readings of one recording time a doubt this much alike
+
+# What people are not asked about shot by shot, once they count it at the end of each round.
+_COUNTED_BY_HAND = {WayRound.COUNT_TWENTIES: {Topic.HOLE}, WayRound.COUNT_TOTALS: set(Topic) - {Topic.FOUL}}
 
 
 class OpenDoubts:
@@ -16,6 +20,7 @@ class OpenDoubts:
     def __init__(self, timeline: Timeline) -> None:
         self._dismissed = timeline.dismissed
         self._called = {play.id for play in timeline.plays if play.called}
+        self._unasked = {topic for way in timeline.ways_round for topic in _COUNTED_BY_HAND.get(way, ())}
         self._doubts: list[Doubt] = []
         self._sentences: dict[int, list[str]] = defaultdict(list)
         self.add(timeline.doubts)
@@ -23,6 +28,8 @@ class OpenDoubts:
     def add(self, doubts: Iterable[Doubt]) -> None:
         for doubt in doubts:
             if any(kind is doubt.kind and abs(t - doubt.t) < SAME_MOMENT_S for t, kind in self._dismissed):
+                continue
+            if self._unasked and doubt.topic in self._unasked:
                 continue
             shots = tuple(shot for shot in doubt.shots if shot not in self._called)
             if shots or not doubt.shots:

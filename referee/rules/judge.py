@@ -11,7 +11,7 @@ from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, Disc
 from referee.model.doubt import Doubt, DoubtKind
-from referee.model.log import TypedRound
+from referee.model.log import TypedRound, WayRound
 from referee.model.match import JudgedShot, Now, Piece, Round
 from referee.model.observed import Change
 from referee.model.settings import Offence, Opener, Rules
@@ -24,6 +24,10 @@ R = TypeVar("R", bound=Rules)
 
 IGNORED_START_CALLS = 2  # once players have played on through this many, they or the camera use another line
 CHANGED_UNSEEN = "The board changed while it was out of view. If a shot was missed, add it."
+_REMINDERS = {
+    WayRound.COUNT_TOTALS: "Count the board yourselves, and fix the totals if they differ.",
+    WayRound.COUNT_TWENTIES: "Count the 20s yourselves, and fix them if they differ.",
+}
 _SUSPICIONS = {
     Offence.WRONG_TURN: "It was another player's turn. If a shot was missed, add it.",
     Offence.LATE: "The clock had run out.",
@@ -124,6 +128,8 @@ class Judge(ABC, Generic[R]):
 
     def doubt_board(self, play: Play, sentence: str, discs: Discs) -> None:
         """Raise a doubt on the board that a play left, because of what then happened to these discs."""
+        if play.no_fouls and not play.unexplained:
+            return  # the players carry out rulings of their own
         t = play.unexplained[0].t if play.unexplained else play.shot.rest_t if play.shot else play.t
         self.doubts.add([Doubt(t, DoubtKind.BOARD, sentence, discs, (play.id,))])
 
@@ -187,7 +193,7 @@ class Judge(ABC, Generic[R]):
         return over
 
     def _suspected(self, play: Play, seat: int) -> tuple[Offence, ...]:
-        if play.excused or self.relaxed:
+        if play.excused or play.no_fouls or self.relaxed:
             return ()
         wrong_turn = self.turn not in (None, seat) and play.seat is None
         late = self.shots and self.previous.shot and 0 < self.rules.clock_s < play.t - self.previous.ready_t
@@ -197,6 +203,8 @@ class Judge(ABC, Generic[R]):
         round_ = Round(self.plays[0].id, tuple(self.shots), self.zeros, self.zeros, self.zeros, finished)
         if self.shots:
             round_ = self.tally(replace(round_, partial=self.partial))
+            reminders = [said for way, said in _REMINDERS.items() if finished and way in self.timeline.ways_round]
+            round_ = replace(round_, doubts=(*round_.doubts, *reminders[:1]))
         round_ = self._counted_by_hand(replace(round_, colours=self.colours()))
         if any(play.round_confirmed or play.typed for play in self.plays):
             round_ = replace(round_, partial=False, doubts=(), confirmed=True, typed=any(p.typed for p in self.plays))

@@ -26,8 +26,14 @@ _PLAIN: dict[type, str] = {
     log.JoinRounds: "joining two rounds",
     log.ConfirmRound: "confirming {round}",
     log.DismissDoubt: "dismissing a doubt",
+    log.SignOff: "signing the match off",
     log.EndMatch: "ending the match",
     log.DiscardWarmUp: "discarding the warm-up",
+}
+_WAYS_ROUND = {  # taking each, and giving it up
+    log.WayRound.NO_FOULS: ("calling no fouls", "leaving fouls to the camera"),
+    log.WayRound.COUNT_TWENTIES: ("counting the 20s by hand", "leaving the 20s to the camera"),
+    log.WayRound.COUNT_TOTALS: ("counting the totals by hand", "leaving the totals to the camera"),
 }
 
 
@@ -60,6 +66,8 @@ def description(entries: Sequence[log.Entry], members: range, match: Match) -> s
             return f"typing {_score(totals)} for {round_}"
         case log.TypedResult(score):
             return f"typing the result, {_score(score)}"
+        case log.WorkAround(way, on):
+            return _WAYS_ROUND[way][0 if on else 1]
         case log.Pause(paused=paused):
             return "the pause" if paused else "resuming play"
     return _PLAIN.get(type(entry), "the last change").format(shot=shot, round=round_)

@@ -34,6 +34,7 @@ UNSURE_PLACES = "It was hard to see where a piece ended up. Check the board."
 MISSED_LAST = "The round's last shot seems to have been missed after this one. If so, add it."
 BOARD_CHANGED_SINCE = "The board has changed since this shot. If a shot was missed, add it."
 MAYBE_NO_TWENTY = "A disc may not have gone into the hole."
+NO_FOULS_CALLED = "No fouls are being called."
 ADDED = "Added by hand."
 OVERTURNED = {True: "Ruled valid by the scorer.", False: "Ruled invalid by the scorer."}
 START_IN_DOUBT = "It may have been shot from the wrong place."

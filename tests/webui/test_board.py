@@ -88,6 +88,7 @@ def test_an_invalid_shot_is_called_replayed_and_overturned(night, playing, entri
     tap(playing, "Replay or fix")
     expect(playing.locator("dialog .screen image[href]")).to_have_attribute("href", re.compile("^data:image/jpeg"))
     expect(playing.locator("dialog .drawing .trail").first).to_be_attached()
+    playing.get_by_text("Something else").click()
     expect(playing.get_by_role("link", name="Save as a wrong call")).to_be_visible()
     tap(playing, "It was valid")
     expect(playing.locator("#call.valid")).to_be_attached()

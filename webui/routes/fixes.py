@@ -1,27 +1,35 @@
-"""Fixing a match, live or stored: the sheets that offer the fixes, the route that takes them, and Undo."""
+"""Fixing a match, live or stored: the sheets that offer the fixes, the route that takes them, the check, and Undo."""
 
 from typing import Any
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from referee.model.match import JudgedShot, Match, Piece, Round
 from webui import forms, words
+from webui.access import scorer_only
 from webui.context import about, acted, services
 from webui.requests import Refused, parsed
 
 routes = Blueprint("fixes", __name__)
+
+MOST_ENTRIES = 8  # an answer to a question takes five at most
 
 
 @routes.route("/matches/<match_id>/fix", methods=["GET", "POST"])
 def sheet(match_id: str) -> ResponseReturnValue:
     """The address names what to fix: a round, or a shot, a disc or a bare place; or with none, play as it stands."""
     if request.method == "POST":
-        entry = services.views.correction(parsed(forms.text("entry")))
+        sent = parsed(forms.text("entry"))
+        entries = [services.views.correction(entry) for entry in (sent if isinstance(sent, list) else [sent])]
+        if len(entries) > MOST_ENTRIES:
+            raise Refused(f"One tap makes {MOST_ENTRIES} changes at most.")
         if overtaken := _overtaken(match_id):
             return forms.done(overtaken)
         revision = forms.whole("revision")
-        return acted(services.matches.correct(forms.key(), match_id, entry, revision=revision, agreed=forms.agreed()))
+        return acted(
+            services.matches.correct(forms.key(), match_id, *entries, revision=revision, agreed=forms.agreed())
+        )
     stored = services.matches.load(match_id)
     match, given = stored.result, about(stored)
     if forms.whole("revision") not in (None, stored.revision):
@@ -64,6 +72,16 @@ def disc_sheet(discs: tuple[Piece, ...], shot_id: int | None, given: dict[str, A
         if str(disc.id) == forms.text("disc"):
             return render_template("fixes/disc.html", disc=disc, shot_id=shot_id, **given)
     raise Refused("That disc has left the board.", 404)
+
+
+@routes.get("/matches/<match_id>/check")
+@scorer_only
+def check(match_id: str) -> ResponseReturnValue:
+    """Signing a match off. Each answer is an ordinary fix, after which the page shows the next step."""
+    stored = services.matches.load(match_id)
+    if stored.gone or not stored.result.shots:
+        return redirect(url_for("matches.page", match_id=match_id))
+    return render_template("fixes/check.html", step=services.checks.step(stored), **about(stored))
 
 
 @routes.post("/<any(undo, redo):way>")

@@ -94,7 +94,7 @@ class CarromJudge(Judge[CarromRules]):
         self.ledger = self.ledger.agreeing_with(counts(before), shot.side, last_side)
         later = [self.amendments.lying(pieces_only(board)) for board in play.later_boards]
         if seen:
-            reading = self._read(seen, shot.seat)
+            reading = read_stroke(seen) if play.no_fouls else self._read(seen, shot.seat)
         else:
             reading = StrokeReading(Stroke(play.added.pocketed if play.added else ()))
         reading, said = as_called(reading, play)

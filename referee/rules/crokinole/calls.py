@@ -44,6 +44,13 @@ def camera_call(reading: ShotReading, start: Placing, start_fault: str, later: S
     return replace(call, doubts=(*call.doubts, wording.START_IN_DOUBT if surely_valid else doubt))
 
 
+def lenient_call(reading: ShotReading, later: Sequence[Discs]) -> ShotCall:
+    """The call when the camera is to call no fouls: whatever the shot did, it stands."""
+    valid, reason = reading.verdict()
+    call = ShotCall(True, reason if valid else wording.NO_FOULS_CALLED, carry_out(reading, valid=True))
+    return _with_doubtful_places(call, reading, later)
+
+
 def persons_call(play: Play, reading: ShotReading, camera: ShotCall) -> ShotCall:
     if play.foul and (play.foul is not Offence.WRONG_TURN or reading.rules.wrong_turn_invalid):
         return ShotCall(False, wording.OFFENCES[play.foul], carry_out(reading, valid=False))

@@ -13,7 +13,7 @@ from referee.model.board import Colour, CrokinoleBoard, Disc
 from referee.model.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
 from referee.model.settings import CrokinoleRules
 from referee.rules.crokinole import instructions, later_boards, rounds
-from referee.rules.crokinole.calls import ShotCall, camera_call, persons_call
+from referee.rules.crokinole.calls import ShotCall, camera_call, lenient_call, persons_call
 from referee.rules.crokinole.ruling import Ruling, ShotReading, holed, in_play, start_fault, value, way_is_clear
 from referee.rules.crokinole.zones import TWENTY, zone
 from referee.rules.judge import Judge
@@ -70,7 +70,8 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         later = [self._in_play(self.amendments.lying(board)) for board in play.later_boards]
         start, fault = self._start(seen.disc, shot.seat)
         # After the last shot of a round, an empty board says nothing of the verdict.
-        camera = camera_call(reading, start, fault, list(filter(None, later[:1])) if over else later)
+        telling = list(filter(None, later[:1])) if over else later
+        camera = lenient_call(reading, telling) if play.no_fouls else camera_call(reading, start, fault, telling)
         if wording.PLAYED_ON in camera.doubts and not play.excused:
             self.starts_ignored += 1
         call = persons_call(play, reading, camera)
@@ -93,7 +94,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
             twenties=tuple(map(call.ruling.twenties.count, self.seating.colours)),
             discs=self._pieces(self.discs),
             open_try=not reading.opposing and way_is_clear(seen, self.board),
-            had_to_hit=bool(reading.opposing),
+            had_to_hit=bool(reading.opposing) and call.reason != wording.NO_FOULS_CALLED,
             takeouts=taken.total() - taken[own],
         ), over
 

@@ -178,6 +178,20 @@ class Scorers(RuleBasedStateMachine):
             )
             self.correct(stored, entries[kind], keep)
 
+    @rule(n=ANY, m=ANY, way=st.sampled_from(log.WayRound))
+    def check_a_step_or_take_a_way_round(self, n, m, way):
+        stored = self.pick(n)
+        step = self.services.checks.step(stored)
+        if m % 3 == 0:
+            self.correct(stored, log.WorkAround(way))
+        elif step.round:
+            self.correct(stored, log.ConfirmRound(step.round.id))
+        elif step.question:
+            self.correct(stored, step.question.entries(step.question.answers[0])[0])
+        elif stored.result.finished:
+            self.correct(stored, step.sign_off)
+            assert self.matches.load(stored.id).checked
+
     @rule(n=ANY)
     def import_a_copy(self, n):
         """As from another laptop, where the same play is a match with another id. It then waits among the deleted."""

@@ -10,6 +10,7 @@ const ASK_EVERY_MS = 400;
 export class Stage {
   source = null; // the recording, once it can play: {offset_s, rate}
   frames = []; // or else the shot's kept pictures: [{t, href}]
+  ringed = []; // places to point out, in millimetres
 
   constructor(node) {
     [this.screen, this.above] = node.children;
@@ -51,6 +52,8 @@ export class Stage {
   draw(board, shot, t, fixUrl) {
     const atRest = !shot?.observed || t >= shot.rest_t;
     const scene = shot ? sceneAt(shot, t) : {};
+    const rings = this.ringed.map((at_mm) => ({ kind: "ringed", at_mm, radius_mm: 1.8 * board.sizes.disc_radius_mm }));
+    scene.marks = [...(scene.marks ?? []), ...rings];
     fill(this.above, topDown(board, { ...scene, seat: shot?.seat }, atRest && shot && fixUrl));
     const mesh = shot?.mesh ?? board.mesh;
     if (!mesh) return;

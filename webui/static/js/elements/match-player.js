@@ -1,5 +1,6 @@
-// Plays a match, or with `data-single` one shot. Every time here is the recording's own.
-// `data-scene` is `{shots: [{id, t, rest_t, wanted}], span_s, version}`; the wanted shots are those that pass the filters.
+// Plays a match, or with `data-single` one shot, which with `data-loop` repeats. Every time here is the recording's own.
+// `data-scene` is `{shots: [{id, t, rest_t, wanted}], span_s, ringed, version}`; the wanted shots are those that pass the
+// filters, and `ringed` are places to point out, in millimetres.
 
 import { Drawn } from "../board/element.js";
 import { Stage } from "../board/stage.js";
@@ -88,7 +89,7 @@ class MatchPlayer extends Drawn {
   draw() {
     const first = !this.shots;
     this.board = this.json("board");
-    ({ shots: this.shots, span_s: this.span } = this.json("scene"));
+    ({ shots: this.shots, span_s: this.span, ringed: this.stage.ringed } = this.json("scene"));
     if (!first) this.choose(this.shots.find(({ id }) => id === this.shot?.id) ?? this.shotAt(this.t));
     else if (this.single) this.playShot(this.shots[0]);
     else if (!this.followLink()) this.seek(this.span[0]);
@@ -191,7 +192,8 @@ class MatchPlayer extends Drawn {
       before = now;
       this.moveTo(t, this.stopT === Infinity ? undefined : this.shot);
       const over = t >= Math.min(this.stopT, this.span[1]) || (source ? video.ended : idle && !next);
-      if (over || !this.isConnected) this.pause();
+      if (over && this.isConnected && this.hasAttribute("data-loop")) this.playShot(this.shot);
+      else if (over || !this.isConnected) this.pause();
       else this.playing = requestAnimationFrame(step);
       if (over && this.single) this.dispatchEvent(new Event("shot-ended", { bubbles: true }));
     };
