@@ -47,4 +47,4 @@ class PlayModel(Lattice[State, Taken], Protocol[State]):
 
 
 def may_be_left_out(play: Play) -> bool:
-    return play.shot is not None and not play.spoken_of
+    return play.shot is not None and not play.must_stand

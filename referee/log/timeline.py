@@ -72,7 +72,7 @@ class Play:
     round_confirmed: bool = False
     deleted: list["Play"] = field(default_factory=list, repr=False)  # shots that followed it, and are void
     taken_again: bool = False
-    excused: bool = False  # the players rightly followed other rules than those being applied
+    right_as_played: bool = False  # the players rightly followed other rules than those being applied
 
     @property
     def placed(self) -> Turn:
@@ -82,19 +82,19 @@ class Play:
         return self.turn
 
     @property
-    def called(self) -> bool:
+    def ruled_by_hand(self) -> bool:
         """A person has ruled on it, so nothing about it is in doubt."""
         return self.verdict is not None or self.foul is not None or self.pocketed is not None or self.added is not None
 
     @property
     def amended(self) -> bool:
         """A person has said something of it, or of the board that it left."""
-        return self.called or bool(self.edits or self.twenties) or self.seat is not None
+        return self.ruled_by_hand or bool(self.edits or self.twenties) or self.seat is not None
 
     @property
-    def spoken_of(self) -> bool:
+    def must_stand(self) -> bool:
         """A person has treated it as a shot, or its round as a round, so the referee must not leave it out."""
-        named = self.called or self.kept or any(said is not None for said in (self.seat, self.white, self.typed))
+        named = self.ruled_by_hand or self.kept or any(said is not None for said in (self.seat, self.white, self.typed))
         counted = any(entry.shot is not None for _, entry in self.twenties)
         return named or counted or bool(self.deleted) or self.round_confirmed or self.ends_round is not None
 

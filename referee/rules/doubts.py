@@ -19,7 +19,7 @@ class OpenDoubts:
 
     def __init__(self, timeline: Timeline) -> None:
         self._dismissed = timeline.dismissed
-        self._called = {play.id for play in timeline.plays if play.called}
+        self._called = {play.id for play in timeline.plays if play.ruled_by_hand}
         self._unasked = {topic for way in timeline.ways_round for topic in _COUNTED_BY_HAND.get(way, ())}
         self._doubts: list[Doubt] = []
         self._sentences: dict[int, list[str]] = defaultdict(list)

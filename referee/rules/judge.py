@@ -187,13 +187,13 @@ class Judge(ABC, Generic[R]):
         )
         shot, over = self.judge(play, shot)
         self.doubts.add(Doubt(play.t, DoubtKind.CALL, sentence, shots=(play.id,)) for sentence in shot.doubts)
-        suspected = () if play.called else shot.suspected
+        suspected = () if play.ruled_by_hand else shot.suspected
         sentences = self.doubts.sentences(play.id)
         self.shots.append(replace(shot, doubts=sentences, suspected=suspected) if sentences or shot.doubts else shot)
         return over
 
     def _suspected(self, play: Play, seat: int) -> tuple[Offence, ...]:
-        if play.excused or play.no_fouls or self.relaxed:
+        if play.right_as_played or play.no_fouls or self.relaxed:
             return ()
         wrong_turn = self.turn not in (None, seat) and play.seat is None
         late = self.shots and self.previous.shot and 0 < self.rules.clock_s < play.t - self.previous.ready_t

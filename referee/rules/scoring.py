@@ -93,7 +93,7 @@ def _keep_as_played(timeline: Timeline, judge: Judge[Any]) -> None:
         for shot in round_.shots:
             play = plays[shot.id]
             play.ends_round = round_.finished and shot is round_.shots[-1]
-            play.excused = not shot.unsure and not (play.ends_round and round_.doubts)
+            play.right_as_played = not shot.unsure and not (play.ends_round and round_.doubts)
     timeline.setup = replace(timeline.setup, discs=judge.discs_each)
 
 

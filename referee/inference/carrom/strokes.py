@@ -171,7 +171,7 @@ class StrokeReader:
         readings = []
         for cost, offences in self._fouls(reading, shot, breaking):
             stroke = reading.stroke.with_fouls(offences) if offences else reading.stroke
-            if play.called:
+            if play.ruled_by_hand:
                 if play.verdict is False and not stroke.fouls:
                     cost += self.costs.false_exit  # a person who agrees with a foul means the one that was shown
                 stroke = as_called(replace(reading, stroke=stroke), play)[0].stroke

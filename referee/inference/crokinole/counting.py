@@ -77,7 +77,7 @@ class RoundCount:
             void = {disc.id for disc in ruling.off}
             lost = tuple(disc for disc in lost if disc.id not in void)
             back = {disc.id for disc in new for old in ruling.back if dist(disc.at_mm, old.at_mm) < TAP_MM}
-            new = tuple(disc for disc in new if not (disc.id in back or disc.id in play.handled or play.called))
+            new = tuple(disc for disc in new if not (disc.id in back or disc.id in play.handled or play.ruled_by_hand))
         if view.settled and play.next_board is not None and not play.placed.ends_round:
             new = tuple(disc for disc in new if still_there(disc, play.next_board))  # the others were only passing
         own = view.shot.disc.id if view.shot else None
@@ -150,7 +150,7 @@ class RoundCount:
         for each in self.gone:
             if views[each.index].shot and not each.exited:
                 self._doubt(views[each.index].play, OUT_OF_SIGHT, each.disc)
-            elif not (each.exited or self._spoken_of) and each.disc.id in self._unexplained:
+            elif not (each.exited or self._edited) and each.disc.id in self._unexplained:
                 self.inventory.doubt(DoubtKind.SHORTFALL, VANISHED, each.disc, views[each.index - 1 : self.span.stop])
         for each in self.strangers:
             span = [view for view in views[each.index :] if any(disc.id == each.disc.id for disc in view.discs)]
@@ -164,7 +164,7 @@ class RoundCount:
         return list(dict.fromkeys(self.inventory.views[index].play for index in self.span))
 
     @cached_property
-    def _spoken_of(self) -> bool:
+    def _edited(self) -> bool:
         """A person has mended a board of this round, so its discs are as they say."""
         return any(play.edits for play in self._plays)
 
@@ -175,7 +175,7 @@ class RoundCount:
         return {disc.id for play in plays for change in play.unexplained for disc in change.discs}
 
     def _may_be_ghost(self, disc: Disc) -> bool:
-        return disc.id not in self.inventory.struck and not self._spoken_of
+        return disc.id not in self.inventory.struck and not self._edited
 
     def _beyond_the_set(self, disc: Disc) -> bool:
         """Whether no hand brought a disc, in a round whose every shot is accounted for."""

@@ -76,7 +76,11 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
         reading = ShotReading(shot, shot.disc.colour, board_of(play), rules, generous=True)
         ruling, struck = carry_out(reading, reading.verdict()[0]), reading.struck
         bystanders = real(tuple(disc for disc in ruling.stay if disc.id not in struck), play)
-        staying = bystanders if play.called or _started_badly(shot, board_of(play), rules) else real(ruling.discs, play)
+        staying = (
+            bystanders
+            if play.ruled_by_hand or _started_badly(shot, board_of(play), rules)
+            else real(ruling.discs, play)
+        )
         near = (
             *timeline.plays[max(0, index - NEIGHBOURS) : index],
             *timeline.plays[index + 1 : index + 1 + NEIGHBOURS],

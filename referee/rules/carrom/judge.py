@@ -134,7 +134,7 @@ class CarromJudge(Judge[CarromRules]):
         ledger, doubts = self.ledger, []
         queen = ledger.queen_side if ledger.queen is Queen.COVERED else None
         left = self._left_at_the_end() if round_.finished and self.result is None else self._left()
-        if round_.finished and self.result is None and not self.plays[-1].excused:
+        if round_.finished and self.result is None and not self.plays[-1].right_as_played:
             doubts.append(wording.CLEARED_EARLY)
         if ledger.queen_assumed and not round_.partial and self.rules.style is not Style.VORTEX:
             doubts.append("The queen was not seen to be covered.")
@@ -218,7 +218,7 @@ class CarromJudge(Judge[CarromRules]):
         if reading.doubtful and followed(harsh := with_fouls(offences + reading.doubtful)):
             return harsh, reading.doubts
         lenient = with_fouls(tuple(offence for offence in offences if offence not in MEASURED))
-        if play.next and not (play.called or play.excused) and followed(lenient):
+        if play.next and not (play.ruled_by_hand or play.right_as_played) and followed(lenient):
             self.starts_ignored += Offence.BAD_START in offences
             return lenient, (*reading.doubts, wording.PLAYED_ON)
         return call, reading.doubts
@@ -237,7 +237,7 @@ class CarromJudge(Judge[CarromRules]):
         if outcome.totals and self.result is None:
             self.result = outcome.totals[::-1] if side else outcome.totals
         over = self._over(play, later)
-        if not over and not play.excused:
+        if not over and not play.right_as_played:
             self.result = None
         jumped = tuple(colour for colour in call.jumped if colour is not Colour.STRIKER)
         self.ledger, fine = self.ledger.fined(self.seating.side(call.turn), 0 if over else play.technical_fouls)
@@ -262,7 +262,7 @@ class CarromJudge(Judge[CarromRules]):
         self.pending = order if as_ruled is None and play.shot and not over else Instruction()
         overdue, self.overdue = self.overdue, left - counts(later[-1]) if order.marks and later else Counter()
         changed = changes(after, later[-1]) if later else Changes()
-        moved = self.moved_since(play, changed) if play.shot and not play.excused else ()
+        moved = self.moved_since(play, changed) if play.shot and not play.right_as_played else ()
         if over or self.play_missed(play, self.turn or 0):
             if play.shot and play.next is None and later and not (over or play.being_retaken):
                 if (counts(after) & left) - counts(later[-1]):
@@ -278,7 +278,7 @@ class CarromJudge(Judge[CarromRules]):
         else:
             discs = lying
             explained = counts(lying) == left + overdue or (not order.marks and counts(lying) == counts(after))
-        if not (explained or play.excused or play.edits):
+        if not (explained or play.right_as_played or play.edits):
             sentence = wording.NOT_CARRIED_OUT if order.marks else wording.BOARD_DIFFERS
             self.doubt_board(play, sentence, changed.gone + changed.new + moved)
         elif moved:

@@ -86,7 +86,7 @@ def with_vortex_fouls(
 
 def as_called(reading: StrokeReading, play: Play) -> tuple[StrokeReading, str]:
     """The stroke as a person says it went, and what they said if that overturns the camera."""
-    if not play.called:
+    if not play.ruled_by_hand:
         return reading, ""
     stroke, said = reading.stroke, ""
     if play.pocketed is not None:

@@ -72,7 +72,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         # After the last shot of a round, an empty board says nothing of the verdict.
         telling = list(filter(None, later[:1])) if over else later
         camera = lenient_call(reading, telling) if play.no_fouls else camera_call(reading, start, fault, telling)
-        if wording.PLAYED_ON in camera.doubts and not play.excused:
+        if wording.PLAYED_ON in camera.doubts and not play.right_as_played:
             self.starts_ignored += 1
         call = persons_call(play, reading, camera)
         self._overrule(play, call, camera)
@@ -103,12 +103,12 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         extra = max(last.shots.values()) > last.discs_each
         counted_in_full = not last.shots_left and (self.discs_each or last.discs_each == rounds.LONG_ROUND)
         partial = round_.partial and not counted_in_full
-        if extra and not self.plays[-1].called:
+        if extra and not self.plays[-1].ruled_by_hand:
             doubts.append(f"A side shot more than its {last.discs_each} discs.")
         elif round_.finished and not partial:
-            if last.shots_left > 1 and not self.plays[-1].excused:
+            if last.shots_left > 1 and not self.plays[-1].right_as_played:
                 doubts.append(wording.CLEARED_EARLY)
-            elif (last.shots_left or any(turn.missed for turn in self.turns)) and not self.plays[-1].excused:
+            elif (last.shots_left or any(turn.missed for turn in self.turns)) and not self.plays[-1].right_as_played:
                 doubts.append("A shot was not seen, so check the 20s.")
             if last.shots_left <= 1:
                 self.discs_each = last.discs_each
@@ -184,7 +184,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
 
     def _overrule(self, play: Play, call: ShotCall, camera: ShotCall) -> None:
         """A person's verdict decides what scores, whatever the players have done with the discs."""
-        if play.called and not call.valid:
+        if play.ruled_by_hand and not call.valid:
             self.amendments.void += call.ruling.off
         kept = {disc.id for disc in camera.ruling.discs}
         restored = self.amendments.added if self.rules.restored_must_be_hit else self.amendments.restored
@@ -195,7 +195,7 @@ class CrokinoleJudge(Judge[CrokinoleRules]):
         ruling, turn = self.ruling, self.turn or 0
         settled = later[: len(play.settled)]
         if not over and not self.play_missed(play, turn):
-            if not play.excused:
+            if not play.right_as_played:
                 self._check_next_board(play, later[-1])
             return later[-1]
         discs = later_boards.last_rest(ruling.stay, settled) + ruling.back
