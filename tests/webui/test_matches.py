@@ -59,6 +59,7 @@ def test_a_sample_is_reviewed_and_an_overturned_call_changes_the_score_statistic
     expect(page.get_by_role("img", name="The disc, enlarged")).to_be_visible()
     page.keyboard.press("Escape")
     tap(page, "Fix")
+    page.get_by_text("Something else").click()
     tap(page, "End the round")
     tap(page, "More")
     tap(page, "Players and rules")
