@@ -1,5 +1,6 @@
 """Wires the store, the boards and the pages together, and serves them."""
 
+import gc
 import logging
 import platform
 import signal
@@ -17,6 +18,7 @@ from flickref.live.awake import stay_awake
 from flickref.live.manager import BoardManager
 from flickref.live.phones import PhonePairings
 from flickref.live.recorder import MatchDefaults
+from flickref.matches.long_jobs import catching_up
 from flickref.matches.photos import Busy
 from flickref.services import Services
 from flickref.store import NoSuchMatch, Store, StoreError
@@ -31,6 +33,7 @@ from webui.routes import phones
 from webui.server import Server
 
 ANY_PORT = 0
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 CERTIFICATE = "phones.pem"
 RUNNING_AT = "dashboard"  # a setting in the store: the address of the flickref that has claimed it
 
@@ -63,8 +66,10 @@ def serve(
     if page and sources == [] and _show_running(store, say):
         return
     log_file.start(store.folder)
+    collect_garbage_seldom()
     with (
         closing(_server(port)) as server,
+        catching_up(store),
         closing(BoardManager(store, defaults)) as manager,
         closing(Services(store, manager)) as services,
         suppress(KeyboardInterrupt),
@@ -88,6 +93,11 @@ def serve(
         if page:  # some browsers don't return until they are closed
             Thread(target=webbrowser.open, args=(server.url + page,), daemon=True).start()
         stay_awake(manager, stop)
+
+
+def collect_garbage_seldom() -> None:
+    """A replay makes many short-lived objects. At Python's usual pace, every other one sets off a full collection."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _show_running(store: Store, say: Callable[[str], None]) -> bool:

@@ -1,14 +1,15 @@
 """From the match log to the judged match. Undo, recovery and judging again are all this one replay."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from referee.analysis.commentary import with_commentary
 from referee.inference.costs import FITTED, Costs
 from referee.inference.seating import find_seating
 from referee.inference.smoother import smooth
 from referee.log.findings import Findings
-from referee.log.history import History, history
+from referee.log.history import History, Numbered, history
 from referee.log.players import Places, latest_places, renumbered
 from referee.log.reader import read_timeline
 from referee.log.seats import Seating
@@ -17,11 +18,15 @@ from referee.model import log
 from referee.model.doubt import Doubt, DoubtKind
 from referee.model.match import Match, Now, Step
 from referee.model.observed import Shot
+from referee.model.recent import Recent
 from referee.model.settings import DEFAULT_RULES, Rules
+from referee.rules.doubts import with_more_doubts
 from referee.rules.scoring import Seatings, judge_match
 from referee.text.descriptions import description
 from referee.text.reviewing import review_warnings
 
+RECENT_LOGS = 12  # the latest of each of eight live boards, and those that a fix tries
+RECENT_TIMELINES = 4
 _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict)
 
 
@@ -32,18 +37,30 @@ def replay(entries: Sequence[log.Entry], costs: Costs = FITTED) -> Match:
 
 def replay_and_renumber(entries: Sequence[log.Entry], costs: Costs = FITTED) -> tuple[Match, Sequence[log.Entry]]:
     """The judged match, and the log with its players numbered as they are in that match."""
+    return _recently_replayed((list(entries), costs))
+
+
+def _replayed(entries: Sequence[log.Entry], costs: Costs) -> tuple[Match, Sequence[log.Entry]]:
     past = history(entries)
-    timeline = read_timeline(past.standing)
-    if rules := _rules(timeline):
-        match, entries = _judged(entries, past, timeline, rules, costs)
-    else:
-        match = Match(t=timeline.t, relaxed=timeline.setup.relaxed, now=Now(paused=timeline.paused))
+    match, numbered, timeline = _recently_judged((entries, list(past.standing), costs))
+    if match.rules and (late := _late_corrections(past)):
+        # Cut after the last entry that stays, this is as a rule a log that has just been judged.
+        kept = [(id_, entry) for id_, entry in past.standing if id_ not in late]
+        uncorrected = _recently_judged((entries[: kept[-1][0] + 1], kept, costs)).match
+        match = with_more_doubts(match, timeline, _changed_verdicts(match, uncorrected, max(late)))
+    match, entries = with_commentary(match) if match.rules else match, numbered
     undo, redo = (
         Step(ids[-1], description(entries, past.actions[ids[-1]], match)) if ids else None
         for ids in (past.undoable, past.redoable)
     )
     match = replace(match, warnings=(*review_warnings(entries, match), *match.warnings))
     return replace(match, undo=undo, redo=redo, can_undo=undo is not None, can_redo=redo is not None), entries
+
+
+# One fix asks for the same log many times over: to check it, describe it, warn of it, summarise it and show it.
+_recently_replayed = Recent[tuple[list[log.Entry], Costs], tuple[Match, Sequence[log.Entry]]](
+    lambda asked: _replayed(*asked), RECENT_LOGS
+)
 
 
 def _rules(timeline: Timeline) -> tuple[Rules, ...]:
@@ -76,17 +93,25 @@ class _Reader:
     def numbered(self, seating: Seating) -> Sequence[log.Entry]:
         return renumbered(self.entries, self.past, seating, self.unsmoothed)
 
-    def timeline(self, numbered: Sequence[log.Entry], without: Collection[int] = ()) -> Timeline:
-        return read_timeline([(id_, numbered[id_]) for id_, _ in self.past.standing if id_ not in without])
+    def timeline(self, numbered: Sequence[log.Entry]) -> Timeline:
+        return read_timeline([(id_, numbered[id_]) for id_, _ in self.past.standing])
 
     def smoothed(self, numbered: Sequence[log.Entry], findings: Findings) -> Timeline:
         findings.apply_to(timeline := self.timeline(numbered))
         return timeline
 
 
-def _judged(
-    entries: Sequence[log.Entry], past: History, logged: Timeline, rules: tuple[Rules, ...], costs: Costs
-) -> tuple[Match, Sequence[log.Entry]]:
+class _Judged(NamedTuple):
+    match: Match
+    numbered: Sequence[log.Entry]
+    timeline: Timeline
+
+
+def _judged(entries: Sequence[log.Entry], standing: Sequence[Numbered], costs: Costs) -> _Judged:
+    """The match that the `standing` entries of a log give."""
+    past, logged = replace(history(entries), standing=tuple(standing)), read_timeline(standing)
+    if not (rules := _rules(logged)):
+        return _Judged(Match(t=logged.t, relaxed=logged.setup.relaxed, now=Now(paused=logged.paused)), entries, logged)
     reader = _Reader(entries, past, rules)
     first_seatings = reader.seatings(logged)
     reader = replace(reader, unsmoothed=first_seatings[-1][1].places)
@@ -101,14 +126,12 @@ def _judged(
     if not _same(numbered, first_numbered):
         timeline = reader.smoothed(numbered, findings)
     match = judge_match(timeline, seatings)
+    return _Judged(replace(match, warnings=(*findings.warnings, *match.warnings)), numbered, timeline)
 
-    if late := _late_corrections(past):
-        uncorrected = reader.timeline(numbered, without=late)
-        smooth(uncorrected, rules[0], seatings[0][1], costs).apply_to(uncorrected)
-        if changed := _changed_verdicts(match, judge_match(uncorrected, seatings), max(late)):
-            findings = replace(findings, doubts=(*findings.doubts, *changed))
-            match = judge_match(reader.smoothed(numbered, findings), seatings)
-    return with_commentary(replace(match, warnings=(*findings.warnings, *match.warnings))), numbered
+
+_recently_judged = Recent[tuple[Sequence[log.Entry], Sequence[Numbered], Costs], _Judged](
+    lambda asked: _judged(*asked), RECENT_TIMELINES
+)
 
 
 def _same(entries: Sequence[log.Entry], others: Sequence[log.Entry]) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from flickref.club.event_state import EventGame, EventState
 from flickref.club.match_links import match_in_play
 from flickref.club.scheduling import advance
+from flickref.matches.editing import foresee
 from flickref.matches.matches import MatchService
 from flickref.matches.receipts import Receipt, once
 from flickref.store import Store, StoredMatch
@@ -70,6 +71,7 @@ class CardService:
         agreed: Collection[str] = (),
     ) -> Receipt:
         """`after` is how many rounds the card showed as finished, and `by` the player who holds it, if they said."""
+        foresee(self._store, match_id, typed)
 
         def write() -> Receipt:
             card = self.card(board)

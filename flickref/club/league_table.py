@@ -1,10 +1,10 @@
 """A league table as people read it: its title, what it is ranked by, and its CSV."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flickref.exports.sheets import csv_bytes
-from flickref.store.summaries import Summary
+from flickref.store.credits import Checking
 from referee.analysis.standings import Standing
 from referee.model.board import Game
 from referee.rules.house_rules import TITLES
@@ -25,7 +25,7 @@ class LeagueTable:
     lines: tuple[Standing, ...]
     by_wins: bool = False  # of a best of three
     doubles: bool = False
-    by_camera: tuple[Summary, ...] = ()  # its matches that a camera scored, which a person can check
+    checking: Checking = field(default_factory=Checking)
 
     @property
     def ranked_by(self) -> str:

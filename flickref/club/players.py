@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from flickref.club.standings import results_by_division
+from flickref.club.standings import title_of
 from flickref.matches.receipts import Receipt, edit_id, once
 from flickref.store import Store
+from flickref.store.credits import Division, results_of
 from flickref.store.summaries import MatchFilter
 from referee.analysis.standings import Result, head_to_head, standings
 from referee.analysis.statistics import figures, total
@@ -55,7 +56,9 @@ class PlayerService:
         latest = summaries.matches(choice, 1)
         game = game or Game((latest[0].game if latest else None) or Game.CROKINOLE)
         choice = replace(choice, game=game)
-        results = results_by_division(summaries.matches(replace(choice, counting=True)))
+        results = defaultdict(list)
+        for games, result in reversed(list(results_of(summaries.matches(replace(choice, counting=True))))):
+            results[Division.of(games[0])].append(result)
         by_day = summaries.tallies_by_day(choice)
         traces = summaries.traces(choice, MAPPED_SHOTS)
         return {
@@ -63,7 +66,7 @@ class PlayerService:
             "board": CrokinoleBoard() if game is Game.CROKINOLE else CarromBoard(),
             "tables": [
                 {
-                    "title": division.title("doubles" if division.doubles else "singles"),
+                    "title": title_of(division, "doubles" if division.doubles else "singles"),
                     "standing": next(line for line in standings(own) if line.players == (name,)),
                     "opponents": _against_each(own, name),
                 }

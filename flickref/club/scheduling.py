@@ -50,6 +50,7 @@ def advance(store: Store, event_id: int) -> EventState:
     """Free the boards whose games are decided, pair what has become known, and call the next games."""
     with store.database.lock:
         store.summaries.refresh()
+        store.summaries.write_missing(event_id)
         version, known = store.events.version(event_id), _latest.get(store)
         if known and version == known.version:
             return known

@@ -1,18 +1,17 @@
-"""The club's standings and its seasons, from the summaries alone."""
+"""The club's standings and its seasons."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from flickref.club.league_table import LeagueTable, rules_title, standings_csv
 from flickref.matches.receipts import Receipt, once
 from flickref.store import Store
+from flickref.store.credits import Division
 from flickref.store.seasons import Season
-from flickref.store.summaries import MatchFilter, Summary
-from referee.analysis.series import GAMES_TO_WIN, combined
-from referee.analysis.standings import Result, standings
+from flickref.store.summaries import MatchFilter
+from referee.analysis.standings import ranked
 from referee.model.board import Game
 from referee.model.names import name_key, tidy_name
 from referee.model.refusal import Refusal, need
@@ -20,15 +19,8 @@ from referee.model.refusal import Refusal, need
 LONGEST_TITLE = 80
 
 
-class Division(NamedTuple):
-    """Matches whose points may be added up."""
-
-    game: Game
-    scoring: str
-    doubles: bool
-
-    def title(self, kind: str) -> str:
-        return f"{self.game.capitalize()}, {rules_title(self.scoring)} rules: {kind}"
+def title_of(division: Division, kind: str) -> str:
+    return f"{division.game.capitalize()}, {rules_title(division.scoring)} rules: {kind}"
 
 
 class StandingsService:
@@ -46,17 +38,15 @@ class StandingsService:
     ) -> list[LeagueTable]:
         """One for each rule set, with singles and doubles apart. The one played last comes first."""
         by_average = self.season(season).by_average if season else False
-        choice = MatchFilter(game, first_day, last_day, counting=True, season_id=season or None)
+        choice, credits = MatchFilter(game, first_day, last_day, season_id=season or None), self._store.credits
         tables = []
-        matches = self._store.summaries.matches(choice)
-        for division, results in results_by_division(matches).items():
-            by_camera = tuple(match for match in matches if match.shots and _division(match) == division)
-            by_wins = bool(results[0].games)
+        for division, players, pairs, checking in credits.totals(choice):
             kinds = {"doubles, by player": False, "pairs": True} if division.doubles else {"singles": False}
-            for kind, pairs in kinds.items():
-                lines = standings(results, pairs, by_average, by_wins)
-                facts = division.game, division.scoring, pairs, by_average, lines, by_wins, division.doubles
-                tables.append(LeagueTable(division.title(kind), *facts, by_camera))
+            for kind, of_pairs in kinds.items():
+                margins, by_wins = partial(credits.margins, choice, division, of_pairs), division.best_of_three
+                lines = ranked(pairs if of_pairs else players, margins, by_average, by_wins)
+                facts = division.game, division.scoring, of_pairs, by_average, lines, by_wins, division.doubles
+                tables.append(LeagueTable(title_of(division, kind), *facts, checking))
         return tables
 
     def csv(self, index: int = 0, **choice: Any) -> bytes:  # noqa: ANN401
@@ -94,33 +84,3 @@ class StandingsService:
             return Receipt(None, "The season is deleted. Its events and matches stay.")
 
         return once(self._store, key, write)
-
-
-def results_by_division(matches: Sequence[Summary]) -> dict[Division, list[Result]]:
-    """The results of some matches that count. The division of the match that was stored last comes first."""
-    divisions = defaultdict(list)
-    for match in sorted(matches, key=lambda match: -int(match.id)):
-        divisions[_division(match)].append(match)
-    return {division: results for division, own in divisions.items() if (results := _results(own))}
-
-
-def _division(match: Summary) -> Division:
-    doubles = any(len(side.players) > 1 for side in match.sides)
-    return Division(Game(match.game or ""), match.scoring or "", doubles)
-
-
-def _results(newest_first: Sequence[Summary]) -> list[Result]:
-    """One for each match; but the games of a best of three make one, and in an event only once it is decided."""
-    results, series, pairings = [], defaultdict(list), set()
-    for match in newest_first:
-        if match.best_of_three:
-            teams = frozenset(frozenset(side.players) for side in match.sides)
-            series[match.pairing_id or match.series_id, teams].append(match)
-        elif match.pairing_id is None or match.pairing_id not in pairings:  # a pairing has one result: the latest
-            results.append(match.result)
-            pairings.add(match.pairing_id)
-    for games in series.values():
-        result = combined([game.result for game in reversed(games)])
-        if not games[0].pairing_id or max(result.games) >= GAMES_TO_WIN:
-            results.append(result)
-    return results

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil, floor
+from math import ceil, floor, prod
 from pathlib import Path
 
 from flickref.exports import cuts
@@ -16,7 +16,7 @@ from flickref.exports.overlay import story
 from flickref.exports.overlay.panel import Corner, Panel
 from flickref.exports.overlay.tracks import draw_tracks
 from flickref.exports.sound import sound_of
-from flickref.exports.video import write_video
+from flickref.exports.video import HUGE_PIXELS, write_video
 from flickref.exports.yuv import Canvas, Form
 from flickref.store import Store, StoredMatch
 from flickref.store.stored import Span
@@ -128,8 +128,10 @@ def _edit_list(
 
 def _frames_in(part: Recording) -> Iterator[Frame]:
     slack_s = 0.1 / part.rate  # files round their frames' times
-    frames = part.part(max(0.0, part.from_s - slack_s), part.to_s - slack_s).read("AUTO", full_size=True)
-    return pictures_of(read_ahead(frames, AHEAD_FRAMES))
+    huge, wanted = prod(part.size_px) > HUGE_PIXELS, part.part(max(0.0, part.from_s - slack_s), part.to_s - slack_s)
+    return pictures_of(
+        read_ahead(wanted.read("SLICE" if huge else "AUTO", full_size=True), 1 if huge else AHEAD_FRAMES)
+    )
 
 
 def _kept_spans(store: Store, stored: StoredMatch, shots: Sequence[JudgedShot]) -> list[tuple[JudgedShot, Span]]:

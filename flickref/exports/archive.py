@@ -94,7 +94,10 @@ def read_archive(content: bytes, find_recordings: bool = False) -> list[StoredMa
 
 
 def import_match(store: Store, match: StoredMatch) -> tuple[str, Arrival]:
-    with store.together():
+    """In a short transaction of its own, so that a long import keeps nobody from scoring."""
+    if store.find(match.uid) is None:
+        store.foresee((), *match.log)
+    with store.database.writing_in_turn():
         match_id = store.find(match.uid)
         if match_id is None:
             facts = match.source, match.video, match.started, match.uid, match.span_s

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
+from math import prod
 from pathlib import Path
 
 import av
@@ -22,6 +23,9 @@ MOST_SIDE_PX = 1920  # older phones play nothing larger
 TICKS_PER_S = 90_000
 START_SLACK_S = 0.05  # between a file's clock and its first picture: under two frames
 ENCODING = {"preset": "veryfast", "crf": "21", "g": "30"}  # a key frame each second keeps stepping back quick
+# The encoder and the decoder each hold many pictures, and more on more cores. At 4K, that would be over a gigabyte.
+HUGE_PIXELS = 2560 * 1440
+FEW_PICTURES = {"x264-params": "rc-lookahead=2:sync-lookahead=0:bframes=0:weightp=0:sliced-threads=1"}
 LIMITED_RANGE = 1
 NO_PICTURES = "The recording has no pictures at that time. Check that it is this match's."
 
@@ -80,7 +84,8 @@ def write_video(
 
 
 def _video_stream(container: av.container.OutputContainer, form: Form, rate: float) -> av.VideoStream:
-    stream = container.add_stream("h264", rate=Fraction(rate).limit_denominator(1001), options=ENCODING)
+    options = ENCODING | (FEW_PICTURES if prod(form.size_px) > HUGE_PIXELS else {})
+    stream = container.add_stream("h264", rate=Fraction(rate).limit_denominator(1001), options=options)
     (stream.width, stream.height), stream.pix_fmt = form.size_px, "yuv420p"
     stream.time_base = stream.codec_context.time_base = Fraction(1, TICKS_PER_S)
     stream.codec_context.colorspace, stream.codec_context.color_range = form.matrix_code, LIMITED_RANGE

@@ -121,6 +121,7 @@ class MatchRecorder:
             return
         stored = self.stored
         if not isinstance(seen, Calibrated):
+            self.store.foresee(stored.log, seen)
             self.store.append(stored.id, seen)
         elif stored.result.game not in (None, seen.board.game):
             self._change_game(stored, seen)

@@ -1,6 +1,7 @@
 """Changes to stored matches that the pages, the live boards and the commands share."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
 
@@ -22,6 +23,14 @@ def amend(store: Store, match_id: str, *entries: Entry, undoable: bool = True) -
             return None
         store.append(match_id, *prepared)
         return len(stored.log)
+
+
+def foresee(store: Store, match_id: str, *entries: Entry) -> None:
+    """Do the replays that these entries need before the write lock is taken. Any refusal comes again with the write."""
+    with suppress(Refusal):
+        log = store.load(match_id).log
+        if prepared := actions.prepare(log, *entries):
+            store.foresee(log, *prepared)
 
 
 def open_to_change(store: Store, match_id: str) -> StoredMatch:

@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from flickref.exports.archive import archive_json, import_match, read_archive
+from flickref.exports.archive import archive_json
 from flickref.exports.clips import shot_of
 from flickref.exports.report import report_file
 from flickref.exports.sheets import shots_csv
-from flickref.matches import joining, series
-from flickref.matches.editing import amend, in_seat_order, open_to_change, setup_of, split_off
+from flickref.matches import joining, long_jobs, series
+from flickref.matches.editing import amend, foresee, in_seat_order, open_to_change, setup_of, split_off
 from flickref.matches.receipts import Receipt, action_id, edit_id, once
 from flickref.matches.rules import LAST_RULES
 from flickref.matches.undo import LiveBoards, UndoService
@@ -100,6 +101,7 @@ class MatchService:
         self, key: str, match_id: str, *entries: Entry, revision: int | None = None, agreed: Collection[str] = ()
     ) -> Receipt:
         """`revision` is that of the match as the person saw it."""
+        foresee(self._store, match_id, *entries)
         return once(self._store, key, lambda: self._correct(match_id, entries, agreed, revision))
 
     def set_up(
@@ -112,11 +114,13 @@ class MatchService:
         agreed: Collection[str] = (),
     ) -> Receipt:
         """Give a match its rules and its players. `label` is the name under which the rules were offered."""
+        tidy = names and replace(names, names=tuple(map(tidy_name, names.names)))
+        with suppress(Refusal):
+            foresee(self._store, match_id, *actions.players_and_rules(self.load(match_id).log, setup, tidy))
 
         def write() -> Receipt:
             if label and setup.rules:
                 self._store.remember(LAST_RULES, {**self._store.recall(LAST_RULES, {}), setup.rules.game: label})
-            tidy = names and replace(names, names=tuple(map(tidy_name, names.names)))
             return self._correct(match_id, actions.players_and_rules(self.load(match_id).log, setup, tidy), agreed)
 
         return once(self._store, key, write)
@@ -124,6 +128,7 @@ class MatchService:
     def type_round(
         self, key: str, match_id: str, typed: TypedRound, jpeg: bytes | None = None, agreed: Collection[str] = ()
     ) -> Receipt:
+        foresee(self._store, match_id, typed)
         return once(self._store, key, lambda: self.store_round(match_id, typed, jpeg, agreed))
 
     def store_round(
@@ -178,14 +183,8 @@ class MatchService:
 
         return once(self._store, key, write)
 
-    def import_file(self, key: str, content: bytes) -> Receipt:
-        matches = read_archive(content)
-
-        def write() -> Receipt:
-            arrivals = [import_match(self._store, match) for match in matches]
-            return Receipt(None, " ".join(f"Match {id_}: {arrival}." for id_, arrival in arrivals), arrivals[0][0])
-
-        return once(self._store, key, write)
+    def import_files(self, key: str, files: Sequence[long_jobs.NamedFile]) -> Receipt:
+        return long_jobs.import_files(self._store, key, files)
 
     # Whole matches.
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from flickref.matches.editing import amend
+from flickref.matches.editing import amend, foresee
 from flickref.matches.receipts import Receipt, action_id, edit_id, once
 from flickref.store import Store, StoredMatch
 from flickref.store.edits import LogState, RecordedEdit
@@ -31,6 +31,7 @@ class UndoService:
         parts = _ID.fullmatch(receipt_id)
         match (parts[1], *parts[2].split(".")[1:]) if parts else ():
             case ("action", match_id, revision, entry_id):
+                foresee(self._store, match_id, (Redo if redo else Undo)(action=int(entry_id)))
                 return once(
                     self._store, key, lambda: self._reverse_action(match_id, int(revision), int(entry_id), redo)
                 )

@@ -117,6 +117,8 @@ def store_matches(store: Store, request: ReviewRequest, seen: RecordingLog) -> R
     else:
         recorded, print_ = datetime.fromtimestamp(request.video.stat().st_mtime).astimezone(), None
     ids, notes = [], []
+    for part, _ in parts:
+        store.foresee((), *part)
     with store.together():
         earlier = [store.load(match_id) for match_id in store.with_fingerprint(print_)] if print_ else []
         for part, span in parts:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import stat
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -42,6 +43,10 @@ class Database:
     def in_transaction(self) -> bool:
         return self._connection.in_transaction
 
+    @property
+    def writable(self) -> bool:
+        return self._unwritable is None
+
     def rows(self, query: str, *values: object) -> list[Any]:
         with self.lock, explained(self.folder):
             return self._connection.execute(query, values).fetchall()
@@ -75,6 +80,18 @@ class Database:
             except BaseException:
                 self.after_rollback()
                 raise
+
+    @contextmanager
+    def writing_in_turn(self, derived: bool = False) -> Iterator[sqlite3.Connection]:
+        """One of a long job's many transactions. It leaves the database free afterwards for as long as it held it.
+
+        SQLite keeps no queue: a writer that waits only tries again and again, and would never find a gap otherwise.
+        """
+        with self.writing(derived) as connection:
+            began_s = time.monotonic()
+            yield connection
+        if not self.in_transaction:
+            time.sleep(time.monotonic() - began_s)
 
     def claim(self) -> None:
         """Become the one process that serves this data, until closed."""

@@ -4,13 +4,17 @@ Two reviews of one recording are known by its fingerprint and the times of their
 by import, are known by their measurements.
 """
 
+import operator
 from collections import defaultdict
 from hashlib import blake2b
 from sqlite3 import Connection
 
 from flickref.store.database import Database
 from flickref.store.stored import StoredMatch
+from referee.model.match import Match
 from referee.model.observed import Shot
+from referee.model.recent import Recent
+from referee.replay import RECENT_LOGS
 
 
 def note_play(connection: Connection, stored: StoredMatch) -> None:
@@ -18,7 +22,7 @@ def note_play(connection: Connection, stored: StoredMatch) -> None:
     if not stored.result.finished:
         return
     seen = [shot.observed for shot in stored.result.shots if shot.observed]
-    marks = [(_mark(shot), 0.0, 0.0) for shot in seen if shot.after or shot.paths]
+    marks = [(mark, 0.0, 0.0) for mark in recent_marks(stored.result)]
     if stored.fingerprint and (span_s := (seen[0].t, seen[-1].rest_t) if seen else stored.span_s):
         marks.append((stored.fingerprint, *span_s))
     connection.executemany("INSERT INTO played VALUES (?, ?, ?, ?)", [(stored.id, *mark) for mark in marks])
@@ -52,6 +56,23 @@ def repeats(database: Database) -> dict[int, list[int]]:
         else:
             counting.add(match_id)
     return left_out
+
+
+def sharing_play(database: Database) -> list[list[int]]:
+    """The ids of the matches that are linked by the play that they hold, in groups."""
+    groups: dict[int, set[int]] = {}
+    for one, other in database.rows("SELECT * FROM same_play"):
+        group = groups.get(one, {one}) | groups.get(other, {other})
+        groups |= dict.fromkeys(group, group)
+    return [sorted(group) for match_id, group in groups.items() if match_id == min(group)]
+
+
+def _marks(match: Match) -> list[str]:
+    seen = (shot.observed for shot in match.shots if match.finished)
+    return [_mark(shot) for shot in seen if shot and (shot.after or shot.paths)]
+
+
+recent_marks = Recent(_marks, RECENT_LOGS, operator.is_)
 
 
 def _mark(shot: Shot) -> str:

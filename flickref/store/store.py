@@ -14,6 +14,7 @@ from uuid import uuid4
 from platformdirs import user_data_path
 
 from flickref.store.codec import BadEntry, decode, encode
+from flickref.store.credits import Credits
 from flickref.store.database import FILE_NAME, Database
 from flickref.store.edits import Edits
 from flickref.store.errors import NoSuchMatch, StoreError
@@ -23,7 +24,7 @@ from flickref.store.players import PlayerTable
 from flickref.store.replays import Replays
 from flickref.store.seasons import SeasonTable
 from flickref.store.stored import Span, StoredMatch
-from flickref.store.summaries import Summaries
+from flickref.store.summaries import Summaries, foresee
 from referee.model.log import Entry, Names
 from referee.model.names import name_key, numbered_names
 from referee.model.refusal import Refusal
@@ -52,12 +53,15 @@ class Store:
         self.seasons = SeasonTable(self.database)
         self.edits = Edits(self.database)
         self.summaries = Summaries(self.database, self.players, self.load)
+        self.credits = Credits(self.database, self.players, self.summaries)
         # Called at the end of each person's change, with the pairings that it touched. It may refuse the change, and
         # gives a sentence on what else follows from it, or "". The club sets it, since it knows an event's rules.
         self.event_guard: Callable[[list[Pairing]], str] = lambda _: ""
         self._cache: dict[str, StoredMatch] = {}
-        self.database.before_commit = self.summaries.write_changed
+        self._foreseen: dict[str, Entry] = {}  # the entries that are about to be stored, by their JSON
+        self.database.before_commit = self._write_derived
         self.database.after_rollback = self._cache.clear
+        self.credits.write_changed()  # after an upgrade
 
     def __enter__(self) -> Self:
         return self
@@ -145,12 +149,21 @@ class Store:
             self.append(str(match_id), *entries)
         return str(match_id)
 
+    def foresee(self, log: Sequence[Entry], *entries: Entry) -> None:
+        """Judge a stored log with these entries after it, before the transaction that will store them.
+
+        Other writers then don't wait for the replay. If the log has changed by then, it is simply judged again.
+        """
+        texts = [_to_json(entry) for entry in entries]
+        with suppress(BadEntry, ValueError):
+            self._foreseen = foreseen = {text: decode(json.loads(text)) for text in texts}
+            foresee((*log, *map(foreseen.__getitem__, texts)))
+
     def append(self, match_id: str, *entries: Entry) -> None:
         with self.database.writing() as connection:
             log_id, length = self._row(match_id)[:2]
             for position, entry in enumerate(entries, length):
-                text = json.dumps(encode(entry), separators=(",", ":"))
-                connection.execute("INSERT INTO entries VALUES (?, ?, ?)", (log_id, position, text))
+                connection.execute("INSERT INTO entries VALUES (?, ?, ?)", (log_id, position, _to_json(entry)))
                 for place, name in enumerate(numbered_names(entry.names) if isinstance(entry, Names) else ()):
                     if name_key(name):
                         row = log_id, position, place, self.players.find_or_add(name)
@@ -227,6 +240,10 @@ class Store:
         text = self.database.value("SELECT value FROM settings WHERE key = ?", key)
         return default if text is None else json.loads(text)
 
+    def _write_derived(self) -> None:
+        self.summaries.write_changed()
+        self.credits.write_changed()
+
     def _place(self, video: Path) -> str:
         """An uploaded recording is found from the data folder, so that it still is in a copy of that folder."""
         return str(video.relative_to(self.folder) if video.is_relative_to(self.folder) else video)
@@ -258,7 +275,8 @@ class Store:
         if length > len(log):
             query = "SELECT entry FROM entries WHERE log_id = ? AND position >= ? ORDER BY position"
             try:
-                log += tuple(decode(json.loads(text)) for (text,) in self.database.rows(query, log_id, len(log)))
+                texts = self.database.rows(query, log_id, len(log))
+                log += tuple(self._foreseen.get(text) or decode(json.loads(text)) for (text,) in texts)
             except (BadEntry, ValueError) as fault:
                 raise StoreError(f"Match {match_id} is damaged, or needs a newer flickref. {fault}") from None
         match = StoredMatch(
@@ -290,3 +308,7 @@ class Store:
                 names = (*entry.names[:place], name, *entry.names[place + 1 :])
                 log = (*log[:position], replace(entry, names=names), *log[position + 1 :])
         return log
+
+
+def _to_json(entry: Entry) -> str:
+    return json.dumps(encode(entry), separators=(",", ":"))

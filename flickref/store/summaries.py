@@ -2,8 +2,10 @@
 
 import json
 import logging
+import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import chain, islice
@@ -12,7 +14,7 @@ from typing import Any, NamedTuple
 from flickref.store.database import Database
 from flickref.store.errors import StoreError
 from flickref.store.players import PlayerTable
-from flickref.store.repeats import note_play, repeats
+from flickref.store.repeats import note_play, recent_marks, repeats
 from flickref.store.seasons import in_season
 from flickref.store.stored import StoredMatch
 from referee.analysis.practice import percent_made
@@ -21,7 +23,10 @@ from referee.analysis.shots.kinds import Try, tries
 from referee.analysis.standings import Result, scoring_name
 from referee.analysis.statistics import Tally, Trace, shot_map, tallies, total
 from referee.model.board import Game, Point
-from referee.model.log import Ending
+from referee.model.log import Ending, Entry
+from referee.model.match import Match
+from referee.model.recent import Recent
+from referee.replay import RECENT_LOGS, replay
 
 # The sources that are no camera or recording.
 BY_HAND, TYPED_IN, EVENT_CARD, DEMO = "Scored by hand", "Typed in", "Score card", "Demo"
@@ -58,6 +63,7 @@ class Summary(NamedTuple):
     counts: bool  # it has a result and names, and nobody has left it out of the standings
     pairing_id: int | None
     series_id: str  # the id of the first game of its best of three, or else its own
+    player_ids: tuple[tuple[int, ...], ...]  # of each side's named players, as they were before any merge
     percent_made: int = 0  # a practice's score
     checked: bool = False  # a person has signed it off
 
@@ -102,9 +108,11 @@ class MatchFilter:
     in_event: bool | None = None
     series_id: str | None = None
     season_id: int | None = None
+    contests: tuple[int, ...] | None = None  # as `CONTEST` gives them
 
 
 EVERY_MATCH = MatchFilter()
+CONTEST = "coalesce(-pairing_id, series_id, id)"  # SQL: the same for all the matches that make up one result
 _WITH_SEATS = "{} JOIN seats ON id = seats.match_id"
 _IS_PLAYER = "player_id IN (SELECT id FROM players WHERE person = ?)"
 
@@ -114,17 +122,23 @@ class Summaries:
         self._database, self._players, self._load = database, players, load
         self._changed: set[str] = set()  # in the present transaction
         self._complete = False
+        self.waits_for_outdated = True  # False while another process makes them again
         self._names: dict[int, str] = {}
         self._parsed: dict[tuple[Any, ...], Summary] = {}  # by its row, under those names
 
     def matches(self, choice: MatchFilter = EVERY_MATCH, limit: int = -1, skip: int = 0) -> list[Summary]:
         """The last stored comes first, unless the choice is `by_date`."""
+        self.refresh()
+        return self.as_stored(choice, limit, skip)
+
+    def as_stored(self, choice: MatchFilter, limit: int = -1, skip: int = 0) -> list[Summary]:
+        """`matches`, without first writing the summaries that are due."""
         order = "substr(started, 1, 19) DESC, id DESC" if choice.by_date else "id DESC"
         query = f"""SELECT id, started, source, game, rules, outcome, practice, scoring,
                     counts AND counted AND id NOT IN ({self._repeated_ids()}), pairing_id,
                     coalesce(series_id, id) FROM {{}} ORDER BY {order} LIMIT ? OFFSET ?"""
         with self._database.lock:
-            rows, names = self._rows(query, choice, limit, skip), self._players.labels()
+            rows, names = self._select(query, choice, limit, skip), self._players.labels()
             if names != self._names or len(self._parsed) > MOST_PARSED:
                 self._names, self._parsed = names, {}
             parsed = self._parsed
@@ -145,6 +159,7 @@ class Summaries:
     def with_a_player_twice(self) -> str | None:
         """A match, even a deleted one, in which two players who have been merged both sat."""
         self.refresh()
+        self.write_missing()
         return self._database.value(
             """SELECT match_id FROM seats JOIN players ON players.id = player_id
                WHERE person IN (SELECT person FROM players WHERE person != id)
@@ -195,26 +210,47 @@ class Summaries:
             self._write(self._changed.pop())
 
     def refresh(self) -> None:
-        """Write those that are due. The first call also looks for any that an upgrade has dropped."""
+        """Write those that are due. The first call also makes again any that an upgrade has outdated."""
         with self._database.lock:
             if self._database.in_transaction:
                 self.write_changed()
-            if self._complete:
-                return
-            missing = self._database.rows("SELECT id FROM matches WHERE id NOT IN (SELECT match_id FROM summaries)")
-            if missing:
-                with self._database.writing(derived=True):
-                    for (match_id,) in missing:
-                        self._write(str(match_id))
-            self._complete = not (missing and self._database.in_transaction)  # which may yet be rolled back
+            if self.waits_for_outdated and not self._complete:
+                any_written = self.catch_up()
+                self._complete = not (any_written and self._database.in_transaction)  # which may yet be rolled back
+
+    def outdated(self) -> int:
+        """How many matches are still to be judged again after an upgrade."""
+        return self._database.value("SELECT count(*) FROM outdated")
+
+    def catch_up(self) -> bool:
+        """Make each outdated or missing summary again, the newest first. Says whether there was any."""
+        due = "(id IN outdated OR id NOT IN (SELECT match_id FROM summaries))"
+        match_ids = self._database.rows(f"SELECT id FROM matches WHERE {due} ORDER BY id DESC")
+        for (match_id,) in match_ids:
+            if self._database.rows(f"SELECT 1 FROM matches WHERE id = ? AND {due}", match_id):  # or another process has
+                with suppress(StoreError):
+                    foresee(self._load(str(match_id)).log)
+                with self._database.writing_in_turn(derived=True):
+                    self._write(str(match_id))
+        return bool(match_ids)
+
+    def write_missing(self, event_id: int | None = None) -> None:
+        """For what can't go by a part of the matches: make the summaries that version 1 left none of, or an event's."""
+        query = """SELECT id FROM outdated JOIN matches ON id = match_id
+                   WHERE id NOT IN (SELECT match_id FROM summaries)
+                   AND (? IS NULL OR pairing_id IN (SELECT id FROM pairings WHERE event_id = ?))"""
+        for (match_id,) in self._database.rows(query, event_id, event_id):
+            self._write(str(match_id))
 
     def _repeated_ids(self) -> str:
         """For SQL: the matches that are left out because their play counts in another."""
-        self.refresh()
         return ", ".join(map(str, repeats(self._database)))
 
     def _rows(self, query: str, choice: MatchFilter, *more: object) -> list[Any]:
         self.refresh()
+        return self._select(query, choice, *more)
+
+    def _select(self, query: str, choice: MatchFilter, *more: object) -> list[Any]:
         tests = {
             "deleted = ?": choice.deleted,
             "game = ?": choice.game,
@@ -227,6 +263,7 @@ class Summaries:
             "finished = ?": choice.finished,
             "id IN (SELECT id FROM matches, (SELECT ? AS one) WHERE id = one OR series_id = one)": choice.series_id
             and int(choice.series_id),
+            f"{CONTEST} IN (SELECT value FROM json_each(?))": choice.contests and json.dumps(choice.contests),
             "practice = ?": choice.practice,
             in_season("pairing_id", "substr(started, 1, 10)"): choice.season_id,
             "(pairing_id NOT NULL) = ?": choice.in_event,
@@ -241,20 +278,29 @@ class Summaries:
         return self._database.rows(query.format(" AND ".join([tables, *used])), *used.values(), *more)
 
     def _write(self, match_id: str) -> None:
-        try:
-            stored = self._load(match_id)
-            query = """SELECT person.name, player_id FROM named JOIN players ON players.id = player_id
-                       JOIN players person ON person.id = players.person WHERE log_id = ? ORDER BY position"""
-            summary, seats = rows_for(stored, dict(self._database.rows(query, stored.revision)))
-        except StoreError:  # one unreadable match must not hide the rest; opening it says what is wrong
-            return
-        except Exception:  # nor may a fault of the referee's keep a shot out of the log
-            _log.exception("Match %s could not be summarised", match_id)
-            return
         with self._database.writing(derived=True) as connection:
-            connection.execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", summary)
-            connection.executemany("REPLACE INTO seats VALUES (?, ?, ?, ?, ?, ?)", seats)
+            for table in ("summaries", "outdated"):
+                connection.execute(f"DELETE FROM {table} WHERE match_id = ?", (match_id,))
+            try:
+                stored = self._load(match_id)
+                query = """SELECT person.name, player_id FROM named JOIN players ON players.id = player_id
+                           JOIN players person ON person.id = players.person WHERE log_id = ? ORDER BY position"""
+                summary, seats = rows_for(stored, dict(self._database.rows(query, stored.revision)))
+            except StoreError:  # one unreadable match must not hide the rest; opening it says what is wrong
+                return
+            except Exception:  # nor may a fault of the referee's keep a shot out of the log
+                _log.exception("Match %s could not be summarised", match_id)
+                return
+            connection.execute("INSERT INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", summary)
+            connection.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?)", seats)
             note_play(connection, stored)
+
+
+def foresee(log: Sequence[Entry]) -> None:
+    """Do the slow part of a log's summary before the database is locked. Storing it soon after then finds that done."""
+    with suppress(Exception):  # which will come again, and be logged, when the summary is written
+        _recent_figures(match := replay(log))
+        recent_marks(match)
 
 
 def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object, ...], list[tuple[object, ...]]]:
@@ -278,15 +324,22 @@ def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object,
     first_shot_t = match.shots[0].t if match.shots else None
     shown = json.dumps([*outcome, {"percent_made": percent_made(match) if practice else 0, "checked": stored.checked}])
     summary = stored.id, match.game, *rules, listed, match.finished, practice, counts, first_shot_t, shown
-    tried = tries(match) if any(seat.name in ids for seat in match.seats) else []
-    return summary, [
-        (
-            *(stored.id, seat.id, ids.get(seat.name), json.dumps(vars(tally))),
-            *(_traces_json(shot_map(match, seat.id, tried)), _tries_json(tried, seat.id)),
-        )
+    figures = zip(match.seats, _recent_figures(match), strict=False)
+    return summary, [(stored.id, seat.id, ids[seat.name], *own) for seat, own in figures if seat.name in ids]
+
+
+def _figures(match: Match) -> list[tuple[str, str, str]]:
+    """Each seat's tally, traces and tries, as JSON. Empty if nobody is named."""
+    if not any(seat.name for seat in match.seats):
+        return []
+    tried = tries(match)
+    return [
+        (json.dumps(vars(tally)), _traces_json(shot_map(match, seat.id, tried)), _tries_json(tried, seat.id))
         for seat, tally in zip(match.seats, tallies(match), strict=True)
-        if seat.name in ids
     ]
+
+
+_recent_figures = Recent(_figures, RECENT_LOGS, operator.is_)
 
 
 def _traces_json(traces: Iterable[Trace]) -> str:
@@ -314,5 +367,6 @@ def _summary(row: tuple[Any, ...], names: Mapping[int, str]) -> Summary:
     return Summary(
         *(str(match_id), datetime.fromisoformat(started), source, game, rules, sides, finished, winner, shots, unsure),
         *(rounds, best_of_three, forfeit, bool(practice), scoring, bool(counts), pairing_id, str(series_id)),
+        tuple(tuple(filter(None, ids)) for _, _, ids, _, _ in stored_sides),
         **more,
     )

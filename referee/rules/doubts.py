@@ -1,12 +1,14 @@
 """The doubts that still stand in a match, once people have had their say."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from math import inf
 
 from referee.log.timeline import Timeline
 from referee.model.doubt import Doubt, Topic
 from referee.model.log import WayRound
+from referee.model.match import JudgedShot, Match
 
 SAME_MOMENT_S = 0.5  # two readings of one recording time a doubt this much alike
 
@@ -44,3 +46,17 @@ class OpenDoubts:
         """Those of a match that has these shots and ends at this time, in order of time."""
         own = (doubt for doubt in self._doubts if (doubt.shot in shots if doubt.shots else doubt.t < until_t))
         return tuple(sorted(dict.fromkeys(own), key=lambda doubt: doubt.t))
+
+
+def with_more_doubts(match: Match, timeline: Timeline, doubts: Sequence[Doubt]) -> Match:
+    """The match that was judged from `timeline`, with further doubts on its shots."""
+    if not doubts:
+        return match
+    more = OpenDoubts(replace(timeline, doubts=list(doubts)))
+
+    def doubted(shot: JudgedShot) -> JudgedShot:
+        return replace(shot, doubts=(*shot.doubts, *said)) if (said := more.sentences(shot.id)) else shot
+
+    rounds = tuple(replace(round_, shots=tuple(map(doubted, round_.shots))) for round_ in match.rounds)
+    standing = (*match.doubts, *more.of_match({shot.id for shot in match.shots}, inf))
+    return replace(match, rounds=rounds, doubts=tuple(sorted(standing, key=lambda doubt: doubt.t)))

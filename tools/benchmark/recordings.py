@@ -25,7 +25,7 @@ from tools.simulator.players import Script
 from tools.simulator.scenery import Style
 
 REPEATS = 5
-EXPORTED_S = 40
+EXPORTED_S, EXPORTED_4K_S = 40, 4
 SAMPLE_S = 0.005
 STAGES = {
     "vision/sources": "converting frames",
@@ -131,3 +131,15 @@ def _stage(frame: FrameType | None) -> str:
             return stage
         frame = frame.f_back
     return "the rest"
+
+
+def export_4k(scratch: Path) -> Iterator[Row]:
+    video, made = scratch / "4k.mp4", scratch / "made.mp4"
+    enlarged = ("-t", str(EXPORTED_4K_S), "-vf", "scale=3840:2160", "-c:v", "libx264", "-preset", "veryfast")
+    run("ffmpeg", "-v", "error", "-i", CROKINOLE, *enlarged, video)
+    with Store(scratch) as store:
+        match_id = store.create(
+            [Setup(), *exact_log(Film(SAMPLES[CROKINOLE.stem]).players)], video=video, span_s=(0, EXPORTED_4K_S)
+        )
+    cost = run(*FLICKREF, "export", match_id, "--out", made)
+    yield Row(f"Export {EXPORTED_4K_S} s of 4K", f"{cost.peak_mb:.0f} MB, {cost.cpu_s:.1f} s of CPU", "600 MB")

@@ -13,7 +13,6 @@ from referee.model.board import Colour, Game
 from referee.model.log import Ending, Entry, TypedResult
 from referee.model.match import JudgedShot, Match
 from referee.model.observed import Slowness
-from referee.model.refusal import Refusal
 from referee.model.settings import Rules
 from referee.rules.typed import forfeit_score
 from webui import forms
@@ -56,13 +55,8 @@ def history() -> str:
 @routes.post("")
 @takes_files(MOST_BODY_BYTES)
 def import_files() -> ResponseReturnValue:
-    said = []
-    for number, file in enumerate(request.files.getlist("file")):
-        try:
-            said.append(services.matches.import_file(f"{forms.key()}-{number}", file.read()).label)
-        except Refusal as refusal:  # the other files may be good
-            said.append(f"{file.filename}: {refusal}")
-    return forms.done(" ".join(said))
+    files = [(file.filename or "", file.read()) for file in request.files.getlist("file")]
+    return forms.done(services.matches.import_files(forms.key(), files).label)
 
 
 @routes.route("/result", methods=["GET", "POST"])

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
                 matches += read_archive(file.read(MOST_BYTES + 1), find_recordings=True)
             except Refusal as refusal:
                 raise Refusal(f"Nothing was imported. {path}: {refusal}") from None
-    with Store() as store, store.together():
+    with Store() as store:
         arrivals = [import_match(store, match) for match in matches]
     if args.json:
         terminal.print_json([{"id": match_id, "result": arrival.name.lower()} for match_id, arrival in arrivals])

@@ -28,8 +28,11 @@ def _tidy_players(connection: Connection) -> None:
 
 # Each change is one SQL statement, or a function of the connection. They run in order, in one transaction.
 CHANGES: tuple[str | Callable[[Connection], None], ...] = (
-    # The rulings have changed, so every summary is made again from its log.
-    "DELETE FROM summaries",
+    # The rulings have changed, so every summary is made again from its log. Until then, the old result is shown.
+    "CREATE TABLE outdated (match_id INTEGER PRIMARY KEY)",
+    "INSERT INTO outdated SELECT id FROM matches",
+    "UPDATE summaries SET outcome = substr(outcome, 1, length(outcome) - 1) || ', false, {}]'",
+    "UPDATE seats SET tally = '{}', traces = '[]'",
     "ALTER TABLE seats ADD tries TEXT NOT NULL DEFAULT '[]'",  # the player's shots, by kind
     # An event may be in several seasons. `events.season_id` stays, empty, as older SQLites can't drop a column.
     "CREATE TEMP TABLE old_seasons AS SELECT * FROM seasons",
@@ -86,6 +89,41 @@ CHANGES: tuple[str | Callable[[Connection], None], ...] = (
         fixes TEXT,
         keys TEXT NOT NULL DEFAULT '[]'
     )""",
+    # The standings: see flickref.store.credits.
+    "CREATE TABLE divisions (id INTEGER PRIMARY KEY, terms TEXT NOT NULL UNIQUE)",
+    """CREATE TABLE credits (
+        division INTEGER NOT NULL,
+        player_id INTEGER NOT NULL,
+        partner_id INTEGER NOT NULL,
+        match_id INTEGER NOT NULL,
+        side INTEGER NOT NULL,
+        contest INTEGER NOT NULL,
+        pairing_id INTEGER,
+        day TEXT NOT NULL,
+        won INTEGER NOT NULL,
+        drawn INTEGER NOT NULL,
+        points INTEGER NOT NULL,
+        twenties INTEGER NOT NULL,
+        by_camera INTEGER NOT NULL,
+        checked INTEGER NOT NULL,
+        PRIMARY KEY (division, player_id, partner_id, match_id)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX credits_unchecked ON credits (division, match_id) WHERE by_camera > checked",
+    "CREATE INDEX credits_by_contest ON credits (contest)",
+    "CREATE INDEX matches_by_contest ON matches (coalesce(-pairing_id, series_id, id))",
+    "CREATE TABLE uncredited (contest INTEGER NOT NULL)",
+    "INSERT INTO uncredited SELECT coalesce(-pairing_id, series_id, id) FROM matches",
+    """CREATE TRIGGER uncredit_match AFTER UPDATE ON matches BEGIN INSERT INTO uncredited VALUES
+       (coalesce(-old.pairing_id, old.series_id, old.id)), (coalesce(-new.pairing_id, new.series_id, new.id)); END""",
+    *(
+        f"""CREATE TRIGGER uncredit_{name} AFTER {event} BEGIN INSERT INTO uncredited
+            SELECT coalesce(-pairing_id, series_id, id) FROM matches WHERE id IN ({ids}); END"""
+        for name, event, ids in (
+            ("new_summary", "INSERT ON summaries", "new.match_id"),
+            ("old_summary", "DELETE ON summaries", "old.match_id"),
+            ("old_repeat", "DELETE ON same_play", "old.match_id, old.other_id"),
+        )
+    ),
 )
 
 

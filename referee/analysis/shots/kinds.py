@@ -9,13 +9,15 @@ from referee.analysis.physics.vectors import distance_to_segment_mm, dot, place,
 from referee.analysis.shots.aims import Aim, carrom_aims, leeway_rad
 from referee.analysis.shots.motion import Launch, path_of
 from referee.analysis.shots.situations import CarromSituation, CrokinoleSituation
-from referee.analysis.shots.turns import Turn, turns
+from referee.analysis.shots.turns import RoundInMatch, Turn, rounds_in, turns_of
 from referee.model.board import Colour, Disc, Game, Point
 from referee.model.match import JudgedShot, Match
 from referee.model.observed import Shot
+from referee.model.recent import Recent
 from referee.rules.crokinole.zones import zone
 
 TOWARD_HOLE_MM = 45.0  # a disc that comes this near the hole after its hit is taken to have been sent there
+RECENT_ROUNDS = 64
 WIDEST_MISS_MM = 60.0  # a flick that passes further from a disc was not aimed straight at it
 AIM_SCATTER_RAD = radians(1.5)  # for choosing between the pockets that a stroke may have been meant for
 LONG_MM, LONG_REBOUND_MM = 700.0, 1100.0  # from the striker to the coin, and on to the pocket
@@ -84,8 +86,12 @@ class Try(NamedTuple):
 
 def tries(match: Match) -> list[Try]:
     """Of the shots that the camera saw and is sure of."""
+    return [each for round_ in rounds_in(match) for each in _recent_tries(round_)]
+
+
+def _tries_in(round_: RoundInMatch) -> list[Try]:
     found = []
-    for turn in turns(match):
+    for turn in turns_of(round_):
         shot, seen, situation = turn.shot, turn.seen, turn.before
         if seen is None or shot.unsure:
             continue
@@ -96,6 +102,9 @@ def tries(match: Match) -> list[Try]:
             coin_mm = point(place(coin) * 1j / turn.seat) if coin else None
             found.append(Try(shot.id, shot.seat, turn.points, {kind: scored(shot)} if kind else {}, coin_mm))
     return found
+
+
+_recent_tries = Recent(_tries_in, RECENT_ROUNDS)  # a new shot or a fix leaves the rounds before it as they were
 
 
 def scored(shot: JudgedShot) -> bool:

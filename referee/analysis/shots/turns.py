@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from referee.analysis.shots.motion import Launch, launch
 from referee.analysis.shots.situations import CarromSituation, CrokinoleSituation, Situation, lead, seat_at
 from referee.model.board import CarromBoard, Colour, CrokinoleBoard, Disc
-from referee.model.match import JudgedShot, Match, Piece, Round
+from referee.model.match import JudgedShot, Match, Now, Piece, Round
 from referee.model.observed import Shot, Way
 from referee.model.rack import racked
 from referee.model.settings import CarromRules, CrokinoleRules, Offence, Style
@@ -45,16 +46,34 @@ class Turn:
         return 1j ** (bearing_deg / 90) if thirds else seat_at(bearing_deg)
 
 
+class RoundInMatch(NamedTuple):
+    """A round, with all that its turns depend on and no more, so that two are equal unless the round has changed."""
+
+    round: Round
+    score: tuple[int, ...]  # before it
+    match: Match  # without its rounds
+
+
 def turns(match: Match) -> list[Turn]:
-    found: list[Turn] = []
+    return [turn for each in rounds_in(match) for turn in turns_of(each)]
+
+
+def rounds_in(match: Match) -> Iterator[RoundInMatch]:
     score = (0,) * len(match.sides)
+    terms = Match(
+        rules=match.rules, board=match.board, discs_each=match.discs_each, sides=match.sides, practice=match.practice
+    )
     for round_ in match.rounds:
-        if isinstance(match.rules, CrokinoleRules):
-            found += _crokinole_turns(match, match.rules, round_)
-        elif match.rules:
-            found += _carrom_turns(match, match.rules, round_, score)
+        yield RoundInMatch(round_, score, terms if round_.finished else replace(terms, now=Now(side=match.now.side)))
         score = _added(score, round_.awarded)
-    return found
+
+
+def turns_of(each: RoundInMatch) -> Iterator[Turn]:
+    round_, score, match = each
+    if isinstance(match.rules, CrokinoleRules):
+        yield from _crokinole_turns(match, match.rules, round_)
+    elif match.rules:
+        yield from _carrom_turns(match, match.rules, round_, score)
 
 
 def _crokinole_turns(match: Match, rules: CrokinoleRules, round_: Round) -> Iterator[Turn]:

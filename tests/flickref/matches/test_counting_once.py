@@ -84,7 +84,7 @@ def test_imported_play_that_overlaps_counts_once_and_other_play_counts_too(site,
     with store.rehearsal():  # as on another laptop
         part = matches.split(key(), whole, store.load(whole).result.rounds[0].shots[-1].id).match_id
         files = [matches.export(part, "json"), matches.export(store.create(short_log("Ann", "Bob", seed=2)), "json")]
-    part, other = (matches.import_file(key(), file).match_id for file in files)
+    part, other = (matches.import_files(key(), [("match.json", file)]).match_id for file in files)
     assert store.load(part).result.finished
     assert counting(site) == [other, whole]
 

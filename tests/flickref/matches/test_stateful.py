@@ -200,7 +200,7 @@ class Scorers(RuleBasedStateMachine):
             copy = self.matches.export(stored.id, "json").replace(
                 stored.uid.encode(), f"copy-{next(self.keys)}".encode()
             )
-            copy_id = self.matches.import_file(next(self.keys), copy).match_id
+            copy_id = self.matches.import_files(next(self.keys), [("copy.json", copy)]).match_id
             assert len(self.matches.all(counting=True)) == counting or not any(s.observed for s in stored.result.shots)
             self.matches.delete(next(self.keys), copy_id)
 
