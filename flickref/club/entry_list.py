@@ -21,6 +21,8 @@ _LIST_MARK = re.compile(
 _PARTNERS = re.compile(r"\s*&\s*|\s+(?:and|\+|/)\s+", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[,;\t\u060c\u3001\uff0c]")
 _SUFFIX = re.compile(r",(?= (?:Jr|Sr|II|III)\b)")  # the comma in "Ann Lee, Jr." parts nothing
+_QUOTED_CELL = re.compile(r'(?<![^\n,;\t])"[^"]*"(?![^\r\n,;\t])')  # in which a spreadsheet may break a line
+_NO_ROW = re.compile(r'sep=|"?(grand )?totals?\b', re.IGNORECASE)
 _ANSWERS = ("yes", "no", "true", "false", "paid", "n/a")  # in a table's other columns
 _ADDRESS_OR_TIME = re.compile(r"[^@ ]+@[^@. ]+\.\S+|https?://\S+|[\d:.]+ ?[ap]m", re.IGNORECASE)
 
@@ -40,9 +42,8 @@ class EntryList(NamedTuple):
 
 def read_entry_list(text: str) -> EntryList:
     need(len(text) <= LONGEST_TEXT, "That list is far too long. Paste only the names of those who are here.")
-    lines = [
-        line for line in _SUFFIX.sub("", text).splitlines() if _is_name(tidy_name(line)) and not line.startswith("sep=")
-    ]
+    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].split()), _SUFFIX.sub("", text))
+    lines = [line for line in text.splitlines() if _is_name(tidy_name(line)) and not _NO_ROW.match(line)]
     notes = []
     if (
         heading := next((n for n, line in enumerate(lines[:5]) if _is_heading(line, lines[n + 1 :])), None)
@@ -64,7 +65,7 @@ def read_entry_list(text: str) -> EntryList:
 
 def _name(cell: str) -> str:
     """The name in a cell or a line, or ""."""
-    name = _LIST_MARK.sub("", tidy_name(cell)).strip(" ,;")
+    name = _LIST_MARK.sub("", tidy_name(cell)).strip(" ,;*")
     name = name[1:-1].strip() if re.fullmatch(r'["\u201c][^"\u201c]*["\u201d]', name) else name
     return name if _is_name(name) else ""
 

@@ -42,6 +42,8 @@ THREE, FULL, PAIRS = "Ann|Bob|Cy", "Ann Lee|Bob Roy|Cy Day", "Ann&Bob|Cy&Di"
         ("No.,Club,Name,Paid\n1,Leeds,Ann,yes\n2,York,Bob,no\n3,,Cy,", THREE),
         ('sep=;\n"Name";"Club"\n"Ann";"Leeds"\n"Bob";"York"\n"Cy";""', THREE),
         ("| Player | Club |\n|---|---|\n| Ann | Leeds |\n| Bob | York |\n| Cy | |", THREE),
+        ('Name,Note\nAnn,"paid\nlate"\nBob,\nCy,\nTotal,3', THREE),
+        ("*Ann*\n**Bob**\nCy", THREE),
         ("Surname\tFirst name\nLee\tAnn\nRoy\tBob\nDay\tCy", FULL),
         ("Ann\tLee\nBob\tRoy\nCy\tDay", FULL),
         ("Ann Lee\tLeeds\nBob Roy\tYork\nCy Day\tHull", FULL),
