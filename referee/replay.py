@@ -17,7 +17,7 @@ from referee.log.timeline import Timeline
 from referee.model import log
 from referee.model.doubt import Doubt, DoubtKind
 from referee.model.match import Match, Now, Step
-from referee.model.observed import Shot
+from referee.model.observed import Observation, Shot
 from referee.model.recent import Recent
 from referee.model.settings import DEFAULT_RULES, Rules
 from referee.rules.doubts import with_more_doubts
@@ -57,9 +57,17 @@ def _replayed(entries: Sequence[log.Entry], costs: Costs) -> tuple[Match, Sequen
     return replace(match, undo=undo, redo=redo, can_undo=undo is not None, can_redo=redo is not None), entries
 
 
+def _one_log(entries: Sequence[log.Entry], others: Sequence[log.Entry]) -> bool:
+    """Stricter than equality, for which 0 is 0.0 and a word is its enum. Observations must be the very same objects."""
+    return len(entries) == len(others) and all(
+        one is other or (not isinstance(one, Observation) and repr(one) == repr(other))
+        for one, other in zip(entries, others, strict=True)
+    )
+
+
 # One fix asks for the same log many times over: to check it, describe it, warn of it, summarise it and show it.
 _recently_replayed = Recent[tuple[list[log.Entry], Costs], tuple[Match, Sequence[log.Entry]]](
-    lambda asked: _replayed(*asked), RECENT_LOGS
+    lambda asked: _replayed(*asked), RECENT_LOGS, lambda one, other: one[1] == other[1] and _one_log(one[0], other[0])
 )
 
 
@@ -130,7 +138,9 @@ def _judged(entries: Sequence[log.Entry], standing: Sequence[Numbered], costs: C
 
 
 _recently_judged = Recent[tuple[Sequence[log.Entry], Sequence[Numbered], Costs], _Judged](
-    lambda asked: _judged(*asked), RECENT_TIMELINES
+    lambda asked: _judged(*asked),
+    RECENT_TIMELINES,
+    lambda one, other: _one_log(one[0], other[0]) and one[1:] == other[1:],
 )
 
 

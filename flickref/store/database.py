@@ -28,6 +28,7 @@ class Database:
         self.folder, self._file = folder, folder / FILE_NAME
         self.lock = RLock()
         self.before_commit: Callable[[], None] = lambda: None
+        self.after_commit: Callable[[], None] = lambda: None
         self.after_rollback: Callable[[], None] = lambda: None
         self._claim: sqlite3.Connection | None = None
         self._unwritable: Unwritable | None = None
@@ -80,6 +81,7 @@ class Database:
             except BaseException:
                 self.after_rollback()
                 raise
+            self.after_commit()
 
     @contextmanager
     def writing_in_turn(self, derived: bool = False) -> Iterator[sqlite3.Connection]:

@@ -30,6 +30,7 @@ from referee.model.names import name_key, numbered_names
 from referee.model.refusal import Refusal
 
 CACHED_MATCHES = 32  # every live board's, and a few that are being looked at
+MOST_FORESEEN = 2000  # entries; those of a change that is refused are never stored
 LONGEST_KEY = 200
 _MATCH_ID = re.compile(r"[1-9][0-9]{0,15}")
 
@@ -58,9 +59,11 @@ class Store:
         # gives a sentence on what else follows from it, or "". The club sets it, since it knows an event's rules.
         self.event_guard: Callable[[list[Pairing]], str] = lambda _: ""
         self._cache: dict[str, StoredMatch] = {}
+        self._appended: set[str] = set()  # the matches whose logs have grown in the latest transaction
         self._foreseen: dict[str, Entry] = {}  # the entries that are about to be stored, by their JSON
         self.database.before_commit = self._write_derived
-        self.database.after_rollback = self._cache.clear
+        self.database.after_commit = self._appended.clear
+        self.database.after_rollback = self._forget_appended
         self.credits.write_changed()  # after an upgrade
 
     def __enter__(self) -> Self:
@@ -156,12 +159,14 @@ class Store:
         """
         texts = [_to_json(entry) for entry in entries]
         with suppress(BadEntry, ValueError):
-            self._foreseen = foreseen = {text: decode(json.loads(text)) for text in texts}
+            foreseen = {text: decode(json.loads(text)) for text in texts}
+            self._foreseen = (self._foreseen if len(self._foreseen) < MOST_FORESEEN else {}) | foreseen
             foresee((*log, *map(foreseen.__getitem__, texts)))
 
     def append(self, match_id: str, *entries: Entry) -> None:
         with self.database.writing() as connection:
             log_id, length = self._row(match_id)[:2]
+            self._appended.add(match_id)
             for position, entry in enumerate(entries, length):
                 connection.execute("INSERT INTO entries VALUES (?, ?, ?)", (log_id, position, _to_json(entry)))
                 for place, name in enumerate(numbered_names(entry.names) if isinstance(entry, Names) else ()):
@@ -244,6 +249,10 @@ class Store:
         self.summaries.write_changed()
         self.credits.write_changed()
 
+    def _forget_appended(self) -> None:
+        while self._appended:
+            self._cache.pop(self._appended.pop(), None)
+
     def _place(self, video: Path) -> str:
         """An uploaded recording is found from the data folder, so that it still is in a copy of that folder."""
         return str(video.relative_to(self.folder) if video.is_relative_to(self.folder) else video)
@@ -276,7 +285,7 @@ class Store:
             query = "SELECT entry FROM entries WHERE log_id = ? AND position >= ? ORDER BY position"
             try:
                 texts = self.database.rows(query, log_id, len(log))
-                log += tuple(self._foreseen.get(text) or decode(json.loads(text)) for (text,) in texts)
+                log += tuple(self._foreseen.pop(text, None) or decode(json.loads(text)) for (text,) in texts)
             except (BadEntry, ValueError) as fault:
                 raise StoreError(f"Match {match_id} is damaged, or needs a newer flickref. {fault}") from None
         match = StoredMatch(

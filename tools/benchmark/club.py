@@ -54,15 +54,16 @@ def club(scratch: Path) -> Iterator[Row]:
                 add_result(store, number)
         if (counted := len(store.summaries.matches(MatchFilter(counting=True)))) != MATCHES:
             raise RuntimeError(f"Only {counted} of the matches enter the standings.")
-        with watching(CROKINOLE) as (dashboard, _):
+        with watching(CROKINOLE) as (dashboard, server):
             for page, path in PAGES.items():
-                times_s = []
+                times_s, cpu_s = [], sum(server.cpu_times()[:2])
                 for _ in range(7):
                     add_result(store, MATCHES)  # so that nothing can be served from a cache
                     began_s = time.perf_counter()
                     dashboard.get(path)
                     times_s.append(time.perf_counter() - began_s)
-                figure = f"{median(times_s):.3f} s (first {times_s[0]:.3f})"
+                cpu_s = (sum(server.cpu_times()[:2]) - cpu_s) / len(times_s)
+                figure = f"{median(times_s):.3f} s (first {times_s[0]:.3f}), CPU {cpu_s:.3f}"
                 yield Row(f"The {page} page, {MATCHES} matches", figure, TARGETS.get(page, "0.3 s"))
 
 
