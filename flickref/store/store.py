@@ -249,6 +249,10 @@ class Store:
         self.summaries.write_changed()
         self.credits.write_changed()
 
+    def _decoded(self, text: str) -> Entry:
+        foreseen = self._foreseen.pop(text, None)
+        return foreseen or decode(json.loads(text))
+
     def _forget_appended(self) -> None:
         while self._appended:
             self._cache.pop(self._appended.pop(), None)
@@ -285,7 +289,7 @@ class Store:
             query = "SELECT entry FROM entries WHERE log_id = ? AND position >= ? ORDER BY position"
             try:
                 texts = self.database.rows(query, log_id, len(log))
-                log += tuple(self._foreseen.pop(text, None) or decode(json.loads(text)) for (text,) in texts)
+                log += tuple(self._decoded(text) for (text,) in texts)
             except (BadEntry, ValueError) as fault:
                 raise StoreError(f"Match {match_id} is damaged, or needs a newer flickref. {fault}") from None
         match = StoredMatch(
