@@ -19,13 +19,14 @@ class Costs:
     out_of_turn: float = 5.5
     # What a shot did.
     rival_weight: float = 1.0  # what the camera's log odds against another account are worth
+    unconfirmed: float = 1.0  # each crokinole disc by which the next board speaks against a rival
     false_exit: float = 6.0  # a piece that was plainly seen to leave did not
     other_exit: float = 3.5  # a coin that seemed pocketed jumped off, or the other way about
     unseen_exit: float = 1.5  # a coin that vanished in a stroke was pocketed
     stale_sighting: float = 3.5  # so was one that seemed to stay, and was gone soon after; twice this if in sight
     unseen_striker: float = 4.0  # a striker that seemed to be picked up was pocketed
     misread_colour: float = 9.0  # of a crokinole shot's disc
-    misread_seat: float = 7.0  # of a carrom stroke; half of this if its start was hidden
+    misread_seat: float = 7.0  # of a carrom stroke
     # The pieces at rest.
     overlooked: float = 3.5  # a piece on the board drops out of sight
     still_hidden: float = 0.3  # each shot for which it stays so

@@ -10,18 +10,19 @@ from functools import cached_property
 from itertools import pairwise
 from math import dist
 
-from referee.log.amendments import TAP_MM, counts, still_there, unmoved
-from referee.log.changes import Changes, changes
+from referee.log.amendments import TAP_MM, counts, unmoved
+from referee.log.changes import NUDGE_MM, Changes, changes
 from referee.log.timeline import Discs, Play, Timeline, recolour, recoloured_shot
 from referee.model.board import Colour, Disc, Point
 from referee.model.doubt import Doubt, DoubtKind
 from referee.model.log import AddDisc
-from referee.model.observed import Shot
+from referee.model.observed import Change, Shot
 from referee.rules.carrom.stroke import COINS, COINS_EACH
 
 MOST_HIDDEN = 3  # pieces that drop out of sight at once; more than that have been cleared away
 CARROM_SET = {**dict.fromkeys(COINS, COINS_EACH), Colour.QUEEN: 1}
 UNSEEN_ID = -(10**8)  # pieces that were never seen get ids from here down, far below those of added discs
+SPLIT_S = 1.5  # a piece that turns up less than this before a shot may have been set going by it
 UNKNOWN_PLACE_MM = 20.0  # the error of a place that is only a guess
 CANNOT_SEE = "A {} should be on the board, but could not be seen."
 NO_PIECE = "Something that never moved was taken for a mark on the board, not a {}. If it is one, add it."
@@ -109,6 +110,56 @@ class Inventory:
             if view.shot:
                 view.shot = view.play.shot = recoloured_shot(view.shot, colours)
 
+    def join_split_tracks(self) -> None:
+        """Make one piece of two, where one came from nowhere as a shot began and one of its colour vanished in it.
+
+        The camera lost a fast piece at its start, and took the rest of its run for that of a piece it had overlooked.
+        """
+        for index, view in enumerate(self.views):
+            if view.shot and view.play.shot and (previous := self.timeline.previous(view.play)).unexplained:
+                since_t = view.shot.t - SPLIT_S
+                came = [each for each in previous.unexplained if each.change is Change.APPEARED and each.t > since_t]
+                for newcomer in (disc for each in came for disc in each.discs):
+                    if (lost := self._vanished_near(index, newcomer)) and not (previous.edits or view.play.edits):
+                        self._join(index, lost, newcomer)
+
+    def _vanished_near(self, index: int, newcomer: Disc) -> Disc | None:
+        """The nearest piece of a newcomer's colour that vanished in a shot, or was left behind as a stale image."""
+        before, view = self.views[index - 1], self.views[index]
+        stale = {disc.id for each in view.play.unexplained if each.change is Change.VANISHED for disc in each.discs}
+        lying = {disc.id: disc for disc in view.discs}
+        gone = {disc.id for disc in self.changes_at(index).gone}
+        candidates = [
+            disc
+            for disc in before.discs
+            if disc.colour is newcomer.colour and disc.id != newcomer.id
+            if disc.id in gone or (disc.id in stale and dist(disc.at_mm, lying.get(disc.id, disc).at_mm) < NUDGE_MM)
+            if disc.id in gone or disc.id in lying
+        ]
+        there = any(disc.id == newcomer.id for disc in before.discs)
+        return min(candidates, key=lambda disc: dist(disc.at_mm, newcomer.at_mm), default=None) if there else None
+
+    def _join(self, index: int, lost: Disc, newcomer: Disc) -> None:
+        """The piece lay where `lost` did, and is the `newcomer` from the shot at the view `index` on."""
+        for view in self.views[: index - 1]:
+            if view.settled:
+                view.discs = _without(view.discs, newcomer.id)
+        before, shot_view = self.views[index - 1], self.views[index]
+        before.discs = (*_without(_without(before.discs, newcomer.id), lost.id), replace(lost, id=newcomer.id))
+        for view in self.views[index:]:
+            if view.play is not shot_view.play:
+                break
+            view.discs = _without(view.discs, lost.id)
+        if shot := shot_view.play.shot:
+            rivals = (rival for rival in shot.rivals if all(exit_.disc != lost.id for exit_ in rival.exits))
+            kept = tuple(rival for rival in rivals if all(disc.id != lost.id for disc in rival.after))
+            shot_view.shot = shot_view.play.shot = replace(shot, rivals=kept)
+        for play in (self.timeline.previous(shot_view.play), shot_view.play):
+            left = (
+                replace(each, discs=_without(_without(each.discs, lost.id), newcomer.id)) for each in play.unexplained
+            )
+            play.unexplained = tuple(each for each in left if each.discs)
+
     def find_hidden_discs(self) -> set[int]:
         """Fill in each disc that went unseen, and was found again just where it lay. Gives their ids."""
         lost: list[Absence] = []
@@ -119,7 +170,7 @@ class Inventory:
                 lost = []
                 continue
             for disc in changed.new:
-                if absence := next((each for each in lost if each.lost and still_there(each.lost, (disc,))), None):
+                if absence := next((each for each in lost if each.lost and _same_place(each.lost, disc)), None):
                     lost.remove(absence)
                     ids.update(each.id for each in (absence.lost, disc) if each)
                     self.fill_unless_added(replace(absence, end=index, found=disc))
@@ -167,7 +218,7 @@ class Inventory:
         last = self.views[absence.end] if found else None
         id_ = lost.id if lost else found.id if found else UNSEEN_ID - absence.start
         lay_still = lost is not None and not (first.shot and _was_moving(lost.id, first.shot))
-        if found and last and (last.shot is None or (lost and unmoved(lost, found))):
+        if found and last and (last.shot is None or (lost and _same_place(lost, found))):
             sure = lost is None or first.shot is not None or dist(lost.at_mm, found.at_mm) < TAP_MM
             return replace(found, id=id_, seen=False), sure
         guesses = self._weak_places(absence)
@@ -207,6 +258,14 @@ def piece_word(colour: Colour) -> str:
     if colour in COINS:
         return f"{colour} coin"
     return "queen" if colour is Colour.QUEEN else "disc"
+
+
+def _without(discs: Discs, id_: int) -> Discs:
+    return tuple(disc for disc in discs if disc.id != id_)
+
+
+def _same_place(lost: Disc, found: Disc) -> bool:
+    return lost.colour is found.colour and (dist(lost.at_mm, found.at_mm) < NUDGE_MM or unmoved(lost, found))
 
 
 def _was_moving(id_: int, shot: Shot) -> bool:

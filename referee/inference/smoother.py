@@ -40,6 +40,7 @@ def smooth(logged: Timeline, rules: Rules, seating: Seating, costs: Costs = FITT
     timeline = copied(logged)
     inventory = Inventory(timeline)
     inventory.settle_colours()
+    inventory.join_split_tracks()
     found_again = inventory.find_hidden_discs()
     if isinstance(rules, CrokinoleRules):
         take_out_flickers(inventory, found_again)

@@ -1,17 +1,19 @@
 """The accounts of a carrom stroke: those that the camera logged, and the other fates that each piece may have had."""
 
 from collections.abc import Collection, Hashable, Iterator
+from dataclasses import replace
 from math import dist
 from typing import NamedTuple
 
 from referee.inference.accounts import Account, logged_accounts
-from referee.inference.costs import Costs
+from referee.inference.costs import SURE_MARGIN, Costs
 from referee.inference.inventory import MOST_HIDDEN
 from referee.log.changes import changes
 from referee.log.timeline import Play
-from referee.model.board import CarromBoard, Colour, Disc
+from referee.model.board import CarromBoard, Colour, Disc, Game
 from referee.model.observed import Certainty, Exit, Shot, Way
 from referee.rules.carrom.reading import fallen
+from referee.text import wording
 
 MOST_ACCOUNTS = 10
 DOUBTFUL_EXIT = 1.0  # the cost of an exit not having happened, where the camera was not sure of it
@@ -46,9 +48,16 @@ def stroke_accounts(play: Play, shot: Shot, costs: Costs, lost: Collection[int] 
         accounts = list({_outcome(each, shot): each for each in reversed(fated)}.values())
         accounts = sorted(accounts, key=lambda each: each.cost)[:MOST_ACCOUNTS]
     if rivals:
+        rivals = [_flagged_if_far(rival, accounts[0], shot) for rival in rivals]
         weighed = {_outcome(rival, shot) for rival in rivals}
         accounts[1:] = [*rivals, *(each for each in accounts[1:] if _outcome(each, shot) not in weighed)]
     return sorted(accounts, key=lambda each: each.cost)
+
+
+def _flagged_if_far(rival: Account, own: Account, shot: Shot) -> Account:
+    """If the turns pick a rival that the camera all but ruled out, some other mistake may be to blame."""
+    far = rival.cost > SURE_MARGIN and _outcome(rival, shot) != _outcome(own, shot)
+    return replace(rival, doubt=wording.UNSURE_RESULT[Game.CARROM]) if far else rival
 
 
 def _outcome(account: Account, shot: Shot) -> Hashable:
@@ -89,6 +98,8 @@ def _open_fates(
         yield shot.disc, exit_.t if exit_ else shot.rest_t, _fates_of_striker(exit_, shot, costs)
     elif _at_a_pocket(play, striker := next(disc for disc in shot.after if disc.id == shot.disc.id)):
         yield striker, shot.rest_t, [Fate(0.0, None), Fate(costs.unseen_exit, Way.POCKET, STRIKER_IN_DOUBT)]
+    elif not (striker.seen and shot.contacts):  # with little else to go by, the camera may have lost it
+        yield striker, shot.rest_t, [Fate(0.0, None), Fate(costs.unseen_striker, Way.POCKET, STRIKER_IN_DOUBT)]
 
 
 def hiding_cost(play: Play, colour: Colour, costs: Costs) -> float:

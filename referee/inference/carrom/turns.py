@@ -27,9 +27,11 @@ from referee.inference.play_model import Step, Taken, may_be_left_out
 from referee.inference.shortest_path import Room
 from referee.log.seats import QUADRANT_DEG, Seating, apart_deg, from_a_seat, quadrant
 from referee.log.timeline import Play, Timeline, Turn
+from referee.model.board import Colour
 from referee.model.doubt import Doubt, DoubtKind
 from referee.model.rack import SETTING_UP, racked
 from referee.model.settings import CarromRules
+from referee.rules.carrom.judge import said_to_be_white
 from referee.rules.carrom.ledger import ruled
 from referee.rules.carrom.stroke import Stroke
 
@@ -41,6 +43,7 @@ NOT_WON = 5.0  # a board goes on that the rules say is over
 UNKNOWN_START_MM = 1000.0  # the error of a start that was read at the wrong seat
 # The players' ways.
 RELAXED_TURN = 1.0
+BLACK_BROKE = "The player who broke seems to be playing black. If the real break was missed, add it."
 MOST_MISSED = 3  # strokes in a row
 
 
@@ -124,11 +127,19 @@ class CarromModel:
                 lacking += [(index - 1, minus(taken.lying, stroke.before.seen)), (index, minus(state.hidden, told))]
             if any(short != NONE for _, short in lacking):
                 restock(inventory, lacking, self.suspects)
+            inventory.doubts += self._doubts_on_colours(*board[0])
             if (first := board[0])[0].racked and first[1].lying not in sets_seen:
                 sets_seen.add(first[1].lying)
                 inventory.doubts += _short_set(first[1].lying, [stroke.play for stroke, _, _ in board])
         inventory.save()
         return inventory.doubts
+
+    def _doubts_on_colours(self, first: StrokeEvidence, taken: Taken, state: InBoard) -> list[Doubt]:
+        """The breaker plays white. If the play says otherwise, the real break may have been run into this stroke."""
+        black = state.breaker is not None and state.ledger.colours[self.seating.side(state.breaker)] is Colour.BLACK
+        if not (black and taken.begins) or said_to_be_white(first.play, self.board) is not None:
+            return []
+        return [Doubt(first.play.t, DoubtKind.MISSED_SHOT, BLACK_BROKE, shots=(first.play.id,))]
 
     def _kept(self, path: Sequence[Step[State]]) -> Iterator[tuple[StrokeEvidence, Taken, InBoard]]:
         for stroke, step in zip(self.strokes, path, strict=True):
@@ -171,9 +182,8 @@ class CarromModel:
             if play.view != table.view:
                 options = [(0.0, seat, Table(play.view, (from_deg - offsets_deg[seat]) % 360)) for seat in seats]
             else:
-                misread = self.costs.misread_seat / (1 if play.shot.disc.seen else 2)
                 there = [apart_deg(table.first_seat_deg + offset_deg, from_deg) < 1 for offset_deg in offsets_deg]
-                away = misread if any(there) else NO_SUCH_SEAT
+                away = self.costs.misread_seat if any(there) else NO_SUCH_SEAT
                 options = [(0.0 if there[seat] else away, seat, table) for seat in seats]
             self._seats[index, table] = sorted(options)
         return self._seats[index, table]

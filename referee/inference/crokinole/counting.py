@@ -148,8 +148,9 @@ class RoundCount:
         """Doubt each shot that lost or gained a disc, and take out the ghosts that a side has no disc for."""
         views = self.inventory.views
         for each in self.gone:
-            if views[each.index].shot and not each.exited:
-                self._doubt(views[each.index].play, OUT_OF_SIGHT, each.disc)
+            if (shot := views[each.index].shot) and not each.exited:
+                if not _nearly_ditched(each.disc, shot):
+                    self._doubt(views[each.index].play, OUT_OF_SIGHT, each.disc)
             elif not (each.exited or self._edited) and each.disc.id in self._unexplained:
                 self.inventory.doubt(DoubtKind.SHORTFALL, VANISHED, each.disc, views[each.index - 1 : self.span.stop])
         for each in self.strangers:
@@ -220,6 +221,12 @@ def _first_seen(play: Play, inventory: Inventory) -> bool:
         if earlier.shot:
             return False
     return True
+
+
+def _nearly_ditched(disc: Disc, shot: Shot) -> bool:
+    """Whether the camera's next best account has a disc go in the ditch. Any other fate is then among its rivals."""
+    exits = (exit_ for rival in shot.rivals[:1] for exit_ in rival.exits)
+    return any(exit_.disc == disc.id and exit_.way is Way.DITCH for exit_ in exits)
 
 
 def _shots_unseen_after(play: Play) -> bool:

@@ -17,7 +17,7 @@ from referee.log.seats import REACH_DEG, Seating, apart_deg
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, CrokinoleBoard
 from referee.model.log import RemoveDisc
-from referee.model.observed import Shot
+from referee.model.observed import Shot, Way
 from referee.model.settings import CrokinoleRules
 from referee.rules.crokinole.ruling import ShotReading, carry_out, in_play, moved, start_fault
 from referee.rules.starts import Placing, placing
@@ -27,6 +27,7 @@ SLOW_PACE = 2.5  # more than it takes to lift a 20 out, or to remove a void disc
 MISREAD_AT_OWN_SEAT = 2.0  # the cost of a disc's colour being misread, where its seat says so
 FROM_ANOTHER_SEAT = 1.5
 TAKEN_BY_ONE_SHOT = 2  # discs
+OWN_TAKEOUT = 0.3  # of two colours for a shot, the one that knocks off fewer of its own is the likelier
 NEIGHBOURS = 4  # the shots on each side of one, which show whose seat it came from
 
 
@@ -163,7 +164,7 @@ def _weighed_by_next_board(
 ) -> list[tuple[float, Taken]]:
     """A rival gains if its ruling is nearer to the next board than that of the camera's own account.
 
-    It never loses by that board, since the camera read that too with its own account in mind.
+    It loses less by being further off, since the camera read that board too with its own account in mind.
     """
     board = board_of(play)
     later = counts(in_play(play.next_board or (), board, rules))
@@ -175,7 +176,9 @@ def _weighed_by_next_board(
         lying = Counter([colour if disc.id == shot.disc.id else disc.colour for disc in ruling.discs])
         misfit = (later - lying).total() + (lying - later).total() if later else 0
         own_misfit = misfit if own_misfit is None else own_misfit
-        cost += costs.unexplained * min(0, misfit - own_misfit)
+        cost += (costs.unexplained if misfit < own_misfit else costs.unconfirmed) * (misfit - own_misfit)
+        own = {disc.id for disc in shot.before if disc.colour is colour}
+        cost += OWN_TAKEOUT * len(own.intersection(e.disc for e in account.exits if e.way is Way.DITCH))
         places = account.places(shot) - {disc.id for disc in ruling.off}
         options.append((cost, Taken(side, account, (valid, tuple(sorted(ruling.twenties))), places)))
     return options

@@ -257,7 +257,10 @@ class CarromJudge(Judge[CarromRules]):
     def _board_after(self, play: Play, after: Discs, later: list[Discs], over: bool, order: Instruction) -> Discs:
         """The pieces in play after a stroke. Raises any doubt on the players' handling of them."""
         left = self.ledger.left
-        boards = (board for board in (after, *reversed(later)) if len(board) == left.total())
+        # A piece that was hidden as the stroke ended has a better place on a later board, unless play changed that.
+        uncovered = not (over or all(disc.seen for disc in after) or self.play_missed(play, self.turn or 0))
+        views = (*later[-1:], after, *reversed(later)) if uncovered else (after, *reversed(later))
+        boards = (board for board in views if len(board) == left.total())
         as_ruled = next((board for board in boards if counts(board) == left), None)
         self.pending = order if as_ruled is None and play.shot and not over else Instruction()
         overdue, self.overdue = self.overdue, left - counts(later[-1]) if order.marks and later else Counter()

@@ -204,6 +204,17 @@ def test_a_coin_that_is_kept_as_hidden_and_never_seen_again_went_down_if_its_pla
     assert (shots[2].pocketed, len(shots[-2].discs), play.unsure) == ((WHITE,), 18 - strokes, [])
 
 
+def test_a_coin_that_turns_up_as_a_stroke_begins_is_the_one_that_vanished_in_it():
+    play = Carrom().reach()
+    lost = play.discs.pop(play.find(BLACK))
+    play.discs[999] = newcomer = replace(lost, id=999, at_mm=(0, -200))
+    play.log.append(Unexplained(play.t + 2.6, play.t + 3, Change.APPEARED, (newcomer,)))
+    play.strike(0)
+    amend(play, before=(lost, *play.log[-1].before))
+    play.strike(1)
+    assert ({len(shot.discs) for shot in play.match.shots}, play.match.doubts) == ({19}, ())
+
+
 def test_a_weak_disc_gives_a_lost_coin_its_place():
     play = Carrom().reach()
     play.strike(0, BLACK)
