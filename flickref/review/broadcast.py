@@ -9,6 +9,7 @@ from dataclasses import replace
 from math import dist
 from typing import TypeGuard
 
+from referee.inference.accounts import is_likely
 from referee.model.board import Disc
 from referee.model.log import Entry
 from referee.model.observed import Calibrated, Certainty, Gap, Settled, Shot, Unexplained, Way
@@ -118,7 +119,7 @@ def _may_be_a_jump(shot: Shot) -> bool:
 
 def _is_shot(entry: Entry) -> TypeGuard[Shot]:
     """A flick that more likely was a hand at work is neither replayed nor a replay."""
-    return isinstance(entry, Shot) and (entry.odds is None or entry.odds > 0)
+    return isinstance(entry, Shot) and is_likely(entry)
 
 
 def _is_replay(entry: Entry) -> bool:

@@ -1,6 +1,7 @@
 """The accounts that may be given of one flick, each with its cost: the camera's own, its rivals, and none at all."""
 
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from referee.inference.costs import Costs
 from referee.log.amendments import still_there
@@ -45,6 +46,11 @@ def odds_of(shot: Shot, costs: Costs) -> float:
     """The log odds that a flick was a shot, from its pictures alone."""
     odds = ODDS_BY_CERTAINTY[shot.certainty] if shot.odds is None else costs.odds_weight * shot.odds
     return min(odds, costs.most_odds)
+
+
+def is_likely(shot: Shot | None) -> TypeGuard[Shot]:
+    """Whether a flick may speak for the seats and the pace of play. Most of those with low odds are hands at work."""
+    return shot is not None and (shot.odds is None or shot.odds > 0)
 
 
 def logged_accounts(shot: Shot, costs: Costs) -> list[Account]:

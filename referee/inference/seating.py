@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from referee.inference.accounts import is_likely
 from referee.log.seats import QUADRANT_DEG, RECENT_SHOTS, Seating, from_a_seat, mean_deg, quadrant
 from referee.log.timeline import Play, Timeline
 from referee.model.board import Colour
@@ -38,7 +39,7 @@ def find_seating(timeline: Timeline, rules: Rules) -> Seating:
 
 def _likely(play: Play) -> bool:
     """Until the turns are known, a flick that more likely was a hand at work says nothing of the seats."""
-    return play.turn is not None or play.shot is None or play.shot.odds is None or play.shot.odds > 0
+    return play.turn is not None or play.shot is None or is_likely(play.shot)
 
 
 def _turns(plays: Sequence[Play]) -> Counter[int]:

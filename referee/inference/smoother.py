@@ -6,9 +6,11 @@ costs. The margins by which the cheapest history wins become the doubts.
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import dist
 from typing import Any
 
 from referee.inference.accounts import odds_of
+from referee.inference.carrom.counting import take_out_the_centre_circle
 from referee.inference.carrom.turns import CarromModel
 from referee.inference.costs import FITTED, SURE_MARGIN, Costs
 from referee.inference.crokinole.counting import take_out_flickers
@@ -18,12 +20,12 @@ from referee.inference.inventory import Inventory
 from referee.inference.play_model import PlayModel, Step
 from referee.inference.practice import PracticeModel
 from referee.inference.shortest_path import cheapest_path
-from referee.log.changes import changes
+from referee.log.changes import NUDGE_MM, changes
 from referee.log.findings import Findings, leave_out
 from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline, copied
 from referee.model.doubt import Doubt, DoubtKind
-from referee.model.observed import Certainty, Change
+from referee.model.observed import Certainty, Change, Unexplained
 from referee.model.settings import CrokinoleRules, Rules
 from referee.text import wording
 
@@ -38,20 +40,10 @@ UNEXPLAINED = {
 def smooth(logged: Timeline, rules: Rules, seating: Seating, costs: Costs = FITTED) -> Findings:
     """What really happened, as far as can be told. `logged` is left as it is."""
     timeline = copied(logged)
-    inventory = Inventory(timeline)
-    inventory.settle_colours()
-    inventory.join_split_tracks()
-    found_again = inventory.find_hidden_discs()
-    if isinstance(rules, CrokinoleRules):
-        take_out_flickers(inventory, found_again)
-    inventory.save()
-    if isinstance(rules, CrokinoleRules):
-        forget_discs_out_of_play(timeline, rules)
-
+    doubts = _follow_the_pieces(timeline, rules)
     plays = list(timeline.plays)
     model = _model(timeline, rules, seating, costs)
     path = cheapest_path(model, len(plays))
-    doubts = inventory.doubts
     if lone := _lone_shot(plays, path, costs):
         lone.kept = True
         path = cheapest_path(model, len(plays))
@@ -71,6 +63,22 @@ def smooth(logged: Timeline, rules: Rules, seating: Seating, costs: Costs = FITT
     first = next((play.turn for play in timeline.plays[:1] if play.turn), None)
     boards = {play.id: (play.shot, play.settled) for play in (timeline.opening, *timeline.plays)}
     return Findings(left_out, turns, boards, first.turns_passed if first else 0, tuple(doubts), warnings)
+
+
+def _follow_the_pieces(timeline: Timeline, rules: Rules) -> list[Doubt]:
+    """Mend the timeline's boards wherever that needs no knowledge of the turns."""
+    inventory = Inventory(timeline)
+    inventory.settle_colours()
+    inventory.join_split_tracks()
+    if isinstance(rules, CrokinoleRules):
+        take_out_flickers(inventory, real=inventory.find_hidden_discs())
+        inventory.save()
+        forget_discs_out_of_play(timeline, rules)
+    else:
+        take_out_the_centre_circle(inventory)
+        inventory.find_hidden_discs()
+        inventory.save()
+    return inventory.doubts
 
 
 def _model(timeline: Timeline, rules: Rules, seating: Seating, costs: Costs) -> PlayModel[Any]:
@@ -167,4 +175,13 @@ def _changes_before_play(timeline: Timeline) -> Iterator[Doubt]:
     first = timeline.plays[0].turn if timeline.plays else None
     if not timeline.plays or (first and first.partial):
         for each in timeline.opening.unexplained:
-            yield Doubt(each.t, DoubtKind.BOARD, UNEXPLAINED[each.change], each.discs)
+            if not _undone(each, timeline.opening.next_board):
+                yield Doubt(each.t, DoubtKind.BOARD, UNEXPLAINED[each.change], each.discs)
+
+
+def _undone(change: Unexplained, board: Discs | None) -> bool:
+    """Whether a later board shows that what came was only a flicker, or that what went was only hidden."""
+    if board is None or change.change is Change.MOVED:
+        return False
+    there = [any(dist(disc.at_mm, other.at_mm) < NUDGE_MM for other in board) for disc in change.discs]
+    return all(there) if change.change is Change.VANISHED else not any(there)

@@ -10,7 +10,7 @@ import argparse
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from math import log
 from pathlib import Path
@@ -21,6 +21,7 @@ from flickref.store import StoredMatch
 from flickref.store.codec import decode, encode
 from referee.inference.costs import FITTED, Costs
 from referee.model.log import Entry, Setup
+from referee.model.match import Match
 from referee.model.settings import RULE_SETS
 from referee.replay import replay
 from tools.benchmark.marking import mark
@@ -33,7 +34,7 @@ from vision.status import Status
 GAMES, VIEWS = ("crokinole", "carrom"), ("overhead", "tilted", "low")
 # What each outcome costs, in wrong calls.
 WRONG_BOARD, SILENT, UNSURE = 0.5, 2.0, 0.15
-FACTORS = (0.5, 0.75, 1.33, 2.0)  # by which each cost is tried in turn
+FACTORS = (0.6, 1.6)  # by which each cost is tried in turn
 CAUTION = 4.0  # wrong calls that a change by a factor of e must save, so that one clip moves nothing
 SWEEPS = 2
 
@@ -42,6 +43,17 @@ SWEEPS = 2
 class Example:
     log: tuple[Entry, ...]
     truth: Json
+    _marked: list[tuple[Match, Counter[str]]] = field(default_factory=list)
+
+    def marks(self, match: Match) -> Counter[str]:
+        """Most changes to a cost change nothing in one clip, so each reading of it is marked only once."""
+        for known, counts in self._marked:
+            if known.rounds == match.rounds:
+                return counts
+        stored = StoredMatch("1", "", datetime.now(UTC), "", None, None, False, self.log)
+        vars(stored)["result"] = match  # in place of the one that it would work out and cache
+        self._marked.append((match, mark(self.truth, match_json(stored)).counts))
+        return self._marked[-1][1]
 
 
 def example(folder: Path, seed: int) -> Example:
@@ -61,12 +73,7 @@ def example(folder: Path, seed: int) -> Example:
 
 
 def counted(examples: Sequence[Example], costs: Costs) -> Counter[str]:
-    total: Counter[str] = Counter()
-    for each in examples:
-        stored = StoredMatch("1", "", datetime.now(UTC), "", None, None, False, each.log)
-        vars(stored)["result"] = replay(each.log, costs)  # in place of the one that it would work out and cache
-        total += mark(each.truth, match_json(stored)).counts
-    return total
+    return sum((each.marks(replay(each.log, costs)) for each in examples), Counter())
 
 
 def loss(n: Counter[str]) -> float:
@@ -78,17 +85,17 @@ def fitted(examples: Sequence[Example], start: Costs) -> Costs:
     """Coordinate descent. The loss is a count, so it has no gradient."""
 
     def penalised(costs: Costs) -> float:
-        moves = (log(getattr(costs, field.name) / getattr(start, field.name)) for field in fields(Costs))
+        moves = (log(getattr(costs, cost.name) / getattr(start, cost.name)) for cost in fields(Costs))
         return loss(counted(examples, costs)) + CAUTION * sum(map(abs, moves))
 
     best, least = start, penalised(start)
     for _ in range(SWEEPS):
         before = best
-        for field in fields(Costs):
-            value = getattr(best, field.name)
-            for trial in [replace(best, **{field.name: round(value * factor, 2)}) for factor in FACTORS]:
-                if (cost := penalised(trial)) < least:
-                    best, least = trial, cost
+        for cost in fields(Costs):
+            value = getattr(best, cost.name)
+            for trial in [replace(best, **{cost.name: round(value * factor, 2)}) for factor in FACTORS]:
+                if (total := penalised(trial)) < least:
+                    best, least = trial, total
         if best == before:
             break
     return best
@@ -110,9 +117,9 @@ def report(examples: Sequence[Example]) -> None:
     kept_out = [each for index, each in enumerate(examples) if index // kinds % 3 == 2]
     tuning = [each for index, each in enumerate(examples) if index // kinds % 3 != 2]
     costs = fitted(tuning, FITTED)
-    for field in fields(Costs):
-        if (new := getattr(costs, field.name)) != (old := getattr(FITTED, field.name)):
-            print(f"{field.name}: {old} -> {new}")
+    for cost in fields(Costs):
+        if (new := getattr(costs, cost.name)) != (old := getattr(FITTED, cost.name)):
+            print(f"{cost.name}: {old} -> {new}")
     for name, part in (("fitted on", tuning), ("kept out", kept_out)):
         for when, each in (("before", FITTED), ("after", costs)):
             n = counted(part, each)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from referee.inference.accounts import Account, logged_accounts
 from referee.inference.costs import SURE_MARGIN, Costs
 from referee.inference.inventory import MOST_HIDDEN
+from referee.log.amendments import still_there
 from referee.log.changes import changes
 from referee.log.timeline import Play
 from referee.model.board import CarromBoard, Colour, Disc, Game
@@ -148,8 +149,10 @@ def _gone_after_all(
             yield disc, Fate(AT_A_POCKET, Way.POCKET, IN_THE_NET)
         elif disc.id in moved and not disc.seen:
             yield disc, Fate(costs.unseen_exit, Way.POCKET)
-        elif not (disc.seen and disc.id in play.handled) and disc.colour is not Colour.STRIKER:
-            cost = costs.stale_sighting * (2 if disc.seen else 1)
+        elif disc.colour is not Colour.STRIKER:
+            # One that was struck, and yet seems not to have stirred, is most likely a stale sighting.
+            stale = not disc.seen or (disc.id in moved and still_there(disc, shot.before))
+            cost = costs.stale_sighting * (1 if stale else 2)
             yield disc, Fate(cost, Way.POCKET, WENT_UNSEEN)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import islice, product
 
 from referee.inference.carrom.counting import (
     FULL_SET,
@@ -102,7 +102,8 @@ class Boundaries:
 
     def _warm_up_cost(self, index: int, taken_off: int) -> float:
         """A warm-up seldom keeps to the turns, or clears a colour. The camera misreads it as often as it does play."""
-        stroke, following = self.strokes[index], self.strokes[index + 1 : index + 2]
+        stroke = self.strokes[index]
+        following = islice((each for each in self.strokes[index + 1 :] if each.odds > 0), 1)
         assert stroke.before and stroke.play.shot
         cost = WARM_UP_FLICK + WARM_UP_COIN * taken_off
         if any(was and not now for was, now in zip(stroke.before.seen[: len(COINS)], stroke.after, strict=False)):

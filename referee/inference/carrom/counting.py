@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import hypot
 from typing import NamedTuple
 
 from referee.inference.costs import Costs
 from referee.inference.inventory import Absence, Inventory, View
 from referee.model.board import Colour, Disc
+from referee.model.observed import Change
 from referee.rules.carrom.stroke import COINS, COINS_EACH
 
 Count = tuple[int, ...]  # one number for each of KINDS
 KINDS = (*COINS, Colour.QUEEN)
 NONE: Count = (0, 0, 0)
 FULL_SET: Count = (COINS_EACH, COINS_EACH, 1)
+
+ON_THE_CENTRE_MM = 5.0
 
 NOT_CARRIED_OUT = 2.5  # each piece that should have been put back, and was not
 HIDDEN_WHEN_PUT_BACK = 3.0  # the centre is printed, and crowded
@@ -92,6 +96,19 @@ def _squarings_of_kind(
     if -short <= look.ghosts[kind]:
         ways.append((max(0, min(0, hidden) - short) * costs.ghost, lying, 0))
     return ways
+
+
+def take_out_the_centre_circle(inventory: Inventory) -> None:
+    """The printed circle is the size of a coin. One there that no hand brings, nothing moves, and that fades, is it."""
+    plays = (inventory.timeline.opening, *inventory.timeline.plays)
+    faded = [
+        disc for play in plays for each in play.unexplained if each.change is Change.VANISHED for disc in each.discs
+    ]
+    for disc in faded:
+        if disc.colour in COINS and hypot(*disc.at_mm) < ON_THE_CENTRE_MM and disc.id not in inventory.struck:
+            span = [view for view in inventory.views if any(other.id == disc.id for other in view.discs)]
+            if not any(disc.id in view.play.handled or view.play.edits for view in span):
+                inventory.take_out(disc, span, sure=True)
 
 
 def restock(inventory: Inventory, board: Sequence[tuple[int, Count]], suspects: set[int]) -> None:

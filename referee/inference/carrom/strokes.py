@@ -71,7 +71,7 @@ class StrokeEvidence:
     odds: float = 0.0  # that it was a stroke
     moved: int = 0  # pieces that it moved or took off
     moved_before: int = 0  # pieces that moved since the last flick, with no hand seen at them
-    gone_before: bool = False  # a piece that was in plain sight after the last flick has gone
+    gone_before: bool = False  # a piece that was in plain sight after the last flick has gone, with no hand at it
     racked: bool = False  # before it
     unbroken: Count | None = None  # the pieces of a rack that was seen since the last flick, and is broken now
 
@@ -149,7 +149,7 @@ class StrokeReader:
             odds,
             len(in_stroke.gone) + len(in_stroke.moved()),
             len(since.moved(self.previous.handled)),
-            any(disc.seen for disc in since.gone),
+            any(disc.seen and disc.id not in self.previous.handled for disc in since.gone),
             is_racked,
             None if is_racked else self._unbroken(before),
         )

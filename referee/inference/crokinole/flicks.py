@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import atan2, degrees, inf
 from statistics import median
 
-from referee.inference.accounts import Account, logged_accounts, odds_of
+from referee.inference.accounts import Account, is_likely, logged_accounts, odds_of
 from referee.inference.costs import SURE_MARGIN, Costs
 from referee.inference.crokinole.late_lifts import board_of
 from referee.inference.play_model import Taken
@@ -45,6 +45,7 @@ class FlickEvidence:
     late: bool = False  # longer after the one before than is usual
     disturbed: frozenset[int] = frozenset()  # the ids of the discs in play that it moved, or sent off the board
     changed_since: bool = False  # the board then changed as it would by another shot, and not by being cleared
+    next_shot: Shot | None = None  # the next likely flick
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,20 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
     def real(discs: Discs, play: Play) -> Discs:
         return tuple(disc for disc in in_play(discs, board_of(play), rules) if disc.id not in false)
 
-    times = [play.t for play in timeline.plays if play.shot]
+    likely = [play for play in timeline.plays if play.shot is None or is_likely(play.shot)]
+    times = [play.t for play in likely if play.shot]
     pace_s = median(later - t for t, later in pairwise(times)) if len(times) > NEIGHBOURS else 0.0
     squeezed = {
         t for early, t, late in zip(times, times[1:], times[2:], strict=False) if late - early < USUAL_PACE * pace_s
     }
     slow = {later for t, later in pairwise(times) if later - t > SLOW_PACE * pace_s > 0}
     flicks = []
-    for index, play in enumerate(timeline.plays):
+    passed = 0  # how many of the likely plays come before this one
+    for play in timeline.plays:
+        earlier = likely[max(0, passed - NEIGHBOURS) : passed]
+        if likely[passed : passed + 1] == [play]:
+            passed += 1
+        later = likely[passed : passed + NEIGHBOURS]
         if not (shot := play.shot):
             flicks.append(FlickEvidence(play))
             continue
@@ -81,10 +88,6 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
             bystanders
             if play.ruled_by_hand or _started_badly(shot, board_of(play), rules)
             else real(ruling.discs, play)
-        )
-        near = (
-            *timeline.plays[max(0, index - NEIGHBOURS) : index],
-            *timeline.plays[index + 1 : index + 1 + NEIGHBOURS],
         )
         lying = {disc.id: disc for disc in (*ruling.back, *shot.after)}
         before, after = real(shot.before, play), real(tuple(lying.values()), play)
@@ -98,11 +101,12 @@ def read_flicks(timeline: Timeline, rules: CrokinoleRules) -> tuple[list[FlickEv
                 bystanders,
                 touched,
                 stayed,
-                _seat_colour(play, near),
+                _seat_colour(play, (*earlier, *later)),
                 play.t in squeezed,
                 play.t in slow,
                 frozenset(disc.id for disc in before if disc.id in struck),
                 any(_played_on(after, real(board, play), play) for board in play.settled[:2]),
+                later[0].shot if later else None,
             )
         )
     latest: Discs = ()

@@ -12,11 +12,10 @@ from referee.inference.inventory import Inventory
 from referee.inference.play_model import Step, Taken, may_be_left_out
 from referee.inference.shortest_path import Room
 from referee.log.amendments import counts, still_there
-from referee.log.seats import Seating
+from referee.log.seats import QUADRANT_DEG, Seating, apart_deg
 from referee.log.timeline import Timeline, Turn
-from referee.model.board import Colour
 from referee.model.doubt import Doubt, DoubtKind
-from referee.model.observed import Certainty
+from referee.model.observed import Certainty, Shot
 from referee.model.settings import CrokinoleRules, Opener
 from referee.rules.crokinole.later_boards import left_lying
 from referee.rules.crokinole.rounds import LONG_ROUND, SHORT_ROUND, given_discs
@@ -189,7 +188,7 @@ class CrokinoleModel:
             if isinstance(state, InRound) and state.last_seen is not None and not self.is_complete(state):
                 in_play = flick.disturbed & {disc.id for disc in self.flicks[state.last_seen].staying}
             cost += self.costs.moved_by_hand * len(in_play)
-        return cost + (FIDGET if self._next_colour(index) is shot.disc.colour else 0)
+        return cost + (FIDGET if flick.next_shot and flick.next_shot.disc.colour is shot.disc.colour else 0)
 
     def discs_each(self, state: InRound) -> int:
         return self.given or (LONG_ROUND if max(*state.shots, state.discs) > SHORT_ROUND else SHORT_ROUND)
@@ -306,8 +305,8 @@ class CrokinoleModel:
 
     def _warm_up_cost(self, state: Between, index: int) -> float:
         flick = self.flicks[index]
-        answered = flick.play.shot and self._next_colour(index) not in (None, flick.play.shot.disc.colour)
-        like_play = answered and left_lying(flick.after, self.flicks[index + 1].before)
+        shot, following = flick.play.shot, flick.next_shot
+        like_play = shot and following and _answers(following, shot) and left_lying(flick.after, following.before)
         cost = WARM_UP_LIKE_PLAY if like_play else WARM_UP_FLICK
         cost += max(0.0, -odds_of(flick.play.shot, self.costs)) if flick.play.shot else 0.0
         if not state.warming_up:
@@ -315,10 +314,6 @@ class CrokinoleModel:
             if not state.first:
                 cost += WARM_UP_IN_A_MATCH + (TRACE_OF_NO_SHOT if flick.touched else 0)
         return cost
-
-    def _next_colour(self, index: int) -> Colour | None:
-        following = self.flicks[index + 1].play.shot if index + 1 < len(self.flicks) else None
-        return following.disc.colour if following else None
 
     def _change(self, seen: int | None, index: int) -> BoardChange:
         """From the board that one flick left to the one that another found, or past the last flick to the latest."""
@@ -335,3 +330,10 @@ class CrokinoleModel:
         return min(MOST_UNEXPLAINED, self.costs.unexplained * discs) + (
             SWEPT_IN_MID_ROUND if changed.swept and lost else 0
         )
+
+
+def _answers(shot: Shot, earlier: Shot) -> bool:
+    """Whether a flick seems to be another player's than the one before, by its colour or by its seat."""
+    return (
+        shot.disc.colour is not earlier.disc.colour or apart_deg(shot.bearing_deg, earlier.bearing_deg) > QUADRANT_DEG
+    )

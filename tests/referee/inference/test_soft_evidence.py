@@ -215,6 +215,30 @@ def test_a_coin_that_turns_up_as_a_stroke_begins_is_the_one_that_vanished_in_it(
     assert ({len(shot.discs) for shot in play.match.shots}, play.match.doubts) == ({19}, ())
 
 
+def test_hands_at_work_between_the_shots_do_not_make_play_look_like_a_warm_up():
+    play = Crokinole()
+    play.settle()
+    for _ in range(4):
+        for colour in (BLUE, RED, BLUE):
+            play.shoot(colour, FIFTEEN, hits=list(play.discs)[-1:])
+            play.miss(colour)
+            with_odds(play, -3.0)
+        play.take_off(list(play.discs)[-1])
+    assert play.lengths == [12]
+
+
+def test_the_centre_circle_that_fades_in_and_out_is_no_coin():
+    play = Carrom().reach(white=6)
+    for seat in (0, 1):
+        circle = Disc(990 + seat, WHITE, (0, 1))
+        play.log.append(Unexplained(play.t, play.t + 1, Change.APPEARED, (circle,)))
+        play.strike(seat)
+        amend(play, before=(*play.log[-1].before, circle), after=(*play.log[-1].after, circle))
+        play.log.append(Unexplained(play.t, play.t + 1, Change.VANISHED, (circle,)))
+        play.settle()
+    assert ([len(shot.discs) for shot in play.match.shots[-3:]], play.unsure) == ([16] * 3, [])
+
+
 def test_a_weak_disc_gives_a_lost_coin_its_place():
     play = Carrom().reach()
     play.strike(0, BLACK)
