@@ -14,7 +14,7 @@ from calibration.fit import BoardNotFound, Fit
 from calibration.locate import Alignment, Guess, aligned, assumed, guesses
 from calibration.picture import Picture
 from calibration.plane import BOARD_MM, Plane, apart_mm, px_per_mm, turned, upright
-from referee.model.board import Game
+from referee.model.board import CarromBoard, Game
 
 SMALLEST_PX = 60  # radius; on a smaller board no disc could be read
 LONGEST = 12  # times its breadth: a longer picture is a mere strip
@@ -31,7 +31,7 @@ def find_board(picture_bgr: Array, game: Game | None = None) -> Fit:
     if short_px > max(SMALLEST_PX, long_px / LONGEST):
         picture = Picture(picture_bgr)
         for guess in _guesses(picture):
-            if guess.game != other and (fit := _measured(picture, aligned(picture, guess))):
+            if guess.game != other and (fit := _best_fit(picture, guess)):
                 if game in (None, guess.game):
                     return _original_of(fit, picture, picture_bgr)
                 other = guess.game
@@ -74,6 +74,19 @@ def _fits_near(picture: Picture, guess: Guess) -> Iterator[Fit]:
     for unaided in guesses(picture, np.zeros(2), np.array(picture.size_px, float)):
         if unaided.game is guess.game and (fit := _measured(picture, aligned(picture, unaided))):
             yield fit
+
+
+def _best_fit(picture: Picture, guess: Guess) -> Fit | None:
+    """A carrom board is the same when transposed, so one that gives no sure fit gets a second look that way."""
+    fit = _measured(picture, aligned(picture, guess))
+    if guess.game is not Game.CARROM or (fit and not fit.doubt):
+        return fit
+    fits = filter(None, (fit, _measured(picture, aligned(picture, guess, transposed=True))))
+    return min(fits, key=lambda each: (bool(each.doubt), not _has_base(each), each.error_mm), default=None)
+
+
+def _has_base(fit: Fit) -> bool:
+    return isinstance(fit.board, CarromBoard) and fit.board.base_seen
 
 
 def _guesses(picture: Picture) -> Iterator[Guess]:

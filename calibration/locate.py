@@ -32,9 +32,9 @@ GAMES = (Game.CROKINOLE, Game.CARROM)  # in the order of the net's outputs
 FEWEST_BLOCKS = 6
 INDEPENDENT = 20  # neighbouring blocks share their errors, so all of them count as this many
 THINNING = 3  # later fits need only every so many
-MOST_PASSES = 4
+MOST_PASSES = 6
 GOOD_MM = 3.0  # an error that is small enough for the lines to be traced
-SETTLED_MM = 12.0  # the net is at its best once a view is this nearly straight
+SETTLED_MM = 6.0  # the net is at its best once a view is this nearly straight
 # How much the lines and edges of real boards differ. The one that sets the scale can't.
 SPREADS_MM = {Game.CROKINOLE: np.array([5.5, 10, 0, 8]), Game.CARROM: np.array([20, 20, 0])}
 
@@ -105,11 +105,11 @@ def guesses(picture: Picture, corner_px: Array, span_px: Array) -> Iterator[Gues
             yield Guess(game, plane)
 
 
-def aligned(picture: Picture, guess: Guess) -> Alignment | None:
-    """The board near a guess, if the net settles on one."""
+def aligned(picture: Picture, guess: Guess, transposed: bool = False) -> Alignment | None:
+    """The board near a guess, if the net settles on one. Shown it `transposed`, the net makes other mistakes."""
     game, plane = guess.game, guess.plane
     for _ in range(MOST_PASSES):
-        found = _align_once(picture, game, plane)
+        found = _align_once(picture, game, plane, transposed)
         if found is None or found.error_mm < GOOD_MM or apart_mm(plane, found.plane) < SETTLED_MM:
             break
         plane = upright(found.plane)
@@ -123,8 +123,9 @@ def assumed(guess: Guess, error_mm: float) -> Alignment:
     return Alignment(guess.game, guess.plane, sizes_of(STANDARD[guess.game]), landmarks, error_mm)
 
 
-def _align_once(picture: Picture, game: Game, plane: Plane) -> Alignment | None:
-    said, blocks_px = _ask(picture, plane.matrix @ VIEW_TO_MM, aligning=True), plane.to_px(BLOCKS_MM)
+def _align_once(picture: Picture, game: Game, plane: Plane, transposed: bool) -> Alignment | None:
+    said = _ask(picture, plane.matrix @ VIEW_TO_MM, aligning=True, transposed=transposed)
+    blocks_px = plane.to_px(BLOCKS_MM)
     scores = scores_of(said[..., GAMES.index(game)]) * picture.holds(blocks_px)
     on_board = scores > 0.3
     if on_board.sum() < 10 * FEWEST_BLOCKS:
@@ -148,10 +149,17 @@ def _align_once(picture: Picture, game: Game, plane: Plane) -> Alignment | None:
     )
 
 
-def _ask(picture: Picture, view_to_px: Array, aligning: bool) -> Array:
-    """The net's outputs for each block of a view."""
+def _ask(picture: Picture, view_to_px: Array, aligning: bool, transposed: bool = False) -> Array:
+    """The net's outputs for each block of a view: the mean of what it says of the view and of its mirror image."""
     view, hints = net_inputs(picture.view(view_to_px), aligning)
-    return ask(WEIGHTS, view=view[None], hints=hints[None])[0].transpose(1, 2, 0).astype(float)
+    view = view.swapaxes(1, 2) if transposed else view
+    said, mirrored = (ask(WEIGHTS, view=each[None], hints=hints[None])[0] for each in (view, view[..., ::-1]))
+    mirrored[[BoardOutput.X, BoardOutput.TURN_SIN, BoardOutput.SHIFT_X]] *= -1
+    said = ((said + mirrored[..., ::-1]) / 2).transpose(1, 2, 0).astype(float)
+    if transposed:
+        said[..., [BoardOutput.SHIFT_X, BoardOutput.SHIFT_Y]] = said[..., [BoardOutput.SHIFT_Y, BoardOutput.SHIFT_X]]
+        return said.swapaxes(0, 1)
+    return said
 
 
 def _fitted(points: Array, places_mm: Array, rulers: Array, *growth: Array) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ import onnxruntime
 ERRORS_ONLY = 3
 
 
-def ask(weights: Path, **inputs: Array) -> Array:
+def ask(weights: Path, /, **inputs: Array) -> Array:
     """The first output of the net in this file. Threads may ask at the same time."""
     batches = {name: np.ascontiguousarray(batch, np.float32) for name, batch in inputs.items()}
     return _load(weights).run(None, batches)[0]

@@ -28,9 +28,11 @@ class Base:
     proof: Array  # for the inner lines, the outer lines and the arrows, the share of their length that is seen
 
 
-def find_base(picture: Picture, found: Alignment) -> Base | None:
-    base = _by_lines(picture, found)
-    return base if base.proof[:2].max() > LEAST_SEEN else _by_spots(picture, found)
+def find_base(picture: Picture, found: Alignment) -> tuple[Base | None, Array]:
+    """The base, if it shows well enough to fit a camera to; and the proof of as much of it as does show."""
+    traced = _by_lines(picture, found)
+    base = traced if traced.proof[:2].max() > LEAST_SEEN else _by_spots(picture, found)
+    return base, (base or traced).proof
 
 
 def _by_lines(picture: Picture, found: Alignment) -> Base:

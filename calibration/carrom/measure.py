@@ -23,14 +23,16 @@ INNER, OUTER, ARROWS, FRAME, POCKETS = 0, 1, 2, 3, 7  # the curves; the frame ha
 POCKET_GAP_MM = 2.0  # usual, between a pocket and the frame
 PLAIN_POCKET = 0.45
 POCKETS_MM = (CARROM_HALF_MM - 52, CARROM_HALF_MM + 12)  # how far along each axis their centres may be
-BEYOND_CHANCE = (0.3, 0.8)  # what a proof comes to on wood grain, and on a plain board
+BEYOND_CHANCE = (0.4, 0.8)  # what a proof comes to on wood grain or a bare corner, and on a plain board
 POCKET_WEIGHT = 2.0
+LINES_ALONE = 0.05  # the most proof that they give
+WHOLE_PRINT = 0.5  # the proof of each base line, and of the arrows
 BORNE_OUT = 0.45  # the mean proof of the base lines and of the third plainest pocket
 
 
 def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
     """How much of a board was traced in the picture, from 0 to 1, and the fit. The frame sets its scale."""
-    base = find_base(picture, found)
+    base, print_proofs = find_base(picture, found)
     camera = (
         camera_for(base.plane, picture.size_px) if base else camera_for(found.plane, picture.size_px, found.error_mm)
     )
@@ -74,13 +76,16 @@ def measure_carrom(picture: Picture, found: Alignment) -> tuple[float, Fit]:
     if base:
         board = replace(board, base_lines_mm=(float(sizes_mm[INNER]), float(sizes_mm[OUTER])))
         board = with_circles(board, picture, camera, base.ink)
-    pocket_proofs, lines_proof = np.sort(pockets.proof), base.proof[:2].mean() if base else 0
+    pocket_proofs, lines_proof = np.sort(pockets.proof), print_proofs[:2].mean()
     # A picture frame has lines too, so they count only beside pockets or arrows.
-    fittings = np.interp([pocket_proofs[-2:].mean(), base.proof[2] if base else 0], BEYOND_CHANCE, (0, 1))
+    fittings = np.interp([pocket_proofs[-2:].mean(), print_proofs[2]], BEYOND_CHANCE, (0, 1))
     proof = float(fittings.mean() * (1 + lines_proof) / 2)
+    if pockets.in_view.min() == 0:  # in a close-up the lines may be all there is, and then the net must be sure
+        proof += LINES_ALONE * float(np.interp(print_proofs[:2].max(), BEYOND_CHANCE, (0, 1)))
     if base:
         # A skewed fit can lie on half of the lines and on two pockets, but not on more of either.
         traced = (plain or true.any()) and (lines_proof + pocket_proofs[1]) / 2 > BORNE_OUT
+        traced |= base.proof.min() > WHOLE_PRINT  # nor on both lines and the arrows, which a close-up may show alone
     else:
         traced = pockets.proof.min() > PLAIN_POCKET
     return proof, judged(board, camera, seen, sizes_mm, 0 if traced else found.error_mm)

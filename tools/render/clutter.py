@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.arrays import Array
-from tools.render.canvas import Canvas
+from tools.render.canvas import Canvas, shaded
 from tools.render.ink import arc
-from tools.render.materials import Bgr, Pattern, any_colour, bgr, black, pick, random_material, white
+from tools.render.materials import Bgr, Pattern, any_colour, bgr, black, noise, pick, random_material, white
 from tools.render.prints import random_words
 
 
@@ -53,6 +53,25 @@ def draw_vessel(canvas: Canvas, rng: Generator) -> None:
         cv2.fillPoly(layer, [top], colour, cv2.LINE_AA)
         cv2.fillPoly(mask, [side], (255,), cv2.LINE_AA)
     part.paint(mask * np.float32(pick(rng, 1, 1, rng.uniform(0.5, 0.9)) / 255), layer)
+    part.cover[:] |= mask
+
+
+def draw_body(canvas: Canvas, rng: Generator) -> None:
+    """A head, a knee, a shoulder or a lampshade over the board's edge. Its cloth may have spots of a piece's size."""
+    turn = np.exp(1j * rng.uniform(0, 7))
+    outline = arc(0, 1) * (1 + 0.12 * np.sin(np.angle(arc(0, 1)) * rng.integers(2, 5) + rng.uniform(0, 7)))
+    size_px = rng.uniform(50, 150) / canvas.camera.mm_per_px((0, 0))[0]
+    outline = (outline.real + 1j * outline.imag * rng.uniform(0.6, 1.6)) * size_px
+    outline_px = canvas.to_px(rng.uniform(360, 520) * turn) + np.column_stack([outline.real, outline.imag])
+    part = canvas.part(outline_px)
+    if part is None:
+        return
+    cloth = random_material(rng, pick(rng, any_colour, black)(rng), pick(rng, Pattern.MOTTLE, Pattern.CLOTH), 0.5)
+    layer, spot, mask = cloth.colours(part.ground_mm), any_colour(rng), np.zeros_like(part.cover)
+    for x, y in (rng.random((pick(rng, 0, 0, 3, 25), 2)) * layer.shape[1::-1]).astype(int).tolist():
+        cv2.circle(layer, (x, y), int(size_px * rng.uniform(0.04, 0.2)), spot, -1, cv2.LINE_AA)
+    cv2.fillPoly(mask, [(outline_px - part.origin_px).astype(np.int32)], (255,), cv2.LINE_AA)
+    part.paint(mask * np.float32(1 / 255), shaded(layer, np.exp(0.25 * noise(rng, mask.shape, 5, 8))))
     part.cover[:] |= mask
 
 

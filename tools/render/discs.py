@@ -149,6 +149,10 @@ def _shade(part: Canvas, scene: Scene, piece: Piece, hit: _Hit) -> Array:
     colours += (255 - colours) * (
         face * look.sheen * min(abs(lean) / 3, 1) * (0.5 + 0.5 * np.cos(piece.at_mm[0] / 90) ** 2)
     )[..., None]
+    if look.mirrored[0]:
+        share_mirrored = look.mirrored[0] * face * (1 - 0.45 * depth * (1 - np.cos(groove)) ** 2 / 4)
+        lamp_bgr = np.array(look.mirrored[1], np.float32) * part.light[..., None]
+        colours += (lamp_bgr - colours) * share_mirrored[..., None]
     return colours * (1 - np.clip(hit.turn - 1.7, 0, 0.8) * (scene.seed % 5 / 4))[..., None]
 
 

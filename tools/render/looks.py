@@ -30,6 +30,7 @@ class DiscLook:
     sheen: float = 0.0  # how far a bright room whitens the face, seen from low down
     glow: float = 0.0  # how much light goes through it, which fills its shadow and flattens its shading
     opacity: float = 1.0  # the print shows through a clear striker
+    mirrored: tuple[float, Bgr] = (0.0, (255, 255, 255))  # the share of the face's colour that is a lamp's, and that
 
     @property
     def bgr(self) -> Bgr:

@@ -6,12 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.model.board import CarromBoard, CrokinoleBoard
+from tools.render.decoys import DIAGONAL, SEATS, print_decoys
 from tools.render.ink import Ink, arc
 from tools.render.materials import Bgr, any_colour, any_paint, black, near, pick, red, white
 from tools.render.scene import Scene
-
-SEATS = (1, 1j, -1, -1j)
-DIAGONAL = complex(np.exp(1j * np.pi / 4))
 
 
 def print_board(scene: Scene, rng: Generator) -> Ink:
@@ -26,6 +24,8 @@ def print_board(scene: Scene, rng: Generator) -> Ink:
         _carrom(ink, scene.board, scene.body.lines, scene.held_out, rng)
         if scene.varied:
             _ornaments(ink, scene.board, scene.body.lines, rng)
+    if scene.decoys:
+        print_decoys(ink, scene, rng)
     return ink
 
 

@@ -57,6 +57,7 @@ class Scene:
     held_out: bool
     seed: int  # for the details of the print and the light
     varied: bool = False  # it may have bolder prints, powder and stronger glare
+    decoys: bool = False  # it may have print and objects that look like pieces, and people in the way
 
 
 def random_scene(rng: Generator, game: Game, held_out: bool = False, plain: bool = False) -> Scene:

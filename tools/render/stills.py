@@ -11,7 +11,8 @@ from referee.model.board import Game
 from tools.render.arms import Arm, random_arm_look
 from tools.render.cameras import random_camera
 from tools.render.canvas import Canvas
-from tools.render.clutter import draw_caption, draw_clutter, draw_powder, draw_vessel
+from tools.render.clutter import draw_body, draw_caption, draw_clutter, draw_powder, draw_vessel
+from tools.render.decoys import draw_decoys
 from tools.render.discs import Piece
 from tools.render.film import develop
 from tools.render.layouts import Laid, random_layout
@@ -68,6 +69,10 @@ def undeveloped(stage: Stage, discs: list[Laid], rng: Generator, mess: float) ->
             draw(canvas, rng)
     for _ in range(rng.binomial(3, mess * 0.3) if stage.scene.varied else 0):
         draw_vessel(canvas, rng)
+    if stage.scene.decoys:
+        draw_decoys(canvas, rng, stage.scene.board.edge_mm)
+        for _ in range(rng.binomial(2, mess * 0.2)):
+            draw_body(canvas, rng)
     shown = [_shown(canvas, laid.piece) for laid in discs]
     return Still(canvas.picture, Fit(stage.scene.board, stage.camera), discs, shown, canvas.cover)
 

@@ -16,10 +16,11 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu, interpolate, layer_norm, scaled_dot_product_attention
 
 import calibration.nets  # noqa: F401 (it turns off ONNX Runtime's telemetry)
-from vision.detection.inputs import CELL_MM, DARK, REACH_MM
+from tools.training.net import stored_weights
+from vision.detection.inputs import BLOCKS, DARK, STRIDE
 
 PRETRAINED = "facebook/dinov2-small"
-VIEW_CELLS = int(2 * REACH_MM / CELL_MM)
+VIEW_CELLS = BLOCKS * STRIDE
 PATCHES, PATCH_PX = 32, 14  # the view is enlarged to so many patches a side; 48 was no better
 WIDTH, HEADS, LAYERS = 384, 6, 12
 TAPS = (3, 6, 9, 12)  # the layers whose features are used
@@ -80,9 +81,7 @@ class Backbone(nn.Module):
 
 def load_backbone(path: Path) -> Backbone:
     """The shipped file's weights, as floats."""
-    graph = onnx.load(path).graph
-    stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
-    backbone = Backbone()
+    stored, backbone = stored_weights(path), Backbone()
     for name in backbone.state_dict().keys() - stored.keys():
         stored[name] = (stored[f"{name}_quantized"] * stored[f"{name}_scale"]).T
     backbone.load_state_dict({name: stored[name] for name in backbone.state_dict()})

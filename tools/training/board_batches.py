@@ -81,7 +81,7 @@ class BoardBatches:
     def _framed(self, picture: Array, solid: Array, plane: Plane, rng: Generator) -> tuple[Array, Plane]:
         """A whole picture, squeezed into a square. The board may be small in it, or overflow it."""
         width_px = np.ptp(plane.to_px([(-400, 0), (400, 0), (0, -400), (0, 400)]), axis=0).max()
-        share = np.exp(pick(rng, rng.uniform(-1.5, -0.3), rng.uniform(-0.7, 0.1), rng.uniform(-0.3, 0.45)))
+        share = np.exp(pick(rng, rng.uniform(-1.5, -0.3), rng.uniform(-0.7, 0.1), rng.uniform(-0.3, 0.7)))
         aspect = np.exp(pick(rng, rng.normal(0, 0.15), rng.uniform(-0.55, 0.65), rng.uniform(0.25, 0.6)))
         height_px = np.ptp(plane.to_px([(-400, 0), (400, 0), (0, -400), (0, 400)])[:, 1])
         if height_px < 0.45 * width_px:
@@ -106,14 +106,15 @@ class BoardBatches:
         picture = _exposed(
             self._obstructed(_blended(picture, self._room(rng, (width, height)), solid), plane, rng), rng
         )
-        if rng.random() < 0.3:
-            left, top, right, bottom = (np.maximum(rng.uniform(-0.2, 0.26, 4), 0) * ((width, height) * 2)).astype(int)
+        if rng.random() < 0.45:
+            cuts = np.maximum(rng.uniform(*pick(rng, (-0.2, 0.26), (0.05, 0.33), weights=(2, 1)), 4), 0)
+            left, top, right, bottom = (cuts * ((width, height) * 2)).astype(int)
             picture[:top] = picture[height - bottom :] = picture[:, :left] = picture[:, width - right :] = 0
         angle = rightward(plane)
         if scene.fit.board.game is Game.CARROM:
             angle = round(angle / (np.pi / 2)) * np.pi / 2
         plane = plane.turned(angle)
-        step = rng.normal(0, np.exp(rng.uniform(np.log(2), np.log(32))), 8)
+        step = rng.normal(0, np.exp(rng.uniform(np.log(2), np.log(42))), 8)
         step[[3, 4, 5, 7]] *= 1 + 0.7 * np.sin(np.radians(scene.fit.camera.tilt_deg)) ** 8  # depth is hard to guess
         to_px = plane.nudged(step).matrix @ VIEW_TO_MM
         return view_of(picture, to_px), Plane(VIEW_TO_MM @ np.linalg.inv(to_px) @ plane.matrix)
@@ -130,7 +131,7 @@ class BoardBatches:
 
     def _obstructed(self, picture: Array, plane: Plane, rng: Generator) -> Array:
         """Heads, shoulders and tubs between the camera and the board."""
-        for _ in range(pick(rng, 0, 0, 0, 1, 2)):
+        for _ in range(pick(rng, 0, 0, 0, 1, 2, 3)):
             way = rng.normal(0, 1, 2)
             middle = plane.to_px(way / np.linalg.norm(way) * rng.uniform(330, 480)).clip(-1e3, 1e3)
             size_px = np.ptp(plane.to_px([(-BOARD_MM, 0), (BOARD_MM, 0), (0, BOARD_MM)]), axis=0).max()

@@ -1,7 +1,7 @@
 """Renders bare scenes for the board net. Rooms, crops and cameras' faults are added as it trains."""
 
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -22,7 +22,7 @@ from tools.render.variety import varied
 
 SCENES_A_SHARD = 100
 TRAINING = 3  # keeps these seeds apart from those of other renders
-PIXELS = 110_000
+PIXELS = 130_000
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ def read_scenes(folder: Path) -> list[BoardScene]:
 
 
 def _packed_scene(rng: Generator) -> dict[str, Array | Fit]:
-    game = pick(rng, Game.CROKINOLE, Game.CARROM, weights=(11, 9))
-    scene = varied(random_scene(rng, game), rng)
+    game = pick(rng, Game.CROKINOLE, Game.CARROM, weights=(2, 3))
+    scene = replace(varied(random_scene(rng, game), rng), decoys=rng.random() < 0.5)
     if game is Game.CROKINOLE:
         tilt_deg = pick(rng, rng.uniform(0, 20), rng.uniform(15, 62), rng.triangular(58, 75, 84), weights=(3, 2, 5))
     else:
-        tilt_deg = pick(rng, rng.uniform(0, 20), rng.uniform(15, 55), rng.triangular(48, 60, 78))
+        tilt_deg = pick(rng, rng.uniform(0, 20), rng.uniform(15, 55), rng.triangular(48, 64, 79), weights=(2, 2, 3))
     stage = Stage(scene, camera_on_board(rng, tilt_deg, PIXELS, 440 if game is Game.CROKINOLE else 580))
     still = undeveloped(stage, random_layout(rng, scene, pick(rng, 0, 3, 6, 12, 19), hole_odds=0.25), rng, mess=0.45)
     on_board = stage.canvas([]).heights_mm > 0.1 - scene.body.ditch_depth_mm - BASE_MM

@@ -1,8 +1,16 @@
-"""Renders training examples: straightened views, and what the net should say of each block."""
+"""Renders training examples: straightened views, and what the nets should say of each block.
 
+python -m tools.training.examples FOLDER --shards 1000 --workers 12
+
+The trainers render what they lack by themselves. This command lets other cores go on rendering while one trains.
+"""
+
+import argparse
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from enum import IntEnum
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -15,17 +23,18 @@ from calibration.fit import Fit
 from calibration.straighten import Straightener
 from referee.model.board import CarromBoard, CrokinoleBoard, Game
 from tools.render.cameras import random_camera
-from tools.render.layouts import random_layout
+from tools.render.layouts import played_layout
 from tools.render.materials import pick
-from tools.render.scene import random_scene
+from tools.render.scene import Lamp, random_scene
+from tools.render.sets import in_use, other_sets
 from tools.render.stage import Stage
 from tools.render.stills import Still, photograph
 from tools.render.variety import varied
 from vision.detection import inputs
 from vision.detection.found import Place
 
-SCENES_A_SHARD = 50
-CLOSE_UP_MM = 128.0  # a board has one centre and many discs, so most scenes show only the centre, which is cheap
+SCENES_A_SHARD, LAYOUTS_A_SCENE = 16, 3
+HOLE_ODDS = 0.2  # of a piece on the centre: more than in play, since a board has only one centre to learn from
 NEAR_MM = 6.0  # blocks this near to a disc's middle should report it; the nearest is always within 5.7
 FAR_MM = 10.5  # and those further than this should not
 PLAIN_SHARE, HIDDEN_SHARE = 0.45, 0.12  # a disc must be found if this much shows, and can't be if only that much
@@ -48,59 +57,69 @@ class Target(IntEnum):
 
 
 def write_shard(folder: Path, shard: int) -> None:
-    """Even shards show whole boards, and odd ones the centre."""
     rng = np.random.default_rng([TRAINING, shard])
-    examples = [each for _ in range(SCENES_A_SHARD * (1 + shard % 2)) for each in _examples(rng, shard % 2 == 1)]
+    examples = [each for _ in range(SCENES_A_SHARD) for each in _examples(rng)]
     for name, arrays in zip(("views", "layers"), zip(*examples, strict=True), strict=True):
         np.save(folder / f"{shard}.part.npy", np.array(arrays))
         (folder / f"{shard}.part.npy").replace(folder / f"{shard:04}.{name}.npy")
 
 
-def random_stage(rng: Generator, close_up: bool) -> tuple[Stage, Fit]:
+def random_stage(rng: Generator, game: Game) -> tuple[Stage, Fit]:
     """A board before a camera, and what calibration might make of the two."""
-    scene = random_scene(rng, pick(rng, Game.CROKINOLE, Game.CARROM, weights=(1, 1)), plain=rng.random() < 0.08)
-    scene = pick(rng, scene, varied(scene, rng), weights=(1, 2))
+    scene = random_scene(rng, game, plain=rng.random() < 0.08)
+    scene = replace(pick(rng, scene, varied(scene, rng), weights=(1, 2)), decoys=rng.random() < 0.7)
+    if rng.random() < 0.15:  # one lamp, hung low, casts long and dark shadows
+        lamp = Lamp(complex(*rng.normal(0, 0.8, 2)), rng.uniform(0.55, 0.85), rng.uniform(0.03, 0.3))
+        scene = replace(scene, lamps=(lamp,))
     if scene.board.game is Game.CROKINOLE:
         tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(55, 75, 83), weights=(3, 2, 5))
     else:
-        tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(45, 60, 77))
+        tilt_deg = pick(rng, rng.uniform(0, 18), rng.uniform(15, 55), rng.triangular(45, 64, 78), weights=(2, 2, 3))
     side_px = pick(rng, rng.uniform(260, 400), rng.uniform(340, 650), rng.uniform(550, 900), weights=(1, 3, 3))
     side_px = int(side_px * (1 + (tilt_deg / 77) ** 3 * 0.6))
-    reach_mm = CLOSE_UP_MM if close_up else inputs.REACH_MM
-    camera = _cropped(rng, random_camera(rng, (side_px, side_px), tilt_deg), reach_mm, cut=not close_up)
+    distance_mm = pick(rng, None, rng.uniform(750, 1100), weights=(3, 1))
+    camera = _cropped(rng, random_camera(rng, (side_px, side_px), tilt_deg, distance_mm))
     painted = replace(scene, body=replace(scene.body, hole_depth_mm=0.5))  # a hole whose wall doesn't show
     stage, believed = Stage(pick(rng, scene, painted, weights=(6, 1)), camera), _miscalibrated(rng, camera)
     board = replace(scene.board, edge_mm=scene.board.edge_mm + pick(rng, 1, 1, 5) * rng.normal())
     if isinstance(board, CarromBoard):  # pockets that are out of view are only guessed at
         pockets_mm = np.multiply(board.pockets_mm, 1 + pick(rng, 0, 0.005, 0.04) * rng.normal())
+        pockets_mm += rng.normal(0, pick(rng, 0, 0, 0, 15), pockets_mm.shape)
         board = replace(board, pockets_mm=tuple((x, y) for x, y in pockets_mm.tolist()))
     return stage, Fit(board, believed)
 
 
-def _examples(rng: Generator, close_up: bool) -> list[tuple[Array, Array]]:
-    stage, believed = random_stage(rng, close_up)
-    scene, reach_mm = stage.scene, CLOSE_UP_MM if close_up else inputs.REACH_MM
-    usual = CarromBoard if scene.board.game is Game.CARROM else CrokinoleBoard
-    straightener = Straightener(believed.camera, reach_mm, inputs.CELL_MM, usual.disc_height_mm)
-    hints, examples = inputs.hints(believed.board, straightener), []
-    for index in range(2):
-        count = pick(rng, 0, 6, 20) if close_up else pick(rng, 8, 20, 30, 40)
-        discs = random_layout(rng, scene, count, hole_odds=0.5 if index else 0.15)
-        discs = [laid for laid in discs if max(map(abs, laid.piece.at_mm)) < reach_mm + 30]
-        still = photograph(stage, discs, rng, mess=0.25 if close_up else 0.9)
+def random_still_on(stage: Stage, rng: Generator, mess: float) -> Still:
+    """A position, played with one of the sets that fit this board."""
+    scene = other_sets(stage.scene, rng)
+    discs = in_use(played_layout(rng, scene, HOLE_ODDS), scene, stage.camera.tilt_deg, rng)
+    return photograph(stage, discs, rng, mess)
+
+
+def straightener_for(believed: Fit) -> Straightener:
+    """At the usual height of a face, since one camera can't measure it."""
+    usual = CarromBoard if believed.board.game is Game.CARROM else CrokinoleBoard
+    return Straightener(believed.camera, inputs.REACH_MM, inputs.CELL_MM, usual.disc_height_mm)
+
+
+def _examples(rng: Generator) -> list[tuple[Array, Array]]:
+    stage, believed = random_stage(rng, pick(rng, Game.CROKINOLE, Game.CARROM, weights=(9, 11)))
+    straightener, examples = straightener_for(believed), []
+    hints = inputs.hints(believed.board, straightener)
+    for _ in range(LAYOUTS_A_SCENE):
+        still = random_still_on(stage, rng, mess=pick(rng, 0.2, 0.9))
         view = straightener.view(still.picture) * straightener.in_picture[..., None]
         examples.append((view, np.concatenate([hints, _targets(still, straightener)]).astype(np.float16)))
     return examples
 
 
-def _cropped(rng: Generator, camera: Camera, reach_mm: float, cut: bool) -> Camera:
-    """The same camera, with only the pixels that the view needs. If `cut`, the picture's edge may cross the board."""
-    corners = camera.to_px(np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) * (reach_mm + 8), 10)
-    low, high = corners.min(axis=0) - 3, corners.max(axis=0) + 3
-    if cut:
-        low, high = np.maximum(low, -0.1 * camera.size_px[0]), np.minimum(high, 1.1 * camera.size_px[0])
-        high[1] -= pick(rng, 0, 0, rng.uniform(0, 0.2)) * (high[1] - low[1])
-    low, size = low.astype(int), (high - low).astype(int)
+def _cropped(rng: Generator, camera: Camera) -> Camera:
+    """The same camera, with only the pixels that the view needs. The picture's edges may cross the board."""
+    corners = camera.to_px(np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) * (inputs.REACH_MM + 8), 10)
+    low = np.maximum(corners.min(axis=0) - 3, -0.1 * camera.size_px[0])
+    high = np.minimum(corners.max(axis=0) + 3, 1.1 * camera.size_px[0])
+    cuts = np.maximum(rng.uniform(-0.15, 0.25, (2, 2)), 0) * (high - low) * (rng.random() < 0.3)
+    low, size = (low + cuts[0]).astype(int), (high - low - cuts.sum(axis=0)).astype(int)
     x, y = ((np.array(camera.size_px) - size) / 2 - low).tolist()
     return replace(camera, size_px=tuple(size.tolist()), axis_offset_px=(x, y), distortion=0.0)
 
@@ -110,6 +129,8 @@ def _miscalibrated(rng: Generator, camera: Camera) -> Camera:
     focal_px = camera.focal_px * np.exp(rng.normal(0, 0.25) * np.cos(np.radians(camera.tilt_deg)) ** 4)
     marks_mm = np.array([(x, y) for x in (-250.0, 0, 250) for y in (-250.0, 0, 250)])
     slip_mm = rng.normal(0, pick(rng, 0.3, 0.6, 1.5), 2) + rng.normal(0, 0.5, marks_mm.shape)
+    if rng.random() < 0.15:  # a board whose lines were not traced
+        slip_mm += rng.normal(0, 3, 2) + marks_mm @ rng.normal(0, 0.02, (2, 2))
     seen_px = camera.to_px(marks_mm + slip_mm) - (np.array(camera.size_px) - 1) / 2 - camera.axis_offset_px
     start = np.array(camera.rotation), np.multiply(camera.translation_mm, (1, 1, focal_px / camera.focal_px))
     marks = np.column_stack([marks_mm, np.zeros(len(marks_mm))])
@@ -147,9 +168,25 @@ def _targets(still: Still, straightener: Straightener) -> Array:
     return targets
 
 
-def write_missing(write: Callable[[Path, int], None], folder: Path, shards: int, ending: str) -> None:
-    """A shard is there once it has a file with this ending."""
+def write_missing(
+    write: Callable[[Path, int], None], folder: Path, shards: int, ending: str, workers: int = 1, first: int = 0
+) -> None:
+    """Write so many shards, numbered from `first`. A shard is there once it has a file with this ending."""
     folder.mkdir(parents=True, exist_ok=True)
-    for shard in range(shards):
-        if not (folder / f"{shard:04}{ending}").exists():
-            write(folder, shard)
+    missing = [shard for shard in range(first, first + shards) if not (folder / f"{shard:04}{ending}").exists()]
+    with ProcessPoolExecutor(workers) as pool:
+        list(pool.map(partial(write, folder), missing))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Render examples for the disc nets.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--shards", type=int, required=True)
+    parser.add_argument("--first", type=int, default=0, help="the first shard's number, which is its seed")
+    parser.add_argument("--workers", type=int, default=1)
+    args = parser.parse_args()
+    write_missing(write_shard, args.folder, args.shards, ".layers.npy", args.workers, args.first)
+
+
+if __name__ == "__main__":
+    main()

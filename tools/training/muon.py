@@ -1,4 +1,4 @@
-"""Muon for a net's hidden convolutions, which it trains in fewer steps than Adam, and AdamW for the rest.
+"""Muon for a net's hidden layers, which it trains in fewer steps than Adam, and AdamW for the rest.
 
 PyTorch's own Muon works in bfloat16, which is very slow on a processor that lacks it.
 """
@@ -10,13 +10,14 @@ from torch import Tensor, nn
 
 MOMENTUM = 0.93
 DECAY = 0.04
+LEAST_WIDTH = 96
 QUINTIC = (3.4445, -4.7750, 2.0315)  # Jordan's coefficients for the Newton-Schulz iteration
 
 
 class Muon:
     def __init__(self, net: nn.Module) -> None:
         weights = {name: each for name, each in net.named_parameters() if each.requires_grad}
-        hidden = [name for name, each in weights.items() if each.ndim == 4 and not name.startswith(("answer", "hint"))]
+        hidden = [name for name, each in weights.items() if _is_hidden(name, each)]
         self._hidden = [weights.pop(name) for name in hidden]
         self._speeds = [torch.zeros_like(each) for each in self._hidden]
         self._rest = torch.optim.AdamW(weights.values(), weight_decay=0)
@@ -39,6 +40,12 @@ class Muon:
         self._rest.load_state_dict(state["rest"])
 
 
+def _is_hidden(name: str, weight: Tensor) -> bool:
+    """Convolutions and large matrices, but not those that take the hints or give the answers."""
+    matrix = weight.ndim == 4 or (weight.ndim == 2 and min(weight.shape) >= LEAST_WIDTH)
+    return matrix and "answer" not in name and "hint" not in name
+
+
 def _orthogonal(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return _orthogonal(matrix.T).T.contiguous()
@@ -46,5 +53,5 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     matrix = matrix / (matrix.norm() + 1e-9)
     for _ in range(5):
         square = matrix @ matrix.T
-        matrix = a * matrix + (b * square + c * square @ square) @ matrix
+        matrix = torch.addmm(matrix, torch.addmm(square, square, square, beta=b, alpha=c), matrix, beta=a)
     return matrix

@@ -1,51 +1,12 @@
-"""The small disc net, which is U-shaped and fully convolutional."""
+"""What all the nets are built of, and how their weights are written and read."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+import onnx
 import torch
-from onnx import load, numpy_helper
-from torch import Tensor, autocast, nn, onnx
-from torch.nn.functional import interpolate
-
-from vision.detection.inputs import HINTS, Output
-
-RARE = -4.0  # the logit that the outputs start from, since few blocks hold a disc
-TRAINED_WEIGHT = 0.1  # the size that training brings a weight to, and which its steps are made for
-
-
-def export(net: nn.Module, path: Path, **example: Tensor) -> None:
-    """OpenCV 4.10 reads only the old exporter's graph, with fixed sizes; it runs a batch of any size through that."""
-    onnx.export(net.eval(), tuple(example.values()), path, input_names=list(example), opset_version=13, dynamo=False)
-
-
-@torch.no_grad()
-def load_exported(net: nn.Module, path: Path, *batch: Tensor) -> None:
-    """Take an exported net's weights. Its batch norms were folded into them, and are parted again on this batch."""
-    graph = load(path).graph
-    stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
-    folded = iter([[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == "Conv"])
-    biases = []
-
-    def load_convolution(convolution: nn.Conv2d, _: tuple[Tensor]) -> None:
-        weight, bias = next(folded)
-        if convolution.bias is None:
-            gain = weight.square().mean((1, 2, 3)).sqrt() / TRAINED_WEIGHT + 1e-12
-            convolution.weight.copy_(weight / gain[:, None, None, None])
-            biases.append((gain, bias))
-        else:
-            convolution.weight.copy_(weight)
-            convolution.bias.copy_(bias)
-
-    def load_norm(norm: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
-        (gain, bias), (variance, mean) = biases.pop(), torch.var_mean(inputs[0], (0, 2, 3))
-        norm.weight.copy_(gain * (variance + norm.eps).sqrt())
-        norm.bias.copy_(gain * mean + bias)
-
-    loaders = {nn.Conv2d: load_convolution, nn.BatchNorm2d: load_norm}
-    hooks = [each.register_forward_pre_hook(loaders[type(each)]) for each in net.modules() if type(each) in loaders]
-    net.train()(*batch)  # the layers run in the order in which they were exported
-    for hook in hooks:
-        hook.remove()
+from torch import Tensor, nn
 
 
 def layer(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
@@ -53,27 +14,53 @@ def layer(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: i
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class DiscNet(nn.Module):
-    def __init__(self) -> None:
+class Residual(nn.Module):
+    def __init__(self, width: int, dilation: int = 1) -> None:
         super().__init__()
-        self.stem = nn.Sequential(layer(3, 16, 4, 2), layer(16, 32, 4, 2))
-        self.hint = nn.Conv2d(HINTS, 32, 1)
-        self.fine = layer(32, 32)
-        self.to_middle, self.middle = layer(32, 48, stride=2), layer(48, 48)
-        self.coarse = nn.Sequential(layer(48, 48, stride=2), layer(48, 48), layer(48, 48, dilation=2))
-        self.middle_again = nn.Sequential(layer(48, 48), layer(48, 32, 1))
-        self.head = nn.Sequential(layer(32, 32), layer(32, 32, 1))
-        self.answer = nn.Conv2d(32, len(Output), 1)
-        assert self.answer.bias is not None
-        self.answer.weight.data *= 0.1
-        self.answer.bias.data[[Output.DISC, Output.HOLE, Output.COVER]] = RARE
+        self.change = layer(width, width, dilation=dilation)
 
-    def forward(self, view: Tensor, hints: Tensor) -> Tensor:
-        fine = self.stem(view) + self.hint(hints)
-        fine = fine + self.fine(fine)
-        middle = self.to_middle(fine)
-        middle = middle + self.middle(middle)
-        middle = self.middle_again(middle + interpolate(self.coarse(middle), scale_factor=2))
-        features = self.head(fine + interpolate(middle, scale_factor=2))
-        with autocast("cpu", enabled=False):  # bfloat16 is too coarse for a place
-            return self.answer(features.float())
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.change(features)
+
+
+class Answer(nn.Conv2d):
+    """A net's last layer. It always works in 32 bits, since 16 are too coarse for a place."""
+
+    def __init__(self, inputs: int, outputs: int, first_answers: Mapping[Any, float]) -> None:
+        super().__init__(inputs, outputs, 1)
+        assert self.bias is not None
+        self.weight.data *= 0.1
+        for output, value in first_answers.items():
+            self.bias.data[output] = value
+
+    def forward(self, features: Tensor) -> Tensor:
+        with torch.autocast(features.device.type, enabled=False):
+            return super().forward(features.float())
+
+
+def export(net: nn.Module, path: Path, any_length: int | None = None, **example: Tensor) -> None:
+    """Write a net that takes inputs like the example, but of any length along the axis `any_length`.
+
+    Nothing is folded, so the weights keep their names and can be trained further. ONNX Runtime folds as it loads.
+    """
+    torch.onnx.export(
+        net.to("cpu", memory_format=torch.contiguous_format).eval(),
+        tuple(example.values()),
+        path,
+        input_names=list(example),
+        dynamic_axes={} if any_length is None else {name: {any_length: "length"} for name in example},
+        opset_version=17,
+        dynamo=False,
+        do_constant_folding=False,
+    )
+
+
+def stored_weights(path: Path) -> dict[str, Tensor]:
+    graph = onnx.load(path).graph
+    stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
+    twins = (node for node in graph.node if node.op_type == "Identity" and node.input[0] in stored)
+    return stored | {node.output[0]: stored[node.input[0]] for node in twins}  # equal weights are stored once
+
+
+def load_exported(net: nn.Module, path: Path) -> None:
+    net.load_state_dict(stored_weights(path))

@@ -3,18 +3,22 @@
 python -m tools.training.train_board FOLDER --out calibration/board.onnx
 """
 
+from dataclasses import dataclass
+
+import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.utils.data import DataLoader
 
+from calibration.arrays import Array
 from calibration.board_map import PLACE_UNIT_MM, SHIFT_UNIT_MM, STRIDE, VIEW_PX, BoardOutput
 from tools.training.board_batches import BoardBatches, Target
 from tools.training.board_net import BoardNet
 from tools.training.board_scenes import write_shard
 from tools.training.examples import write_missing
-from tools.training.loop import SEED, options, train
-from tools.training.net import export
+from tools.training.loop import SEED, net_options, train
+from tools.training.net import export, load_exported
 
 SHARDS = 34
 STEPS = 3800
@@ -52,19 +56,40 @@ def losses(said: Tensor, targets: Tensor) -> dict[str, Tensor]:
     }
 
 
+@dataclass(frozen=True)
+class _Steps:
+    """The batch for each step, in the form that lets a DataLoader draw them ahead in other processes."""
+
+    batches: BoardBatches
+    size: int
+
+    def __getitem__(self, step: int) -> list[Array]:
+        return self.batches.draw(np.random.default_rng([SEED, step]), self.size)
+
+
 def main() -> None:
-    parser = options("Train the board net.", SHARDS, STEPS)
-    parser.add_argument("--scratch", action="store_true", help="start from nothing, not from pretrained features")
-    args = parser.parse_args()
-    write_missing(write_shard, args.folder, args.shards, ".scenes")
+    args = net_options("Train the board net.", SHARDS, STEPS, BATCH, RATE).parse_args()
+    write_missing(write_shard, args.folder, args.shards, ".scenes", args.workers, args.first)
     torch.manual_seed(SEED)
-    net, batches = BoardNet(pretrained=not args.scratch), BoardBatches(args.folder)
+    net = BoardNet()
+    if args.start:
+        load_exported(net, args.start)
+    else:
+        net.pretrained.download()
+    steps = _Steps(BoardBatches(args.folder), args.batch)
+    batches = None
 
-    def batch_losses(rng: Generator) -> dict[str, Tensor]:
-        views, hints, targets = map(torch.from_numpy, batches.draw(rng, BATCH))
-        return losses(net(views.contiguous(memory_format=torch.channels_last), hints).contiguous(), targets)
+    def batch_losses(step: int) -> dict[str, Tensor]:
+        nonlocal batches
+        if batches is None:  # only now is it known where a resumed run goes on
+            ahead = range(step, args.steps + 1)
+            batches = iter(DataLoader(steps, None, sampler=ahead, num_workers=args.workers - 1))
+        views, hints, targets = (each.to(args.device) for each in next(batches))
+        with torch.autocast(views.device.type, torch.bfloat16, enabled=args.bfloat16):
+            said = net(views.contiguous(memory_format=torch.channels_last), hints)
+        return losses(said.contiguous(), targets)
 
-    train(net, batch_losses, args.steps, RATE, args.folder / f"{args.out.stem}.pt")
+    train(net.to(args.device), batch_losses, args.steps, args.rate, args.folder / "board.pt", args.minutes)
     blocks = VIEW_PX // STRIDE
     export(net, args.out, view=torch.zeros(1, 3, VIEW_PX, VIEW_PX), hints=torch.zeros(1, 3, blocks, blocks))
 

@@ -19,7 +19,8 @@ from vision.detection.pieces import Piece
 from vision.detection.unseen import Cause, Unseen, would_count
 
 WORTH_A_LOOK = 0.25  # the chance of a fault from which a piece is ringed
-# And the chance of a hidden piece from which a part of the board is. In crokinole every disc changes the score.
+WORTH_A_RING = 0.1  # once one colour is in doubt: the same light misleads about the others
+# The chance of a hidden piece from which a part of the board is ringed. In crokinole every disc changes the score.
 WORTH_ANOTHER_PHOTO = {Game.CROKINOLE: 0.06, Game.CARROM: 0.3}
 MIDDLE_MM = 90.0
 TWENTY_TOP_MM = 4.0  # above the surface, of a disc that lies in the hole
@@ -76,8 +77,9 @@ def unclear(fit: Fit, found: Sequence[Sighting]) -> Iterator[Doubt]:
 
 
 def odd_colours(fit: Fit, pieces: Sequence[Piece]) -> Iterator[Doubt]:
-    torn = [it.sighting for it in pieces if 1 - it.chances[it.colour] > WORTH_A_LOOK and _matters(fit, it.sighting)]
-    if torn:
+    risks = [(1 - it.chances[it.colour], it.sighting) for it in pieces if _matters(fit, it.sighting)]
+    if any(risk > WORTH_A_LOOK for risk, _ in risks):
+        torn = [each for risk, each in risks if risk > WORTH_A_RING]
         one = "The colour of a disc {} is hard to tell. Check whose it is."
         several = "The colours of the ringed discs are hard to tell. Check whose they are."
         yield _about(fit, one if len(torn) == 1 else several, [_face(fit, each.at_mm) for each in torn])

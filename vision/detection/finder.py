@@ -64,6 +64,10 @@ class DiscFinder:
         grid = self.straightener
         return grid.view(picture) if isinstance(picture, np.ndarray) else picture.straightened(grid)
 
+    def surface_bgr(self, view: Array) -> Array:
+        """The playing surface's usual colour in this view."""
+        return self._proposer.surface_bgr(view)
+
     def refine(self, part: Array, box: Box, candidates: Sequence[Candidate]) -> list[Sighting]:
         """Fit each candidate to `part`, a picture (best at full size) of what lies in `box`, and take its colour."""
         if not candidates:
@@ -96,7 +100,8 @@ class DiscFinder:
                 tuple(lab),
                 tuple(even),
                 pattern,
-                kind_logits=each.kind_logits,
+                in_hole=each.in_hole,
+                out=each.out,
             )
             for each, (x, y, radius, height), error, (lab, even), pattern in zip(
                 candidates, shapes.tolist(), errors_mm.tolist(), labs, patterns.tolist(), strict=True
@@ -126,7 +131,7 @@ class DiscFinder:
         return self.refine(part, box, proposal.candidates), proposal.cover
 
     def _learn_exposure(self, view: Array) -> None:
-        colour = self._proposer.surface_bgr(view)
+        colour = self.surface_bgr(view)
         brightest = np.percentile(view[::4, ::4].max(axis=-1), 98)
         self._brightening = float(np.clip(WELL_EXPOSED / max(brightest, 1), 1, MOST_BRIGHTENING))
         self.surface_level, self.surface_lab = float(colour.mean()), to_lab(colour * self._brightening)

@@ -28,7 +28,8 @@ class Candidate:
     error_mm: float  # one standard deviation of `at_mm` in its worst direction, without the calibration's own
     score: float  # 0 to 1
     place: Place
-    kind_logits: tuple[float, ...] = field(default=(), kw_only=True)  # for carrom's KINDS, from the large net
+    in_hole: float = field(default=0.0, kw_only=True)  # the net's chance that it lies flat in crokinole's hole
+    out: float = field(default=0.0, kw_only=True)  # and that it is in the ditch or a pocket, or on the frame
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,28 @@ from numpy.typing import ArrayLike
 
 from calibration.arrays import Array
 from calibration.straighten import Straightener
-from referee.model.board import Board, CarromBoard, Colour
+from referee.model.board import Board, CarromBoard
 
 CELL_MM = 2.0
 REACH_MM = 384.0  # takes in a disc in the ditch, or one against carrom's frame
 STRIDE = 4  # cells to a block, for which the net gives one answer
 BLOCK_MM = STRIDE * CELL_MM
+BLOCKS = int(2 * REACH_MM / BLOCK_MM)  # a side
 DARK = 12.0  # grey levels added before taking logarithms, so that noise in the dark stays small
-HINTS = 6
+
+
+class Hint(IntEnum):
+    """What calibration knows of a block."""
+
+    LEAN_X = 0  # which way walls lean
+    LEAN_Y = 1
+    BEYOND_EDGE = 2  # from -1 well inside the playing surface to 1 well outside it
+    LOOKALIKE = 3  # from 2 on the centre or a pocket, to 0 away from them
+    CARROM = 4
+    OUT_OF_PICTURE = 5
+
+
+HINTS = len(Hint)
 
 
 class Output(IntEnum):
@@ -30,8 +44,6 @@ class Output(IntEnum):
     COVER = 8  # the logit that an arm or clutter hides this block
 
 
-KINDS = (Colour.WHITE, Colour.BLACK, Colour.QUEEN, Colour.STRIKER)
-KIND_LOGITS = slice(len(Output), len(Output) + len(KINDS))  # the large net gives these too
 USUAL_RADIUS_MM = 16.0
 
 
@@ -48,7 +60,7 @@ def beyond_edge_mm(board: Board, points_mm: ArrayLike) -> Array:
 
 
 def hints(board: Board, straightener: Straightener) -> Array:
-    """What calibration knows of each block, channels first. The first two are a vector: which way walls lean."""
+    """Each `Hint` for each block, channels first."""
     blocks, carrom = blocks_mm(straightener), isinstance(board, CarromBoard)
     lean = straightener.camera.lean(blocks)
     ground = blocks + lean * straightener.height_mm
@@ -71,8 +83,7 @@ def in_blocks(mask: Array) -> Array:
 
 def surface_bgr(view: Array, hints: Array) -> Array:
     """The playing surface's usual colour."""
-    _, _, beyond_edge, _, _, out_of_picture = hints
-    seen = view[::STRIDE, ::STRIDE][(beyond_edge < 0) & (out_of_picture == 0)]
+    seen = view[::STRIDE, ::STRIDE][(hints[Hint.BEYOND_EDGE] < 0) & (hints[Hint.OUT_OF_PICTURE] == 0)]
     return np.median(seen, axis=0) if len(seen) else np.zeros(3)
 
 

@@ -7,7 +7,7 @@ too. Summing over all ways to label the candidates is cheap, as only the counts 
 import numpy as np
 
 from calibration.arrays import Array
-from vision.detection.inputs import KINDS
+from vision.detection.comparison import KINDS
 
 SET_COINS = 9  # of each colour
 # What it costs, in log odds, for a picture to show more than one set has.

@@ -101,5 +101,7 @@ def _scored(fit: Fit, disc: Sighting, colour: Colour, measured_on: int) -> Photo
     elif isinstance(fit.board, CrokinoleBoard):
         call = zone(fit.board, disc.at_mm, hypot(error_mm, RIM_ERROR_MM, RADIUS_ERROR_MM / measured_on**0.5))
         points, close = call.points, call.close or hypot(*disc.at_mm) < LEANING_MM
+    if isinstance(fit.board, CrokinoleBoard) and hypot(*disc.at_mm) < 2 * fit.board.hole_radius_mm:
+        close |= abs(disc.in_hole - (points == TWENTY)) > doubts.WORTH_A_LOOK
     x, y = fit.camera.to_px(disc.at_mm, disc.height_mm).tolist()
     return PhotoDisc(disc.at_mm, (x, y), disc.radius_mm, disc.height_mm, colour, points, close, error_mm)

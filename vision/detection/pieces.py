@@ -7,15 +7,18 @@ import numpy as np
 
 from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour
-from vision.detection.colours import gaps
+from referee.text.colours import CROKINOLE_COLOURS
+from vision.detection.comparison import KIND_LOGITS, KINDS, SET_LOOK, compare
 from vision.detection.finder import DiscFinder
 from vision.detection.found import LIKELY, Place, Sighting
-from vision.detection.inputs import KINDS
 from vision.detection.kinds import choose_kinds, weigh_kinds
-from vision.detection.sorting import sort_sides
+from vision.detection.sides import part_sides
 from vision.frame import Frame
 
 SUREST = 1e-6  # no chance is taken to be nearer than this to 0 or 1
+COLOUR_TRUST = 0.6  # of the log odds of a kind: on real photos the net is less often right than on renders
+SPARE_WEIGHT = 0.4  # of a disc in the ditch, which is shaded and half hidden
+MIDDLING_LIGHTNESS = 45.0  # in L*: a set that is not in view is taken to be this light
 
 
 @dataclass(frozen=True)
@@ -40,17 +43,23 @@ def read_pieces(finder: DiscFinder, picture: Frame | Array, views: int = 1) -> t
     """
     found, cover = finder.find_closely(picture, views)
     in_play = [each for each in found if each.place is not Place.OUT]
-    if isinstance(finder.fit.board, CarromBoard):
-        pieces = _with_kinds(in_play)
+    if not in_play:
+        return [], cover
+    board, view = finder.fit.board, finder.view(picture)
+    if isinstance(board, CarromBoard):
+        in_play = [replace(each, score=each.score * (1 - each.out)) for each in in_play]
+    everyone = in_play + [each for each in found if each.place is Place.OUT and each.score > LIKELY]
+    said = compare(view, finder.straightener, board, finder.surface_bgr(view), everyone)
+    if isinstance(board, CarromBoard):
+        pieces = _with_kinds(in_play, COLOUR_TRUST * said[: len(in_play), KIND_LOGITS])
     else:
-        pieces = _with_sides(in_play, [each for each in found if each.place is Place.OUT and each.score > 0.9])
+        pieces = _with_sides(everyone, said[:, SET_LOOK])[: len(in_play)]
     return sorted(pieces, key=lambda each: -each.sighting.score), cover
 
 
-def _with_kinds(found: Sequence[Sighting]) -> list[Piece]:
+def _with_kinds(found: Sequence[Sighting], logits: Array) -> list[Piece]:
     scores = np.clip([each.score for each in found], SUREST, 1 - SUREST)
-    kinds = np.reshape([each.kind_logits for each in found], (-1, len(KINDS)))
-    kinds -= np.logaddexp.reduce(kinds, axis=1, keepdims=True)
+    kinds = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
     weighed = weigh_kinds(np.column_stack([kinds + np.log(scores)[:, None], np.log1p(-scores)]))
     there = np.logaddexp.reduce(weighed[:, :-1], axis=1)
     scores, chances = np.exp(there), np.exp(weighed[:, :-1] - there[:, None])
@@ -62,11 +71,16 @@ def _with_kinds(found: Sequence[Sighting]) -> list[Piece]:
     ]
 
 
-def _with_sides(found: Sequence[Sighting], spare: Sequence[Sighting]) -> list[Piece]:
-    looks = sort_sides([each for each in found if each.score > LIKELY] or found, spare).looks
-    pieces = []
-    for each in found:
-        nearness = (gaps(each.even_lab, list(looks.values()))[0] + 1) ** -4
-        chances = dict(zip(looks, (nearness / nearness.sum()).tolist(), strict=True))
-        pieces.append(Piece(each, list(looks)[nearness.argmax()], chances))
-    return pieces
+def _with_sides(everyone: Sequence[Sighting], looks: Array) -> list[Piece]:
+    """The discs in the ditch help to show what the sets look like."""
+    weights = np.array([each.score**2 * (SPARE_WEIGHT if each.place is Place.OUT else 1) for each in everyone])
+    sides, chances = part_sides(looks, weights)
+    members = weights * (sides == np.arange(chances.shape[1])[:, None])
+    seen = members.sum(axis=1)
+    lightness = members @ [each.even_lab[0] for each in everyone] / np.maximum(seen, SUREST)
+    ranks = np.argsort(np.argsort(-np.where(seen > 0, lightness, MIDDLING_LIGHTNESS)))
+    names = [CROKINOLE_COLOURS[rank] for rank in ranks]
+    return [
+        Piece(each, names[side], dict(zip(names, row, strict=True)))
+        for each, side, row in zip(everyone, sides, chances.tolist(), strict=True)
+    ]

@@ -12,7 +12,7 @@ from calibration.straighten import Straightener
 from referee.model.board import Board, CarromBoard
 from vision.detection import inputs
 from vision.detection.found import Candidate, Place, Proposal
-from vision.detection.inputs import BLOCK_MM, KIND_LOGITS, Output
+from vision.detection.inputs import BLOCK_MM, Output
 from vision.geometry import distances
 
 SMALL_NET, BACKBONE, HEAD = (Path(__file__).with_name(f"{name}.onnx") for name in ("discs", "backbone", "head"))
@@ -86,6 +86,7 @@ class Proposer:
         return tuple(candidates)
 
     def _candidate(self, vote: Array, score: float) -> Candidate:
+        in_hole, out = scores_of(vote[[Output.HOLE, Output.OUT]]).tolist()
         return Candidate(
             at_mm=(float(vote[Output.X]), float(vote[Output.Y])),
             radius_mm=_radius_mm(vote),
@@ -93,20 +94,16 @@ class Proposer:
             error_mm=MEAN_TO_DEVIATION * float(np.exp(vote[Output.ERROR])),
             score=float(score),
             place=self._place(vote),
-            kind_logits=tuple(vote[KIND_LOGITS].tolist()),
+            in_hole=in_hole,
+            out=out,
         )
 
     def _place(self, vote: Array) -> Place:
         """As the net says, unless no disc could stand there."""
         board, at_mm = self._board, vote[[Output.X, Output.Y]]
         if isinstance(board, CarromBoard):
-            ground_mm = at_mm + self._straightener.camera.lean(at_mm) * self._straightener.height_mm
-            standing, seen = (distances(each, board.pockets_mm).min() for each in (at_mm, ground_mm))
-            if standing < board.pocket_radius_mm * TIPS_IN:
+            if distances(at_mm, board.pockets_mm).min() < board.pocket_radius_mm * TIPS_IN:
                 return Place.OUT
-            # One in a pocket shows only through its mouth.
-            if seen > board.pocket_radius_mm and inputs.beyond_edge_mm(board, at_mm) < -board.disc_radius_mm / 2:
-                return Place.SURFACE
         elif np.linalg.norm(at_mm) < board.hole_radius_mm:
             return Place.HOLE if vote[Output.HOLE] > 0 else Place.SURFACE
         return Place.OUT if vote[Output.OUT] > 0 or inputs.beyond_edge_mm(board, at_mm) > 0 else Place.SURFACE

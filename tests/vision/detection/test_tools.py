@@ -39,10 +39,12 @@ def test_training_resumes_exactly(tmp_path):
         torch.manual_seed(0)
         net, calls = torch.nn.Sequential(torch.nn.Conv2d(2, 3, 1)), iter(range(1000))
 
-        def losses(rng):
+        def losses(step):
             if next(calls) == fail_at:
                 raise KeyboardInterrupt
-            return {"size": net(torch.tensor(rng.random((4, 2, 1, 1), np.float32))).square().mean()}
+            return {
+                "size": net(torch.tensor(np.random.default_rng(step).random((4, 2, 1, 1), np.float32))).square().mean()
+            }
 
         train(net, losses, 130, 0.01, tmp_path / checkpoint)
         return net.parameters()
@@ -52,15 +54,31 @@ def test_training_resumes_exactly(tmp_path):
     assert all(map(torch.equal, trained("cut.pt"), trained("whole.pt")))
 
 
-def test_training_starts_from_the_shipped_net_as_it_is():
+def test_training_starts_from_the_shipped_nets_as_they_are():
     torch = pytest.importorskip("torch")
     pytest.importorskip("onnx")
-    from tools.training.net import DiscNet, load_exported
+    from tools.training.disc_nets import Head, SmallNet
+    from tools.training.net import load_exported
 
-    net, view, hints = DiscNet(), torch.rand(1, 3, 384, 384), torch.rand(1, HINTS, 96, 96)
-    load_exported(net, proposer.SMALL_NET, view, hints)
-    shipped = ask(proposer.SMALL_NET, view=view.numpy(), hints=hints.numpy())
-    assert np.allclose(net(view, hints).detach().numpy(), shipped, atol=0.05)
+    given = {"view": torch.rand(1, 3, 384, 384), "hints": torch.rand(1, HINTS, 96, 96)}
+    features = {"features": torch.randn(1, 1536, 32, 32)}
+    for net, path, inputs in ((SmallNet(), proposer.SMALL_NET, given), (Head(), proposer.HEAD, given | features)):
+        load_exported(net, path)
+        shipped = ask(path, **{name: each.numpy() for name, each in inputs.items()})
+        assert np.allclose(net.eval()(**inputs).detach().numpy(), shipped, atol=0.01)
+
+
+def test_the_comparison_net_trains_and_is_exported_for_any_number_of_pieces(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    pytest.importorskip("onnx")
+    from tools.training import comparison_examples, train_comparison
+
+    monkeypatch.setattr(comparison_examples, "SCENES_A_SHARD", 1)
+    comparison_examples.write_shard(tmp_path, 0)
+    monkeypatch.setattr("sys.argv", ["", str(tmp_path), f"--out={tmp_path / 'net.onnx'}", "--steps=2", "--shards=1"])
+    train_comparison.main()
+    given = {"close_ups": np.zeros((1, 5, 3, 32, 24)), "facts": np.zeros((1, 5, 7)), "weights": np.ones((1, 5))}
+    assert ask(tmp_path / "net.onnx", **given).shape == (1, 5, 8)
 
 
 def test_an_example_marks_its_discs(tmp_path, monkeypatch):
