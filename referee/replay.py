@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from referee.analysis.commentary import with_commentary
-from referee.inference.costs import FITTED, Costs
+from referee.inference.costs import DEFAULT_COSTS, Costs
 from referee.inference.seating import find_seating
 from referee.inference.smoother import smooth
 from referee.log.findings import Findings
@@ -30,12 +30,14 @@ RECENT_TIMELINES = 4
 _BOARD_CORRECTIONS = (log.AddDisc, log.RemoveDisc, log.SetColour, log.SetVerdict)
 
 
-def replay(entries: Sequence[log.Entry], costs: Costs = FITTED) -> Match:
+def replay(entries: Sequence[log.Entry], costs: Costs = DEFAULT_COSTS) -> Match:
     """Judge a log. A correction that names nothing in it is ignored."""
     return replay_and_renumber(entries, costs)[0]
 
 
-def replay_and_renumber(entries: Sequence[log.Entry], costs: Costs = FITTED) -> tuple[Match, Sequence[log.Entry]]:
+def replay_and_renumber(
+    entries: Sequence[log.Entry], costs: Costs = DEFAULT_COSTS
+) -> tuple[Match, Sequence[log.Entry]]:
     """The judged match, and the log with its players numbered as they are in that match."""
     return _recently_replayed((list(entries), costs))
 

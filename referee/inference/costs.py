@@ -1,6 +1,6 @@
 """What each mistake of the camera, and each odd turn of play, costs a history. Costs are negative log odds, and add up.
 
-`python -m tools.training.fit_turns` fits them to the simulator's truth.
+They are set by hand. `python -m tools.training.fit_turns` fits them to the simulator's truth, and says what that gains.
 """
 
 from dataclasses import dataclass
@@ -36,4 +36,4 @@ class Costs:
     unexplained: float = 3.0  # each crokinole disc that came or went between two shots
 
 
-FITTED = Costs()
+DEFAULT_COSTS = Costs()

@@ -12,7 +12,7 @@ from typing import Any
 from referee.inference.accounts import odds_of
 from referee.inference.carrom.counting import take_out_the_centre_circle
 from referee.inference.carrom.turns import CarromModel
-from referee.inference.costs import FITTED, SURE_MARGIN, Costs
+from referee.inference.costs import DEFAULT_COSTS, SURE_MARGIN, Costs
 from referee.inference.crokinole.counting import take_out_flickers
 from referee.inference.crokinole.late_lifts import forget_discs_out_of_play
 from referee.inference.crokinole.turns import CrokinoleModel
@@ -37,7 +37,7 @@ UNEXPLAINED = {
 }
 
 
-def smooth(logged: Timeline, rules: Rules, seating: Seating, costs: Costs = FITTED) -> Findings:
+def smooth(logged: Timeline, rules: Rules, seating: Seating, costs: Costs = DEFAULT_COSTS) -> Findings:
     """What really happened, as far as can be told. `logged` is left as it is."""
     timeline = copied(logged)
     doubts = _follow_the_pieces(timeline, rules)

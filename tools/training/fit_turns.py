@@ -19,7 +19,7 @@ from calibration.fit import BoardNotFound
 from flickref.exports.match_json import match_json
 from flickref.store import StoredMatch
 from flickref.store.codec import decode, encode
-from referee.inference.costs import FITTED, Costs
+from referee.inference.costs import DEFAULT_COSTS, Costs
 from referee.model.log import Entry, Setup
 from referee.model.match import Match
 from referee.model.settings import RULE_SETS
@@ -116,12 +116,12 @@ def report(examples: Sequence[Example]) -> None:
     kinds = len(GAMES) * len(VIEWS)
     kept_out = [each for index, each in enumerate(examples) if index // kinds % 3 == 2]
     tuning = [each for index, each in enumerate(examples) if index // kinds % 3 != 2]
-    costs = fitted(tuning, FITTED)
+    costs = fitted(tuning, DEFAULT_COSTS)
     for cost in fields(Costs):
-        if (new := getattr(costs, cost.name)) != (old := getattr(FITTED, cost.name)):
+        if (new := getattr(costs, cost.name)) != (old := getattr(DEFAULT_COSTS, cost.name)):
             print(f"{cost.name}: {old} -> {new}")
     for name, part in (("fitted on", tuning), ("kept out", kept_out)):
-        for when, each in (("before", FITTED), ("after", costs)):
+        for when, each in (("before", DEFAULT_COSTS), ("after", costs)):
             n = counted(part, each)
             print(f"{name}, {when}:", *(f"{key} {n[key]}" for key in ("shots", "calls", "boards", "silent", "unsure")))
 

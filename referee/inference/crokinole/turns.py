@@ -46,7 +46,7 @@ WARM_UP = 5.0
 WARM_UP_IN_A_MATCH = 0.25  # on top
 FIDGET = -0.1  # of two flicks in a row by one side, the first is more often the false one
 WARM_UP_FLICK = 0.5
-WARM_UP_LIKE_PLAY = 3.0  # a flick that the other side answered, with discs still on the board
+WARM_UP_LIKE_PLAY = 3.0  # a flick that the other side answered, if it struck a disc or left some on the board
 
 LONG_PAUSE_S = 40.0  # nobody thinks this long over an empty board
 
@@ -306,7 +306,8 @@ class CrokinoleModel:
     def _warm_up_cost(self, state: Between, index: int) -> float:
         flick = self.flicks[index]
         shot, following = flick.play.shot, flick.next_shot
-        like_play = shot and following and _answers(following, shot) and left_lying(flick.after, following.before)
+        answered = shot and following and _answers(following, shot)
+        like_play = answered and following and (flick.disturbed or left_lying(flick.after, following.before))
         cost = WARM_UP_LIKE_PLAY if like_play else WARM_UP_FLICK
         cost += max(0.0, -odds_of(flick.play.shot, self.costs)) if flick.play.shot else 0.0
         if not state.warming_up:
