@@ -1,6 +1,6 @@
 """Keeps a board in sight: finds it, follows it through sway and bumps, and finds it again after a cut."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -14,13 +14,15 @@ from calibration.fit import BoardNotFound, Fit
 from calibration.follow import REMEMBERED_MM, Follower, Motion, refit, shifted
 from calibration.plane import Plane, apart_mm, plane_of
 from referee.model.board import Game
-from referee.model.observed import Calibrated, Gap, Observation, Settled, Shot
+from referee.model.observed import Calibrated, Gap
 from vision.frame import Frame
 from vision.geometry import lengths
 from vision.motion.registration import Registration
-from vision.shots.segmenter import Explain, ShotSegmenter
-from vision.state.board import BoardState
+from vision.shots.segmenter import ShotSegmenter
 from vision.status import Activity, Status
+from vision.tracking.episode import Episode
+
+Measurement = Episode | Calibrated | Gap
 
 FIXED_CHECK_S = 0.09  # between checks on a camera that has never moved; the frames between wait for the next
 ADRIFT_CHECK_S = 0.2  # between wider searches, while registration fails
@@ -58,11 +60,9 @@ class _CameraView:
 
 
 class ViewMonitor:
-    def __init__(
-        self, game: Game | None, earlier: Sequence[Observation], fit: Fit | None, explain: Explain | None
-    ) -> None:
-        self._game, self._given, self._earlier, self._explain = game, fit, earlier, explain
-        last = next((entry for entry in reversed(earlier) if isinstance(entry, Calibrated)), None)
+    def __init__(self, game: Game | None, last: Calibrated | None, fit: Fit | None) -> None:
+        """`last` is used if the picture bears it out. `fit` is a person's calibration, and is trusted."""
+        self._game, self._given = game, fit
         self._remembered = Fit(last.board, Camera.from_numbers(last.camera)) if last else None
         self._view: _CameraView | None = None
         self._lost = True
@@ -79,18 +79,23 @@ class ViewMonitor:
         fit = self._view.segmenter.fit
         return Status(self._view.segmenter.activity, (*fit.advice, fit.doubt) if fit.doubt else fit.advice)
 
-    def see(self, frame: Frame) -> Iterator[Observation]:
+    def ask_for_second_opinion(self) -> None:
+        """Have the large net read the board, as soon as that holds up no call."""
+        if self._view:
+            self._view.segmenter.wants_second_opinion = True
+
+    def see(self, frame: Frame) -> Iterator[Measurement]:
         self._waiting.append(frame)
         if not self._fixed_view(frame) or frame.t - self._good_t > FIXED_CHECK_S:
             yield from self._see_waiting()
 
-    def skip(self, gap: Gap) -> Iterator[Observation]:
+    def skip(self, gap: Gap) -> Iterator[Measurement]:
         yield from self._see_waiting()
         if self._view and not self._lost and gap.end_t - gap.t > BRIEF_S:
             yield from self._view.segmenter.interrupt()
         yield gap
 
-    def finish(self) -> Iterator[Observation]:
+    def finish(self) -> Iterator[Measurement]:
         yield from self._see_waiting()
         if self._view is None:
             raise self._failure
@@ -101,7 +106,7 @@ class ViewMonitor:
         fixed = view and not self._lost and view.registration.homography is None
         return view if view and fixed and frame.size_px == view.segmenter.fit.camera.size_px else None
 
-    def _see_waiting(self) -> Iterator[Observation]:
+    def _see_waiting(self) -> Iterator[Measurement]:
         """If the board is in its place in the last of them, it was in all."""
         frames, self._waiting = self._waiting, []
         fixed = self._fixed_view(frames[-1]) if len(frames) > 1 else None
@@ -118,7 +123,7 @@ class ViewMonitor:
                 if frame.t - self._logged_t > DRIFT_S:
                     yield from self._drift(view, frame.t)
 
-    def _track(self, view: _CameraView, frame: Frame) -> Iterator[Observation]:
+    def _track(self, view: _CameraView, frame: Frame) -> Iterator[Measurement]:
         """Find the board near where it was. A frame in which that fails is not passed on."""
         t, same_size = frame.t, frame.size_px == view.segmenter.fit.camera.size_px
         if same_size and view.registration.follow(frame):
@@ -134,7 +139,7 @@ class ViewMonitor:
             self._lost, self._searched_t, self._search_s = True, t - SEARCH_S[0], SEARCH_S[0]
             yield from view.segmenter.interrupt()
 
-    def _registered(self, view: _CameraView, frame: Frame) -> Iterator[Observation]:
+    def _registered(self, view: _CameraView, frame: Frame) -> Iterator[Measurement]:
         yield from self._found(frame.t)
         if view.segmenter.activity is Activity.SHOT:
             return
@@ -145,7 +150,7 @@ class ViewMonitor:
             view.follower.check(frame.grey())
             view.anchor(view.follower.fit, frame)
 
-    def _found(self, t: float) -> Iterator[Observation]:
+    def _found(self, t: float) -> Iterator[Measurement]:
         if self._lost and self._view and t - self._good_t > GAP_S:
             yield Gap(round(self._good_t, 3), round(t, 3), "The board was out of view.")
         self._lost, self._good_t = False, t
@@ -156,7 +161,7 @@ class ViewMonitor:
             return False
         return waited_s >= self._search_s or np.abs(_thumbnail(frame) - self._thumbnail).mean() > NEW_SCENE
 
-    def _search(self, frame: Frame) -> Iterator[Observation]:
+    def _search(self, frame: Frame) -> Iterator[Measurement]:
         self._searched_t, self._thumbnail = frame.t, _thumbnail(frame)
         self._search_s = min(1.5 * self._search_s, SEARCH_S[1])
         picture, last = frame.colour(), self._view.fit if self._view else self._remembered
@@ -176,32 +181,28 @@ class ViewMonitor:
             self._view.follower = Follower(fit, picture)
         yield from self._take(fit, frame, same_axes)
 
-    def _take(self, fit: Fit, frame: Frame, same_axes: bool) -> Iterator[Observation]:
+    def _take(self, fit: Fit, frame: Frame, same_axes: bool) -> Iterator[Measurement]:
         """Go on through a new fit: with the same segmenter if the seats are where they were."""
         if view := self._view:
             if same_axes:
                 view.anchor(fit, frame)
             if same_axes and view.segmenter.survives_a_jump(frame):
-                view.segmenter.note_a_bump(frame.t)
+                view.segmenter.note_a_bump()
                 yield self._calibrated(view, frame.t)
                 return
             yield from view.segmenter.interrupt()
-        state = view.segmenter.state if view else BoardState.resumed(fit.board, self._earlier)
         same_axes = not view and (same_axes or not self._remembered)
-        if not same_axes:
-            state.forget_places()
-        segmenter = ShotSegmenter(fit, frame, state, self._explain)
+        segmenter = ShotSegmenter(fit, frame)
         self._view = _CameraView(segmenter, Follower(fit, frame.colour()), Registration(fit, frame))
         yield self._calibrated(self._view, frame.t, new_view=not same_axes)
 
-    def _with_drift(self, view: _CameraView, entries: Iterable[Observation]) -> Iterator[Observation]:
+    def _with_drift(self, view: _CameraView, episodes: Iterable[Episode]) -> Iterator[Measurement]:
         """The segmenter sees only registered frames, but the log must say where the board is in the picture."""
-        for entry in entries:
-            if isinstance(entry, Shot | Settled):
-                yield from self._drift(view, entry.t)
-            yield self._calibrated(view, entry.t) if isinstance(entry, Calibrated) else entry
+        for episode in episodes:
+            yield from self._drift(view, episode.end.t)
+            yield episode
 
-    def _drift(self, view: _CameraView, t: float) -> Iterator[Observation]:
+    def _drift(self, view: _CameraView, t: float) -> Iterator[Measurement]:
         if view.registration.homography is not None and self._logged and apart_mm(self._logged, view.plane) > DRIFT_MM:
             yield self._calibrated(view, t)
 

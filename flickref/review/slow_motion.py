@@ -14,8 +14,8 @@ from referee.model.board import Game
 from referee.model.observed import Gap, Observation, Slowness
 from referee.model.refusal import Refusal
 from vision.frame import Frame
+from vision.logbook import Explain
 from vision.pipeline import observe
-from vision.shots.segmenter import Explain
 from vision.sources.frames import PictureFrame, PlanarFrame
 from vision.sources.recording import Recording
 from vision.sources.stills import CHANGED_SAMPLES, changed_between

@@ -28,10 +28,7 @@ def filmed(script):
     return truth(film), refereed(script, without_replays(seen_in(film)))
 
 
-MISSED_COIN = pytest.mark.xfail(reason="A white coin that stops beside the queen is missed, and called pocketed.")
-
-
-@pytest.mark.parametrize("name", [pytest.param(name, marks=[MISSED_COIN] * (name == "vortex fouls")) for name in PLAYS])
+@pytest.mark.parametrize("name", PLAYS)
 def test_every_shot_is_called_rightly(name):
     marks = mark(*filmed(PLAYS[name]))
     assert marks.faults == []

@@ -18,11 +18,11 @@ from tools.simulator.film import Clip, Film
 from tools.simulator.players import Script
 from tools.simulator.scenery import Style
 from tools.simulator.truth import Json, save, truth
+from tools.video.recordings import FINAL_SEED
 from vision.frame import Frame
 from vision.pipeline import observe
 from vision.status import Status
 
-FINAL_SEED = 1_000_000  # seeds from here on are for published figures: look into no failure among them
 TILTS_DEG = {"overhead": (0, 10), "tilted": (25, 50), "low": (65, 75)}
 SETS = [f"{game}-{view}" for game in ("crokinole", "carrom") for view in TILTS_DEG]
 
@@ -50,6 +50,10 @@ def marks_of(wanted: Json, setup: Setup, frames: Iterable[Frame | Gap]) -> Marks
         log = [seen for seen in observe(frames) if not isinstance(seen, Status)]
     except BoardNotFound:
         return mark(wanted, {"rounds": []})
+    return marks_of_log(wanted, setup, log)
+
+
+def marks_of_log(wanted: Json, setup: Setup, log: list[Observation]) -> Marks:
     marks = mark(wanted, _match(setup, log))
     marks.add(mark_motion(wanted, log))
     certainties = {round(entry.t, 3): entry.certainty.value for entry in log if isinstance(entry, Shot)}

@@ -1,41 +1,32 @@
-"""Referee compressed clips of club play, and mark the result. The clips are filmed once, and kept in a folder."""
+"""Referee simulated play as harsh as life, and mark the result. Each clip's episodes are recorded once, and kept."""
 
 import argparse
+from collections import defaultdict
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
 from referee.model.log import Setup
-from referee.model.observed import Certainty
+from referee.model.observed import Certainty, Observation
 from referee.model.settings import RULE_SETS
-from tools.benchmark.accuracy import FINAL_SEED, marks_of
+from tools.benchmark.accuracy import marks_of_log
 from tools.benchmark.marking import Marks
-from tools.benchmark.material import MADE, truth_of
-from tools.simulator.film import Clip, Film
-from tools.simulator.hard import hard_clip
-from tools.simulator.mount import Mount
-from tools.simulator.scenery import Style
-from tools.simulator.truth import save
-from vision.sources.recording import Recording
+from tools.benchmark.material import MADE
+from tools.video.recordings import FINAL_SEED, Recorded, load, record_all
+from vision.logbook import Logbook
 
-# Each with whether its board and light are plain, so that not every fault is the disc finder's.
-KINDS = (
-    ("crokinole", "overhead", Mount.FIXED, False),
-    ("crokinole", "overhead", Mount.HAND, True),
-    ("crokinole", "tilted", Mount.ARM, False),
-    ("crokinole", "low", Mount.FIXED, True),
-    ("carrom", "overhead", Mount.ARM, False),
-    ("carrom", "tilted", Mount.FIXED, False),
-    ("carrom", "tilted", Mount.HAND, True),
-    ("carrom", "low", Mount.FIXED, True),
-)
+FIRST_TUNING_SEED = 10_000  # lower seeds are those that the tracker's models are fitted on
 
 
-def clips(first_seed: int, style: Style) -> dict[str, Clip]:
-    return {
-        f"{game}-{view}-{mount}-{seed}": hard_clip(game, view, seed, Style.PLAIN if plain else style, mount)
-        for seed, (game, view, mount, plain) in enumerate(KINDS, first_seed)
-    }
+def log_of(recording: Recorded) -> list[Observation]:
+    logbook = Logbook()
+    return [*(entry for each in recording.measurements for entry in logbook.take(each)), *logbook.finish()]
+
+
+def marks_for(recording: Recorded) -> Marks:
+    script = recording.script
+    return marks_of_log(
+        recording.answers, Setup(RULE_SETS[script.rules], script.players, script.discs), log_of(recording)
+    )
 
 
 def confidence_table(marks: Marks) -> Iterator[str]:
@@ -49,26 +40,27 @@ def confidence_table(marks: Marks) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m tools.benchmark.hard", description=__doc__)
-    parser.add_argument("names", nargs="?", default="*", help='which clips, such as "carrom-*" (default: all)')
-    parser.add_argument("--folder", type=Path, default=MADE / "hard")
+    parser.add_argument("--clips", type=int, default=40, help="of about ten shots each; half are carrom")
+    parser.add_argument("--folder", type=Path, default=MADE / "hard", help="empty it after changing a net")
     parser.add_argument("--seed", type=int, default=0, help="of the first clip")
     parser.add_argument("--final", action="store_true", help="use the seeds and styles that are kept out of tuning")
-    parser.add_argument("--film-only", action="store_true")
+    parser.add_argument("--processes", type=int)
     args = parser.parse_args()
-    first, style = (FINAL_SEED + args.seed, Style.HELD_OUT) if args.final else (args.seed, Style.VARIED)
-    total = Marks()
-    for name, clip in clips(first, style).items():
-        path, script = args.folder / f"{name}.mp4", clip.script
-        if not fnmatch(name, args.names):
-            continue
-        if not path.with_suffix(".json").exists():
-            save(Film(clip), path, preset="superfast")
-        if not args.film_only:
-            setup = Setup(RULE_SETS[script.rules], script.players, script.discs)
-            total.add(marks := marks_of(truth_of(path), setup, Recording(path)))
-            print(f"{name}: {marks}", *([] if args.final else marks.faults[:12]), sep="\n    ", flush=True)
-    if not args.film_only:
-        print(f"all: {total}", "", *confidence_table(total), sep="\n")
+    first = args.seed + (FINAL_SEED if args.final else FIRST_TUNING_SEED)
+    record_all(args.folder, seeds := range(first, first + args.clips), args.processes)
+    totals: dict[str, Marks] = defaultdict(Marks)
+    for recording in (load(path) for seed in seeds for path in args.folder.glob(f"*-{seed}.xz")):
+        marks = marks_for(recording)
+        for name in (recording.name.rpartition("-")[0], "all"):
+            totals[name].add(marks)
+        if not args.final:
+            print(f"{recording.name}: {marks}", *marks.faults[:12], sep="\n    ", flush=True)
+    print(
+        *(f"{name}: {totals[name]}" for name in sorted(totals, reverse=True)),
+        "",
+        *confidence_table(totals["all"]),
+        sep="\n",
+    )
 
 
 if __name__ == "__main__":

@@ -31,6 +31,11 @@ def to_code(lab: ArrayLike) -> str:
     return "#" + np.rint(255 * rgb).astype(np.uint8).tobytes().hex()
 
 
+def from_code(code: str) -> Array:
+    """A colour that is written "#rrggbb", as 8-bit BGR."""
+    return np.array(list(bytes.fromhex(code[1:]))[::-1], np.uint8)
+
+
 def gaps(these: ArrayLike, those: ArrayLike) -> Array:
     """How unlike each of these Lab colours is to each of those."""
     return np.linalg.norm((np.reshape(these, (-1, 1, 3)) - np.reshape(those, (1, -1, 3))) * WEIGHTS, axis=-1)

@@ -1,4 +1,4 @@
-"""The test that spares idle frames: what has moved over the surface?"""
+"""The test that spares idle frames: has anything moved over the surface?"""
 
 import cv2
 import numpy as np
@@ -12,29 +12,27 @@ from vision.motion.registration import RegisteredFrame
 
 CELL_MM = 7.0
 BLOCK_CELLS = 2  # averaged to quieten the noise; a disc still covers several blocks
-RIM_MM = 25.0  # hands fidget at the very edge, and nothing that matters happens only there
 LEAST_CHANGE = 7.0  # grey levels: above a webcam's noise once averaged, below natural wood on wood
 
 
 class MotionGate:
     def __init__(self, fit: Fit) -> None:
         self._grid = Straightener(fit.camera, fit.board.edge_mm, CELL_MM, fit.board.disc_height_mm)
-        watched = (beyond_edge_mm(fit.board, self._grid.grid_mm) < -RIM_MM) & self._grid.in_picture
+        watched = (beyond_edge_mm(fit.board, self._grid.grid_mm) < 0) & self._grid.in_picture
         self._watched = (self._blocks(watched.astype(np.uint8) * 255) == 255).astype(np.uint8)
-        self._blocks_mm = self._blocks(self._grid.grid_mm).reshape(-1, 2)
         self._last: Array = np.zeros(self._watched.shape, np.float32)
 
-    def changes_mm(self, frame: Frame) -> Array:
-        """Where the frame differs from the last one that did, by more than a change of exposure."""
+    def has_changed(self, frame: Frame) -> bool:
+        """Whether the frame differs from the last one that did, by more than a change of exposure."""
         grid = self._grid
         if isinstance(frame, RegisteredFrame):
             grid, frame = grid.warped(frame.homography), frame.frame
         blocks = self._blocks(grid.view_of_part(frame.grey(), (0, 0, *frame.size_px))).astype(np.float32)
         blocks *= 128 / max(cv2.mean(blocks, self._watched)[0], 1)
-        changed = np.flatnonzero((cv2.absdiff(blocks, self._last) > LEAST_CHANGE) & self._watched)
-        if len(changed):
+        changed = cv2.norm(blocks, self._last, cv2.NORM_INF, self._watched) > LEAST_CHANGE
+        if changed:
             self._last = blocks
-        return self._blocks_mm[changed]
+        return changed
 
     @staticmethod
     def _blocks(view: Array) -> Array:

@@ -1,43 +1,41 @@
-"""Where hands, arms and heads are, as a coarse map of the distance from them."""
+"""Where hands, arms and heads are, and how far any point is from one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.arrays import Array
+from vision.motion.net import BLOCK_MM
 
-CELL_MM = 8.0
 FAR_MM = 120  # beyond which the distance doesn't matter
 
 
 @dataclass(frozen=True, eq=False)
 class HandMap:
-    """Millimetres from the nearest hand, on a square grid round the board's centre; inside one, minus the depth."""
+    """What hands hide, on a square grid of the motion net's blocks round the board's centre."""
 
-    cells: Array  # (side, side), or (frames, side, side) for a stack of maps
-
-    @classmethod
-    def of(cls, mask: Array, cell_mm: float) -> "HandMap":
-        side = round(len(mask) * cell_mm / CELL_MM)
-        coarse = cv2.resize(mask.view(np.uint8), (side, side), interpolation=cv2.INTER_LINEAR)
-        if not coarse.any():
-            return cls(np.full(coarse.shape, FAR_MM, np.int8))
-        outside, inside = (cv2.distanceTransform(each, cv2.DIST_L2, 3) for each in (1 - coarse, coarse))
-        return cls((CELL_MM * (outside - inside).clip(-FAR_MM / CELL_MM, FAR_MM / CELL_MM)).astype(np.int8))
-
-    @classmethod
-    def stacked(cls, maps: Sequence["HandMap"]) -> "HandMap":
-        return cls(np.stack([each.cells for each in maps]))
-
-    def overall(self) -> "HandMap":
-        """Wherever any map of a stack has a hand."""
-        return HandMap(self.cells.min(axis=0))
+    mask: Array  # (side, side), or (frames, side, side) for a stack of maps
 
     def clear_mm(self, points_mm: ArrayLike, frames: ArrayLike = 0) -> Array:
-        """How far each point is from a hand; in a stack, in the map that `frames` gives for it."""
-        side = self.cells.shape[-1]
-        cells = np.minimum(np.maximum(np.divide(points_mm, CELL_MM) + side / 2, 0), side - 1).astype(int)
-        return self.cells.take((np.multiply(frames, side) + cells[..., 1]) * side + cells[..., 0]).astype(float)
+        """How far each point is from a hand, or minus its depth inside one. In a stack, `frames` picks the maps."""
+        side = self.mask.shape[-1]
+        cells = np.minimum(np.maximum(np.divide(points_mm, BLOCK_MM) + side / 2, 0), side - 1).astype(int)
+        flat = (np.multiply(frames, side) + cells[..., 1]) * side + cells[..., 0]
+        return self._distances_mm.take(flat).astype(float)
+
+    def __reduce__(self) -> tuple[type, tuple[Array]]:
+        """The distances are left out of a copy."""
+        return HandMap, (self.mask,)
+
+    @cached_property
+    def _distances_mm(self) -> Array:
+        maps = self.mask.reshape(-1, *self.mask.shape[-2:]).view(np.uint8)
+        distances_mm = np.full(maps.shape, FAR_MM, np.int8)
+        for mask, each in zip(maps, distances_mm, strict=True):
+            if mask.any():
+                outside, inside = (cv2.distanceTransform(part, cv2.DIST_L2, 3) for part in (1 - mask, mask))
+                each[:] = BLOCK_MM * (outside - inside).clip(-FAR_MM / BLOCK_MM, FAR_MM / BLOCK_MM)
+        return distances_mm

@@ -12,7 +12,7 @@ from calibration.straighten import Straightener
 from vision.frame import Frame
 
 CELL_MM = 4.0  # a disc is eight cells across: enough to follow it, and cheap
-MARGIN_MM = 60.0  # seen beyond the surface, to tell an arm that reaches in from a disc at the edge
+REACH_MM = 416.0  # from the centre: takes in crokinole's ditch and carrom's frame, and is a whole number of 16 cells
 BLACK_LEVEL = 24.0  # added before the logarithm, which would otherwise blow up the noise of dark pixels
 HUE_WEIGHT = 1.5  # more would let in the noise that compression adds to strong colours
 
@@ -20,6 +20,13 @@ HUE_WEIGHT = 1.5  # more would let in the noise that compression adds to strong 
 _LEVELS = np.arange(256, dtype=np.float32)
 _LOG, _PER_LUMA = np.log(_LEVELS + BLACK_LEVEL), HUE_WEIGHT / (_LEVELS + BLACK_LEVEL)
 _SIGNED = _LEVELS - 128
+
+
+def to_look(picture: Array) -> Array:
+    """An 8-bit BGR picture as a look: (3, rows, columns)."""
+    luma, *chromas = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb))
+    per_luma = cv2.LUT(luma, _PER_LUMA)
+    return np.array([cv2.LUT(luma, _LOG), *(cv2.LUT(each, _SIGNED) * per_luma for each in chromas)])
 
 
 def to_bgr(look: Array) -> Array:
@@ -39,12 +46,10 @@ class Rectifier:
     @classmethod
     def of(cls, fit: Fit) -> "Rectifier":
         # At half its height a disc's outline, side wall included, is centred on the place where it stands.
-        return cls(fit, Straightener(fit.camera, fit.board.edge_mm + MARGIN_MM, CELL_MM, fit.board.disc_height_mm / 2))
+        return cls(fit, Straightener(fit.camera, REACH_MM, CELL_MM, fit.board.disc_height_mm / 2))
 
     def look(self, frame: Frame) -> Array:
-        luma, *chromas = cv2.split(cv2.cvtColor(frame.straightened(self.grid), cv2.COLOR_BGR2YCrCb))
-        per_luma = cv2.LUT(luma, _PER_LUMA)
-        return cv2.merge([cv2.LUT(luma, _LOG), *(cv2.LUT(each, _SIGNED) * per_luma for each in chromas)])
+        return to_look(frame.straightened(self.grid))
 
     def cells(self, points_mm: ArrayLike) -> Array:
         """The flat index of the cell under each point."""
@@ -52,9 +57,9 @@ class Rectifier:
         cells = np.minimum(np.maximum(np.divide(points_mm, CELL_MM) + side / 2, 0), side - 1).astype(int)
         return cells[..., 1] * side + cells[..., 0]
 
-    def sample(self, picture: Array, points_mm: ArrayLike) -> Array:
-        """The cells of a picture on this grid that lie under some points."""
-        return picture.reshape(-1, *picture.shape[2:]).take(self.cells(points_mm), axis=0)
+    def sample(self, mask: Array, points_mm: ArrayLike) -> Array:
+        """The cells of a mask on this grid that lie under some points."""
+        return mask.take(self.cells(points_mm))
 
     def footprints(self, points_mm: ArrayLike, margin_mm: float) -> Array:
         """A mask of the cells that discs at these places hide, with a margin round each."""

@@ -1,91 +1,132 @@
 """The one place that decides what happened in an episode. It is a pure function of plain data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from calibration.arrays import Array
 from referee.model.board import Colour, CrokinoleBoard
 from referee.model.observed import Certainty
-from vision.geometry import as_points, from_segments_mm
-from vision.shots.episode import Episode, Presence
-from vision.shots.fates import TOUCH_MM, Fate
-from vision.shots.hypotheses import Flick, flicks
-from vision.shots.linking import Linking
-from vision.shots.tracks import Track
+from vision.detection.inputs import beyond_edge_mm
+from vision.geometry import as_points
+from vision.shots.changes import Change, changes, passes, resting_point
+from vision.shots.flicks import Launch, flick_measures, hands_alone_cost, launches
+from vision.state.inventory import Inventory
+from vision.tracking.association import Association
+from vision.tracking.episode import Episode
+from vision.tracking.graph import Graph
+from vision.tracking.models import Model, log_odds
+from vision.tracking.tracks import Fate, Track
 
-SURE = 2.5  # the margin, in log odds, from which an account is believed without a doubt
-HOPELESS = -3.5  # the log odds below which a shot isn't even put to the referee
+SURE = 2.5  # the log odds from which something is believed without a doubt
+UNLIKELIEST_SHOT = -4.5  # the log odds below which a shot isn't even put to the referee
 
 
 @dataclass(frozen=True)
-class Margin:
-    """By how much a track's fate beats the best account without it, and the fates that this has instead."""
+class Flick:
+    """The account in which one launch was a shot."""
 
-    odds: float
-    rivals: set[Fate]
+    launch: Launch
+    odds: float  # the log odds of a shot in the episode, against hands alone
+    own_odds: float  # and of its having been made with this disc, at this moment
 
 
 @dataclass(frozen=True)
 class Account:
-    episode: Episode
-    tracks: list[Track]  # one for each disc of the board before, in its order; then those that hands brought
+    graph: Graph
+    association: Association
+    changes: dict[Track, Change]
     flicks: list[Flick]  # all that were weighed, the likeliest first
-    margins: dict[Track, Margin]  # of the shot's discs that are not on the board at the end
+
+    @property
+    def episode(self) -> Episode:
+        return self.graph.episode
+
+    @property
+    def tracks(self) -> list[Track]:
+        """One for each disc of the board before, in its order; then those that were not on it."""
+        return self.association.tracks
 
     @property
     def flick(self) -> Flick | None:
         """The shot, if there may have been one."""
-        return self.flicks[0] if self.flicks and self.flicks[0].odds > HOPELESS else None
-
-    @property
-    def struck(self) -> list[Track]:
-        """The resting discs that the shot moved, or may have."""
-        causes = self.flick.causes if self.flick else {}
-        return [track for track, cause in causes.items() if cause.odds > -SURE / 2]
+        return self.flicks[0] if self.flicks and self.flicks[0].odds > UNLIKELIEST_SHOT else None
 
     @property
     def certainty(self) -> Certainty:
         """Of there having been a shot."""
         if self.flick is None or self.flick.odds < SURE:
             return Certainty.POSSIBLE
-        return Certainty.INFERRED if self.flick.track.origin is None else Certainty.SEEN
+        return Certainty.SEEN if self.flick.launch.was_seen else Certainty.INFERRED
+
+    @cached_property
+    def struck(self) -> list[Track]:
+        """The discs at rest that the shot moved, or may have."""
+        if self.flick is None:
+            return []
+        return [
+            track
+            for track, change in self.changes.items()
+            if track is not self.flick.launch.track
+            and track.colour is not Colour.STRIKER
+            and track.fate is not Fate.GHOST
+            if change.struck > max(-SURE / 2, change.handled - SURE)
+            and (track.origin is not None or _was_overlooked(track))
+        ]
+
+    @cached_property
+    def rivals(self) -> list[tuple[float, list[Track]]]:
+        """Other ways in which the shot may have ended, each with the log odds against it; the likeliest first."""
+        moved = [*self.struck, self.flick.launch.track] if self.flick else []
+        rivals = self.association.rivals([each for each in moved if each in self.changes]) if moved else ()
+        return sorted(rivals, key=lambda rival: rival[0])
 
     @property
     def awaited_mm(self) -> Array:
         """The hidden places that the account of a shot depends on. A later look at them may improve it."""
         if self.flick is None:
             return as_points([])
-        episode, moved = self.episode, [self.flick.track, *self.struck]
-        paths = np.vstack(
-            [np.hstack([each.points[:-1, 1:], each.points[1:, 1:]]) for each in moved if len(each.points) > 1]
-        )
-        known = zip(self.tracks, episode.before, episode.presence[-1], strict=False)
-        unfound = [
-            track for track, was, now in known if not was.held and now != Presence.PRESENT and track.detection is None
+        launch, board = self.flick.launch, self.episode.board
+        tracks = [*dict.fromkeys([*self.tracks, launch.track])]
+        rests = np.array([resting_point(each) for each in tracks])
+        gaps_mm = passes(self.graph, tracks, rests, (launch.track, np.array([launch.t, *launch.at_mm])))[0].min(axis=0)
+        rivals = [
+            track for against, others in self.rivals if against < SURE for track in others if track.fate is Fate.HIDDEN
         ]
-        hole = [np.zeros(2)] if isinstance(episode.board, CrokinoleBoard) else []
-        starts_mm = as_points([*(each.start_mm for each in unfound), *hole])
-        passed = from_segments_mm(starts_mm[:, None], paths[:, :2], paths[:, 2:])[0].min(axis=1) < 3 * TOUCH_MM
-        places_mm = np.vstack(
-            [starts_mm[passed], as_points([each.end_mm for each in moved if self._may_be_hidden(each)])]
+        ends_mm = [
+            track.end_mm
+            for track, gap_mm in zip([*tracks, *rivals], [*gaps_mm, *[0] * len(rivals)], strict=True)
+            if track.fate in (Fate.STAYED, Fate.HIDDEN, Fate.TAKEN) and track.colour is not Colour.STRIKER
+            if gap_mm < 3 * board.disc_radius_mm or track is launch.track or track in self.struck or not launch.was_seen
+            if track.origin is not None or track.fate is not Fate.TAKEN or track is launch.track
+        ]
+        # A disc that went under a hand in mid-board may have stopped there, whatever it was heading for.
+        last_mm = as_points(
+            [each.points["at_mm"][-1] for each in (launch.track, *self.struck) if each.fate.way and each.free.any()]
         )
-        return places_mm[episode.hidden.clear_mm(places_mm) < TOUCH_MM]
-
-    def may_be(self, track: Track, fate: Fate) -> bool:
-        """Whether an account with this fate in it comes close to the one that gave a track its own."""
-        margin = self.margins.get(track)
-        return margin is not None and margin.odds < SURE and fate in margin.rivals
-
-    def _may_be_hidden(self, track: Track) -> bool:
-        return track.colour is not Colour.STRIKER and (track.fate is Fate.HAND or self.may_be(track, Fate.HAND))
+        ends_mm += list(last_mm[beyond_edge_mm(board, last_mm) < -6 * board.disc_radius_mm])
+        places_mm = as_points([*ends_mm, *([np.zeros(2)] if isinstance(board, CrokinoleBoard) else [])])
+        return places_mm[self.episode.end.hidden.clear_mm(places_mm) < 2 * board.disc_radius_mm]
 
 
-def analyse(episode: Episode) -> Account:
-    linking = Linking(episode)
-    account = Account(episode, linking.tracks, flicks(episode, linking.tracks), {})
-    if account.flick:
-        for track in (account.flick.track, *account.struck):
-            if track.fate not in (Fate.FOUND, Fate.STAYED) and track in linking.tracks:
-                account.margins[track] = Margin(*linking.without(track))
-    return account
+def _was_overlooked(track: Track) -> bool:
+    """Whether a disc that was not on the board before is borne out at an end of its track, and not only a streak."""
+    lay_there = bool(resting_point(track)["moving"] < 0 < resting_point(track)["odds"])
+    return len(track.points) > 1 and (track.fate is Fate.FOUND or (lay_there and track.fate is not Fate.LOST))
+
+
+def analyse(episode: Episode, inventory: Inventory) -> Account:
+    """`inventory` is what was known before the episode, and is not changed."""
+    graph = Graph(episode, inventory.discs, inventory.slowings)
+    association = Association(graph, inventory)
+    changed = changes(graph, association.tracks)
+    flicks = []
+    for launch in launches(graph, association.tracks, changed):
+        odds, own_odds = log_odds(Model.FLICK, flick_measures(graph, launch, changed))[0].tolist()
+        # A disc that plainly was not flicked is no sign of a shot.
+        odds = min(odds, own_odds + 2 * SURE) - launch.out_of_reach(episode)
+        flicks.append(Flick(launch, odds + hands_alone_cost(launch, changed), own_odds))
+    # The likeliest disc, among those that were flicked at a moment when there likely was a shot.
+    flicks.sort(key=lambda each: np.logaddexp(0, -each.odds) + np.logaddexp(0, -each.own_odds))
+    return Account(graph, association, changed, flicks)

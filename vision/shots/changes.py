@@ -1,81 +1,143 @@
-"""Notices, between shots, when hands have changed the board and it wants reading."""
+"""Says what moved each disc that left its place: another disc, a hand, or only the noise between two readings."""
 
-from math import inf
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from vision.detection.inputs import beyond_edge_mm
-from vision.geometry import from_starting_line_mm
-from vision.motion.foreground import Foreground
-from vision.motion.movers import FREE_MM, unmatched_blobs
-from vision.scene import STANDING_S, Scene
-from vision.shots.episode import Presence
-from vision.shots.recorder import EpisodeRecorder
-from vision.shots.update import HELD_MM
-from vision.state.observation import BoardObservation
+from calibration.arrays import Array
+from referee.model.board import CarromBoard, Colour
+from vision.geometry import from_segments_mm, from_starting_line_mm, lengths
+from vision.tracking.graph import Graph
+from vision.tracking.models import Measures, Model, log_odds, scaled
+from vision.tracking.tracks import Fate, Track
 
-HINDSIGHT_S = 0.3  # how old the frame is in which the board is read
-CALM_S = HINDSIGHT_S + 0.15  # after a change by hand, before the board is read
-READ_AGAIN_S = HINDSIGHT_S + 0.5
-MOST_SAMPLES = 150  # after which an episode is closed, whatever it holds
-REACHING_MM = 90.0  # inside the edge: a hand there is at work, and it is better to read when it has gone
-BLOCKED_SHARE = 0.4  # of the surface
+CORNER_MM = 7.0  # added to the gap where a path is carried on past a sighting, to a collision between two frames
+LATE_MM = 25.0  # and for each frame between a disc's passing and the other's leaving
 
 
-class ChangeWatch:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._inner = beyond_edge_mm(scene.fit.board, scene.grid_mm) < -REACHING_MM
-        self._changed_t: float | None = None
-        self._read_t = self._stirred_t = self._at_work_t = -inf
-        self._hands_share, self._at_work = 0.0, False
-        self.expected = False  # the view was lost or has jumped, so a change is no surprise
-        self.blocked = False
+@dataclass(frozen=True)
+class Change:
+    """The log odds of each cause, for one track."""
 
-    def start_from(self, observation: BoardObservation) -> None:
-        self._read_t, self._changed_t, self.expected = observation.seen.t, None, False
-        self.blocked = bool(observation.hidden_mask[self._scene.background.surface].mean() > BLOCKED_SHARE)
+    struck: float
+    handled: float
 
-    def expect_change(self, t: float) -> None:
-        self._changed_t, self.expected = t, True
 
-    def note(self, seen: Foreground, recorder: EpisodeRecorder) -> None:
-        """Add a frame to the episode, and see whether it differs from the episode's start."""
-        surface, discs, places_mm = self._scene.background.surface, self._scene.state.discs, recorder.places_mm
-        presence, clear_mm = recorder.add(seen).presence, seen.hands.clear_mm(places_mm)
-        self._hands_share = np.count_nonzero(seen.hand_mask & surface) / np.count_nonzero(surface)
-        self._stirred_t, self._at_work = seen.t, bool((seen.hand_mask & self._inner).any())
-        self._at_work_t = seen.t if self._at_work else self._at_work_t
+def changes(graph: Graph, tracks: Sequence[Track]) -> dict[Track, Change]:
+    odds = log_odds(Model.CHANGE, change_measures(graph, tracks)) if tracks else np.zeros((0, 2))
+    return {track: Change(*row) for track, row in zip(tracks, odds.tolist(), strict=True)}
 
-        # What is brought to the starting line, or taken from it, is read with the shot that follows.
-        held, unseen = np.reshape([(each.held, not each.disc.seen) for each in discs], (-1, 2)).astype(bool).T
-        blobs_mm = unmatched_blobs(seen, places_mm)
-        come = seen.changed_since(recorder.start, blobs_mm) & (
-            from_starting_line_mm(self._scene.fit.board, blobs_mm) > FREE_MM
+
+def resting_point(track: Track) -> Array:
+    """The last sight of a disc before it first slid; failing that, the first sight of it."""
+    if track.origin is not None:
+        return track.points[0]
+    points = track.points[: np.append(track.free, True).argmax()]
+    at_rest = points[(points["moving"] < 0) & (points["held"] < 0)]
+    return at_rest[-1] if len(at_rest) else track.points[0]
+
+
+def shift_mm(track: Track) -> float:
+    return float(lengths(track.end_mm - resting_point(track)["at_mm"]))
+
+
+def change_measures(graph: Graph, tracks: Sequence[Track]) -> Measures:
+    episode, board = graph.episode, graph.episode.board
+    rests, fates = np.array([resting_point(each) for each in tracks]), np.array([each.fate for each in tracks])
+    at_mm, last = rests["at_mm"], len(episode.frames) - 1
+    shifts_mm = np.array([shift_mm(each) for each in tracks])
+    errors_mm = np.array(
+        [
+            (
+                np.nan if each.origin is None else graph.before[each.origin].disc.error_mm,
+                np.nan if each.detection is None else episode.end.detections["error_mm"][each.detection],
+            )
+            for each in tracks
+        ]
+    )
+    # If most discs seem to have moved a little, it is the picture that has.
+    small_mm = shifts_mm[(fates == Fate.FOUND) & (shifts_mm < board.disc_radius_mm / 2)]
+    gaps_mm = passes(graph, tracks, rests)[0]
+    blobs = [each.points[each.points["blobs"] > 0] for each in tracks]
+    stirred = np.zeros(len(tracks))
+    near = lengths(episode.blobs["at_mm"][:, None] - at_mm) < board.disc_radius_mm
+    if len(near):
+        stirred = np.where(near, episode.blobs["moving"][:, None], -8).max(axis=0)
+    # The motion net's places are coarser than a reading's, but they err in other ways, and there are many of them.
+    plain = near & ((episode.blobs["odds"] > 0) & (episode.blobs["moving"] < 0))[:, None]
+    early, late = (plain & (order <= 3) for order in (plain.cumsum(axis=0), plain[::-1].cumsum(axis=0)[::-1]))
+    with np.errstate(invalid="ignore"):
+        first_mm, last_mm = (each.T @ episode.blobs["at_mm"] / each.sum(axis=0)[:, None] for each in (early, late))
+    ways_mm = np.array([each.end_mm for each in tracks]) - at_mm
+    return {
+        "shift of its blobs": scaled(4 * ((last_mm - first_mm) * ways_mm).sum(axis=1) / (shifts_mm + 1e-3)),
+        "odds where it ended": [
+            np.nan if each.detection is None else graph.detection_odds[each.detection] for each in tracks
+        ],
+        "odds of its blobs": np.arcsinh([each.odds for each in tracks]),
+        "carrom": isinstance(board, CarromBoard),
+        "in motion": episode.in_motion,
+        "known": [each.origin is not None for each in tracks],
+        "was hidden": [each.origin is not None and not graph.before[each.origin].disc.seen for each in tracks],
+        "striker": [each.colour is Colour.STRIKER for each in tracks],
+        "shift": scaled(8 * shifts_mm),
+        "shift in errors": np.log1p(shifts_mm / lengths(errors_mm)),
+        "error": np.log(lengths(errors_mm)),
+        "usual shift": scaled(8 * np.median(small_mm)) if len(small_mm) > 2 else np.nan,
+        "seemed to move": stirred.clip(-8, 6),
+        "free reach": scaled([each.free_reach_mm for each in tracks]),
+        "held": [each["held"].max(initial=-6).clip(-6, 6) for each in blobs],
+        "was at rest": (rests["moving"] < 0) & (rests["held"] < 0),
+        "nearest pass": scaled(gaps_mm.min(axis=0, initial=300)),
+        "clear as it went": scaled(episode.least_clear_mm(at_mm, rests["frame"], rests["until"] + 1)),
+        "clear throughout": scaled(episode.least_clear_mm(at_mm)),
+        "clear at the end": scaled(episode.end.hidden.clear_mm(np.array([each.end_mm for each in tracks]))),
+        "frames hidden": np.log1p(rests["until"] - rests["frame"]),
+        "frames left": np.log1p(last - rests["until"]),
+        "from the line": scaled(from_starting_line_mm(board, at_mm)),
+        "others sliding": np.log1p(
+            sum(each.free.any() for each in tracks) - np.array([each.free.any() for each in tracks])
+        ),
+        **{fate.name.lower(): fates == fate for fate in Fate},
+    }
+
+
+def passes(
+    graph: Graph, tracks: Sequence[Track], rests: Array, launch: tuple[Track, Array] | None = None
+) -> tuple[Array, Array]:
+    """(tracks, rests): by how much each track missed each resting point as its disc left; and when.
+
+    `launch` gives one track the (t, x, y) that it set off from.
+    """
+    board, episode = graph.episode.board, graph.episode
+    gaps_mm, times = np.full((len(tracks), len(rests)), np.inf), np.zeros((len(tracks), len(rests)))
+    for row, track in enumerate(tracks):
+        path = np.column_stack(
+            [np.append(track.times, track.times[-1]), np.vstack([track.points["at_mm"], track.end_mm])]
         )
-        gone, uncovered = (presence == Presence.ABSENT) & ~held, unseen & (clear_mm > HELD_MM)
-        let_go = (
-            held
-            & (presence == Presence.PRESENT)
-            & (clear_mm > 2 * HELD_MM)
-            & (recorder.start.hands.clear_mm(places_mm) < HELD_MM)
+        if launch and launch[0] is track:
+            path = np.vstack([launch[1], path[path[:, 0] > launch[1][0]], path[-1:]])
+        elif lengths(path[:, 1:] - path[0, 1:]).max() < board.disc_radius_mm / 4 and not track.free.any():
+            continue
+        steps = np.diff(path, axis=0)
+        streaks = np.column_stack([np.zeros(len(track.times)), track.points["streak_mm"]])
+        sighted = np.column_stack([track.times, track.points["at_mm"]])
+        starts = np.vstack([path[:-1], path[1:], path[:-1] - steps, sighted - streaks])
+        ends = np.vstack([path[1:], path[1:] + steps, path[:-1], sighted + streaks])
+        apart_mm, shares = from_segments_mm(rests["at_mm"][:, None], starts[:, 1:], ends[:, 1:])
+        own_mm = (
+            board.striker_radius_mm
+            if isinstance(board, CarromBoard) and track.colour is Colour.STRIKER
+            else board.disc_radius_mm
         )
-        let_go &= from_starting_line_mm(self._scene.fit.board, places_mm) > FREE_MM
-        overdue = self.blocked or self._hands_share > BLOCKED_SHARE or len(recorder.samples) > MOST_SAMPLES
-        if come.any() or (gone | uncovered | let_go).any() or overdue or self.expected:
-            self._changed_t = seen.t if self._changed_t is None else self._changed_t
-        else:
-            self._changed_t = None
-
-    def wants_reading(self, t: float) -> bool:
-        """After a change has come to rest; or to see whether a hand that never moves is only a change in the light."""
-        standing = (
-            self._read_t < self._stirred_t < t - STANDING_S
-            and self._hands_share > 0
-            and t - self._read_t > STANDING_S + READ_AGAIN_S
-        )
-        if self._changed_t is None:
-            return standing
-        at_work = (self._at_work or t - self._at_work_t < CALM_S) and self._hands_share < BLOCKED_SHARE
-        calm_s, again_s = (STANDING_S, STANDING_S) if at_work else (CALM_S, READ_AGAIN_S)
-        return t - self._changed_t >= calm_s and t - self._read_t >= again_s
+        apart_mm = np.maximum(apart_mm - board.disc_radius_mm - own_mm, -CORNER_MM)
+        apart_mm[:, len(steps) :] += CORNER_MM
+        at_t = starts[:, 0] + shares * (ends[:, 0] - starts[:, 0])
+        frames = episode.frames_at(at_t)
+        late = np.maximum(rests["frame"][:, None] - 1 - frames, frames - rests["until"][:, None] - 2)
+        apart_mm += LATE_MM * np.sqrt(late.clip(0))
+        best = np.arange(len(rests)), (apart_mm + 1e-3 * frames).argmin(axis=1)  # of two passes as near, the first
+        gaps_mm[row], times[row] = apart_mm[best], at_t[best]
+        gaps_mm[row, row] = np.inf
+    return gaps_mm, times

@@ -1,182 +1,202 @@
-"""Writes the account of a shot down for the log, and leaves the board's state as the shot left it."""
+"""Writes the account of a shot down for the log."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import dist
 
 import numpy as np
 
 from calibration.arrays import Array
 from referee.model.board import Colour, Disc
-from referee.model.observed import Certainty, Contact, Exit, Path, Shot, Way
-from vision.geometry import distances
-from vision.shots.analyse import SURE, Account
-from vision.shots.doubts import doubts_about
-from vision.shots.episode import Detection, Episode, Presence
-from vision.shots.events import UNSEEN_SWERVE, ditch_visit
-from vision.shots.fates import Fate
-from vision.shots.hypotheses import Flick
-from vision.shots.tracks import BLOB_ERROR_MM, UNSEEN, Track
-from vision.shots.update import (
-    HIDDEN_ERROR_MM,
-    after_a_shot,
-    coloured,
-    left_alone,
-    newcomers,
-    numbered,
-    recoloured,
-    without_marks,
-)
-from vision.state.board import NO_ID, BoardState, TrackedDisc
-from vision.state.colours import Colours
+from referee.model.observed import Certainty, Exit, Path, Rival, Shot, Way
+from vision.geometry import lengths
+from vision.shots.analyse import SURE, Account, Flick
+from vision.shots.changes import resting_point
+from vision.shots.contacts import contacts, ditch_visit
+from vision.shots.update import point, where_it_ended
+from vision.state.reader import BLOB_ERROR_MM
+from vision.tracking.tracks import Fate, Track
 
-PLAINLY_SEEN = 0.85  # the score of a lined-up disc that is no knuckle
-TRACED_ERROR_MM = 10.0  # of a start that was not seen, if the disc was seen just beyond it
+MOST_RIVALS = 4
 
 
-def record_shot(state: BoardState, account: Account, flick: Flick, blur_lab: Array | None) -> Shot:
-    """`blur_lab` is the shot disc's colour on the move."""
-    episode, shot_track = account.episode, flick.track
-    sets, certain = len(state.colours.looks), account.certainty is not Certainty.POSSIBLE
-    # What may have been a hand at work teaches nothing of the seats, and brings no third colour.
-    colours = state.colours if certain or sets < 2 else state.colours.without_new_sets()
-    shot, colour_is_sure = _shot_disc(colours, next(state.ids), episode, flick, blur_lab)
-    was = {track: each for track, each in zip(account.tracks, episode.before, strict=False) if not each.held}
-    was.pop(shot_track, None)
-    if len(state.colours.looks) > sets and shot.disc.colour is not Colour.STRIKER:
-        was = {track: _sorted_again(state.colours, each) for track, each in was.items()}
+class ShotRecord:
+    def __init__(self, account: Account, flick: Flick, ids: Mapping[Track, int], lying: Mapping[Track, Disc]) -> None:
+        """`ids` names every disc that is in play before or after. `lying` has those in play after, as they lie."""
+        self._account, self._flick, self._launch, self._ids, self._lying = account, flick, flick.launch, ids, lying
+        self._moved = [flick.launch.track, *account.struck]
+        self._contacts = contacts(account, flick.launch, ids)
+        self._paths = {track: self._path(track) for track in self._moved}
 
-    moved = {shot_track: shot} | {track: was[track] for track in account.struck}
-    rested = {track: after_a_shot(episode, track, each) for track, each in moved.items()}
-    others = {track: left_alone(episode, track, each) for track, each in was.items() if track not in moved}
-    if not certain and (stopped_disc := rested[shot_track]):
-        rested[shot_track] = replace(stopped_disc, placed=True)
-    kept = [each for each in (*rested.values(), *others.values()) if each]
-    taken = {track.detection for track in (*moved, *others)}
-    spare = [each for index, each in enumerate(episode.after) if index not in taken]
-    overlooked, arrived = _new_discs(state, episode, spare, kept)
-
-    # What a hand did before the flick is no part of the shot, and what it did afterwards comes with the next board.
-    unmoved = [each.disc for each in overlooked if not each.held]
-    for track, now in others.items():
-        assert track.origin is not None
-        if now and dist(now.disc.at_mm, was[track].disc.at_mm) < 1e-6:
-            unmoved.append(now.disc)
-        elif episode.departures[track.origin][1] > shot_track.start_t and was[track].disc.seen:
-            unmoved.append(was[track].disc)
-        elif now:
-            unmoved.append(now.disc)
-    stopped = [now.disc if now else _taken_at_rest(track, moved[track].disc) for track, now in rested.items()]
-    unexplained = [
-        each.disc for each in arrived if not each.held and episode.least_clear_mm(each.disc.at_mm) > HIDDEN_ERROR_MM
-    ]
-
-    for track, now in rested.items():
-        if now and now.disc.seen and track is not shot_track:
-            state.colours.learn(now.disc.colour, now.lab)
-    discs = [recoloured(coloured(each, each.disc.colour)) for each in kept] + overlooked + arrived
-    state.discs = numbered(state, without_marks(discs, episode.board.disc_radius_mm))
-
-    ids = {track: each.disc.id for track, each in moved.items()}
-    contacts = _contacts(account, flick, ids)
-    paths = tuple(
-        Path(ids[track], tuple((round(t, 3), round(x, 1), round(y, 1)) for t, x, y in track.path.tolist()))
-        for track in moved
-    )
-    return Shot(
-        round(max(shot_track.start_t, 0), 3),
-        min(max(path.points[-1][0] for path in paths), round(float(episode.times[-1]), 3)),
-        shot.disc,
-        flick.bearing_deg(episode),
-        before=_by_id([*unmoved, *(was[track].disc for track in account.struck)]),
-        after=_by_id([*unmoved, *unexplained, *(disc for disc in stopped if disc)]),
-        contacts=contacts,
-        exits=_exits(account, ids, contacts),
-        paths=paths,
-        doubts=doubts_about(account, flick, colour_is_sure),
-        certainty=account.certainty,
-    )
-
-
-def _by_id(discs: list[Disc]) -> tuple[Disc, ...]:
-    return tuple(sorted(discs, key=lambda disc: disc.id))
-
-
-def _shot_disc(
-    colours: Colours, disc_id: int, episode: Episode, flick: Flick, blur_lab: Array | None
-) -> tuple[TrackedDisc, bool]:
-    """The shot's disc where it started, and whether its colour is sure."""
-    track, (x, y) = flick.track, flick.track.start_mm.round(1).tolist()
-    lined_up = None if track.origin is None else episode.before[track.origin]
-    lay_still = track.origin is not None and (episode.presence[:, track.origin] == Presence.PRESENT).sum() > 1
-    if lined_up and lined_up.score > PLAINLY_SEEN and lay_still:
-        disc, aim_lab = lined_up.disc, lined_up.lab
-    else:
-        unseen_mm = distances((x, y), track.points[track.clear_mm != UNSEEN, 1:]).min(initial=episode.board.edge_mm)
-        error_mm = round(TRACED_ERROR_MM + UNSEEN_SWERVE * float(unseen_mm), 1)
-        disc, aim_lab = Disc(NO_ID, Colour.STRIKER, (x, y), error_mm, seen=False), None
-    rest_lab = None if track.detection is None else np.array(episode.after[track.detection].sighting.even_lab)
-    lab = next((each for each in (rest_lab, aim_lab, blur_lab) if each is not None), None)
-    clear = rest_lab is not None or aim_lab is not None
-    if rest_lab is not None:
-        lying = {each.disc.colour for each in episode.before if not each.held and each is not lined_up}
-        colours.meet_shot(rest_lab, aim_lab, flick.bearing_deg(episode), lying)
-    colour, sure = colours.of_shot(lab, clear, flick.bearing_deg(episode), None if rest_lab is None else aim_lab)
-    disc = replace(disc, id=disc_id, colour=colour)
-    return TrackedDisc(disc, colours.looks.get(colour, np.zeros(3)), episode.board.disc_radius_mm), sure
-
-
-def _sorted_again(colours: Colours, tracked: TrackedDisc) -> TrackedDisc:
-    """A disc that no shot brought was sorted before the newest set had been met."""
-    gaps = colours.gaps(tracked.lab)
-    return coloured(tracked, min(gaps, key=gaps.__getitem__)) if tracked.placed else tracked
-
-
-def _new_discs(
-    state: BoardState, episode: Episode, spare: list[Detection], kept: list[TrackedDisc]
-) -> tuple[list[TrackedDisc], list[TrackedDisc]]:
-    """Those that lay there all along and were overlooked, and those that have come."""
-    overlooked: list[TrackedDisc] = []
-    arrived: list[TrackedDisc] = []
-    for detection in spare:
-        for each in newcomers(state, episode, [detection], kept):
-            each = each if each.held else coloured(each, state.colours.nearest(detection.sighting))
-            (arrived if detection.is_new else overlooked).extend(numbered(state, [each]))
-    return overlooked, arrived
-
-
-def _taken_at_rest(track: Track, disc: Disc) -> Disc | None:
-    """A disc that a hand took before the board could be read stays in the shot's record, where it was last seen."""
-    if track.fate is not Fate.HAND or disc.colour is Colour.STRIKER:
-        return None
-    x, y = track.end_mm.round(1).tolist()
-    error_mm = BLOB_ERROR_MM if track.was_seen_to_stop else HIDDEN_ERROR_MM
-    return replace(disc, at_mm=(x, y), error_mm=error_mm, seen=track.was_seen_to_stop)
-
-
-def _contacts(account: Account, flick: Flick, ids: dict[Track, int]) -> tuple[Contact, ...]:
-    contacts = []
-    for track in account.struck:
-        cause, (x, y) = flick.causes[track], track.start_mm.round(2).tolist()
-        sure = Certainty.SEEN if cause.seen else Certainty.INFERRED
-        certainty = sure if cause.odds > SURE / 2 else Certainty.POSSIBLE
-        contacts.append(Contact(round(cause.t, 3), ids[cause.by], ids[track], certainty, (x, y)))
-    return tuple(sorted(contacts, key=lambda contact: contact.t))
-
-
-def _exits(account: Account, ids: dict[Track, int], contacts: tuple[Contact, ...]) -> tuple[Exit, ...]:
-    exits = []
-    for track, disc in ids.items():
-        margin = account.margins.get(track)
-        may_be_down = (
-            margin and margin.odds < SURE / 2 and Fate.POCKET in margin.rivals and track.colour is Colour.STRIKER
+    def shot(self, colour_costs: Mapping[Colour, float]) -> Shot:
+        """`colour_costs` are the log odds against each set for the shot's disc."""
+        account, launch, colour = self._account, self._launch, min(colour_costs, key=colour_costs.__getitem__)
+        bystanders = [
+            disc for track in account.tracks if track not in self._moved and (disc := self._at_the_flick(track))
+        ]
+        struck = [self._at_rest(track) for track in account.struck]
+        after, exits = self._ending({track: track for track in self._moved}, colour)
+        # A disc that is first found after the shot, with no hand near, may have been overlooked and then struck.
+        arrived = [
+            disc
+            for track, disc in self._lying.items()
+            if track.origin is None and track not in self._moved and disc not in bystanders
+            if account.changes[track].struck > account.changes[track].handled
+        ]
+        rivals = self._rivals(colour_costs, colour, (*bystanders, *arrived), after, exits)
+        return Shot(
+            round(max(launch.t, 0), 3),
+            round(min(max(float(path[-1, 0]) for path in self._paths.values()), account.episode.end.t), 3),
+            Disc(self._ids[launch.track], colour, point(launch.at_mm), round(launch.error_mm, 1), launch.was_seen),
+            launch.bearing_deg(account.episode),
+            before=_by_id([*bystanders, *struck]),
+            after=_by_id([*bystanders, *arrived, *after]),
+            contacts=self._contacts,
+            exits=tuple(self._weighed(each, exits, rivals) for each in exits),
+            paths=tuple(
+                Path(self._ids[track], tuple((round(t, 3), round(x, 1), round(y, 1)) for t, x, y in path.tolist()))
+                for track, path in self._paths.items()
+            ),
+            doubts=(*account.episode.doubts, *self._doubts()),
+            certainty=account.certainty,
+            odds=round(self._flick.odds, 1),
+            rivals=rivals,
         )
-        if way := track.fate.way or (Way.POCKET if may_be_down else None):
-            sure = Certainty.SEEN if (track.clear_mm != UNSEEN).any() else Certainty.INFERRED
+
+    def _at_the_flick(self, track: Track) -> Disc | None:
+        """A disc that the shot left alone. What a hand did to it after the flick comes with the next board."""
+        now, first = self._lying.get(track), track.points[0]
+        times, frame = self._account.episode.times, self._account.episode.frames_at(self._launch.t)
+        if track.origin is None:
+            was_there = first["frame"] <= frame or self._account.changes[track].handled < 0 > first["moving"]
+            return now if was_there and self._account.changes[track].struck < 0 else None
+        was = self._account.graph.before[track.origin].disc
+        still_there = min(first["until"] + 1, len(times) - 1) > frame and was.seen and track.fate is not Fate.GHOST
+        return was if still_there and self._account.changes[track].handled > 0 else now
+
+    def _at_rest(self, track: Track) -> Disc:
+        if track.origin is not None:
+            return replace(self._account.graph.before[track.origin].disc, colour=self._lying.get(track, track).colour)
+        return Disc(
+            self._ids[track], self._lying.get(track, track).colour, point(resting_point(track)["at_mm"]), BLOB_ERROR_MM
+        )
+
+    def _ending(self, ends: Mapping[Track, Track], colour: Colour) -> tuple[list[Disc], tuple[Exit, ...]]:
+        """The moved discs that lie on the surface afterwards, and the exits, if each ended as `ends` says."""
+        after, exits = [], []
+        for track, end in ends.items():
+            disc_id, is_shot, way = self._ids[track], track is self._launch.track, end.fate.way
+            path = self._paths[track] if track in self._paths else np.array([[self._launch.t, *end.end_mm]])
             # The last sight of a disc may come before it was known to strike another.
-            t = max([track.path[-1, 0], *(each.t + 0.001 for each in contacts if disc in (each.by, each.on))])
-            exits.append(
-                Exit(round(float(t), 3), disc, way, sure if margin and margin.odds > SURE else Certainty.POSSIBLE)
-            )
-        elif visit := ditch_visit(account.episode, track, account.tracks):
-            exits.append(Exit(round(visit[0], 3), disc, Way.DITCH, Certainty.SEEN if visit[1] else Certainty.POSSIBLE))
-    return tuple(sorted(exits, key=lambda each: each.t))
+            t = round(max([float(path[-1, 0]), *(c.t + 1e-3 for c in self._contacts if disc_id in (c.by, c.on))]), 3)
+            unseen = not end.free[self._launch.first if end is self._launch.track else 0 :].any()
+            if is_shot and colour is not Colour.STRIKER and end.fate is Fate.TAKEN and unseen:
+                way = Way.DITCH  # no hand takes the disc that it has just flicked
+            if way:
+                exits.append(Exit(t, disc_id, way, Certainty.INFERRED if unseen else Certainty.SEEN))
+            elif end.fate not in (Fate.LOST, Fate.GHOST) and not (
+                end.fate is Fate.TAKEN and is_shot and colour is Colour.STRIKER
+            ):
+                disc = self._lying.get(end) or where_it_ended(self._account.graph, end, disc_id)
+                after.append(
+                    replace(disc, id=disc_id, colour=colour if is_shot else self._lying.get(track, track).colour)
+                )
+                others_mm = [
+                    each.start_mm for each in self._account.tracks if each is not track and each.origin is not None
+                ]
+                if visit := ditch_visit(self._account.episode.board, path, others_mm):
+                    exits.append(
+                        Exit(round(visit[0], 3), disc_id, Way.DITCH, Certainty.SEEN if visit[1] else Certainty.POSSIBLE)
+                    )
+        return after, tuple(sorted(exits, key=lambda each: each.t))
+
+    def _rivals(
+        self,
+        colour_costs: Mapping[Colour, float],
+        colour: Colour,
+        others: Sequence[Disc],
+        after: list[Disc],
+        exits: tuple[Exit, ...],
+    ) -> tuple[Rival, ...]:
+        rivals = [
+            Rival(round(cost, 1), other, _by_id([*others, *self._ending({t: t for t in self._moved}, other)[0]]), exits)
+            for other, cost in colour_costs.items()
+            if other is not colour and cost < 2 * SURE
+        ]
+        met = [_outcome(after, exits)]
+        for against, tracks in self._account.rivals:
+            ending = self._ending({track: self._same_disc(track, tracks) for track in self._moved}, colour)
+            if _outcome(*ending) not in met:
+                met.append(_outcome(*ending))
+                rivals.append(Rival(round(against, 1), colour, _by_id([*others, *ending[0]]), ending[1]))
+        return tuple(sorted(rivals, key=lambda each: each.cost)[:MOST_RIVALS])
+
+    def _same_disc(self, track: Track, others: Sequence[Track]) -> Track:
+        """The track that another account has for the same disc."""
+        if track.origin is not None:
+            return others[track.origin]
+        own = {(*each["at_mm"].tolist(), int(each["frame"])) for each in track.points}
+        shared = {
+            other: (track.colour is other.colour is Colour.STRIKER) * 100
+            + sum((*each["at_mm"].tolist(), int(each["frame"])) in own for each in other.points)
+            for other in others
+            if other.origin is None
+        }
+        best = max(shared, key=shared.__getitem__, default=track)
+        return best if shared.get(best) else track
+
+    def _weighed(self, exit_: Exit, exits: Sequence[Exit], rivals: Sequence[Rival]) -> Exit:
+        """An exit is only possible if a close rival has fewer like it."""
+        colours = {self._ids[track]: track.colour for track in self._moved}
+
+        def count(those: Sequence[Exit]) -> int:
+            return sum(each.way is exit_.way and colours[each.disc] is colours[exit_.disc] for each in those)
+
+        doubted = any(rival.cost < SURE and count(rival.exits) < count(exits) for rival in rivals)
+        return replace(exit_, certainty=Certainty.POSSIBLE) if doubted else exit_
+
+    def _doubts(self) -> list[str]:
+        """Why the record may be wrong, in a player's words. The referee weighs the rivals and the counts itself."""
+        graph, coins = self._account.graph, [each for each in self._moved if each.colour is not Colour.STRIKER]
+        reasons = {
+            "A disc was hard to make out where it stopped.": any(
+                each.detection is not None and graph.detection_odds[each.detection] < 0 for each in coins
+            ),
+            "A hand hid the place where a disc stopped.": any(
+                each.fate in (Fate.HIDDEN, Fate.STAYED, Fate.TAKEN) and each.free.any() and not each.was_seen_to_stop
+                for each in coins
+            ),
+        }
+        return [doubt for doubt, holds in reasons.items() if holds]
+
+    def _path(self, track: Track) -> Array:
+        """(points, 3): t, x_mm and y_mm, from where a disc set off to where it stopped or left."""
+        launch = self._launch
+        if track is launch.track:
+            start = launch.t, *launch.at_mm
+        else:
+            hit = next(each for each in self._contacts if each.on == self._ids[track])
+            start = hit.t, *resting_point(track)["at_mm"]
+        first = (
+            launch.first
+            if track is launch.track
+            else int((track.points["frame"] <= resting_point(track)["frame"]).sum())
+        )
+        sliding = np.flatnonzero(track.free)
+        last = max(int(sliding.max(initial=0)) + 1, first)
+        path = np.vstack([start, np.column_stack([track.times, track.points["at_mm"]])[first:last]])
+        path[:, 0] = np.maximum.accumulate(path[:, 0])
+        stopped = where_it_ended(self._account.graph, track, 0).at_mm
+        end_mm = track.end_mm if track.fate.way else stopped
+        if lengths(end_mm - path[-1, 1:]) < BLOB_ERROR_MM and len(path) > 1:
+            path[-1, 1:] = end_mm
+            return path
+        return np.vstack([path, (path[-1, 0] + float(track.points["step_s"][last - 1]) / 2, *end_mm)])
+
+
+def _outcome(after: Sequence[Disc], exits: Sequence[Exit]) -> Counter[object]:
+    return Counter([*((each.colour, each.seen) for each in after), *((each.disc, each.way) for each in exits)])
+
+
+def _by_id(discs: Sequence[Disc]) -> tuple[Disc, ...]:
+    return tuple(sorted(discs, key=lambda disc: disc.id))

@@ -1,314 +1,256 @@
 """Cuts the film into episodes at the moments when the board is at rest. It decides only when to look.
 
-    QUIET ──a disc moves by itself──▶ MOVING ──all is still──▶ QUIET
-      ▲                                  └──and a hand hides part of the result──▶ WAITING ──▶ QUIET
-
-The board is read as it was just before any free motion, again when that ends, and after hands have changed it.
+The board is read just before any free motion, again when that ends, and after hands have changed it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from math import inf
 
-import cv2
 import numpy as np
 
 from calibration.arrays import Array
 from calibration.fit import Fit
-from referee.model.observed import Gap, Observation
-from vision.detection.found import LIKELY
+from vision.detection.inputs import beyond_edge_mm
 from vision.frame import Frame
-from vision.geometry import as_points, distances
-from vision.logbook import Logbook
-from vision.motion.buffer import BufferedFrame
-from vision.motion.foreground import Foreground, patch_strength
-from vision.motion.gate import MotionGate
-from vision.motion.movers import FREE_MM, SAME_PLACE_MM, STILL_MM, movers, unmatched_blobs
-from vision.scene import Scene
-from vision.shots.analyse import Account, analyse
-from vision.shots.changes import HINDSIGHT_S, ChangeWatch
-from vision.shots.doubts import RAN_TOGETHER, is_unexplained
-from vision.shots.episode import Presence
-from vision.shots.hole import HoleWatch
-from vision.shots.record import record_shot
-from vision.shots.recorder import EpisodeRecorder
-from vision.shots.split import Split
-from vision.shots.update import settle
-from vision.state.board import BoardState
-from vision.state.observation import BoardObservation
+from vision.geometry import distances
+from vision.motion.foreground import Foreground
+from vision.motion.hands import HandMap
+from vision.motion.net import is_free
+from vision.motion.sampler import GLANCE_S, Sample, Sampler
+from vision.state.reader import BoardReader
+from vision.state.reading import DETECTION, Reading
 from vision.status import Activity
+from vision.tracking.episode import Episode
 
-GLANCE_S = 0.105  # the longest between looks; the hardest shot takes longer to cross the board
-HANDS_GLANCE_S = 0.28  # while nothing changes but at the hands
-GATHER_S = 0.1  # of frames after something stirs, which show whether it was a disc
-PASSING_S = 0.06  # a blob in motion is somewhere else this long before and after
+SURE = 1.5  # the log odds of a blob that is plainly a disc
+STILL_MM = 3.5  # a blob that has moved less is where it was
 AIM_S = 0.35  # from the aim to the first free motion; a slow disc takes long to get clear of the hand
-STRIDE_MM, STRIDE_S = 20.0, (0.028, 0.06)  # frames are skipped while no disc goes this far, within these bounds
-REPEATED = 0.02  # the most by which a frame that is only repeated differs
-SEEN_BADLY_S = 0.15  # between two frames
-REST_S = 0.24  # of stillness, which ends a shot
-CREEPING = 0.035  # a new disc whose patch changes so much in half that time is still sliding
-LONGEST_S = 7.0
-PATIENCE_S = 2.5  # for a hand or a head to lift from where discs stopped
+REST_S = 0.19  # of stillness, which ends a shot
+REST_SHARE = 0.1  # of a long motion: a disc that slows evenly goes a hundredth of its way in its last tenth
+UNDER_A_HAND_S = 0.6  # for a disc to come out from under a hand
+PATIENCE_S = 2.5  # for a hand or a head to lift
+MOST_FRAMES = 200  # examined, after which an episode is closed whatever it holds
+BLOCKED_SHARE = 0.4  # of the surface
 OTHER_VIEW_SHARE = 0.6  # of the discs, or of the surroundings, that must jump for a new fit to be another camera's
-
-Explain = Callable[[Account, BufferedFrame], None]
 
 
 @dataclass
 class _Motion:
     began_t: float
-    moved_t: float
-    last: Foreground
-    speed_mm_s: float = inf
+    due_t: float = -inf  # when it is over, unless something else moves
+    slowest_frame_s: float = 0.0  # the longest wait for a new picture: slowed film repeats each many times
     doubts: list[str] = field(default_factory=list)
-    labs: dict[tuple[float, float], Array] = field(default_factory=dict)  # of the first blobs to move, by their place
-
-
-@dataclass
-class _Rest:
-    """The end of a motion, whose account may yet be improved."""
-
-    frame: BufferedFrame
-    observation: BoardObservation
-    account: Account
-    motion: _Motion
-    glances: list[BufferedFrame] = field(default_factory=list)
-    later: tuple[BufferedFrame, BoardObservation] | None = None
 
 
 class ShotSegmenter:
-    def __init__(self, fit: Fit, frame: Frame, state: BoardState, explain: Explain | None = None) -> None:
-        self._scene, self._gate, self._explain = Scene(fit, frame, state), MotionGate(fit), explain
-        self._logbook, self._changes = Logbook(self._scene), ChangeWatch(self._scene)
-        self._glance = self._scene.foreground(self._scene.unbuffered(frame))
-        self._hole = HoleWatch()
-        self._recorder = EpisodeRecorder(state, self._glance, self._hole)
+    def __init__(self, fit: Fit, frame: Frame) -> None:
+        self._sampler = Sampler(fit, frame)
+        self._reader = BoardReader(self._sampler)
+        self._surface = beyond_edge_mm(fit.board, self._sampler.rectifier.grid.grid_mm[::2, ::2]) < 0
+        first = self._sampler.latest
+        self._reading = Reading(frame.t, np.zeros(0, DETECTION), HandMap(np.ones_like(self._surface)))
+        self._as_read: Foreground | None = None  # the frame of the last full reading
+        self._frames = [first.foreground]  # of the episode so far
+        self._recent = [first]  # the last samples, at which the episode may yet be cut
         self._motion: _Motion | None = None
-        self._rest: _Rest | None = None
-        self._stirred_t: float | None = None  # when a disc first seemed to move by itself
-        self._hands_moved = False  # since the last glance that was examined
-        self._frame_t = self._glanced_t = frame.t
+        self._changed_t: float | None = None  # since when the board has differed from its reading
+        self._uncover_by_t: float | None = None  # when to stop waiting for hands to lift after a shot
+        self._frame_t, self._most_discs = frame.t, 0
+        self.wants_second_opinion = True
 
     @property
     def activity(self) -> Activity:
-        if self._motion or self._rest:
+        if self._motion:
             return Activity.SHOT
-        return Activity.BLOCKED if self._changes.blocked else Activity.READY
+        return Activity.BLOCKED if self._hidden_share(self._reading.hidden.mask) > BLOCKED_SHARE else Activity.READY
 
     @property
     def fit(self) -> Fit:
-        return self._scene.fit
-
-    @property
-    def state(self) -> BoardState:
-        return self._scene.state
+        return self._sampler.rectifier.fit
 
     def aim(self, fit: Fit) -> None:
         """Frames from now on have the board in another place."""
-        self._scene.aim(replace(fit, board=self.fit.board))
-        self._gate = MotionGate(fit)
+        self._sampler.aim(replace(fit, board=self.fit.board))
 
     def survives_a_jump(self, frame: Frame) -> bool:
         """Whether a frame in which the board has jumped is still this camera's.
 
         A board looks the same from each seat, but its discs and its surroundings don't.
         """
-        seen, in_play = (
-            self._scene.foreground(self._scene.unbuffered(frame)),
-            [not each.held for each in self.state.discs],
-        )
-        were_there = (self._recorder.samples[-1].presence == Presence.PRESENT) & np.array(in_play, bool)
-        gone = self._recorder.presence(seen)[were_there] == Presence.ABSENT
-        changed = gone.mean() if len(gone) else self._scene.background.surroundings_changed(seen)
-        return bool(changed < OTHER_VIEW_SHARE)
+        sample, were_there = self._sampler.examine(frame), _resting(self._frames[-1])
+        if len(were_there):
+            return bool(sample.foreground.lacks(were_there, self.fit.board.disc_radius_mm).mean() < OTHER_VIEW_SHARE)
+        return self._sampler.background.surroundings_changed(sample.look) < OTHER_VIEW_SHARE
 
-    def note_a_bump(self, t: float) -> None:
+    def note_a_bump(self) -> None:
         if self._motion:
             self._motion.doubts.append("The board or the camera was bumped during this shot.")
-        self._changes.expect_change(t)
 
-    def see(self, frame: Frame) -> Iterator[Observation]:
-        buffered, interval_s, self._frame_t = self._scene.add(frame), frame.t - self._frame_t, frame.t
+    def see(self, frame: Frame) -> Iterator[Episode]:
+        t, interval_s, self._frame_t = frame.t, frame.t - self._frame_t, frame.t
+        if self._as_read is None:
+            yield self._cut(self._recent[0], afresh=True)
+            return
+        if self._motion and interval_s > 1.5 * GLANCE_S and len(_movers(self._frames[-1], self.fit)):
+            self._motion.doubts.append("Frames were lost during this shot.")
+        samples = self._sampler.see(frame, self._motion is not None)
+        if samples is None:
+            return
+        for sample in samples:
+            yield from self._add(sample)
+        if self._motion is None:
+            yield from self._read_if_due(t)
+        elif len(self._frames) > MOST_FRAMES:
+            self._motion.doubts.append("The discs were not seen to stop.")
+            yield self._end_motion()
+        elif t >= self._motion.due_t:
+            yield self._end_motion()
+
+    def interrupt(self) -> Iterator[Episode]:
+        """The view has ended, for now or for good: make what can be made of what has been seen."""
         if self._motion:
-            if interval_s > SEEN_BADLY_S and frame.t - interval_s - self._motion.moved_t < PASSING_S:
-                self._motion.doubts.append("Frames were lost during this shot.")
-            self._follow(self._motion, buffered)
-            if frame.t - self._motion.moved_t >= REST_S or frame.t - self._motion.began_t > LONGEST_S:
-                yield from self._come_to_rest(self._motion, buffered)
-        elif self._stirred_t is not None:
-            if frame.t - self._stirred_t >= GATHER_S:
-                yield from self._look_for_motion(self._stirred_t)
-        elif self._scene.background.blank:
-            yield from self._close_quiet_episode(buffered)
-        elif frame.t + interval_s - self._glanced_t > GLANCE_S:
-            yield from self._take_a_glance(buffered)
+            if len(_movers(self._sampler.latest.foreground, self.fit)):
+                self._motion.doubts.append("The picture ended before the discs were seen to stop.")
+            yield self._end_motion()
+        elif self._as_read and len(self._frames) > 1:
+            self._uncover_by_t = None
+            yield self._cut(self._sampler.latest, afresh=self._differs(self._frames[-1]))
+        self._uncover_by_t = None
 
-    def interrupt(self) -> Iterator[Observation]:
-        """The view has ended, for now or for good: make what can be made of a shot in play."""
-        if self._stirred_t is not None:
-            yield from self._look_for_motion(self._stirred_t)
-        if motion := self._motion:
-            if self._frame_t - motion.moved_t < PASSING_S:
-                motion.doubts.append("The picture ended before the discs were seen to stop.")
-            self._analyse_motion(motion, self._scene.buffer.latest, self._scene.observe(self._scene.buffer.latest))
-        yield from self._close_motion()
-        self._changes.expect_change(self._frame_t)
-
-    def _take_a_glance(self, frame: BufferedFrame) -> Iterator[Observation]:
-        self._glanced_t = frame.t
-        changes_mm = self._gate.changes_mm(frame.frame)
-        self._hands_moved |= bool(len(changes_mm))
-        only_hands = (self._glance.hands.clear_mm(changes_mm) < FREE_MM).all()
-        if self._hands_moved and not (only_hands and frame.t - self._glance.t < HANDS_GLANCE_S):
-            self._hands_moved = False
-            seen = self._scene.foreground(frame)
-            if len(self._movers(seen, self._glance)):
-                self._stirred_t = frame.t
-            self._glance = seen
-            if self._rest:
-                self._rest.glances.append(frame)
-            else:
-                self._changes.note(seen, self._recorder)
-        if self._stirred_t is not None:
+    def _add(self, sample: Sample) -> Iterator[Episode]:
+        if sample.t <= self._frames[-1].t or (self._motion and sample.said is self._recent[-1].said):
             return
-        if self._rest:
-            yield from self._wait(self._rest, frame)
-        elif self._changes.wants_reading(frame.t):
-            # Only hindsight shows that a frame was at rest, and not just after a flick.
-            yield from self._close_quiet_episode(self._scene.buffer.at(frame.t - HINDSIGHT_S))
-            self._glance = self._scene.foreground(frame)
-            self._changes.note(self._glance, self._recorder)
+        seen, step_s = sample.foreground, sample.t - self._frames[-1].t
+        movers = _movers(seen, self.fit) if sample.said is not self._recent[-1].said else seen.blobs[:0]
+        if len(movers) and self._motion is None:
+            yield from self._cut_before(sample.t)
+            self._motion, self._uncover_by_t = _Motion(sample.t), None
+        self._frames.append(seen)
+        self._recent = [
+            *(each for each in self._recent[:-1] if each.t > sample.t - 3 * AIM_S),
+            self._recent[-1],
+            sample,
+        ]
+        if (motion := self._motion) and (len(movers) or self._is_creeping(seen, motion)):
+            motion.slowest_frame_s = max(motion.slowest_frame_s, min(step_s, sample.t - motion.began_t))
+            at_a_hand = (seen.hands.clear_mm(movers["at_mm"]) < 3 * self.fit.board.disc_radius_mm).any()
+            wait_s = max(self._rest_s(motion, sample.t), 1.5 * motion.slowest_frame_s, UNDER_A_HAND_S * at_a_hand)
+            motion.due_t = max(motion.due_t, sample.t + wait_s)
 
-    def _movers(self, seen: Foreground, other: Foreground) -> Array:
-        unmoved = self._recorder.samples[-1].presence != Presence.ABSENT
-        return movers(seen, other, unmatched_blobs(seen, self._recorder.places_mm[unmoved], streaks=True))
+    def _rest_s(self, motion: _Motion, t: float) -> float:
+        return max(REST_S, REST_SHARE * (t - motion.began_t))
 
-    def _look_for_motion(self, stirred_t: float) -> Iterator[Observation]:
-        """Blobs that are only passing, at two places, are a disc on the move. One alone is noise, or a finger."""
-        scene, self._stirred_t = self._scene, None
-        passing = []
-        for frame in scene.buffer.since(stirred_t - GLANCE_S - 1e-3):
-            seen, earlier = (scene.foreground(each) for each in (frame, scene.buffer.at(frame.t - PASSING_S)))
-            if len(blobs_mm := self._movers(seen, earlier)):
-                passing.append((frame.t, blobs_mm))
-                if len(passing) > 1 and distances(passing[0][1], blobs_mm).max() > 2 * STILL_MM:
-                    break
+    def _is_creeping(self, seen: Foreground, motion: _Motion) -> bool:
+        """Whether a disc has moved a little since a while ago, though too slowly for two frames in a row to show it."""
+        then_t = seen.t - self._rest_s(motion, seen.t)
+        then = next((each for each in reversed(self._frames) if each.t <= then_t), seen)
+        apart_mm = distances(_resting(seen)["at_mm"], _resting(then)["at_mm"]).min(axis=1, initial=inf)
+        return bool(((apart_mm > STILL_MM) & (apart_mm < self.fit.board.disc_radius_mm)).any())
+
+    def _cut_before(self, motion_t: float) -> Iterator[Episode]:
+        """Close what hands did before a motion. If they changed nothing, more of the aim can go with the motion."""
+        if self._uncover_by_t is not None and motion_t < self._uncover_by_t - PATIENCE_S + 2 * UNDER_A_HAND_S:
+            return  # it may be the last shot going on
+        self._uncover_by_t = None
+        earlier = [each for each in self._recent if self._frames[0].t < each.t < motion_t - AIM_S]
+        if earlier and self._discs_differ(earlier[-1].foreground):
+            yield self._cut(earlier[-1], afresh=True)
+        elif earlier:
+            yield self._cut(earlier[0], afresh=False)
+
+    def _end_motion(self) -> Episode:
+        assert self._motion is not None
+        doubts, self._motion = tuple(dict.fromkeys(self._motion.doubts)), None
+        episode = self._cut(self._sampler.latest, afresh=True, may_wait=False)
+        if self._hidden_share(episode.end.hidden.mask & self._frames[0].hands.mask):
+            self._uncover_by_t = episode.end.t + PATIENCE_S
+        return replace(episode, in_motion=True, awaits_hands=self._uncover_by_t is not None, doubts=doubts)
+
+    def _read_if_due(self, t: float) -> Iterator[Episode]:
+        """Only hindsight shows that a frame was at rest, and not just after a flick; so the one that is read is old."""
+        latest, blocked = self._frames[-1], self.activity is Activity.BLOCKED
+        hands_share, was_hidden = self._hidden_share(latest.hands.mask), self._reading.hidden.mask
+        if self._differs(latest) or blocked != (self._hidden_share(latest.hands.mask | self._unseen) > BLOCKED_SHARE):
+            self._changed_t = t if self._changed_t is None else self._changed_t
         else:
-            self._glance = scene.foreground(scene.buffer.latest)
+            self._changed_t = None
+        at_work = hands_share > BLOCKED_SHARE / 10
+        changed = self._changed_t is not None and t - self._changed_t > AIM_S + (PATIENCE_S / 2 if at_work else 0.1)
+        old = [each for each in self._recent if each.t <= t - AIM_S]
+        sample = old[-1] if old else self._recent[0]
+        sample = sample.at(max(sample.t, t - AIM_S)) if sample is self._recent[-1] else sample
+        if sample.t <= self._frames[0].t:
             return
-        if self._rest and passing[0][0] < self._rest.frame.t + 2 * REST_S:  # a disc was only passing under an arm
-            self._motion, self._rest = replace(self._rest.motion, moved_t=passing[-1][0]), None
+        still_hidden = self._hidden_share(was_hidden & sample.foreground.hands.mask)
+        uncovered = self._uncover_by_t is not None and (t > self._uncover_by_t + AIM_S or not still_hidden)
+        asked = self.wants_second_opinion and self._uncover_by_t is None and not at_work
+        if changed or uncovered or asked or len(self._frames) > MOST_FRAMES:
+            self._uncover_by_t = None if uncovered else self._uncover_by_t
+            afresh = changed or asked or not uncovered or self._differs(sample.foreground)
+            yield self._cut(sample, afresh, may_wait=self._uncover_by_t is None and not uncovered)
+
+    def _cut(self, sample: Sample, afresh: bool, may_wait: bool = False) -> Episode:
+        """End the episode at a sample. Unless it is read `afresh`, the last reading stands.
+
+        `may_wait`: no call is held up if the large net is asked.
+        """
+        start, end = self._reading, sample.foreground
+        if afresh:
+            discs = len(_resting(end))
+            asks = self._as_read is None or (may_wait and (self.wants_second_opinion or discs > self._most_discs + 4))
+            self._reading, sample = self._reader.read(sample, asks)
+            end = self._as_read = sample.foreground
+            if asks:
+                self.wants_second_opinion, self._most_discs = False, len(_resting(end))
+            self._most_discs = min(self._most_discs, len(_resting(end)))
         else:
-            yield from self._close_motion()
-            aim = scene.buffer.at(passing[0][0] - AIM_S)
-            if aim.t > self._recorder.start.t + PASSING_S:
-                yield from self._close_quiet_episode(aim)
-            self._motion = _Motion(passing[0][0], passing[-1][0], self._recorder.start)
-        for frame in scene.buffer.since(self._motion.last.t):
-            self._follow(self._motion, frame)
+            free = start.detections[start.detections["held"] < 0]
+            hidden = HandMap(start.hidden.mask & (end.hands.mask | self._unseen))
+            self._reading = replace(
+                start, t=end.t, detections=free, hidden=hidden, has_second_opinion=False, is_fresh=False
+            )
+        frames = [each for each in self._frames if each.t < end.t] or [replace(end, t=end.t - 1e-3)]
+        self._frames = [end, *(each for each in self._frames if each.t > end.t)]
+        self._changed_t = None
+        return Episode(
+            self.fit.board, start, [*frames, end], self._reading, awaits_hands=self._uncover_by_t is not None
+        )
 
-    def _follow(self, motion: _Motion, frame: BufferedFrame) -> None:
-        since_s = frame.t - motion.last.t
-        aiming = frame.t < motion.began_t - AIM_S / 2
-        if since_s < np.clip(STRIDE_MM / (1 if aiming else motion.speed_mm_s + 1), *STRIDE_S):
-            return
-        seen = self._scene.foreground(frame)
-        if cv2.norm(seen.smooth, motion.last.smooth, cv2.NORM_INF) < REPEATED:
-            return
-        self._recorder.add(seen)
-        moved_mm = self._movers(seen, motion.last)
-        if len(moved_mm):
-            motion.moved_t = max(motion.moved_t, frame.t)
-            motion.speed_mm_s = distances(moved_mm, motion.last.blobs_mm).min(axis=1, initial=inf).max() / since_s
-            if frame.t < motion.began_t + REST_S:
-                motion.labs |= {(x, y): seen.lab((x, y)) for x, y in moved_mm[:2].tolist()}
-        elif frame.t > motion.moved_t + PASSING_S:
-            motion.speed_mm_s = 0
-        motion.last = seen
+    def _discs_differ(self, seen: Foreground) -> bool:
+        """Whether a disc at rest has come, gone or moved since the last full reading."""
+        assert self._as_read is not None
+        come = distances(_resting(seen)["at_mm"], self._as_read.blobs["at_mm"]).min(axis=1, initial=inf) > STILL_MM
+        let_go = distances(_resting(seen)["at_mm"], _held(self._as_read)["at_mm"]) < STILL_MM
+        were_there = _resting(self._as_read)
+        in_view = seen.hands.clear_mm(were_there["at_mm"]) > self.fit.board.disc_radius_mm
+        return bool(come.any() or let_go.any() or (seen.lacks(were_there, STILL_MM) & in_view).any())
 
-    def _come_to_rest(self, motion: _Motion, frame: BufferedFrame) -> Iterator[Observation]:
-        observation = self._scene.observe(frame)
-        if frame.t - motion.began_t > LONGEST_S:
-            motion.doubts.append("The discs were not seen to stop.")
-        elif self._is_creeping(frame, observation):
-            motion.moved_t = frame.t
-            return
-        if not len(self._analyse_motion(motion, frame, observation).awaited_mm):
-            yield from self._close_motion()
+    def _differs(self, seen: Foreground) -> bool:
+        """The same, or whether a disc has come to lie off the surface, or has left the hole."""
+        assert self._as_read is not None
+        sunk = self._as_read.lacks(seen.sunk[seen.sunk["odds"] > SURE], self.fit.board.disc_radius_mm, sunk=True)
+        emptied = len(seen.holes) == 1 and self._as_read.holes[0] > SURE > -SURE > seen.holes[0]
+        return bool(self._discs_differ(seen) or sunk.any() or (emptied and seen.hands.clear_mm((0, 0)) > 0))
 
-    def _is_creeping(self, frame: BufferedFrame, observation: BoardObservation) -> bool:
-        """A coin of the board's own colour makes no blob, but the finder sees it."""
-        now, then = (self._scene.foreground(each) for each in (frame, self._scene.buffer.at(frame.t - REST_S / 2)))
-        places_mm = as_points([each.at_mm for each in observation.sightings if each.score > LIKELY])
-        new = (distances(places_mm, self._recorder.places_mm) > SAME_PLACE_MM).all(axis=1)
-        clear = np.minimum(now.hands.clear_mm(places_mm), then.hands.clear_mm(places_mm)) > 2 * FREE_MM
-        patches = now.patches(places_mm)
-        change = patch_strength(patches - then.patches(places_mm))
-        return bool((new & clear & (change > np.maximum(CREEPING, patch_strength(patches) / 4))).any())
+    @property
+    def _unseen(self) -> Array:
+        return ~self._sampler.rectifier.grid.in_picture[::2, ::2]
 
-    def _analyse_motion(self, motion: _Motion, frame: BufferedFrame, observation: BoardObservation) -> Account:
-        account = analyse(self._recorder.episode(observation, in_motion=True))
-        self._motion, self._rest, self._glance = None, _Rest(frame, observation, account, motion), observation.seen
-        return account
+    def _hidden_share(self, mask: Array) -> float:
+        return np.count_nonzero(mask & self._surface) / np.count_nonzero(self._surface)
 
-    def _wait(self, rest: _Rest, frame: BufferedFrame) -> Iterator[Observation]:
-        out_of_time, last_t = frame.t - rest.frame.t > PATIENCE_S, rest.later[0].t if rest.later else rest.frame.t
-        uncovered = (self._glance.hands.clear_mm(rest.account.awaited_mm) > FREE_MM).all()
-        if out_of_time or (uncovered and frame.t - last_t >= REST_S):
-            rest.later = frame, self._scene.observe(frame)
-            rest.account = analyse(self._recorder.completed(rest.account.episode, rest.observation, rest.later[1]))
-        if out_of_time or not len(rest.account.awaited_mm):
-            yield from self._close_motion()
 
-    def _close_motion(self) -> Iterator[Observation]:
-        rest, self._rest = self._rest, None
-        if rest is None:
-            return
-        yield from self._close(rest.account, rest.frame, rest.observation, rest.motion)
-        if rest.later:
-            self._scene.remember_looks(*rest.later)
-            self._recorder = EpisodeRecorder(self.state, self._recorder.start, self._hole)
-        for frame in rest.glances:
-            frame.foreground = None
-            self._changes.note(self._scene.foreground(frame), self._recorder)
+def _movers(seen: Foreground, fit: Fit) -> Array:
+    """The blobs that are sliding by themselves."""
+    blobs = seen.blobs
+    return blobs[is_free(blobs) & (blobs["odds"] > 0) & (beyond_edge_mm(fit.board, blobs["at_mm"]) < 0)]
 
-    def _close_quiet_episode(self, frame: BufferedFrame) -> Iterator[Observation]:
-        yield from self._logbook.camera_mode(frame.frame)
-        observation = self._scene.observe(frame)
-        self.state.colours.meet_board(observation.sightings)
-        yield from self._close(analyse(self._recorder.episode(observation, in_motion=False)), frame, observation, None)
 
-    def _close(
-        self, account: Account, frame: BufferedFrame, observation: BoardObservation, motion: _Motion | None
-    ) -> Iterator[Observation]:
-        """Log an episode, and begin the next."""
-        if motion and (split := Split.of(account)):
-            motion.doubts += [RAN_TOGETHER] * split.overlaps
-            yield from self._log(analyse(split.first()), frame, observation, motion)
-            account = analyse(split.second(self.state.discs))
-        yield from self._log(account, frame, observation, motion)
-        yield from self._logbook.board(frame.t, self.state.in_play)
-        self._scene.learn(frame, observation)
-        self._hole.remember(observation)
-        self._glance = self._scene.foreground(frame)
-        self._recorder = EpisodeRecorder(self.state, self._glance, self._hole)
-        self._changes.start_from(observation)
+def _resting(seen: Foreground) -> Array:
+    blobs = seen.blobs
+    return blobs[(blobs["odds"] > SURE) & (blobs["moving"] < 0) & (blobs["held"] < -SURE)]
 
-    def _log(
-        self, account: Account, frame: BufferedFrame, observation: BoardObservation, motion: _Motion | None
-    ) -> Iterator[Observation]:
-        episode = account.episode
-        if self._explain:
-            self._explain(account, frame)
-        if (flick := account.flick) and not self._scene.background.blank:
-            labs = motion.labs if motion else {}
-            own = [labs[x, y] for _, x, y in flick.track.points.tolist() if (x, y) in labs]
-            shot = record_shot(self.state, account, flick, own[-1] if own else None)
-            doubts = dict.fromkeys([*shot.doubts, *(motion.doubts if motion else ())])
-            yield from self._logbook.shot(replace(shot, doubts=tuple(doubts)))
-        else:
-            if is_unexplained(account) and not self._changes.expected:
-                cause = "The board changed, and neither a shot nor a hand was seen to change it."
-                yield Gap(round(float(episode.times[0]), 3), round(frame.t, 3), cause)
-            settle(self.state, episode, account.tracks, observation.surface_lab)
+
+def _held(seen: Foreground) -> Array:
+    return seen.blobs[seen.blobs["held"] > 0]

@@ -1,119 +1,69 @@
 """Parts an episode in which a second shot was played before the first had been read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from calibration.arrays import Array
-from vision.detection.found import Place, Sighting
-from vision.geometry import distances, lengths
-from vision.motion.movers import FREE_MM, SAME_PLACE_MM
+from vision.geometry import as_points, distances
+from vision.motion.foreground import Foreground
+from vision.motion.net import BLOB, is_free
 from vision.shots.analyse import SURE, Account
-from vision.shots.episode import Blobs, Detection, Episode, Presence
-from vision.shots.fates import Fate
-from vision.shots.linking import QUICKEST_TURN_S
-from vision.shots.tracks import BLOB_ERROR_MM, Track
-from vision.state.board import TrackedDisc
+from vision.shots.flicks import REACH_MM
+from vision.state.reader import BLOB_ERROR_MM
+from vision.state.reading import DETECTION, Reading
+from vision.tracking.episode import Episode
 
-LEAD_S = 0.1  # the cut comes this long before the second flick
-
-
-@dataclass(frozen=True)
-class Split:
-    """The second shot gets every disc that set off after the cut. One that was still sliding stays with the first."""
-
-    account: Account
-    cut_t: float
-
-    @classmethod
-    def of(cls, account: Account) -> "Split | None":
-        starts = sorted(each.track.start_t for each in account.flicks if _is_plain(account, each.track, each.odds))
-        later = [t for t in starts if t > starts[0] + QUICKEST_TURN_S]
-        return cls(account, later[0] - LEAD_S) if later else None
-
-    @property
-    def overlaps(self) -> bool:
-        """Whether a disc of the first shot was still sliding, so that the second may have hit it."""
-        return any(self._slides(track) for track in self.account.tracks)
-
-    def first(self) -> Episode:
-        """It ends with the second shot's discs where they lay at the cut."""
-        episode, second = self.account.episode, self._second_tracks
-        theirs = {track.detection for track in second}
-        after = [each for index, each in enumerate(episode.after) if index not in theirs]
-        after += [self._at_the_cut(track) for track in second if track.origin is not None or track.start_t < self.cut_t]
-        presence, cut = episode.presence.copy(), episode.frames_at(self.cut_t)
-        for origin in (track.origin for track in second if track.origin is not None):
-            presence[cut:, origin] = presence[cut, origin]
-        return replace(
-            episode,
-            blobs=_chosen(episode.blobs, ~self._are_seconds(episode.blobs)),
-            presence=presence,
-            after=tuple(after),
-            hole_odds=self._hole_odds(second),
-        )
-
-    def second(self, before: Sequence[TrackedDisc]) -> Episode:
-        """`before` is the board as the first shot left it."""
-        episode, second = self.account.episode, self._second_tracks
-        seen = [Presence.PRESENT if each.disc.seen else Presence.HIDDEN for each in before]
-        presence, places_mm = np.tile(seen, (len(episode.times), 1)), [each.disc.at_mm for each in before]
-        for track in second:
-            rested_mm = track.at(self.cut_t)
-            gone = (episode.times > self.cut_t) & (lengths(track.at(episode.times) - rested_mm) > SAME_PLACE_MM)
-            gone[-1] |= track.fate is not Fate.FOUND
-            presence[np.ix_(gone, distances(rested_mm, places_mm)[0] < SAME_PLACE_MM)] = Presence.ABSENT
-        blobs = _chosen(episode.blobs, self._are_seconds(episode.blobs))
-        at_rest = presence[blobs.frames] == Presence.PRESENT
-        return replace(
-            episode,
-            before=tuple(before),
-            blobs=_chosen(blobs, ~(at_rest & (distances(blobs.at_mm, places_mm) < SAME_PLACE_MM)).any(axis=1)),
-            presence=presence,
-            hole_odds=self._hole_odds([track for track in self.account.tracks if track not in second]),
-        )
-
-    @property
-    def _second_tracks(self) -> list[Track]:
-        def sets_off(track: Track) -> bool:
-            leaves = track.fate.way or lengths(track.end_mm - track.at(self.cut_t)) > BLOB_ERROR_MM
-            return bool(leaves) and track.points[-1, 0] > self.cut_t and not self._slides(track)
-
-        return list(filter(sets_off, self.account.tracks))
-
-    def _slides(self, track: Track) -> bool:
-        return bool(lengths(track.at(self.cut_t) - track.at(self.cut_t - LEAD_S)) > BLOB_ERROR_MM)
-
-    def _are_seconds(self, blobs: Blobs) -> Array:
-        points = {tuple(point) for track in self._second_tracks for point in track.points.tolist()}
-        times = self.account.episode.times[blobs.frames]
-        own = [tuple(point) in points for point in np.column_stack([times, blobs.at_mm]).tolist()]
-        return np.array(own, bool) & (times > self.cut_t)
-
-    def _at_the_cut(self, track: Track) -> Detection:
-        """Nothing read the board then, so a disc has the look that it had before or afterwards, or else its set's."""
-        episode, (x, y) = self.account.episode, track.at(self.cut_t).tolist()
-        if track.origin is not None:
-            lab = episode.before[track.origin].lab
-        elif track.detection is not None:
-            lab = np.array(episode.after[track.detection].sighting.even_lab)
-        else:
-            lab = episode.labs[track.colour] if track.colour else np.zeros(3)
-        board, look = episode.board, tuple(lab.tolist())
-        sighting = Sighting((x, y), board.disc_radius_mm, board.disc_height_mm, 0, 1, Place.SURFACE, look, look)
-        return Detection(
-            sighting, BLOB_ERROR_MM, track.start_t < self.cut_t, float(episode.clear_mm(self.cut_t, (x, y)))
-        )
-
-    def _hole_odds(self, other_shots_tracks: Sequence[Track]) -> float:
-        odds = self.account.episode.hole_odds
-        return -abs(odds) if any(track.fate is Fate.HOLE for track in other_shots_tracks) else odds
+FEWEST_FRAMES = 6  # from one flick to the next; nearer ones are two accounts of the same shot
+RAN_TOGETHER = "One shot was played while a disc of the last was still sliding."
 
 
-def _is_plain(account: Account, track: Track, odds: float) -> bool:
-    return odds > SURE and track in account.tracks and track.free_reach_mm > 2 * FREE_MM
+def parted(account: Account) -> tuple[Episode, Episode] | None:
+    """The episodes before and after the frame that comes just before a second plain flick, if there is one."""
+    episode = account.episode
+    plain = sorted(
+        (each for each in account.flicks if each.own_odds > -1 and each.launch.clear_mm(episode) < REACH_MM),
+        key=lambda each: each.launch.t,
+    )
+    for flick in plain[1:]:
+        first, cut = (int(np.searchsorted(episode.times, each.launch.t)) - 1 for each in (plain[0], flick))
+        seen = episode.frames[cut]
+        sliding = is_free(seen.blobs) & (seen.blobs["odds"] > 1)
+        # Each part is weighed again by itself, so a needless cut does harm only in the middle of a shot.
+        is_plain = flick.own_odds > SURE and flick.launch.track is not plain[0].launch.track
+        if first + FEWEST_FRAMES <= cut < len(episode.frames) - 1 and (is_plain or not sliding.any()):
+            break
+    else:
+        return None
+    # A disc that is still sliding belongs to the first shot, which ends with it where it stopped.
+    late = [each for each in account.tracks if each.free[each.points["frame"] == cut].any()]
+    passing_mm = as_points([at_mm for each in late for at_mm in each.points["at_mm"][each.free].tolist()])
+    later = [
+        replace(each, blobs=each.blobs[distances(each.blobs["at_mm"], passing_mm).all(axis=1)])
+        for each in episode.frames[cut:]
+    ]
+    between = _reading_at(episode, later[0])
+    stopped = episode.end.detections[[each.detection for each in late if each.detection is not None]]
+    between = replace(between, detections=np.concatenate([between.detections, stopped]))
+    doubts = (*episode.doubts, RAN_TOGETHER) if late else episode.doubts
+    return (
+        Episode(episode.board, episode.start, episode.frames[: cut + 1], between, True, False, doubts),
+        Episode(episode.board, between, later, episode.end, True, episode.awaits_hands, doubts),
+    )
 
 
-def _chosen(blobs: Blobs, mask: Array) -> Blobs:
-    return Blobs(*(getattr(blobs, name)[mask] for name in blobs.__dataclass_fields__))
+def _reading_at(episode: Episode, seen: Foreground) -> Reading:
+    """Nothing read the board then, so a disc is as it was read before or afterwards, or else as its blob shows it."""
+    detections = np.zeros(len(seen.blobs), DETECTION)
+    detections[list(BLOB.names or ())] = seen.blobs
+    detections["finder"], detections["second"], detections["sunk"] = seen.blobs["odds"], np.nan, -seen.blobs["odds"]
+    detections["error_mm"], detections["fitted_radius_mm"] = BLOB_ERROR_MM, seen.blobs["radius_mm"]
+    detections["bare_seen"], detections["lab"] = True, np.nan
+    for read in (episode.end.detections, episode.start.detections):
+        own, others = np.nonzero(distances(seen.blobs["at_mm"], read["at_mm"]) < 1.5 * BLOB_ERROR_MM)
+        detections[own] = read[others]
+    like = (
+        episode.end
+        if abs(seen.holes[0] - episode.holes[-1, 0]) < abs(seen.holes[0] - episode.holes[0, 0])
+        else episode.start
+    )
+    return replace(like, t=seen.t, detections=detections, hidden=seen.hands, has_second_opinion=False)

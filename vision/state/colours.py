@@ -1,260 +1,179 @@
-"""Learns the sets' colours from the play."""
+"""Learns how each set of discs looks on this table, and says how well something fits each.
 
-from abc import ABC, abstractmethod
+A set has *traits*: the motion net's look (log brightness and two hues, against the surface), the Lab colour of a disc
+at rest, and its size. Each trait is known to within an error, which shrinks with every clear look at one of its discs.
+"""
+
 from collections.abc import Collection, Sequence
-from copy import deepcopy
-from typing import Self
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
 from calibration.arrays import Array
 from referee.model.board import Board, CarromBoard, Colour
-from vision.detection.colours import gaps as lab_gaps
-from vision.detection.colours import middles, split, to_code, to_lab
-from vision.detection.found import LIKELY, Sighting
-from vision.detection.opening import FULL_SET
-from vision.detection.sorting import STRIKER_SIZE, sort_kinds
-from vision.frame import Frame
+from vision.detection.colours import from_code, to_code, to_lab
+from vision.state.reading import COLOURS
 
-MEMORY = 0.2  # the weight of each new sample
-OTHER_SET = 24.0  # a disc this far from every known colour belongs to a new set
-OTHER_SET_NEW_SEAT = 10.0  # far less will do for the first shot from a new seat
-THIRD_SET = 22.0
-GLARE_LAB, WASHED_SHARES = np.array([100.0, 0, 0]), (0, 0.15, 0.3, 0.45, 0.6)  # of the way to it
+LOOK, LAB, SIZE = (
+    slice(0, 3),
+    slice(3, 6),
+    slice(6, 7),
+)  # the last is the logarithm of the radius, against the usual one
+
+# How far one set's discs scatter: half as much again as on simulated tables, since real light is less even.
+LOOK_SCATTER = np.array([0.9, 0.5, 0.5])  # in the errors that the net gives
+REST_SCATTER = np.array([5.0, 2.5, 2.5, 0.04])  # of Lab, and of the size that is fitted to a disc at rest
+FREEDOM = 4  # of Student's distribution: glare can make any disc look like any other
+DRIFT = 0.03  # by which a set may change between two looks at it, as a share of how much sets differ
+MOST_COST = 10.0  # of any one look
 SEAT_DEG = 44.0  # shots whose bearings differ by less are one player's
-SEAT_HABIT = 12.0  # the colour gap that a seat's last colour is worth; twice that for a disc seen only on the move
-AIM_WEIGHT = 0.4  # of a look at the aim, where fingers shade the disc, against one at rest, which may be in glare
-FEWEST_TO_MEASURE = 4  # pieces, of which most must be coins
-COLOURLESS_LEVELS = 2.5  # between the channels of nine pixels in ten: a score bug may keep its colour
-NO_STRIKER = 8.0  # the colour gap that a coin-sized disc has to overcome to be the striker
+OTHER_SEAT = 4.0  # the log odds against a player shooting another set than last time, or the next player the same set
+NEW_SET = (0.0, 0.5, 8.0)  # the log odds against meeting a first, a second and a third set
+SWAPPED = 6.0  # and against a set having been swapped for other discs
 
 
-def colour_gaps(these: Sequence[ArrayLike | None], those: Sequence[ArrayLike]) -> Array:
-    """Between Lab colours; none from a colour that is not known."""
-    return np.nan_to_num(
-        lab_gaps(np.array([np.full(3, np.nan) if lab is None else lab for lab in these]), np.array(those))
-    )
+@dataclass(frozen=True)
+class Traits:
+    means: Array
+    errors: Array  # standard deviations; infinite for what was not seen
+
+    def with_seen(self, seen: "Traits") -> "Traits":
+        """A Kalman filter's step."""
+        own = self.errors**2 + (DRIFT * UNMET.errors) ** 2
+        gains = own / (own + seen.errors**2)
+        return Traits(self.means + gains * (seen.means - self.means), np.sqrt(own * (1 - gains)))
 
 
-class Colours(ABC):
-    USUAL_SETS: int
+UNMET = Traits(np.array([-0.5, 0.1, 0, 42, 10, 8, 0]), np.array([0.6, 0.35, 0.35, 24, 24, 24, 0.06]))
+CARROM_SETS = {  # roughly, before any coin has been seen
+    Colour.WHITE: Traits(np.array([0.0, 0, 0, 70, 5, 18, 0]), UNMET.errors * 0.6),
+    Colour.BLACK: Traits(np.array([-1.0, -0.1, 0.15, 20, 2, 2, 0]), UNMET.errors * 0.6),
+    Colour.QUEEN: Traits(np.array([-0.5, 0.55, 0.05, 42, 45, 22, 0]), UNMET.errors * 0.6),
+    Colour.STRIKER: Traits(np.array([*UNMET.means[:-1], 0.27]), np.array([*UNMET.errors[:-1], 0.12])),
+}
+CROKINOLE_SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
 
-    def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
-        self._radius_mm = board.disc_radius_mm
-        self.looks = {colour: _lab_of(code) for colour, code in palette}
+
+class Sets:
+    def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]] = ()) -> None:
+        self.is_carrom, self._radius_mm = isinstance(board, CarromBoard), board.disc_radius_mm
+        self.traits = dict(CARROM_SETS) if self.is_carrom else {}
+        self.labs: dict[Colour, Array] = {}  # for showing, of each set that has been seen
+        for colour, code in palette:
+            self.labs[colour], seen = to_lab(from_code(code)), Traits(np.zeros(7), np.full(7, np.inf))
+            seen.means[LAB], seen.errors[LAB] = self.labs[colour], REST_SCATTER[:3]
+            self.traits[colour] = self.traits.get(colour, UNMET).with_seen(seen)
         self._seats: list[tuple[float, Colour]] = []  # the bearing of each, and what it last shot; the latest first
-        self._played, self._closed = set(self.looks), False
-        self._in_colour: dict[Colour, Array] | None = None  # the looks, kept while the camera is grey
+
+    @property
+    def in_question(self) -> list[Colour]:
+        """The sets that a disc may be of: those that have been met, and in crokinole the next."""
+        return list(self.traits) if self.is_carrom else list(CROKINOLE_SETS[: len(self.traits) + 1])
+
+    def palette(self) -> tuple[tuple[Colour, str], ...]:
+        return tuple((colour, to_code(lab)) for colour, lab in self.labs.items())
 
     def forget_seats(self) -> None:
         self._seats = []
 
-    def without_new_sets(self) -> Self:
-        """A copy that sorts discs only into the sets that have been met."""
-        other = deepcopy(self)
-        other._closed = True
-        return other
+    def costs(self, sightings: Sequence[Array], is_grey: bool = False) -> Array:
+        """(sightings, sets in question): the log odds against each being of each set, less those of its likeliest.
 
-    def palette(self) -> tuple[tuple[Colour, str], ...]:
-        return tuple((colour, to_code(lab)) for colour, lab in (self.looks | (self._in_colour or {})).items())
-
-    @property
-    def is_grey(self) -> bool:
-        return self._in_colour is not None
-
-    def set_grey(self, is_grey: bool) -> None:
-        """The camera has gone over to its night mode, or come back."""
-        if is_grey and self._in_colour is None:
-            self._in_colour, self.looks = self.looks, {colour: _grey_of(lab) for colour, lab in self.looks.items()}
-        elif not is_grey and self._in_colour is not None:
-            self.looks |= self._in_colour
-            self._in_colour = None
-
-    def meet_shot(self, rest_lab: Array, aim_lab: Array | None, bearing_deg: float, lying: Collection[Colour]) -> None:
-        """Learn a set afresh if this disc shows that it has been swapped. `lying` are the sets on the board."""
-        return None
-
-    def meet_board(self, sightings: Sequence[Sighting]) -> None:
-        """Forget the sets if this board shows that they have been swapped."""
-        return None
-
-    def learn(self, colour: Colour, lab: ArrayLike) -> None:
-        look = self.looks.get(colour, np.array(lab))
-        self.looks[colour] = look + MEMORY * (np.array(lab) - look)
-
-    def gaps(self, lab: ArrayLike | None) -> dict[Colour, float]:
-        return dict(zip(self.looks, colour_gaps([lab], list(self.looks.values()))[0].tolist(), strict=True))
-
-    def may_be_a_disc(self, sighting: Sighting) -> bool:
-        """Whether something new on the board has the colour of a set, the striker's size, or a set still to be met."""
-        met_all = len(self.looks.keys() - {Colour.STRIKER}) >= self.USUAL_SETS
-        return not met_all or self.is_striker(sighting) or min(self.gaps(sighting.even_lab).values()) < OTHER_SET
-
-    def is_striker(self, sighting: Sighting) -> bool:
-        return sighting.radius_mm > STRIKER_SIZE * self._radius_mm
-
-    @abstractmethod
-    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
-        """The set of each disc on a board at rest, given those that are known already."""
-
-    @abstractmethod
-    def nearest(self, sighting: Sighting) -> Colour:
-        """The set of one disc at rest."""
-
-    @abstractmethod
-    def of_shot(
-        self, lab: Array | None, clear: bool, bearing_deg: float, aim_lab: Array | None = None
-    ) -> tuple[Colour, bool]:
-        """The set of a shot disc, and whether that is sure.
-
-        `clear`: its colour was taken at rest, and not blurred. `aim_lab` is a second look, from before the flick.
+        A sighting is some blobs of one disc, or its detection.
         """
+        sets = [self.traits.get(colour, UNMET) for colour in self.in_question]
+        costs = self._misfits([self._traits_of(each, is_grey) for each in sightings], sets)
+        columns = [COLOURS.index(colour) for colour in self.in_question]
+        for row, each in zip(costs, sightings, strict=True):
+            if self.is_carrom and "chances" in (each.dtype.names or ()) and each["chances"].any():
+                row -= np.log(each["chances"][0, columns] + np.exp(-MOST_COST / 2))
+        return np.minimum(costs - costs.min(axis=1, keepdims=True), MOST_COST)
 
+    def meeting_costs(self) -> Array:
+        """For each set in question, the log odds against a new disc being the first of it."""
+        return np.array([0 if each in self.traits else NEW_SET[len(self.traits)] for each in self.in_question])
 
-class CrokinoleColours(Colours):
-    USUAL_SETS = 2
-    SETS = (Colour.FIRST, Colour.SECOND, Colour.THIRD)
+    def learn(self, colour: Colour, sighting: Array, afresh: bool = False) -> None:
+        """From some blobs of a disc of this set, or its detection."""
+        unmet = CARROM_SETS.get(colour, UNMET)
+        seen = self._traits_of(sighting, is_grey=False)
+        self.traits[colour] = (unmet if afresh else self.traits.get(colour, unmet)).with_seen(seen)
+        if np.isfinite(seen.errors[LAB]).all():
+            self.labs[colour] = self.traits[colour].means[LAB]
 
-    def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
-        super().__init__(board, palette)
-        self._blurred: set[Colour] = set()  # seen only on the move so far, mixed with the surface
+    def teach(self, detections: Array) -> None:
+        """Learn the sets from the large net's word. Carrom's are learned afresh from a board with enough to compare."""
+        kinds, first_board = detections["chances"].argmax(axis=1), not self.labs
+        for colour in CARROM_SETS if self.is_carrom else CROKINOLE_SETS[: 2 * first_board]:
+            own = detections[(kinds == COLOURS.index(colour)) & (detections["chances"].max(axis=1) > 0.5)]
+            if len(own) and (colour not in self.labs or (colour is not Colour.STRIKER and len(detections) > 12)):
+                usual = np.abs(own["lab"] - np.median(own["lab"], axis=0)).sum(axis=1).argsort()
+                for number, index in enumerate(usual[: len(own) // 2 + 1].tolist()):
+                    self.learn(colour, own[[index]], afresh=number == 0)
 
-    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
-        if sightings and not self.looks:
-            sets = split(np.array([each.even_lab for each in sightings]), OTHER_SET)
-            self.looks = dict(zip(self.SETS, middles(sets), strict=False))
-        return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
+    def shot_costs(
+        self, sighting: Array, bearing_deg: float, lying: Collection[Colour], is_grey: bool
+    ) -> dict[tuple[Colour, bool], float]:
+        """The log odds against each set for a crokinole shot's disc, by its look and its seat.
 
-    def of_shot(
-        self, lab: Array | None, clear: bool, bearing_deg: float, aim_lab: Array | None = None
-    ) -> tuple[Colour, bool]:
-        near = [seat for seat in self._seats if _is_one_seat(seat[0], bearing_deg)]
-        habit, gaps = near[0][1] if near else None, self.gaps(lab)
-        gap, unplayed = min(gaps.values(), default=np.inf), [each for each in gaps if each not in self._played]
-        if len(gaps) == 2 and unplayed and habit is None and clear and gap > OTHER_SET:
-            colour, sure = min(unplayed, key=lambda each: gaps[each]), True  # that set was misread at rest
-            del self.looks[colour]
-        elif not self._closed and self._is_new_set(lab, gap, clear, new_seat=habit is None):
-            colour, sure = self.SETS[len(self.looks)], lab is not None
-        else:
-            bonus = SEAT_HABIT * (1 if clear else 2)
-            earlier = gaps if aim_lab is None else self.gaps(aim_lab)
-            colour = min(
-                gaps, key=lambda each: gaps[each] + AIM_WEIGHT * (earlier[each] - gaps[each]) - bonus * (each is habit)
-            )
-            sure = clear or (colour is habit if habit else lab is not None)
-        if colour in self.looks and self._expects_second_set(new_seat=habit is None):
-            return colour, sure  # it may yet prove to be of a set that looks much the same, so it teaches nothing
-        if lab is not None and clear and colour in self._blurred:
-            self._blurred.remove(colour)
-            del self.looks[colour]
-        elif not clear and colour not in self.looks:
-            self._blurred.add(colour)
-        if lab is not None and (clear or colour not in self.looks):
-            self.learn(colour, lab)
-        self.looks.setdefault(colour, np.array([50.0, 0, 0]))
-        self._played.add(colour)
-        self._seats = [(bearing_deg, colour), *(seat for seat in self._seats if seat not in near)]
-        return colour, sure
+        Each key also says whether the set would have been swapped for other discs, which it can't be while some of
+        it is `lying` on the board.
+        """
+        options = [(each, False) for each in self.in_question]
+        options += [(each, True) for each in self.traits if each not in lying]
+        sets = [UNMET if swapped else self.traits.get(colour, UNMET) for colour, swapped in options]
+        misfits = self._misfits([self._traits_of(sighting, is_grey)], sets)[0]
+        own = next((colour for seat_deg, colour in self._seats if _is_one_seat(seat_deg, bearing_deg)), None)
+        last = self._seats[0][1] if self._seats else None
+        may_be_third = own is None and len(self._seats) == 2
+        costs = {}
+        for (colour, swapped), cost in zip(options, misfits.tolist(), strict=True):
+            if colour not in self.traits:
+                cost += NEW_SET[len(self.traits)] / (2 if may_be_third else 1)
+            is_unusual = colour is not own if own else colour is last
+            if is_unusual and len(self.traits) == 1 and own is None:
+                cost += OTHER_SEAT  # however alike the two sets look, the second player has the other
+            costs[colour, swapped] = cost + (SWAPPED if swapped else 0) + (OTHER_SEAT if is_unusual else 0)
+        return {option: cost - min(costs.values()) for option, cost in costs.items()}
 
-    def meet_shot(self, rest_lab: Array, aim_lab: Array | None, bearing_deg: float, lying: Collection[Colour]) -> None:
-        if len(self.looks) != self.USUAL_SETS or self._closed:
-            return
-        gap = min(min(self.gaps(lab).values()) for lab in (rest_lab, aim_lab) if lab is not None)
-        # Glare may change one look at a disc, but not two in different places.
-        if aim_lab is None and self._gap_in_glare(rest_lab) < OTHER_SET / 2:
-            return
-        own = [colour for seat_deg, colour in self._seats if _is_one_seat(seat_deg, bearing_deg)]
-        may_be_third = not own and len(self._seats) >= self.USUAL_SETS
-        free = [colour for colour in (*own, *self.looks) if colour not in lying]
-        if gap > OTHER_SET and free and not may_be_third:
-            self.looks[free[0]] = rest_lab
+    def note_seat(self, bearing_deg: float, colour: Colour) -> None:
+        """A new player who seems to have the last player's set was more likely misread, and gets no habit of it."""
+        others = [seat for seat in self._seats if not _is_one_seat(seat[0], bearing_deg)]
+        if others != self._seats or not others or others[0][1] is not colour:
+            self._seats = [(bearing_deg, colour), *others]
 
-    def _gap_in_glare(self, lab: Array | None) -> float:
-        washed = [look + share * (GLARE_LAB - look) for look in self.looks.values() for share in WASHED_SHARES]
-        return float(colour_gaps([lab], washed).min())
+    def _traits_of(self, sighting: Array, is_grey: bool) -> Traits:
+        """The errors of a disc's blobs are much alike, so the plainest one counts."""
+        errors = sighting["look_error"] * np.where(sighting["held"] > -1, 2, 1)  # fingers shade a disc, and tint it
+        blob = sighting[errors.argmin()]
+        error, seen = float(errors.min()), Traits(np.zeros(7), np.full(7, np.inf))
+        seen.means[LOOK], seen.errors[LOOK] = blob["look"], error * LOOK_SCATTER
+        seen.means[SIZE], seen.errors[SIZE] = np.log(blob["radius_mm"] / self._radius_mm), REST_SCATTER[3] + error / 3
+        if "lab" in (sighting.dtype.names or ()) and blob["lab"][0] > 0:
+            # What makes the net unsure of a look, such as glare or a finger, spoils the picture's colour too.
+            seen.means[LAB], seen.errors[LAB] = blob["lab"], REST_SCATTER[:3] * max(1.0, 7 * error)
+            seen.means[SIZE], seen.errors[SIZE] = np.log(blob["fitted_radius_mm"] / self._radius_mm), REST_SCATTER[3]
+        if is_grey:
+            seen.errors[[1, 2, 4, 5]] = np.inf
+        return seen
 
-    def _expects_second_set(self, new_seat: bool) -> bool:
-        """Whether only one set has been met, and this shot comes from another seat than those before it."""
-        return len(self.looks) == 1 and new_seat and bool(self._seats)
+    def _misfits(self, seen: Sequence[Traits], sets: Sequence[Traits]) -> Array:
+        """(seen, sets): negative log likelihoods. A look and a Lab colour say much the same, so they share one vote."""
+        means, errors = (np.reshape([getattr(each, name) for each in seen], (-1, 1, 7)) for name in ("means", "errors"))
+        known = np.isfinite(errors)
+        variances = np.where(known, errors**2 + np.array([each.errors for each in sets]) ** 2, 1)
+        squares = known * (means - np.array([each.means for each in sets])) ** 2 / variances
 
-    def _is_new_set(self, lab: Array | None, gap: float, clear: bool, new_seat: bool) -> bool:
-        if self._expects_second_set(new_seat):
-            return gap > OTHER_SET_NEW_SEAT or not clear or bool(self._blurred)
-        if len(self.looks) == 2:
-            # In doubles the third seat is a partner's, whose disc may have stopped in glare.
-            gap = self._gap_in_glare(lab)
-            return new_seat and len(self._seats) == 2 and gap > THIRD_SET * (1 if clear else 1.6)
-        return len(self.looks) < 2 and gap > OTHER_SET * (1 if clear else 1.6)
+        def cost(part: slice) -> Array:
+            freedom = FREEDOM + known[..., part].sum(axis=-1)
+            return (
+                np.log(variances[..., part]).sum(axis=-1)
+                + freedom * np.log1p(squares[..., part].sum(axis=-1) / FREEDOM)
+            ) / 2
 
-    def nearest(self, sighting: Sighting) -> Colour:
-        lab = sighting.even_lab
-        gaps = self.gaps(lab)
-        if len(gaps) < 2 and min(gaps.values(), default=np.inf) > OTHER_SET:
-            self.learn(self.SETS[len(gaps)], lab)
-            gaps = self.gaps(lab)
-        return min(gaps, key=lambda colour: gaps[colour])
-
-
-class CarromColours(Colours):
-    USUAL_SETS = 3
-
-    def __init__(self, board: Board, palette: Sequence[tuple[Colour, str]]) -> None:
-        super().__init__(board, palette)
-        self._learned_from = FULL_SET if palette else 0  # the more coins there are to compare, the surer their kinds
-
-    def meet_board(self, sightings: Sequence[Sighting]) -> None:
-        coins = [each for each in sightings if each.score > LIKELY]
-        if len(coins) >= FULL_SET - 1 and np.mean([self.may_be_a_disc(each) for each in coins]) < 2 / 3:
-            self.looks, self._learned_from = {}, 0
-
-    def sort(self, sightings: Sequence[Sighting], known: Sequence[Colour | None], surface_lab: Array) -> list[Colour]:
-        if len(sightings) >= FEWEST_TO_MEASURE:
-            self._radius_mm = float(np.median([each.radius_mm for each in sightings]))
-        coins = sum(not self.is_striker(sighting) for sighting in sightings)
-        one_colour = coins > 1 and not {Colour.WHITE, Colour.BLACK} <= self.looks.keys()
-        if self._learned_from < min(coins, FULL_SET) or one_colour:
-            kinds = sort_kinds(sightings, surface_lab)
-            self.looks, self._learned_from = self.looks | kinds.looks, coins
-            return kinds.colours
-        return [colour or self.nearest(s) for s, colour in zip(sightings, known, strict=True)]
-
-    def of_shot(
-        self, lab: Array | None, clear: bool, bearing_deg: float, aim_lab: Array | None = None
-    ) -> tuple[Colour, bool]:
-        if lab is not None and clear:
-            self.learn(Colour.STRIKER, lab)
-        return Colour.STRIKER, True
-
-    def nearest(self, sighting: Sighting) -> Colour:
-        if self.is_striker(sighting):
-            return Colour.STRIKER
-        gaps = self.gaps(sighting.even_lab)
-        return min(gaps, key=lambda colour: gaps[colour] + NO_STRIKER * (colour is Colour.STRIKER))
-
-
-def colours_for(board: Board, palette: Sequence[tuple[Colour, str]] = ()) -> Colours:
-    return (CarromColours if isinstance(board, CarromBoard) else CrokinoleColours)(board, palette)
-
-
-def code_gap(one: str, other: str) -> float:
-    return colour_gaps([_lab_of(one)], [_lab_of(other)]).item()
-
-
-def is_colourless(frame: Frame) -> bool:
-    return float(np.percentile(np.ptp(frame.colour(shrink=8)[::2, ::2], axis=2), 90)) < COLOURLESS_LEVELS
+        colour = np.where(known[..., LAB.start], (cost(LOOK) + 2 * cost(LAB)) / 2.5, cost(LOOK))
+        return colour + cost(SIZE) if self.is_carrom else colour
 
 
 def _is_one_seat(one_deg: float, other_deg: float) -> bool:
     return abs((one_deg - other_deg + 180) % 360 - 180) < SEAT_DEG
-
-
-def _grey_of(lab: Array) -> Array:
-    bgr = cv2.cvtColor(np.array([[lab]], np.float32), cv2.COLOR_Lab2BGR)
-    return to_lab(np.full(3, 255 * cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY).item()))
-
-
-def _lab_of(code: str) -> Array:
-    return to_lab(list(bytes.fromhex(code[1:]))[::-1])

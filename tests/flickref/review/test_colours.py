@@ -1,12 +1,8 @@
 """Colours that change in the course of a recording."""
 
 from dataclasses import replace
-from types import SimpleNamespace
-
-import numpy as np
 
 from referee.corrections.cuts import split
-from referee.model.board import CarromBoard, Colour
 from referee.model.log import Setup
 from referee.model.observed import Shot
 from referee.model.settings import RULE_SETS
@@ -15,7 +11,11 @@ from tools.benchmark.accuracy import seen_in
 from tools.simulator.film import Clip, Film
 from tools.simulator.players import Script
 from tools.simulator.scenery import Style
-from vision.state.colours import code_gap, colours_for
+from vision.detection.colours import from_code, gaps, to_lab
+
+
+def code_gap(one, other):
+    return gaps(to_lab(from_code(one)), to_lab(from_code(other))).item()
 
 
 def log_of(steps):
@@ -37,17 +37,3 @@ def test_each_match_has_its_own_colours_and_the_sides_hold_when_the_camera_turns
         assert [shot.side for shot in match.shots] == [0, 1]
     assert [any("colour" in warning for warning in match.warnings) for match in matches] == [False, True, False]
     assert len({entry.disc.colour for entry in log if isinstance(entry, Shot)}) == 2
-
-
-def test_carrom_forgets_its_colours_at_a_full_board_of_other_coins():
-    def rack(*labs):
-        return [SimpleNamespace(score=1.0, radius_mm=15, even_lab=np.array(labs[n % 2])) for n in range(19)]
-
-    colours = colours_for(
-        CarromBoard(), [(Colour.WHITE, "#eeeeee"), (Colour.BLACK, "#202020"), (Colour.QUEEN, "#c02020")]
-    )
-    colours.meet_board(rack((90, 0, 0), (15, 0, 0)))
-    colours.meet_board(rack((70, 5, 50), (30, 10, -45))[:5])
-    assert len(colours.looks) == 3
-    colours.meet_board(rack((70, 5, 50), (30, 10, -45)))
-    assert not colours.looks

@@ -1,15 +1,16 @@
 """What is made of an episode, with no pictures."""
 
+from itertools import groupby
+
 import numpy as np
 import pytest
 
 from referee.model.board import CarromBoard, Colour, CrokinoleBoard
-from referee.model.observed import Certainty, Way
-from tests.vision.shots.episodes import BLACK, RED, Hand, Mover, episode, flicking, shot_in, state_of, still
+from referee.model.observed import Certainty, Change, Shot, Unexplained, Way
+from tests.vision.shots.episodes import BLACK, RED, Hand, Mover, episode, flicking, log_of, shot_in, still
 from vision.shots.analyse import analyse
-from vision.shots.doubts import is_unexplained
 from vision.shots.explain import described
-from vision.shots.split import Split
+from vision.shots.split import RAN_TOGETHER, parted
 
 SHOOTER, STRIKING = flicking(0, 305), flicking(0, 253)
 
@@ -36,11 +37,10 @@ def test_a_takeout():
 
 def test_a_reflection_that_runs_beside_the_disc_is_no_second_disc():
     disc = flicked((0.45, 0, 132), (0.9, 10, -20))
-    reflection = Mover(RED, [(0.35, 24, 250), (0.45, 24, 132), (0.8, 12, 10)], gone=True, known=False)
-    seen = episode([disc, reflection], [SHOOTER], hole_odds=0)
-    shot = shot_in(seen)
+    reflection = Mover(RED, [(0.35, 24, 250), (0.45, 24, 132), (0.8, 12, 10)], gone=True, known=False, odds=-2)
+    shot = shot_in(episode([disc, reflection], [SHOOTER]))
     assert (shot.exits, [(each.id, each.at_mm) for each in shot.after]) == ((), [(100, (10, -20))])
-    assert len(analyse(seen).tracks) == 1
+    assert len(shot.paths) == 1
 
 
 def test_a_combination_is_a_chain_of_contacts():
@@ -53,7 +53,6 @@ def test_a_combination_is_a_chain_of_contacts():
     ("beside_mm", "shift_mm", "certainties"),
     [
         (32, 3.0, [Certainty.SEEN]),
-        (32, 1.5, [Certainty.POSSIBLE]),
         (32, 0.3, []),
         (150, 1.5, []),  # nothing came near, so the shift is a misreading
         (150, 30.0, [Certainty.POSSIBLE]),  # it moved, but nothing says that the shot moved it
@@ -65,6 +64,15 @@ def test_a_graze_is_judged_by_the_shift_and_the_path(beside_mm, shift_mm, certai
     assert [each.certainty for each in shot.contacts] == certainties
 
 
+def test_a_graze_is_only_possible_between_a_shift_that_is_noise_and_one_that_is_plain():
+    def certainties(shift_mm):
+        other = Mover(BLACK, [(0.5, 32, 60), (0.6, 32 + shift_mm, 60)])
+        return tuple(each.certainty for each in shot_in(episode([flicked((0.7, 0, -150)), other], [SHOOTER])).contacts)
+
+    bands = [band for band, _ in groupby(map(certainties, np.arange(0.3, 3.1, 0.3)))]
+    assert bands == [(), (Certainty.POSSIBLE,), (Certainty.SEEN,)]
+
+
 def test_a_track_goes_on_through_frames_that_lost_it():
     shot = shot_in(episode([flicked((0.9, 120, -200), unseen=(0.45, 0.75))], [SHOOTER]))
     (path,) = shot.paths
@@ -72,11 +80,9 @@ def test_a_track_goes_on_through_frames_that_lost_it():
     assert (shot.exits, shot.doubts) == ((), ())
 
 
-@pytest.mark.parametrize(
-    ("path", "hole_odds", "way"), [([(0.8, 0, 0)], 6, Way.HOLE), ([(0.5, 0, 0), (0.65, 0, -230)], -6, Way.DITCH)]
-)
-def test_a_disc_that_vanishes_went_where_it_was_heading(path, hole_odds, way):
-    assert ways(shot_in(episode([flicked(*path, gone=True)], [SHOOTER], hole_odds=hole_odds))) == {100: way}
+@pytest.mark.parametrize(("path", "way"), [([(0.8, 0, 0)], Way.HOLE), ([(0.5, 0, 0), (0.65, 0, -230)], Way.DITCH)])
+def test_a_disc_that_vanishes_went_where_it_was_heading(path, way):
+    assert ways(shot_in(episode([flicked(*path, gone=True)], [SHOOTER]))) == {100: way}
 
 
 def test_a_disc_that_turns_at_the_edge_has_been_in_the_ditch():
@@ -92,12 +98,15 @@ def test_a_shot_from_under_a_head_is_a_shot():
 
 
 def test_the_account_waits_for_a_hand_that_hides_where_a_disc_stopped():
-    account = analyse(episode([flicked((0.9, 150, -100))], [SHOOTER, Hand([(0, 160, -120)], radius_mm=50)]))
+    account = analyse(*episode([flicked((0.9, 150, -100))], [SHOOTER, Hand([(0, 160, -120)], radius_mm=50)]))
     assert np.linalg.norm(account.awaited_mm - (150, -100), axis=1).min() < 50
 
 
 BY_HAND = {
-    "slid along the line": ([flicked((0.6, 80, 294), (0.9, 150, 265))], [[(0.3, 0, 355), (0.9, 175, 310)]]),
+    "slid along the line": (
+        [flicked((0.6, 80, 294), (0.9, 150, 265), held=(0, 2))],
+        [[(0.3, 0, 355), (0.9, 175, 310)]],
+    ),
     "pushed off": ([Mover(BLACK, [(0.5, 0, 100), (0.9, 0, 330)], gone=True)], [[(0.5, 0, 50), (0.6, 0, 110)]]),
     "lifted off": ([Mover(BLACK, [(0.5, 0, 100)], gone=True)], [[(0, 0, 400), (0.5, 0, 100), (1, 0, 500)]]),
     "put back": ([Mover(BLACK, [(0.5, 0, 100)], known=False)], [[(0, 0, 400), (0.5, 0, 100), (1, 0, 500)]]),
@@ -107,13 +116,27 @@ BY_HAND = {
 @pytest.mark.parametrize("name", BY_HAND)
 def test_what_a_hand_does_is_no_shot(name):
     discs, paths = BY_HAND[name]
-    account = analyse(episode([*discs, still(RED, -100, -100)], [Hand(path) for path in paths]))
-    assert account.flick is None
-    assert not is_unexplained(account)
+    log = log_of(episode([*discs, still(RED, -100, -100)], [Hand(path) for path in paths]))
+    assert not any(isinstance(each, Shot | Unexplained) for each in log)
 
 
 def test_a_disc_that_goes_with_no_hand_near_is_unexplained():
-    assert is_unexplained(analyse(episode([Mover(BLACK, [(0.5, 0, 100)], gone=True), still(RED, -100, -100)])))
+    log = log_of(episode([Mover(BLACK, [(0.5, 0, 100)], gone=True), still(RED, -100, -100)]))
+    [doubt] = [each for each in log if isinstance(each, Unexplained)]
+    assert (doubt.change, [disc.at_mm for disc in doubt.discs]) == (Change.VANISHED, [(0, 100)])
+
+
+def test_discs_that_fly_to_the_ditch_with_no_hand_near_were_shot_although_the_shot_disc_was_never_seen():
+    ends_mm = (-200, -280), (40, -340), (260, -220)
+    struck = [Mover(BLACK, [(0.4, 34 * n - 34, 40), (0.6, *end_mm)], gone=True) for n, end_mm in enumerate(ends_mm)]
+    shot = shot_in(episode(struck, [SHOOTER]))
+    assert (shot.t, shot.certainty) == (pytest.approx(0.25, abs=0.15), Certainty.INFERRED)
+    assert ways(shot) == dict.fromkeys((1, 2, 3, 100), Way.DITCH)
+
+
+def test_a_hard_miss_that_moves_nothing_is_a_shot():
+    shot = shot_in(episode([flicked((0.44, 90, -335), gone=True, odds=0.5), still(BLACK, -100, 0)], [SHOOTER]))
+    assert (shot.odds > 0, shot.contacts, ways(shot)) == (True, (), {100: Way.DITCH})
 
 
 def test_a_disc_that_is_lifted_off_during_a_shot_was_not_hit():
@@ -142,10 +165,10 @@ def test_a_coin_that_jumps_off_was_not_pocketed(end_mm, way):
 
 
 def test_an_account_explains_itself():
-    text = described(analyse(episode([flicked((0.8, 0, 0), gone=True)], [SHOOTER], hole_odds=6)))
+    text = described(analyse(*episode([flicked((0.8, 0, 0), gone=True)], [SHOOTER])))
     assert "a shot (seen)" in text
-    assert "lined up +" in text
-    assert "hole, +6.0 against" in text
+    assert "was flicked from (0, 305) mm at 0.3" in text
+    assert "to (0, 0) mm, hole" in text
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -161,23 +184,22 @@ def test_any_episode_has_a_record_that_adds_up(seed):
         Mover(colours[n % len(colours)], path(), rng.random() < 0.3, n == 0 or rng.random() < 0.8) for n in range(4)
     ]
     first = (flicked, stroke)[seed % 2]((0.7, *rng.uniform(-150, 150, 2)), gone=rng.random() < 0.3)
-    made = episode([first, *others], [(SHOOTER, STRIKING)[seed % 2], Hand(path())], board, rng.uniform(-6, 6))
+    made = episode([first, *others], [(SHOOTER, STRIKING)[seed % 2], Hand(path())], board)
     if shot := shot_in(made):
         started = {shot.disc.id, *(disc.id for disc in shot.before)}
         assert len(started) == len(shot.before) + 1
         assert {id_ for each in shot.contacts for id_ in (each.by, each.on)} | set(ways(shot)) <= started
-        assert made.times[0] <= shot.t <= shot.rest_t <= made.times[-1]
+        assert made[0].times[0] <= shot.t <= shot.rest_t <= made[0].times[-1]
 
 
-def two_shots(first_path, second_path, *others, hole_odds=-6.0, **how):
+def two_shots(first_path, second_path, *others, **how):
     """The records of a red shot, and of a black one from the other side that starts at 0.9 s."""
     second = Mover(BLACK, [(0.9, 0, -305), *second_path], known=False, **how)
     hand = Hand([(1.0, 0, -357), (1.3, 0, -610)])
     discs = [flicked(*first_path, gone=first_path[-1][1:] == (-150, 330)), second, *others]
-    split = Split.of(analyse(made := episode(discs, [SHOOTER, hand], hole_odds=hole_odds)))
-    state = state_of(made)
-    first = shot_in(split.first(), state)
-    return first, shot_in(split.second(state.discs), state), split.overlaps
+    made, inventory = episode(discs, [SHOOTER, hand])
+    first, second = (shot_in((part, inventory)) for part in parted(analyse(made, inventory)))
+    return first, second, RAN_TOGETHER in second.doubts
 
 
 def test_a_second_shot_may_take_out_the_disc_that_the_first_has_just_left():
@@ -189,11 +211,11 @@ def test_a_second_shot_may_take_out_the_disc_that_the_first_has_just_left():
 
 
 def test_a_disc_that_still_slides_at_the_second_shot_belongs_to_the_first():
-    first, second, overlaps = two_shots([(1.2, 150, -100)], [(1.3, 0, 0)], hole_odds=6, gone=True)
+    first, second, overlaps = two_shots([(1.2, 150, -100)], [(1.3, 0, 0)], gone=True)
     assert ([disc.at_mm for disc in first.after], first.exits, overlaps) == ([(150, -100)], (), True)
     assert (second.contacts, ways(second), second.after) == ((), {second.disc.id: Way.HOLE}, first.after)
 
 
 def test_one_shot_is_not_parted():
     discs = [flicked((1.0, 0, 132)), Mover(BLACK, [(1.0, 0, 100), (1.3, 60, -320)], gone=True)]
-    assert Split.of(analyse(episode(discs, [SHOOTER]))) is None
+    assert parted(analyse(*episode(discs, [SHOOTER]))) is None

@@ -1,0 +1,1 @@
+"""Follows every disc from one board at rest to the next."""
