@@ -48,7 +48,7 @@ def known_after(graph: Graph, track: Track, change: Change, disc_id: int, was_sh
         is_first = episode.start.hidden.mask.all()
         looks = np.array([_plainest(track) if found is None else found], DETECTION)
         return KnownDisc(
-            disc, looks, CERTAIN if track.free.sum() > 1 else max(odds, 1.0), placed=not (was_shot or is_first)
+            disc, looks, CERTAIN if _was_seen_to_move(track) else max(odds, 1.0), placed=not (was_shot or is_first)
         )
     was = graph.before[track.origin]
     moved = shift_mm(track) > SAME_PLACE_MM + was.disc.error_mm or max(change.struck, change.handled) > 0 or was_shot
@@ -73,6 +73,8 @@ def comes_into_play(graph: Graph, track: Track) -> bool:
     if track.colour is Colour.STRIKER or track.fate is not Fate.FOUND:
         return False
     board, last = graph.episode.board, track.points[-1]
+    if last["odds"] < 0 and not _was_seen_to_move(track):
+        return False
     if isinstance(board, CrokinoleBoard) and hypot(*track.end_mm) + board.disc_radius_mm > board.rings_mm[2]:
         return False
     lined_up = is_at_the_line(board, track.end_mm) and last["clear_mm"] < 1.5 * REACH_MM
@@ -92,6 +94,11 @@ def was_handled(graph: Graph, track: Track, change: Change) -> bool:
 def is_where_it_was(one: Disc, other: Disc) -> bool:
     """Whether two readings of a disc differ by no more than their errors."""
     return dist(one.at_mm, other.at_mm) <= 2 * hypot(one.error_mm, other.error_mm)
+
+
+def _was_seen_to_move(track: Track) -> bool:
+    """Print and stains don't, by themselves or in a hand."""
+    return bool(((track.points["moving"] > 0) & (track.points["odds"] > 1)).sum() > 2)
 
 
 def _plainest(track: Track) -> Array:

@@ -173,6 +173,8 @@ class Association:
             parts[0]["frame"] = parts[0]["until"] = np.diff(episode.holes[:, 0]).argmax() + 1
             parts[0]["look_error"], parts[0]["radius_mm"] = 1, episode.board.disc_radius_mm
         points = np.concatenate(parts)
+        if len(points) > 1 and points["frame"][0] > points["frame"][1]:  # what lay at its place later was another disc
+            points["frame"][0] = points["until"][0] = max(points["frame"][1] - 1, 0)
         if first != OUTSIDE and fate not in (Fate.FOUND, Fate.POCKET) and (flown := _over_the_frame(episode, points)):
             points, fate = points[:flown], Fate.JUMPED  # whatever then became of it
         origin = None if first == OUTSIDE else int(graph.origins[first])
