@@ -81,7 +81,9 @@ def test_each_cut_holds_its_shots_with_the_sound_in_step(flickref, stored, cut):
     shown, heard = watched("made.mp4")
     assert heard == pytest.approx(shown, abs=3)
     seen = [{*range(int(shot.t * RATE), int(shot.rest_t * RATE))} <= {*shown} for shot in stored.result.shots]
-    assert (seen[0], all(seen)) == (True, cut is not Cut.HIGHLIGHTS)
+    # The highlights are the miss that lost the first round, the 20 after it, the takeout, and the match's last shot.
+    held = [2, 3, 6, 7] if cut is Cut.HIGHLIGHTS else list(range(8))
+    assert [number for number, whole in enumerate(seen) if whole] == held
     assert (shown == list(range(SECONDS * RATE))) == (cut is Cut.WHOLE)
     with av.open("made.mp4") as file:
         first, second = file.chapters()
