@@ -1,4 +1,4 @@
-"""Compares discs' colours, and groups them into sets."""
+"""Converts and compares discs' colours."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,8 +7,6 @@ from calibration.arrays import Array
 
 WEIGHTS = np.array([0.6, 1, 1])  # of L*, a* and b*: shade and gloss change the first most
 PLAINLY_TWO = 24.0  # groups this far apart are different sets
-BARELY_TWO = 12.0  # and so are groups this far apart, if each is tight
-TIGHT = 0.25  # a group's scatter, against the gap between the groups
 # OpenCV builds large tables for its first Lab conversion, which takes as long as reading a photo. These are its sums.
 BGR_TO_XYZ = np.array([(0.189828, 0.072169, 0.872766), (0.376219, 0.715160, 0.109477), (0.433953, 0.212671, 0.017758)])
 XYZ_TO_LAB = np.array([(0, 500, 0), (116, -500, 200), (0, 0, -200)])
@@ -39,32 +37,3 @@ def from_code(code: str) -> Array:
 def gaps(these: ArrayLike, those: ArrayLike) -> Array:
     """How unlike each of these Lab colours is to each of those."""
     return np.linalg.norm((np.reshape(these, (-1, 1, 3)) - np.reshape(those, (1, -1, 3))) * WEIGHTS, axis=-1)
-
-
-def split(labs: Array, plainly_two: float = PLAINLY_TWO) -> list[Array]:
-    """The colours as one group, or as two if they are of two sets."""
-    if len(labs) < 2:
-        return [labs]
-    apart = gaps(labs, labs)
-    cost = (np.minimum(apart[:, None], apart[None]) ** 2).sum(axis=-1)  # if these two stood for everyone
-    first, second = np.unravel_index(cost.argmin(), cost.shape)
-    nearer_first = apart[first] <= apart[second]
-    groups = [labs[nearer_first], labs[~nearer_first]]
-    if nearer_first.all():
-        return [labs]
-    gap, scatter = gaps(*middles(groups)).item(), np.sqrt(cost.min() / max(len(labs) - 2, 1))
-    return (
-        groups
-        if _unlikeness(*middles(groups)) > plainly_two or (gap > BARELY_TWO and len(labs) > 3 and scatter < TIGHT * gap)
-        else [labs]
-    )
-
-
-def _unlikeness(one: Array, other: Array) -> float:
-    """Their gap, in which hue counts for more beside grey, as in CIE94: light changes a colour, but makes none."""
-    gain = max(2 / (1 + 0.045 * min(np.hypot(*one[1:]), np.hypot(*other[1:]))), 1)
-    return float(np.linalg.norm((one - other) * WEIGHTS * (1, gain, gain)))
-
-
-def middles(groups: list[Array]) -> Array:
-    return np.array([np.median(group, axis=0) for group in groups])

@@ -13,11 +13,11 @@ from calibration.straighten import Box, Straightener
 from referee.model.board import Game
 from vision.detection.checker import checked
 from vision.detection.circle import unit_circle
-from vision.detection.colours import gaps, to_lab
+from vision.detection.colours import to_lab
 from vision.detection.found import LIKELY, Candidate, Place, Proposal, Sighting
 from vision.detection.inputs import CELL_MM, REACH_MM
 from vision.detection.outline import Sampler, fit_outlines, shapes_of
-from vision.detection.proposer import MIRRORS, Proposer
+from vision.detection.proposer import Proposer
 from vision.frame import Frame
 
 FACE_RINGS = (0.2, 0.4, 0.55, 0.7)  # where a face's colour is sampled, in radii: clear of the rim
@@ -45,15 +45,12 @@ class DiscFinder:
         self.surface_lab = np.zeros(3)  # and its colour
         self._brightening = 1.0  # colours are compared as a well-exposed picture would show them
 
-    def find(self, picture: Frame | Array, lone: bool = False) -> tuple[list[Sighting], Array]:
-        """All that the small net takes for a disc, doubtful ones too and best first, and the cover.
-
-        Of a `lone` picture nothing is known yet, so its mirror images are looked at too.
-        """
-        found, cover = self._find(picture, self._proposer.propose, len(MIRRORS) if lone else 1)
+    def find(self, picture: Frame | Array) -> tuple[list[Sighting], Array]:
+        """All that the small net takes for a disc, doubtful ones too and best first, and the cover."""
+        found, cover = self._find(picture, self._proposer.propose, views=1)
         box = self.straightener.box
         part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
-        return sorted(checked(self.sampler(part, box), self.fit, found, lone), key=lambda each: -each.score), cover
+        return sorted(checked(self.sampler(part, box), self.fit, found), key=lambda each: -each.score), cover
 
     def find_closely(self, picture: Frame | Array, views: int) -> tuple[list[Sighting], Array]:
         """The same from the large net, which looks at so many mirror images."""
@@ -82,10 +79,8 @@ class DiscFinder:
         rings_mm = _rings(shapes, FACE_RINGS)
         rings = sample(rings_mm, shapes[:, 3:])
         faces = _usual(rings, behind_pegs(self.fit.board, self.fit.camera, rings_mm, shapes[:, 3:]))
-        middles, borders = (np.median(of, axis=1) for of in (rings[:, : len(TURN)], rings[:, -len(TURN) :]))
         if standing.any() and self.fit.board.game is Game.CROKINOLE:
             faces[standing] = self._with_walls(sample, shapes[standing], faces[standing])
-        patterns = gaps(*to_lab(self._brightening * np.stack([middles, borders]))).diagonal()
         gains = self._evening(sample, shapes, shapes[[each.score > LIKELY for each in candidates]])
         gains[[each.place is Place.OUT for each in candidates]] = 1  # a ditch's paint says nothing of the light
         labs = to_lab(np.stack([faces, faces * self._brightening * gains[:, None]], axis=1)).tolist()
@@ -99,12 +94,11 @@ class DiscFinder:
                 each.place,
                 tuple(lab),
                 tuple(even),
-                pattern,
                 in_hole=each.in_hole,
                 out=each.out,
             )
-            for each, (x, y, radius, height), error, (lab, even), pattern in zip(
-                candidates, shapes.tolist(), errors_mm.tolist(), labs, patterns.tolist(), strict=True
+            for each, (x, y, radius, height), error, (lab, even) in zip(
+                candidates, shapes.tolist(), errors_mm.tolist(), labs, strict=True
             )
         ]
 

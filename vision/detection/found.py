@@ -9,7 +9,6 @@ from referee.model.board import Point
 Lab = tuple[float, float, float]  # CIE L* (0 to 100), a* and b*
 
 LIKELY = 0.5  # a score from which a candidate is more often a disc than not
-NEAR_CERTAIN = 0.998  # the small net's score for most discs, and for hardly anything else
 
 
 class Place(StrEnum):
@@ -38,7 +37,6 @@ class Sighting(Candidate):
 
     lab: Lab  # the top face as the picture shows it
     even_lab: Lab  # and as it would look in the light that most of the board had when first seen, well exposed
-    pattern: float = 0.0  # the colour gap between the face's middle and its border
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def test_no_leaf_that_the_proposer_offers_is_found_as_a_disc(stage_of, game, til
     stage, fit = stage_of(game, tilt_deg)
     scores = []
     for at_mm in (AT_MM, (-140, 60), (30, -160), (60, 245), (-170, -180)):
-        found, _ = DiscFinder(fit).find(with_a_leaf(stage, fit, at_mm), lone=True)
+        found, _ = DiscFinder(fit).find(with_a_leaf(stage, fit, at_mm))
         scores += [each.score for each in found if dist(each.at_mm, at_mm) < 30]
     assert scores and max(scores) < 0.3
 
