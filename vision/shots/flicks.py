@@ -177,13 +177,16 @@ def _lined_up_and_gone(episode: Episode, frame: int) -> float:
 def _first_points(graph: Graph, track: Track) -> Iterator[int]:
     """The index of the first point of each flight that may begin at a hand."""
     episode, points, free = graph.episode, track.points, track.free
+    at_the_line = is_at_the_line(episode.board, points["at_mm"]) & ~free
     if track.origin is not None:
         start = points[:1]
         at_hand = episode.least_clear_mm(start["at_mm"], start["frame"], start["until"] + 1)[0] < REACH_MM
         at_hand &= isinstance(episode.board, CarromBoard) or graph.before[track.origin].placed
+        # A hand that takes one disc away may line up the next, and nothing tells the two apart.
+        moved_away = lengths(points["at_mm"] - track.start_mm) > REACH_MM
+        at_hand |= (at_the_line & moved_away & (points["held"] > 0) & (points["moving"] < 0)).any()
         if not (at_hand and (free.any() or track.fate.way or lengths(track.end_mm - track.start_mm) > REACH_MM)):
             return
-    at_the_line = is_at_the_line(episode.board, points["at_mm"]) & ~free
     sets_off = [index for index in np.flatnonzero(free).tolist() if not free[max(index - 2, 0) : index].any()]
     yield from (index for index in sets_off if index == sets_off[0] or at_the_line[max(index - 4, 0) : index].any())
     if at_the_line.any():
