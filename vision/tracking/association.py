@@ -37,8 +37,8 @@ class Association:
     def __init__(self, graph: Graph, inventory: Inventory) -> None:
         self._graph, self._sets = graph, inventory.sets.in_question
         self._network, self._fates = self._built(inventory)
-        brought = (self._network.tails == OUTSIDE) & self._of_set(Colour.STRIKER)
-        self._limits: list[Limit] = [(brought, 0, 1)]
+        begins = (self._network.tails == OUTSIDE) | (self._network.tails < len(graph.origins))
+        self._limits: list[Limit] = [(begins & self._of_set(Colour.STRIKER), 0, 1)]  # there is only one
         self._used, self._cost = self._network.solve(self._limits)
         self.tracks = self._tracks(self._used)
 

@@ -53,7 +53,8 @@ def _may_go_on(episode: Episode, old: Track, new: Track) -> bool:
     """A lost disc may turn up anywhere. One that seemed to leave the surface may have stopped, or come back."""
     board, last = episode.board, old.points[-1]
     if old.fate in (Fate.POCKET, Fate.JUMPED):
-        return bool(old.origin is not None and new.free[0] and last["frame"] < new.points["frame"][0])
+        is_later = old.fate is Fate.JUMPED or last["frame"] < new.points["frame"][0]  # a mix-up is likelier than a jump
+        return bool(old.origin is not None and new.free[0] and is_later)
     if old.fate is Fate.DITCH:
         was_far_in = beyond_edge_mm(board, last["at_mm"]) < -3 * OUT_OF_REACH_MM
         came_back = beyond_edge_mm(board, new.start_mm) > -2 * OUT_OF_REACH_MM and new.free[0]
