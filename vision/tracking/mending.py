@@ -13,7 +13,10 @@ OUT_OF_REACH_MM = 40.0  # from any hand, where a disc can't have been brought or
 
 
 def mended(episode: Episode, tracks: list[Track]) -> list[Track]:
-    """Each track that begins out of any hand's reach goes on from the nearest of its set that was lost, if any was."""
+    """Each track that begins out of any hand's reach goes on from the nearest of its set that was lost, if any was.
+
+    A disc that is gone from under a hand was taken.
+    """
     tracks = list(tracks)
     for new in [each for each in tracks if _comes_from_nowhere(episode, each)]:
         lost = [
@@ -36,7 +39,16 @@ def mended(episode: Episode, tracks: list[Track]) -> list[Track]:
                 odds=old.odds + new.odds,
             )
             tracks.remove(new)
-    return tracks
+    return [replace(each, fate=Fate.TAKEN) if _left_with_a_hand(episode, each) else each for each in tracks]
+
+
+def _left_with_a_hand(episode: Episode, track: Track) -> bool:
+    """Whether a hand covered a disc at rest, and its place now lies in plain view with no sign of it."""
+    if track.fate is not Fate.STAYED or track.origin is None or not episode.end.is_fresh:
+        return False
+    at_mm, end = track.end_mm[None], episode.end
+    is_bare = lengths(end.detections["at_mm"] - at_mm).min(initial=np.inf) > episode.board.disc_radius_mm
+    return bool(is_bare and episode.least_clear_mm(at_mm)[0] < 0 and end.hidden.clear_mm(at_mm)[0] > OUT_OF_REACH_MM)
 
 
 def _comes_from_nowhere(episode: Episode, track: Track) -> bool:
