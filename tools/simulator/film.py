@@ -104,12 +104,6 @@ class Film:
         x, y, w = self._shake.homography(t) @ (*self.view(t).camera.to_px(at_mm, height_mm), 1)
         return np.array([x / w, y / w])
 
-    def is_covered(self, at_mm: Array, t: float) -> bool:
-        """Whether a player hides the middle of a disc at this place."""
-        camera = self.view(t).camera
-        x, y = camera.to_px(at_mm, self.scene.board.disc_height_mm / 2).round().astype(int).tolist()
-        return any(sprite.covers(x, y) for sprite in self._people_at(camera, t))
-
     def moment(self, frame_t: float) -> float:
         """The middle of the exposure that a frame shows. That of a repeated frame is before the frame's own time."""
         rate = self.clip.stored_rate or self.clip.rate

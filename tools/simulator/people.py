@@ -58,13 +58,6 @@ class Sprite:
     colours: Array | None = None  # multiplied by their opacity. None if it is out of the picture
     through: Array | None = None  # how much of what is behind still shows, out of 255
 
-    def covers(self, x: int, y: int) -> bool:
-        """A shadow doesn't."""
-        row, column = y - self.top, x - self.left
-        if self.through is None or not (0 <= row < len(self.through) and 0 <= column < self.through.shape[1]):
-            return False
-        return bool(self.through[row, column, 0] < OPAQUE)
-
     def paint(self, picture: Array) -> None:
         if self.colours is not None and self.through is not None:
             height, width = self.colours.shape[:2]
