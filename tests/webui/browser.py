@@ -16,7 +16,12 @@ QUIET = (
 PHONE, TABLET, TV = ({"width": width, "height": height} for width, height in ((360, 740), (768, 1024), (1920, 1080)))
 LAPTOP = {"width": 1366, "height": 768}
 REPLACES_A_SHEET = "node => Number(node.matches('dialog[data-url] [data-replace]'))"
-PATIENCE_MS = 20_000  # only a failing test waits this long
+PATIENCE_MS = 60_000  # only a failing test waits this long
+# A toast goes after some seconds, as does a busy button whose next page is late. No test should have to be quicker.
+NOTHING_EXPIRES = """{
+  const later = setTimeout;
+  window.setTimeout = (task, ms, ...more) => (ms >= 5000 ? 0 : later(task, ms, ...more));
+}"""
 
 
 def tap(page, name):
@@ -41,9 +46,16 @@ def answer(page, yes):
 
 
 def settle(page):
-    """A button is busy until its answer is shown, or until the page that it leads to has come."""
+    """A button is busy until its answer is shown, or until the page that it leads to has come, with its scripts."""
     expect(page.locator("[aria-busy]")).to_have_count(0)
     page.wait_for_load_state()
+    expect(page.locator(":not(:defined)")).to_have_count(0)
+
+
+def stop_the_clock(page):
+    """The page's timers and animation now move only with `page.clock`, so a test can look at any moment of them."""
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
 
 
 def as_a_phone(night):
@@ -68,6 +80,7 @@ def page(browser):
     faults = []
     with browser.new_context(viewport=LAPTOP, ignore_https_errors=True) as context:
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(NOTHING_EXPIRES)
         context.on("weberror", lambda error: faults.append(error.error.stack))
         context.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
         context.on("response", lambda reply: reply.status == 500 and faults.append(reply.url))

@@ -18,7 +18,7 @@ from tests.flickref.matches.kit import posted, rows_of, shots_of
 from tests.referee.analysis.flicks import flicked
 from tests.referee.analysis.test_drills import laid
 from tests.referee.kit import BLUE
-from tests.webui.browser import LAPTOP, PHONE, as_a_phone, tap
+from tests.webui.browser import LAPTOP, PHONE, as_a_phone, settle, stop_the_clock, tap
 from tests.webui.test_layout import CUT_OFF
 from tools.analysis.matches import play_matches
 
@@ -47,6 +47,7 @@ def test_from_the_costliest_shot_to_its_advice_and_on_to_all_such_shots(site, pa
     match_id = site.store.create(log_of(game))
     page.goto(f"{site.url}/matches/{match_id}")
     expect(page.locator(".chances")).to_contain_text("an estimate")
+    settle(page)
     page.locator(".ranked", has_text="Costliest").locator(".swing-row").first.click()
     expect(page.locator(".shot-swing")).to_contain_text("chance")
     look(page, f"report-{game}")
@@ -56,9 +57,14 @@ def test_from_the_costliest_shot_to_its_advice_and_on_to_all_such_shots(site, pa
 
     page.goto(f"{site.url}/club/player?player={NAMES[0]}")
     look(page, f"player-{game}")
+    stop_the_clock(page)
     page.locator(".kinds tr", has_text="Hit and stay" if game == "crokinole" else "Cut of").get_by_role(
         "link"
     ).first.click()
+    expect(page.locator(".play")).to_have_text("Pause")
+    while page.locator(".play").text_content() == "Pause":
+        page.clock.run_for(500)
+    page.clock.run_for(1000)
     expect(page.locator(".shot-row").nth(1)).to_have_attribute("aria-current", "true")  # it played on by itself
     page.get_by_label("Play on to the next").uncheck()
     look(page, f"reel-{game}")

@@ -256,8 +256,8 @@ def test_a_phone_watches_but_is_refused_until_it_gives_the_code(night, page, ent
     expect(page.locator(".refusal")).to_contain_text("not the scorer's code")
     page.get_by_label("Scorer's code").fill(night.server.access.code)
     tap(page, "Unlock")
-    page.get_by_role("link", name="Replay or fix").click()
-    page.get_by_role("button", name="It was invalid").click()
+    tap(page, "Replay or fix")
+    tap(page, "It was invalid")
     expect(round_totals(page)).to_have_text(["20", "0"])
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
@@ -276,6 +276,7 @@ def test_the_caller_speaks_only_once_it_is_switched_on(night, playing, entries):
     end_the_round(night)
     expect(playing.locator(".end")).to_be_visible()
     night.correct("undo")
+    expect(playing.locator(".end")).to_have_count(0)
     tap(playing, "More")
     playing.get_by_label("Sound").check()
     playing.keyboard.press("Escape")

@@ -1,6 +1,7 @@
 """Games at home, each played to its end on a phone: by photos, relaxed, and alone."""
 
 import re
+from threading import Event
 
 import cv2
 import pytest
@@ -98,12 +99,16 @@ def test_a_carrom_board_is_scored_from_the_coins_left_and_the_queen(site, phone)
     assert (board.coins_left, board.queen) == ((0, 4), 0)
 
 
-def test_a_lone_photo_is_scored_fixed_and_given_its_20s(site, phone, photo):
+def test_a_lone_photo_is_scored_fixed_and_given_its_20s(site, phone, photo, request):
     phone.goto(f"{site.url}/photo")
     phone.get_by_label("Take or choose").set_input_files({**photo, "buffer": b"no picture"})
     expect(phone.get_by_role("alert")).to_contain_text("That file", timeout=PHOTO_MS)
+    seen_waiting = Event()
+    request.addfinalizer(seen_waiting.set)
+    site.services.photos._reader.submit(seen_waiting.wait)
     phone.get_by_label("Take another").set_input_files(photo)
     expect(phone.get_by_role("progressbar", name="Scoring the photo")).to_be_visible()
+    seen_waiting.set()
     expect(phone.locator("#reading")).to_be_visible(timeout=PHOTO_MS)
     token = phone.url.rpartition("/")[2]
     while discs := site.services.photos.find(token).match.now.discs:

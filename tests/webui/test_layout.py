@@ -74,16 +74,21 @@ def busy(open_night):
 
 def test_nothing_is_cut_off(busy, page):
     faults = {}
+    emulator = page.context.new_cdp_session(page)
 
     def look(name):
         expect(page.locator(":not(:defined)")).to_have_count(0)
-        for size in (PHONE, TABLET, TV):
-            page.set_viewport_size(size)
+        for size in (TV, TABLET, PHONE):  # the next page then loads at the size that is quickest to paint
+            # Unlike `set_viewport_size`, this resizes no window and waits for no painting.
+            emulator.send("Emulation.setDeviceMetricsOverride", {**size, "deviceScaleFactor": 1, "mobile": False})
+            assert page.evaluate("innerWidth") == size["width"]
             faults[name, size["width"]] = page.evaluate(CUT_OFF)
             if folder := os.environ.get("SCREENSHOTS"):
+                page.set_viewport_size(size)
                 file = f"{folder}/{size['width']}{re.sub(r'[^a-z0-9]+', '-', name.lower())[:30]}.png"
                 page.screenshot(path=file, full_page=not page.locator("dialog[open]").count(), animations="disabled")
 
+    page.set_viewport_size(PHONE)
     for path in PAGES:
         page.goto(busy.url + path)
         look(path)

@@ -13,7 +13,7 @@ from referee.rules.house_rules import TITLES
 from tests.flickref.live.puppet import GREY, simulated
 from tests.flickref.matches.kit import SAMPLE, UNTIL_INVALID, first_shot_clip, rows_of, short_log, shots_of
 from tests.vision.sources import clips
-from tests.webui.browser import PHONE, tap, type_result
+from tests.webui.browser import PHONE, stop_the_clock, tap, type_result
 
 REVIEW_MS = 180_000  # a job gives way to everything else on the machine
 
@@ -124,19 +124,26 @@ def test_a_match_with_no_recording_still_replays(site, page, tmp_path, live):
     expect(page.locator(".screen image[href]") if live else page.get_by_text("The recording has moved")).to_be_visible()
     tap(page, "More")
     tap(page, "Delete the match")
-    page.get_by_role("button", name="Bring it back").click()
+    tap(page, "Bring it back")
     expect(page.get_by_text("This match is deleted")).to_be_hidden()
 
 
 def test_on_a_phone_a_tapped_shot_plays_in_sight_and_space_then_plays_the_match(site, page):
     page.set_viewport_size(PHONE)
+    stop_the_clock(page)
     page.goto(f"{site.url}/matches/{site.store.create(short_log())}")
     page.locator(".above .drawing").wait_for()
     page.locator(".shot-row").nth(1).click()
     expect(page.locator(".above")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".play")).to_have_text("Pause")
+    page.clock.run_for(2000)
     expect(page.locator(".play")).to_have_text("Play")
+    expect(page.locator(".shot-row").nth(1)).to_have_attribute("aria-current", "true")
     page.keyboard.press("Space")
+    page.clock.fast_forward(5000)  # the phone stalls, and that skips no shot
+    page.clock.run_for(2000)
     expect(page.locator(".shot-row").nth(2)).to_have_attribute("aria-current", "true")
+    expect(page.locator(".play")).to_have_text("Pause")
 
 
 def test_a_race_is_set_shown_and_cleared_in_the_one_form_which_asks_who_is_red(site, page):

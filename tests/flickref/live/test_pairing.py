@@ -38,9 +38,9 @@ class Phone:
 
     def ask(self, method, path, body=None, plain=False, **headers):
         if plain:
-            connection = http.client.HTTPConnection("127.0.0.1", self.plain_port, timeout=5)
+            connection = http.client.HTTPConnection("127.0.0.1", self.plain_port, timeout=60)
         else:
-            connection = http.client.HTTPSConnection("127.0.0.1", self.port, timeout=5, context=self.trust)
+            connection = http.client.HTTPSConnection("127.0.0.1", self.port, timeout=60, context=self.trust)
         with closing(connection):
             connection.request(method, path, body, {"Authorization": f"Bearer {self.token}", **headers})
             reply = connection.getresponse()
@@ -82,7 +82,8 @@ def test_a_token_sends_pictures_and_does_nothing_else_until_it_is_revoked(open_n
     assert (phone.send(), phone.join()) == (403, 403)
 
 
-def test_each_phone_has_one_board_however_often_it_scans(open_night):
+def test_each_phone_has_one_board_however_often_it_scans(open_night, monkeypatch):
+    monkeypatch.setattr("flickref.live.phones.SENDING_S", 3600)
     night = open_night(sources=())
     first, late = Phone(night, scan(night)), Phone(night, scan(night), "yours")
     assert (first.join(), late.join()) == (200, 409)

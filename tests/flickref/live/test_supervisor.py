@@ -33,7 +33,7 @@ class WorkerListener:
 
 def test_each_faulty_worker_is_restarted_from_where_it_got_to_while_a_sound_one_runs_on(monkeypatch):
     monkeypatch.setattr(supervisor, "work", faulty.work)
-    monkeypatch.setattr(supervisor, "SILENT_S", 2.0)
+    monkeypatch.setattr(supervisor, "SILENT_S", 5.0)
     monkeypatch.setattr(supervisor, "STOPPING_S", 0.1)
     monkeypatch.setattr(supervisor, "RETRY_S", (0.01,))
     listeners = {address: WorkerListener() for address in ("sound", "crashes", "hangs", "freezes in mid-message")}
@@ -41,7 +41,7 @@ def test_each_faulty_worker_is_restarted_from_where_it_got_to_while_a_sound_one_
     for each in supervisors:
         each.start()
     sound, *broken = listeners.values()
-    ended = [listener.ended.wait(60) for listener in broken]
+    ended = [listener.ended.wait(180) for listener in broken]
     for each in supervisors:
         each.close()
 

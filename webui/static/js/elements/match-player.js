@@ -11,6 +11,7 @@ const LEAD_S = 0.7; // a shot is shown from this long before its flick
 const SINGLE_LEAD_S = 0.15; // in slow motion
 const HOLD_S = 0.4; // and until this long after its discs stop
 const LINGER_S = 1.5; // with no recording, the wait for the next shot is cut to this
+const LONGEST_STEP_S = 0.1; // with no recording, a slow device plays slowly, and skips nothing
 const USUAL_RATE = 30;
 const KEYS = { ArrowLeft: "previous", ArrowRight: "next", ",": "back", ".": "on", " ": "toggle", r: "repeat" };
 
@@ -183,21 +184,22 @@ class MatchPlayer extends Drawn {
     if (source) video.play().catch(({ name }) => name === "NotAllowedError" && this.pause());
     let before = performance.now();
     const step = (now) => {
-      let t = source
-        ? video.currentTime + source.offset_s
-        : this.t + (this.speed.value * Math.max(0, now - before)) / 1000;
-      const next = this.shots.find((each) => each.t - LEAD_S > t);
+      const stepS = Math.min(Math.max(0, now - before) / 1000, LONGEST_STEP_S);
+      let t = source ? video.currentTime + source.offset_s : this.t + this.speed.value * stepS;
+      const next = this.shots[this.place() + 1];
       const idle = !source && t > (this.shot ? this.shot.rest_t + LINGER_S : 0);
-      if (idle && next && this.stopT === Infinity) t = next.t - LEAD_S;
+      if (idle && next && this.stopT === Infinity) t = Math.max(t, next.t - LEAD_S);
       before = now;
       this.moveTo(t, this.stopT === Infinity ? undefined : this.shot);
       const over = t >= Math.min(this.stopT, this.span[1]) || (source ? video.ended : idle && !next);
       if (over && this.isConnected && this.hasAttribute("data-loop")) this.playShot(this.shot);
+      else if (t >= this.stopT) this.showRuling(this.shot); // a video may have run on since the last step
       else if (over || !this.isConnected) this.pause();
       else this.playing = requestAnimationFrame(step);
       if (over && this.single) this.dispatchEvent(new Event("shot-ended", { bubbles: true }));
     };
     this.playing = requestAnimationFrame(step);
+    this.show();
   }
 
   playShot(shot) {
