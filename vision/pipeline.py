@@ -8,6 +8,7 @@ from referee.model.board import Game
 from referee.model.observed import Calibrated, Gap, Observation
 from vision.frame import Frame
 from vision.logbook import Explain, Logbook
+from vision.state.reader import Memory
 from vision.status import Activity, Status
 from vision.view import ViewMonitor
 
@@ -18,16 +19,17 @@ def observe(
     earlier: Sequence[Observation] = (),
     fit: Fit | None = None,
     explain: Explain | None = None,
+    memory: Memory | None = None,
 ) -> Iterator[Observation | Status]:
     """Say what happens in the frames, and give the status whenever it changes.
 
     `earlier` is the log of a match that is being resumed: its ids, colours and board carry on, and its last calibration
     is used if the picture bears it out. `fit` is a person's calibration, and is trusted. `explain` is given the
-    account of each episode.
+    account of each episode. `memory` is of the tables that were watched before.
     Raises `BoardNotFound` if the frames end before any board is seen.
     """
     calibrated = next((entry for entry in reversed(earlier) if isinstance(entry, Calibrated)), None)
-    monitor, logbook, last_status = ViewMonitor(game, calibrated, fit), Logbook(earlier, explain), None
+    monitor, logbook, last_status = ViewMonitor(game, calibrated, fit, memory), Logbook(earlier, explain), None
     for frame in frames:
         for measurement in monitor.skip(frame) if isinstance(frame, Gap) else monitor.see(frame):
             yield from logbook.take(measurement)

@@ -19,6 +19,7 @@ from vision.frame import Frame
 from vision.geometry import lengths
 from vision.motion.registration import Registration
 from vision.shots.segmenter import ShotSegmenter
+from vision.state.reader import Memory
 from vision.status import Activity, Status
 from vision.tracking.episode import Episode
 
@@ -60,9 +61,11 @@ class _CameraView:
 
 
 class ViewMonitor:
-    def __init__(self, game: Game | None, last: Calibrated | None, fit: Fit | None) -> None:
+    def __init__(
+        self, game: Game | None, last: Calibrated | None, fit: Fit | None, memory: Memory | None = None
+    ) -> None:
         """`last` is used if the picture bears it out. `fit` is a person's calibration, and is trusted."""
-        self._game, self._given = game, fit
+        self._game, self._given, self._memory = game, fit, memory
         self._remembered = Fit(last.board, Camera.from_numbers(last.camera)) if last else None
         self._view: _CameraView | None = None
         self._lost = True
@@ -192,7 +195,7 @@ class ViewMonitor:
                 return
             yield from view.segmenter.interrupt()
         same_axes = not view and (same_axes or not self._remembered)
-        segmenter = ShotSegmenter(fit, frame)
+        segmenter = ShotSegmenter(fit, frame, self._memory)
         self._view = _CameraView(segmenter, Follower(fit, frame.colour()), Registration(fit, frame))
         yield self._calibrated(self._view, frame.t, new_view=not same_axes)
 

@@ -4,7 +4,7 @@ Resting pieces are drawn exactly, and again only where one has come or gone. A m
 each part of the board, and swept along the way that it goes while the shutter is open.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -49,9 +49,12 @@ class _Stamp:
 
 
 class Painter:
-    def __init__(self, scene: Scene, camera: Camera) -> None:
+    def __init__(self, scene: Scene, camera: Camera, spoil: Callable[[Canvas], None] | None = None) -> None:
+        """`spoil` draws on the empty board."""
         self.scene, self.camera = scene, camera
         self._bare = Stage(scene, camera).canvas(())
+        if spoil:
+            spoil(self._bare)
         self._empty, self._still = self._bare, self._bare.copy()
         self._resting: set[Piece] = set()
         self._powder: Powder = ()

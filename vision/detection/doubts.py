@@ -102,7 +102,7 @@ def _about(fit: Fit, sentence: str, patches_mm: Sequence[Array]) -> Doubt:
         rings.append(Ring((x, y), radius_px))
     if isinstance(fit.board, CarromBoard):
         sentence = sentence.replace("disc", "piece").replace("The rail", "The frame")
-    return Doubt(sentence.format(_where(fit, patches_mm[0].mean(axis=0))), tuple(rings))
+    return Doubt(sentence.format(where(fit, patches_mm[0].mean(axis=0))), tuple(rings))
 
 
 def _face(fit: Fit, at_mm: ArrayLike) -> Array:
@@ -110,7 +110,7 @@ def _face(fit: Fit, at_mm: ArrayLike) -> Array:
     return np.asarray(at_mm) + 1.6 * fit.board.disc_radius_mm * TURN
 
 
-def _where(fit: Fit, at_mm: ArrayLike) -> str:
+def where(fit: Fit, at_mm: ArrayLike) -> str:
     """A part of the board, as the picture shows it."""
     if np.linalg.norm(np.asarray(at_mm)) < MIDDLE_MM:
         return "near the middle"

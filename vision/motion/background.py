@@ -33,6 +33,16 @@ class Background:
         """The cells whose bare surface has been seen, and not just guessed."""
         return self._seen > 0
 
+    @property
+    def empty(self) -> Array:
+        """The look of the empty board, against the surface's usual one."""
+        return self._empty
+
+    def recall(self, empty: Array, cells: Array) -> None:
+        """Take some cells of the empty board from an earlier match, as if they had been seen."""
+        np.copyto(self._empty, empty, where=cells)
+        self._seen[cells], self.version = 1, self.version + 1
+
     def evened(self, look: Array) -> Array:
         """A look against the surface's usual one in the same frame, so that exposure and tint drop out."""
         change = look.reshape(3, -1).take(self._probes, axis=1) - self._empty.reshape(3, -1).take(self._probes, axis=1)

@@ -118,7 +118,8 @@ def _was_overlooked(track: Track) -> bool:
 
 def analyse(episode: Episode, inventory: Inventory) -> Account:
     """`inventory` is what was known before the episode, and is not changed."""
-    graph = Graph(episode, inventory.discs, inventory.slowings)
+    remembered = [episode.end.slowing_mm_s2] if episode.end.slowing_mm_s2 else []
+    graph = Graph(episode, inventory.discs, inventory.slowings or remembered)
     association = Association(graph, inventory)
     changed = changes(graph, association.tracks)
     flicks = []

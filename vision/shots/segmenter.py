@@ -18,7 +18,7 @@ from vision.motion.foreground import Foreground
 from vision.motion.hands import HandMap
 from vision.motion.net import is_free
 from vision.motion.sampler import GLANCE_S, Sample, Sampler
-from vision.state.reader import BoardReader
+from vision.state.reader import BoardReader, Memory
 from vision.state.reading import DETECTION, Reading
 from vision.status import Activity
 from vision.tracking.episode import Episode
@@ -44,9 +44,9 @@ class _Motion:
 
 
 class ShotSegmenter:
-    def __init__(self, fit: Fit, frame: Frame) -> None:
+    def __init__(self, fit: Fit, frame: Frame, memory: Memory | None = None) -> None:
         self._sampler = Sampler(fit, frame)
-        self._reader = BoardReader(self._sampler)
+        self._reader = BoardReader(self._sampler, memory)
         self._surface = beyond_edge_mm(fit.board, self._sampler.rectifier.grid.grid_mm[::2, ::2]) < 0
         first = self._sampler.latest
         self._reading = Reading(frame.t, np.zeros(0, DETECTION), HandMap(np.ones_like(self._surface)))

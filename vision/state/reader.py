@@ -1,5 +1,7 @@
 """Reads a board at rest with every net, and learns the empty board from it."""
 
+from typing import Protocol
+
 import cv2
 import numpy as np
 
@@ -13,6 +15,7 @@ from vision.detection.inputs import beyond_edge_mm
 from vision.detection.pieces import Piece, read_pieces
 from vision.frame import Frame
 from vision.geometry import as_points, distances, lengths
+from vision.motion.background import Background
 from vision.motion.foreground import holes_mm, is_over_holes
 from vision.motion.hands import HandMap
 from vision.motion.net import BLOB, Output, blobs_near
@@ -28,8 +31,17 @@ _HOLE = np.concatenate([radius * unit_circle(12) for radius in (0.3, 0.7)])  # i
 _ROUND_THE_HOLE = 2.2 * unit_circle(16)
 
 
+class Memory(Protocol):
+    """What earlier matches have shown of a table: see `vision.table.recall`."""
+
+    def prime(self, background: Background, sample: Sample, try_again: bool) -> None: ...
+
+    def amended(self, reading: Reading, sample: Sample, bare: Array) -> Reading: ...
+
+
 class BoardReader:
-    def __init__(self, sampler: Sampler) -> None:
+    def __init__(self, sampler: Sampler, memory: Memory | None = None) -> None:
+        self._memory = memory
         self._sampler, self._finder = sampler, DiscFinder(sampler.rectifier.fit)
 
     def read(self, sample: Sample, second_opinion: bool) -> tuple[Reading, Sample]:
@@ -45,6 +57,8 @@ class BoardReader:
             ]
             hidden = rectifier.footprints(likely_mm, SHADOW_MM) | _grown(self._on_top_view(cover, sample))
             sampler.background.learn(sample.look, ~hidden)
+        if self._memory:
+            self._memory.prime(sampler.background, sample, try_again=second_opinion)
         sample = sampler.examine_again(sample)
         detections = self._detections(sample, [each for each in found if _stands(each)], pieces)
         if not second_opinion:
@@ -59,7 +73,9 @@ class BoardReader:
             _is_colourless(sample.frame),
             second_opinion,
         )
-        sampler.background.learn(sample.look, _bare(sample, detections))
+        sampler.background.learn(sample.look, bare := _bare(sample, detections))
+        if self._memory:
+            reading = self._memory.amended(reading, sample, bare)
         return reading, sampler.examine_again(sample)
 
     def _detections(self, sample: Sample, found: list[Sighting], pieces: list[Piece]) -> Array:

@@ -40,3 +40,4 @@ class Reading:
     is_grey: bool = False  # the picture has no colour
     has_second_opinion: bool = False
     is_fresh: bool = True  # if not, these are the detections of an earlier reading, since which nothing has changed
+    slowing_mm_s2: float | None = None  # the table's, if it is remembered
