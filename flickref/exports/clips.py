@@ -69,7 +69,7 @@ def frames_of(store: Store, stored: StoredMatch, shots: Sequence[JudgedShot]) ->
     """The frames that show these shots, at the size that the match's calibration saw."""
     if stored.video:
         for frame in pictures_of(Recording(recording_of(stored), *span_s(shots))):
-            yield _as_calibrated(frame, calibration_at(stored.log, shots[0].t))
+            yield as_calibrated(frame, calibration_at(stored.log, shots[0].t))
         return
     kept = False
     for each in shots:
@@ -98,10 +98,10 @@ def with_progress(recording: Recording, progress: Progress) -> Iterable[Frame | 
 
 def clip_frames(clip: Clip, calibrated: Calibrated | None) -> Iterator[PictureFrame]:
     for t, jpeg in clip:
-        yield PictureFrame(t, _as_calibrated(PictureFrame(t, decode_photo(jpeg)), calibrated).colour())
+        yield PictureFrame(t, as_calibrated(PictureFrame(t, decode_photo(jpeg)), calibrated).colour())
 
 
-def _as_calibrated(frame: Frame, calibrated: Calibrated | None) -> Frame:
+def as_calibrated(frame: Frame, calibrated: Calibrated | None) -> Frame:
     """The frame at the calibration's size. Replays are kept small, and a recording may be a smaller copy."""
     size_px = Camera.from_numbers(calibrated.camera).size_px if calibrated else frame.size_px
     if size_px == frame.size_px:

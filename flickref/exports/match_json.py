@@ -60,13 +60,13 @@ def _round_json(round_: Round, stored: StoredMatch, tracked: dict[int, Json] | N
         "partial": round_.partial,
         **({"white": round_.white} if stored.result.game is Game.CARROM else {}),
         "shots": [
-            _shot_json(shot, stored) | ({} if tracked is None else {"track": tracked.get(shot.id)})
+            shot_json(shot, stored) | ({} if tracked is None else {"track": tracked.get(shot.id)})
             for shot in round_.shots
         ],
     }
 
 
-def _shot_json(shot: JudgedShot, stored: StoredMatch) -> Json:
+def shot_json(shot: JudgedShot, stored: StoredMatch) -> Json:
     carrom = stored.result.game is Game.CARROM
     places_px = _places_px(shot.discs, None if shot.calibration is None else stored.log[shot.calibration])
     return {

@@ -65,10 +65,10 @@ def read_report(path: Path) -> tuple[tuple[Entry, ...], Iterable[Frame | Gap]]:
     earlier = tuple(takewhile(lambda entry: not (isinstance(entry, Observation) and entry.t > began_t), match.log))
     last_t = max((getattr(entry, "rest_t", entry.t) for entry in earlier if isinstance(entry, Observation)), default=0)
     frames = clip_frames([frame for frame in clip if frame[0] >= last_t] or clip, calibration_at(match.log, began_t))
-    return earlier, _held(frames, max(last_t, began_t - STILL_S))
+    return earlier, held(frames, max(last_t, began_t - STILL_S))
 
 
-def _held(frames: Iterator[PictureFrame], from_t: float) -> Iterator[PictureFrame]:
+def held(frames: Iterator[PictureFrame], from_t: float) -> Iterator[PictureFrame]:
     """Repeats frames through each still stretch, of which a live replay keeps one, as the pipeline expects them."""
     shown = next(frames)
     yield (shown := replace(shown, t=min(from_t, shown.t)))

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from flickref.exports.annotate import VideoOptions, annotate, file_name, warning
+from flickref.exports.cases.of_match import save_case, why_no_case
 from flickref.exports.chapters import description_of
 from flickref.exports.clips import Progress, frame_at, recording_of, whole_span_s, with_progress
 from flickref.exports.match_json import Json
@@ -14,7 +15,7 @@ from flickref.matches.receipts import Receipt, edit_id, once
 from flickref.matches.reviews import typed_path
 from flickref.review.jobs import Jobs
 from flickref.review.relink import files_for
-from flickref.store import Store
+from flickref.store import Store, StoredMatch
 from flickref.store.codec import structure
 from flickref.store.errors import explained
 from flickref.store.files import FileKind
@@ -47,8 +48,8 @@ class VideoService:
         return Recording(recording_of(self._store.load(match_id))[0]).path
 
     def made_video(self, name: str) -> Path:
-        if not (re.fullmatch(r"[0-9a-f]{32}\.mp4", name) and (self._made / name).is_file()):
-            raise Refusal("That video has made way for newer ones. Ask for it again.")
+        if not (re.fullmatch(r"[0-9a-f]{32}\.(mp4|zip)", name) and (self._made / name).is_file()):
+            raise Refusal("That file has made way for newer ones. Ask for it again.")
         return self._made / name
 
     def annotate(
@@ -62,6 +63,17 @@ class VideoService:
         target = self._target(made_from, options)
         return self._jobs.start("Making the video", _annotate, self._store.folder, match_id, options, target).view()
 
+    def why_no_case(self, stored: StoredMatch) -> str | None:
+        return why_no_case(self._store, stored)
+
+    def save_case(self, match_id: str) -> Json:
+        """Start a job that saves a checked match as a test case. Its result has a `url`, a `name` and a `warning`."""
+        stored = self._store.load(match_id)
+        if why := self.why_no_case(stored):
+            raise Refusal(why)
+        target = self._target(stored.uid, stored.revision, len(stored.log), stored.videos, ending=".zip")
+        return self._jobs.start("Making the test case", _save_case, self._store.folder, match_id, target).view()
+
     def find_video(self, key: str, match_id: str, path: str) -> Receipt:
         videos = files_for(self._store.load(match_id), typed_path(path))
 
@@ -72,9 +84,9 @@ class VideoService:
 
         return once(self._store, key, write)
 
-    def _target(self, *made_from: object) -> Path:
+    def _target(self, *made_from: object, ending: str = ".mp4") -> Path:
         """Where a video is kept. The older ones make way for it."""
-        target = self._made / f"{hashlib.sha256(ascii(made_from).encode()).hexdigest()[:32]}.mp4"
+        target = self._made / f"{hashlib.sha256(ascii(made_from).encode()).hexdigest()[:32]}{ending}"
         files = self._store.files
         if not target.exists() and target not in files.of_kind(FileKind.MADE_VIDEO):
             with explained(self._made), self._store.together():
@@ -96,6 +108,12 @@ def _convert(videos: tuple[Path, ...], span_s: Span, target: Path, progress: Pro
     recording = Recording(videos, *span_s)
     write_plain(recording, target, with_progress(recording, progress))
     return {}
+
+
+def _save_case(folder: Path, match_id: str, target: Path, progress: Progress) -> Json:
+    with Store(folder) as store:
+        lacks = save_case(store, store.load(match_id), target, progress)
+    return _address(target, f"test-case-{match_id}.zip") | {"warning": lacks}
 
 
 def _annotate(folder: Path, match_id: str, options: VideoOptions, target: Path, progress: Progress) -> Json:

@@ -31,6 +31,9 @@ class Replays:
             return read_clip(self._path(match_id, shot_t))
         return []
 
+    def has(self, match_id: str, shot_t: float) -> bool:
+        return self._path(match_id, shot_t).is_file()
+
     def share(self, match_id: str, with_id: str, shot_times: Iterable[float], shift_s: float = 0.0) -> None:
         """Give a match that was cut from another, or joined to it, the replays of those shots."""
         for shot_t in shot_times:

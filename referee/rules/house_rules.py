@@ -67,6 +67,20 @@ def settings(rules: Rules) -> tuple[Setting, ...]:
     )
 
 
+def as_house_rules(rules: Rules) -> str:
+    """A rules file that gives these rules, but not their name: the nearest built-in set, and what differs from it."""
+
+    def changes(base: Rules) -> list[str]:
+        return [f"{each.key} = {each.value}" for each in settings(rules) if each not in settings(base)]
+
+    def fixed_part(some: Rules) -> object:
+        return {key: value for key, value in vars(some).items() if key not in ("name", *_fields(some))}
+
+    bases = [base for base in RULE_SETS.values() if type(base) is type(rules)]
+    base = min(bases, key=lambda base: (fixed_part(base) != fixed_part(rules), len(changes(base))))
+    return "".join(f"{line}\n" for line in (f'rules = "{base.name}"', *changes(base)))
+
+
 def rules_text(file: bytes) -> str:
     """The text of a rules file, in any of the encodings that Notepad saves."""
     from charset_normalizer import from_bytes  # slow to load, and most commands read no file of rules

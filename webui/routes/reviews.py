@@ -130,10 +130,16 @@ def annotate(match_id: str) -> ResponseReturnValue:
     return forms.done(to=url_for(".job", job_id=started["id"], match=match_id))
 
 
+@routes.post("/matches/<match_id>/case")
+def save_case(match_id: str) -> ResponseReturnValue:
+    return forms.done(to=url_for(".job", job_id=services.videos.save_case(match_id)["id"], match=match_id))
+
+
 @routes.get("/videos/<name>")
 @scorer_only
 def made_video(name: str) -> Response:
-    return send_file(services.videos.made_video(name), "video/mp4", download_name=_saved_as(forms.text("name")))
+    kind = "application/zip" if name.endswith(".zip") else "video/mp4"
+    return send_file(services.videos.made_video(name), kind, download_name=_saved_as(forms.text("name")))
 
 
 def _saved_as(name: str) -> str:

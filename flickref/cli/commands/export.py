@@ -13,6 +13,7 @@ from referee.model.refusal import Refusal
 if TYPE_CHECKING:
     from flickref.store import Store
 
+FORMAT_OF_ENDING = {".csv": "csv", ".mp4": "mp4", ".zip": "case"}
 CUTS = ("whole", "play", "highlights")
 CORNERS = ("top-left", "top-right", "bottom-left", "bottom-right")
 
@@ -22,10 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         type=str.lower,
-        choices=("json", "csv", "mp4"),
-        help="the whole match, a row for each shot, or a video with the score (default: as --out ends, or json)",
+        choices=("json", "csv", "mp4", "case"),
+        help="the whole match, a row for each shot, a video with the score, or a checked match as a test case: a zip "
+        "file with no sound and no names (default: as --out ends, or json)",
     )
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write here; mp4 needs it")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write here; mp4 and case need it")
     parser.add_argument("--player", metavar="NAME", help="whose shots; --game, --since and --until choose among them")
     video = parser.add_argument_group("for mp4; the chapters are also printed, as text for YouTube's description")
     video.add_argument("--cut", type=str.lower, choices=CUTS, help="play leaves out the waiting (default: whole)")
@@ -50,10 +52,8 @@ def run(args: argparse.Namespace) -> None:
     from flickref.exports.sheets import shots_csv
     from flickref.store import Store
 
-    ending = args.out.suffix.lower()[1:] if args.out else ""
-    form = args.format or (
-        ending if ending in ("csv", "mp4") else "csv" if args.id in ("standings", "shots") else "json"
-    )
+    usual = "csv" if args.id in ("standings", "shots") else "json"
+    form = args.format or FORMAT_OF_ENDING.get(args.out.suffix.lower() if args.out else "", usual)
     for name in ("shot", "cut", "corner", "tracks"):
         if getattr(args, name) is not None and form != "mp4":
             raise Refusal(f"--{name} is for a video. Add --out match.mp4, or leave it out.")
@@ -66,6 +66,8 @@ def run(args: argparse.Namespace) -> None:
             content = _shots(store, args, form)
         elif form == "mp4":
             return _video(store, args)
+        elif form == "case":
+            return _case(store, args)
         else:
             stored = store.load(args.id)
             content = shots_csv(stored) if form == "csv" else f"{json.dumps(archive_json(stored))}\n".encode()
@@ -138,6 +140,18 @@ def _video(store: "Store", args: argparse.Namespace) -> None:
         print(*map(terminal.plain, description_of(args.out).splitlines()), sep="\n")
     if said := warning(stored, chosen):
         terminal.say(said)
+
+
+def _case(store: "Store", args: argparse.Namespace) -> None:
+    from flickref.exports.cases.of_match import save_case
+    from flickref.exports.replacing import replacing
+
+    stored = store.load(args.id)
+    if not args.out or (args.out.exists() and not args.out.is_file()):
+        raise Refusal("A test case needs a file to go in. Add --out case.zip.")
+    with replacing(args.out) as file, terminal.ProgressLine(f"Writing {args.out.name}") as progress:
+        lacks = save_case(store, stored, file, progress.update)
+    terminal.say(f"{lacks} Nothing has been sent anywhere. Watch the video in it before you pass it on.".strip())
 
 
 def _day(text: str) -> date:

@@ -191,9 +191,10 @@ class MatchPlayer extends Drawn {
       if (idle && next && this.stopT === Infinity) t = Math.max(t, next.t - LEAD_S);
       before = now;
       this.moveTo(t, this.stopT === Infinity ? undefined : this.shot);
+      // A video may have run on since the last step, so a shot that is played alone is put back to its ruling.
       const over = t >= Math.min(this.stopT, this.span[1]) || (source ? video.ended : idle && !next);
       if (over && this.isConnected && this.hasAttribute("data-loop")) this.playShot(this.shot);
-      else if (t >= this.stopT) this.showRuling(this.shot); // a video may have run on since the last step
+      else if (t >= this.stopT) this.showRuling(this.shot);
       else if (over || !this.isConnected) this.pause();
       else this.playing = requestAnimationFrame(step);
       if (over && this.single) this.dispatchEvent(new Event("shot-ended", { bubbles: true }));
