@@ -39,6 +39,9 @@ class PracticeModel:
         for cost, account, result in self._accounts(play, shot):
             yield max(0.0, -odds) + cost, Taken(0, account, result), None
 
+    def inputs(self, states: object, index: int) -> None:
+        """Its search is quick enough to be made afresh."""
+
     def final_cost(self, state: None) -> float:
         return 0.0
 

@@ -3,12 +3,16 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
+
+from referee.model.recent import Reusable
 
 NARROW_BEAM, WIDE_BEAM = 3.0, 12.0  # a path that is this far behind the best is given up
 BEAM_STATES = 16
 SURPRISE = 2.0  # a step that costs this much may be cheaper on a path that the narrow beam gave up
 SURPRISE_STEPS = 26  # how far from it that path may have branched off: a long round
+DIGITS, ROUNDING = 12, 1e-9  # so that the order in which costs are added up decides nothing
+REUSED_LAYERS = 3000
 
 
 class Labelled(Protocol):
@@ -37,6 +41,9 @@ class Lattice(Protocol[State, Choice_co]):
 
     def final_cost(self, state: State) -> float: ...
 
+    def inputs(self, states: Iterable[State], index: int) -> object:
+        """All that the choices from these states depend on, so that a later search may reuse them; or None."""
+
 
 @dataclass(frozen=True)
 class Decision(Generic[State, Choice]):
@@ -60,25 +67,41 @@ def cheapest_path(lattice: Lattice[State, Choice], steps: int) -> list[Decision[
     return _search(lattice, [WIDE_BEAM if step in near else NARROW_BEAM for step in range(steps)])
 
 
+def _layer(
+    lattice: Lattice[State, Choice], costs: dict[State, float], step: int, beam: float
+) -> tuple[list[tuple[State, float, Choice | None, State]], dict[State, float]]:
+    """The edges that are within the beam at one step, and the costs of the states that go on to the next."""
+    edges: list[tuple[State, float, Choice | None, State]] = []
+    reached: dict[State, float] = {}
+    limit, room = inf, Room()
+    for state, so_far in costs.items():
+        room.left = limit - so_far
+        for cost, choice, following in lattice.choices(state, step, room):
+            total = so_far + cost
+            if total <= limit:
+                edges.append((state, cost, choice, following))
+                reached[following] = min(total, reached.get(following, inf))
+                limit = min(limit, total + beam + ROUNDING)
+                room.left = limit - so_far
+    best_first = sorted(reached.items(), key=lambda each: each[1])[:BEAM_STATES]
+    return edges, {state: round(total - best_first[0][1], DIGITS) for state, total in best_first if total <= limit}
+
+
+_recent_layers = Reusable[Any](REUSED_LAYERS)
+
+
 def _search(lattice: Lattice[State, Choice], beams: Sequence[float]) -> list[Decision[State, Choice]]:
-    costs = {lattice.start: 0.0}  # of reaching each state, the cheapest first
+    costs = {lattice.start: 0.0}  # of reaching each state, over that of the cheapest, which comes first
     layers = []
     for step, beam in enumerate(beams):
-        edges: list[tuple[State, float, Choice | None, State]] = []
-        reached: dict[State, float] = {}
-        limit, room = inf, Room()
-        for state, so_far in costs.items():
-            room.left = limit - so_far
-            for cost, choice, following in lattice.choices(state, step, room):
-                total = so_far + cost
-                if total <= limit:
-                    edges.append((state, cost, choice, following))
-                    reached[following] = min(total, reached.get(following, inf))
-                    limit = min(limit, total + beam)
-                    room.left = limit - so_far
+        if (inputs := lattice.inputs(costs, step)) is None:
+            edges, following_costs = _layer(lattice, costs, step, beam)
+        else:
+            slot = step, beam, *costs.items()
+            known = _recent_layers.find(slot, inputs)
+            edges, following_costs = known or _recent_layers.keep(slot, inputs, _layer(lattice, costs, step, beam))
         layers.append((costs, edges))
-        best_first = sorted(reached.items(), key=lambda each: each[1])[:BEAM_STATES]
-        costs = {state: total for state, total in best_first if total <= limit}
+        costs = following_costs
 
     ahead = {state: lattice.final_cost(state) for state in costs}
     onward: list[dict[State, tuple[float, float, Choice | None, State]]] = []

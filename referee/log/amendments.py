@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import dist, hypot
 
 from referee.log.timeline import Discs, Play, recolour
@@ -31,17 +31,17 @@ def counts(discs: Iterable[Disc]) -> Counter[Colour]:
     return Counter([disc.colour for disc in discs])
 
 
+@dataclass
 class Amendments:
     """Each amendment holds until its disc is seen to move, or until the camera finds the disc that it added."""
 
-    def __init__(self) -> None:
-        self.added: list[Disc] = []
-        self.restored: list[Disc] = []  # taken off by a call that was then overturned
-        self.false: list[Disc] = []  # the camera sees them, and a person says that they are not there
-        self.void: list[Disc] = []  # left lying after a person ruled them out
-        self.values: list[tuple[Disc, int]] = []
-        self.colours: dict[int, Colour] = {}
-        self._known: set[int] = set()  # ids that are accounted for, so are not an added disc newly found
+    added: list[Disc] = field(default_factory=list)
+    restored: list[Disc] = field(default_factory=list)  # taken off by a call that was then overturned
+    false: list[Disc] = field(default_factory=list)  # the camera sees them, and a person says that they are not there
+    void: list[Disc] = field(default_factory=list)  # left lying after a person ruled them out
+    values: list[tuple[Disc, int]] = field(default_factory=list)
+    colours: dict[int, Colour] = field(default_factory=dict)
+    _known: set[int] = field(default_factory=set)  # ids that are accounted for, so are not an added disc newly found
 
     def lying(self, seen: Discs) -> Discs:
         """What is on the board, to be hit."""
@@ -109,7 +109,7 @@ class Amendments:
         """An added or restored disc that the camera has found is the camera's own from now on."""
         if self.added or self.restored:
             self._adopt_found(discs)
-        self._known.update([disc.id for disc in discs])
+        self._known.update([disc.id for disc in discs if disc.id >= 0])
 
     def _adopt_found(self, discs: Discs) -> None:
         seen = tuple(disc for disc in discs if not any(disc is own for own in self.added + self.restored))

@@ -74,6 +74,13 @@ class Play:
     taken_again: bool = False
     right_as_played: bool = False  # the players rightly followed other rules than those being applied
 
+    def facts(self) -> tuple[object, ...]:
+        """All that it holds but the next play, as it is now, to tell whether a later timeline has the same play."""
+        lists = {name: tuple(getattr(self, name)) for name in ("settled", "edits", "twenties")}
+        fields = vars(self) | lists | {"next": self.next is None, "deleted": [each.facts() for each in self.deleted]}
+        said = self.added, self.pocketed, self.foul, self.edits, self.typed
+        return *fields.values(), any(said) and repr(said)  # equality alone takes 0 for 0.0, and a word for its enum
+
     @property
     def placed(self) -> Turn:
         """Its `turn`, which every shot of a match has once the findings are applied."""

@@ -1,7 +1,7 @@
 """Remembers a pure function's latest answers, for arguments that are too large to hash."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 Argument = TypeVar("Argument")
@@ -25,3 +25,25 @@ class Recent(Generic[Argument, Answer]):
         found = found or (argument, self._function(argument))
         self._known = (found, *(known for known in self._known if known is not found))[: self._size]
         return found[1]
+
+
+class Reusable(Generic[Answer]):
+    """Answers for the parts of a match, each kept in its part's slot for as long as the part's inputs stay equal.
+
+    A fix leaves most of a match as it was. Any threads may use it. All is forgotten once `most_slots` are taken.
+    """
+
+    def __init__(self, most_slots: int) -> None:
+        self._most_slots = most_slots
+        self._known: dict[Hashable, tuple[object, Answer]] = {}
+
+    def find(self, slot: Hashable, inputs: object) -> Answer | None:
+        known = self._known.get(slot)
+        return known[1] if known and known[0] == inputs else None
+
+    def keep(self, slot: Hashable, inputs: object, answer: Answer) -> Answer:
+        """`inputs` must be all that the answer depends on, and nobody may change either afterwards."""
+        if len(self._known) >= self._most_slots:
+            self._known = {}
+        self._known[slot] = inputs, answer
+        return answer

@@ -23,15 +23,15 @@ class OpenDoubts:
         self._dismissed = timeline.dismissed
         self._called = {play.id for play in timeline.plays if play.ruled_by_hand}
         self._unasked = {topic for way in timeline.ways_round for topic in _COUNTED_BY_HAND.get(way, ())}
+        self.raised: list[Doubt] = []  # all that were added, whether or not they stand
         self._doubts: list[Doubt] = []
         self._sentences: dict[int, list[str]] = defaultdict(list)
         self.add(timeline.doubts)
 
     def add(self, doubts: Iterable[Doubt]) -> None:
         for doubt in doubts:
-            if any(kind is doubt.kind and abs(t - doubt.t) < SAME_MOMENT_S for t, kind in self._dismissed):
-                continue
-            if self._unasked and doubt.topic in self._unasked:
+            self.raised.append(doubt)
+            if self.is_set_aside(doubt):
                 continue
             shots = tuple(shot for shot in doubt.shots if shot not in self._called)
             if shots or not doubt.shots:
@@ -39,8 +39,17 @@ class OpenDoubts:
             for shot in shots:
                 self._sentences[shot].append(doubt.sentence)
 
+    def is_set_aside(self, doubt: Doubt) -> bool:
+        """Whether a person has dismissed it, or has taken over what it is about."""
+        if any(kind is doubt.kind and abs(t - doubt.t) < SAME_MOMENT_S for t, kind in self._dismissed):
+            return True
+        return bool(self._unasked) and doubt.topic in self._unasked
+
     def sentences(self, shot: int) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self._sentences.get(shot, ())))
+
+    def by_shot(self) -> dict[int, tuple[str, ...]]:
+        return {shot: self.sentences(shot) for shot in self._sentences}
 
     def of_match(self, shots: Collection[int], until_t: float) -> tuple[Doubt, ...]:
         """Those of a match that has these shots and ends at this time, in order of time."""

@@ -18,6 +18,7 @@ from referee.model.settings import Offence, Opener, Rules
 from referee.rules.crokinole.zones import TWENTY
 from referee.rules.doubts import OpenDoubts
 from referee.rules.retakes import with_retake
+from referee.rules.reuse import judged_or_reused
 from referee.rules.starts import Placing, placing
 
 R = TypeVar("R", bound=Rules)
@@ -88,16 +89,33 @@ class Judge(ABC, Generic[R]):
         """A person has said which set each side played in a round that no camera saw."""
         self.told_colours = colours
 
+    def round_inputs(self, first: Play) -> object:
+        """What the round that begins with this play takes from the score, or from plays beyond the one after it."""
+        return self.score
+
     def rounds(self) -> Iterator[Round]:
-        for play in self.timeline.plays:
+        play = self.timeline.plays[0] if self.timeline.plays else None
+        while play:
+            round_, last = judged_or_reused(self, play)
+            yield round_
+            self._pass(last)
+            play = last.next
+
+    def judge_round(self, play: Play) -> tuple[Round, Play]:
+        """The round that begins with this play, and its last play."""
+        while True:
             self.ended |= play.ends_match
             self.plays.append(play)
             over = self._take(play) if play.shot or play.added else True
             if over or play.next is None or play.ends_match:
-                yield self._close(finished=over)
-            if play.next_seat is not None:
-                self.turn = play.next_seat % len(self.seating.seats)
-            self.previous = play
+                return self._close(finished=over), play
+            self._pass(play)
+            play = play.next
+
+    def _pass(self, play: Play) -> None:
+        if play.next_seat is not None:
+            self.turn = play.next_seat % len(self.seating.seats)
+        self.previous = play
 
     def now(self, rounds_finished: int) -> Now:
         timed = self.rules.clock_s and self.shots and not (self.timeline.paused or self.relaxed)

@@ -1,7 +1,7 @@
 """What each carrom stroke, and the boards round it, say for themselves, before the turns are weighed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import hypot
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from referee.model.board import CarromBoard, Colour, Disc
 from referee.model.log import AddDisc, RemoveDisc
 from referee.model.observed import Change, Shot
 from referee.model.rack import RACK_STRAYS, racked
+from referee.model.recent import Reusable
 from referee.model.settings import CarromRules, Offence, Style
 from referee.rules.carrom.geometry import off_base_mm
 from referee.rules.carrom.reading import StrokeReading, as_called, fallen, pieces_only, read_stroke, with_vortex_fouls
@@ -28,6 +29,7 @@ from referee.rules.carrom.stroke import Stroke
 from referee.rules.starts import Placing, placing
 
 UNSEEN = Account(0.0, Colour.STRIKER, (), ())  # of a stroke that a person added
+REUSED_STROKES = 2000  # several long games
 UNSEEN_FOUL = 2.0  # under `vortex`, where a fair start depends on the play so far
 
 
@@ -61,8 +63,7 @@ class Readings:
             yield from self._ready[index]
 
 
-@dataclass(frozen=True)
-class StrokeEvidence:
+class StrokeEvidence(NamedTuple):
     play: Play
     readings: Readings
     before: Look | None = None  # None for a play that the camera did not see
@@ -74,6 +75,9 @@ class StrokeEvidence:
     gone_before: bool = False  # a piece that was in plain sight after the last flick has gone, with no hand at it
     racked: bool = False  # before it
     unbroken: Count | None = None  # the pieces of a rack that was seen since the last flick, and is broken now
+
+
+_recent_evidence = Reusable[StrokeEvidence](REUSED_STROKES)
 
 
 def _lost_for_good(inventory: Inventory) -> set[int]:
@@ -99,19 +103,25 @@ class StrokeReader:
         self.lost = _lost_for_good(inventory)
         self.suspects = self.lost | _never_moved(inventory)  # the ids of those that may be ghosts
         self.amendments = Amendments() if any(play.edits for play in (timeline.opening, *timeline.plays)) else None
-        self.previous = timeline.opening
+        self.previous, self._previous_facts = timeline.opening, timeline.opening.facts()
+        self._terms = rules, costs, self.board, frozenset(self.lost), frozenset(self.suspects)
         self.lying: Discs = ()  # after the latest flick
         self._follow_edits(timeline.opening)
 
     def read(self, play: Play) -> StrokeEvidence:
+        facts = play.facts()
         if play.shot:
-            evidence = self._read_seen(play, play.shot)
+            shot = self.amendments.through(play.shot) if self.amendments else play.shot
+            inputs = self._terms, facts, self._previous_facts, play.next_board, self.lying, shot
+            known = _recent_evidence.find(play.t, inputs)
+            known = known or _recent_evidence.keep(play.t, inputs, self._read_seen(play, play.shot, shot))
+            evidence, self.lying = known._replace(play=play), pieces_only(shot.after)
         else:
             stroke = as_called(StrokeReading(Stroke(play.added.pocketed if play.added else ())), play)[0].stroke
             reading = Reading(0.0, None, stroke, (), frozenset(), count_of(stroke.pocketed), (), None)
             evidence = StrokeEvidence(play, Readings([UNSEEN], lambda _: [reading]))
         self._follow_edits(play)
-        self.previous = play
+        self.previous, self._previous_facts = play, facts
         return evidence
 
     def latest(self) -> tuple[Look, Discs] | None:
@@ -126,8 +136,10 @@ class StrokeReader:
         if self.amendments:
             self.amendments.edit(play, play.settled[-1] if play.settled else play.shot.after if play.shot else ())
 
-    def _read_seen(self, play: Play, logged: Shot) -> StrokeEvidence:
-        shot = self.amendments.through(logged) if self.amendments else logged
+    def _read_seen(self, play: Play, logged: Shot, shot: Shot) -> StrokeEvidence:
+        """`shot` is the `logged` one as people amended it. Whatever this depends on must be in `read`'s `inputs`."""
+        # The readings are made later, and must neither see the play change nor keep its timeline alive.
+        alone = replace(play, next=None, settled=list(play.settled), edits=list(play.edits))
         before, after = pieces_only(shot.before), pieces_only(shot.after)
         plain = read_stroke(shot)
         odds = odds_of(shot, self.costs)
@@ -137,11 +149,11 @@ class StrokeReader:
         watched = self.previous.shot is not None and self.previous.view == play.view
         since = changes(self.lying, before) if watched else Changes()
         is_racked = racked(before, self.board)
-        evidence = StrokeEvidence(
-            play,
+        return StrokeEvidence(
+            alone,
             Readings(
                 stroke_accounts(play, logged, self.costs, self.lost),
-                partial(self._readings, play, logged, shot, plain, is_racked),
+                partial(self._readings, alone, logged, shot, plain, is_racked),
             ),
             self._look_between(before),
             count_discs(after),
@@ -153,8 +165,6 @@ class StrokeReader:
             is_racked,
             None if is_racked else self._unbroken(before),
         )
-        self.lying = after
-        return evidence
 
     def _readings(
         self, play: Play, logged: Shot, shot: Shot, plain: StrokeReading, breaking: bool, account: Account

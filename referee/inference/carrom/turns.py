@@ -4,7 +4,7 @@ Under each account of a stroke, the rules say who plays next and what is put bac
 stroke, or the next board, says otherwise.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from referee.inference.carrom.boundaries import CLEARED_EARLY, NOT_SET_UP_AGAIN, SHORTEST_BOARD, Boundaries
@@ -60,6 +60,20 @@ class CarromModel:
         table = Table(view, seating.places[0].bearing_deg if seating.places else 0.0)
         self.start: State = Between(table, timeline.opening.next_seat)
         self._seats: dict[tuple[int, Table], list[tuple[float, int, Table]]] = {}
+        self._terms = rules, costs, seating.offsets_deg, seating.sides, seating.step, timeline.setup.relaxed
+
+    def inputs(self, states: Iterable[State], index: int) -> object:
+        """Within a board, the strokes since the last that was kept. Where one may end, the choices look further ahead.
+
+        A stroke has the same `readings` object for as long as nothing that it was read from has changed.
+        """
+        first = index
+        for state in states:
+            if isinstance(state, Between) or self.boundaries.ending(state, self.strokes[index]) is not None:
+                return None
+            first = min(first, state.last)
+        readings = [stroke.readings for stroke in self.strokes[first : index + 1]]
+        return self._terms, readings, may_be_left_out(self.strokes[index].play)
 
     def choices(self, state: State, index: int, room: Room) -> Iterator[Edge]:
         stroke = self.strokes[index]

@@ -108,6 +108,9 @@ class CrokinoleModel:
         if optional:
             yield ending + self._warm_up_cost(state, index), None, state._replace(warming_up=True)
 
+    def inputs(self, states: object, index: int) -> None:
+        """Its search is quick enough to be made afresh."""
+
     def final_cost(self, state: State) -> float:
         return min(self.final_costs(state))
 

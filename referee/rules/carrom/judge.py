@@ -72,6 +72,9 @@ class CarromJudge(Judge[CarromRules]):
         if self.opener is not None and colours[self.seating.side(self.opener)] is not Colour.WHITE:
             self.opener = self.seating.after(self.opener)
 
+    def round_inputs(self, first: Play) -> object:
+        return [0 < self.rules.queen_until <= points for points in self.score], said_to_be_white(first, self.board)
+
     def begin_round(self, play: Play, seat: int) -> int | None:
         self.discs = self.amendments.lying(pieces_only(play.shot.before)) if play.shot else geometry.rack(self.board)
         turn, side = play.placed, self.seating.side(seat)
