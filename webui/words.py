@@ -1,6 +1,6 @@
 """How the pages name and colour a match's things. The sentences of a ruling are the referee's."""
 
-from referee.analysis.practice import percent_made
+from referee.analysis.practice import practice_score
 from referee.corrections.track_record import TrackRecord
 from referee.model.board import Colour, Game
 from referee.model.match import JudgedShot, Match, Now, Piece, Round, Side
@@ -71,7 +71,7 @@ def most_twenties(match: Match) -> int:
 
 def score(match: Match, side: Side) -> str:
     """A practice's score is its rate."""
-    return f"{percent_made(match)}%" if match.practice else str(match.score[side.id])
+    return practice_score(match) if match.practice else str(match.score[side.id])
 
 
 def seat_name(match: Match, seat_id: int) -> str:

@@ -3,7 +3,7 @@
 from flickref.cli.terminal import plain, table
 from flickref.exports.text import by_side, remark, shooter, verdict, warnings
 from flickref.store import StoredMatch
-from referee.analysis.practice import percent_made
+from referee.analysis.practice import practice_score
 from referee.model.match import Match, Round
 from referee.text.wording import clock_time
 
@@ -18,7 +18,7 @@ def match_text(stored: StoredMatch) -> str:
             lines.append(table(rows, indent="  "))
     if not match.rounds:
         lines += ["", "No shot was seen."]
-    score = f"{percent_made(match)}%" if match.practice else by_side(match, match.score)
+    score = practice_score(match) if match.practice else by_side(match, match.score)
     lines += ["", f"Score: {score}. {outcome(match)}"]
     return plain("\n".join([*lines, *(f"Warning: {warning}" for warning in warnings(match))]))
 

@@ -4,21 +4,28 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from flickref.exports.text import shooter
+from flickref.exports.text import shooter, timed
 from flickref.store import StoredMatch
 from referee.analysis.standings import Result
 from referee.model.board import Game
+from referee.model.doubt import Doubt
+from referee.model.match import JudgedShot
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def shots_csv(stored: StoredMatch) -> bytes:
+    """A row for each shot. A doubt that names no shot goes in the row of the nearest in time."""
     match = stored.result
     carrom = match.game is Game.CARROM
     earned = ["pocketed"] if carrom else ["twenties", "opposing_twenties", "takeouts"]
     header = ["match", "round", "shot", "t", "side", "seat", "player", "valid", "unsure", "corrected", *earned]
     numbered = [(number, shot) for number, round_ in enumerate(match.rounds, 1) for shot in round_.shots]
-    rows: list[Sequence[object]] = [[*header, "reason", "doubts"]]
+    rows: list[Sequence[object]] = [[*header, "reason", "doubts", "other_doubts"]]
+
+    def nearest_shot(doubt: Doubt) -> JudgedShot:
+        return min((shot for _, shot in numbered), key=lambda shot: abs(shot.t - doubt.t))
+
     for shot_number, (round_number, shot) in enumerate(numbered, 1):
         own = shot.twenties[shot.side] if shot.twenties else 0
         rows.append(
@@ -28,6 +35,7 @@ def shots_csv(stored: StoredMatch) -> bytes:
                 *([" ".join(shot.pocketed)] if carrom else [own, sum(shot.twenties) - own, shot.takeouts]),
                 shot.reason,
                 " ".join(shot.doubts),
+                " ".join(timed(doubt) for doubt in match.lone_doubts if nearest_shot(doubt) is shot),
             ]
         )
     return csv_bytes(rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from referee.model.doubt import Doubt
 from referee.model.match import JudgedShot, Match
 from referee.text.wording import clock_time
 
@@ -20,7 +21,11 @@ def remark(shot: JudgedShot) -> str:
 
 def warnings(match: Match) -> list[str]:
     """The match's warnings, and those of its doubts that no shot shows, for output that has no list of doubts."""
-    return [*match.warnings, *(f"At {clock_time(doubt.t)}: {doubt.sentence}" for doubt in match.lone_doubts)]
+    return [*match.warnings, *map(timed, match.lone_doubts)]
+
+
+def timed(doubt: Doubt) -> str:
+    return f"At {clock_time(doubt.t)}: {doubt.sentence}"
 
 
 def by_side(match: Match, numbers: Sequence[int]) -> str:

@@ -72,6 +72,7 @@ def split_off(store: Store, stored: StoredMatch, log: Sequence[Entry], same_play
             replaced_by=stored.id,  # which is where an Undo leaves it
         )
         store.update(new_id, replaced_by=None)
+        store.keep_hand_marks(new_id, store.hand_marks(stored.id))
         store.replays.share(stored.id, new_id, shot_times(second))
     return new_id
 

@@ -192,7 +192,7 @@ class ReviewService:
             stored = open_to_change(self._store, subject)
             asked = next((each.times for each in stored.log if isinstance(each, Slowness) and each.by_person), None)
             videos, setup = recording_of(stored), setup_of(stored)
-            return _Queued(videos, setup, *whole_span_s(stored), replaces=stored.id, slow_motion=asked)
+            return _Queued(videos, setup, *whole_span_s(stored), _marks_of(self._store, stored.id), stored.id, asked)
         if queued := self._queue().get(subject):
             return queued
         raise Refusal("That review has ended or been cancelled. Start it again.")
@@ -224,10 +224,18 @@ def _review(folder: Path, review_id: str, queued: _Queued, progress: Progress) -
             for video in queued.videos:
                 store.files.forget(video)
             if queued.replaces:
-                what = "marking the board by hand" if queued.marked else "setting the speed of the recording"
+                marked_anew = queued.marked != _marks_of(store, queued.replaces)
+                what = "marking the board by hand" if marked_anew else "setting the speed of the recording"
                 _replace_play(store, queued.replaces, seen, what)
-                return {"match_ids": [queued.replaces], "advice": seen.advice}
-            return {"match_ids": store_matches(store, request, seen).match_ids, "advice": seen.advice}
+            match_ids = [queued.replaces] if queued.replaces else store_matches(store, request, seen).match_ids
+            for match_id in match_ids:
+                store.keep_hand_marks(match_id, unstructure(queued.marked))
+            return {"match_ids": match_ids, "advice": seen.advice}
+
+
+def _marks_of(store: Store, match_id: str) -> _Marked | None:
+    marks = store.hand_marks(match_id)
+    return None if marks is None else structure(marks, _Marked, "The marking")
 
 
 def _request(queued: _Queued) -> ReviewRequest:

@@ -178,8 +178,18 @@ class Store:
     def replace_log(self, match_id: str, entries: Iterable[Entry]) -> None:
         """Give a match a new log. The old one is kept, for Undo."""
         with self.together():
+            marks = self.hand_marks(match_id)
             self.update(match_id, log_id=self.database.write("INSERT INTO logs (match_id) VALUES (?)", match_id))
             self.append(match_id, *entries)
+            self.keep_hand_marks(match_id, marks)
+
+    def keep_hand_marks(self, match_id: str, marks: object) -> None:
+        """Note where a person marked the board in a match's recording, as JSON. It goes with the log, through Undo."""
+        if marks is not None:
+            self.remember(f"hand marks of log {self._row(match_id)[0]}", marks)
+
+    def hand_marks(self, match_id: str) -> object:
+        return self.recall(f"hand marks of log {self._row(match_id)[0]}")
 
     def update(self, match_id: str, **facts: object) -> None:
         """Change what `StoredMatch` holds beside the log, by the names of its fields."""

@@ -17,7 +17,7 @@ from flickref.store.players import PlayerTable
 from flickref.store.repeats import note_play, recent_marks, repeats
 from flickref.store.seasons import in_season
 from flickref.store.stored import StoredMatch
-from referee.analysis.practice import percent_made
+from referee.analysis.practice import practice_score
 from referee.analysis.series import is_best_of_three
 from referee.analysis.shots.kinds import Try, tries
 from referee.analysis.standings import Result, scoring_name
@@ -64,7 +64,7 @@ class Summary(NamedTuple):
     pairing_id: int | None
     series_id: str  # the id of the first game of its best of three, or else its own
     player_ids: tuple[tuple[int, ...], ...]  # of each side's named players, as they were before any merge
-    percent_made: int = 0  # a practice's score
+    practice_score: str = ""
     checked: bool = False  # a person has signed it off
 
     @property
@@ -322,7 +322,8 @@ def rows_for(stored: StoredMatch, ids: Mapping[str, int]) -> tuple[tuple[object,
     counts = match.finished and match.named and not practice and match.ending is not Ending.ABANDONED
     rules = (match.rules.name, scoring_name(match.rules)) if match.rules else (None, None)
     first_shot_t = match.shots[0].t if match.shots else None
-    shown = json.dumps([*outcome, {"percent_made": percent_made(match) if practice else 0, "checked": stored.checked}])
+    more = {"practice_score": practice_score(match) if practice else "", "checked": stored.checked}
+    shown = json.dumps([*outcome, more])
     summary = stored.id, match.game, *rules, listed, match.finished, practice, counts, first_shot_t, shown
     figures = zip(match.seats, _recent_figures(match), strict=False)
     return summary, [(stored.id, seat.id, ids[seat.name], *own) for seat, own in figures if seat.name in ids]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from referee.analysis.drills.attempts import attempts
 from referee.analysis.shots.kinds import scored
+from referee.analysis.shots.rates import Rate
 from referee.model.board import Game
 from referee.model.match import Match
 
@@ -32,6 +33,8 @@ def practice(match: Match) -> Practice:
     return Practice(len(made), sum(made), streak, best_streak, min(strokes, default=None))
 
 
-def percent_made(match: Match) -> int:
-    """The one score that people are shown for a practice."""
-    return round(100 * (practice(match).rate or 0))
+def practice_score(match: Match) -> str:
+    """The one score that people are shown for a practice: "80%", or "1/2" while the tries are too few for that."""
+    figures = practice(match)
+    percent = Rate(figures.made, figures.tries).percent
+    return f"{figures.made}/{figures.tries}" if percent is None else f"{percent}%"

@@ -10,7 +10,7 @@ from referee.model.doubt import Doubt, DoubtKind, Topic
 from referee.model.match import JudgedShot, Match
 from referee.model.settings import Offence
 from referee.rules.carrom.stroke import COINS
-from referee.text.wording import START_IN_DOUBT, listing
+from referee.text.wording import CLOCK_RAN_OUT, PLAYED_ON, START_IN_DOUBT, listing
 
 
 @dataclass(frozen=True)
@@ -138,11 +138,11 @@ def _piece_question(doubt: Doubt, shot: JudgedShot | None, carrom: bool) -> tupl
 
 def _verdict_question(doubt: Doubt, shot: JudgedShot, carrom: bool) -> tuple[str, Iterable[Answer]]:
     overturn = (log.SetVerdict(shot.id, not shot.valid),)
-    if Offence.LATE in shot.suspected and "clock" in doubt.sentence:
+    if Offence.LATE in shot.suspected and doubt.sentence == CLOCK_RAN_OUT:
         return "Was it too late?", (Answer("No"), Answer("Yes", (log.CallFoul(shot.id, Offence.LATE),)))
     if doubt.sentence == START_IN_DOUBT:
         text = "Was it played from the right place?"
-    elif not carrom and doubt.topic in (Topic.FOUL, Topic.HOLE) and "played on" not in doubt.sentence:
+    elif not carrom and doubt.topic in (Topic.FOUL, Topic.HOLE) and doubt.sentence != PLAYED_ON:
         text = "Did it hit an opposing disc?" if shot.had_to_hit else "Did it reach the 15 circle?"
     else:
         valid, invalid = ("It was no foul", "It was a foul") if carrom else ("It was valid", "It was invalid")

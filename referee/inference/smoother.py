@@ -24,16 +24,16 @@ from referee.log.changes import NUDGE_MM, changes
 from referee.log.findings import Findings, leave_out
 from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline, copied
-from referee.model.doubt import Doubt, DoubtKind
+from referee.model.doubt import Doubt, DoubtKind, Reason, Topic
 from referee.model.observed import Certainty, Change, Unexplained
 from referee.model.settings import CrokinoleRules, Rules
 from referee.text import wording
 
 LONG_WARM_UP = 4  # flicks; so many might have been play, so a person is told of them
 UNEXPLAINED = {
-    Change.APPEARED: "Something came on to the board, but no shot was seen.",
-    Change.VANISHED: "Something left the board, but no shot was seen.",
-    Change.MOVED: "Something moved on the board, but no shot was seen.",
+    Change.APPEARED: Reason(Topic.SHOT, "Something came on to the board, but no shot was seen."),
+    Change.VANISHED: Reason(Topic.SHOT, "Something left the board, but no shot was seen."),
+    Change.MOVED: Reason(Topic.SHOT, "Something moved on the board, but no shot was seen."),
 }
 
 
@@ -112,7 +112,7 @@ def _close_choices(plays: Sequence[Play], path: Sequence[Step[Any]]) -> Iterator
             yield Doubt(play.t, DoubtKind.CALL, taken.account.doubt, shots=(play.id,))
         elif rival and step.rival_margin < SURE_MARGIN:
             if rival.player != taken.player:
-                sentence = "It may have been another player's shot."
+                sentence = Reason(Topic.PLAYER, "It may have been another player's shot.")
             elif rival.result != taken.result:
                 sentence = wording.UNSURE_RESULT[play.board.game] if play.board else wording.UNSURE_PLACES
             else:

@@ -1,6 +1,5 @@
 """A reason for a person to look at a match: what may be wrong, when, and with which discs."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -28,13 +27,31 @@ class Topic(StrEnum):
     VIEW = "view"  # the shot as a whole was hard to see
 
 
-# The camera's doubts are stored as sentences, so their words tell the topic. The first that fits is taken.
-_WORDS_OF_A_CALL = {
-    Topic.HOLE: r"\bhole\b|\b20s\b",
-    Topic.POCKET: r"\bdown\b|pocket|jump",
-    Topic.PIECE: r"shooting line|where a|where it|Check the board",
-    Topic.FOUL: r"Too close|wrong place|foul|clock|backward",
-    Topic.PLAYER: r"player's|colour",
+class Reason(str):
+    """A doubt's sentence that carries its topic, for where the doubt's kind does not tell that."""
+
+    topic: Topic
+
+    def __new__(cls, topic: Topic, sentence: str) -> "Reason":
+        reason = super().__new__(cls, sentence)
+        reason.topic = topic
+        return reason
+
+    def __reduce__(self) -> tuple[type["Reason"], tuple[Topic, str]]:
+        return Reason, (self.topic, str(self))
+
+
+FAINT_AT_REST = "A disc was hard to make out where it stopped."
+HIDDEN_AT_REST = "A hand hid the place where a disc stopped."
+# The log holds the camera's doubts as bare sentences. Those of any release are about the VIEW, but for these.
+_LOGGED_TOPICS = {
+    FAINT_AT_REST: Topic.PIECE,
+    HIDDEN_AT_REST: Topic.PIECE,
+    "It was hard to see which disc, if any, went into the hole.": Topic.HOLE,
+    "No disc was seen to drop, but the hole looks different.": Topic.HOLE,
+    "A piece has gone, and may have jumped off the board.": Topic.POCKET,
+    "A piece has gone, but was not seen to reach a pocket.": Topic.POCKET,
+    "The shot disc's colour was hard to see.": Topic.PLAYER,
 }
 
 
@@ -56,10 +73,8 @@ class Doubt:
 
     @property
     def topic(self) -> Topic:
+        if isinstance(self.sentence, Reason):
+            return self.sentence.topic
         if self.kind is DoubtKind.CALL:
-            return next(
-                (topic for topic, words in _WORDS_OF_A_CALL.items() if re.search(words, self.sentence)), Topic.VIEW
-            )
-        if self.kind in (DoubtKind.BOARD, DoubtKind.SHORTFALL) and not re.search("missed|was seen", self.sentence):
-            return Topic.PIECE
-        return Topic.SHOT
+            return _LOGGED_TOPICS.get(self.sentence, Topic.VIEW)
+        return Topic.PIECE if self.kind in (DoubtKind.BOARD, DoubtKind.SHORTFALL) else Topic.SHOT

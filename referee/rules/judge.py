@@ -10,7 +10,7 @@ from referee.log.changes import Changes
 from referee.log.seats import Seating
 from referee.log.timeline import Discs, Play, Timeline
 from referee.model.board import Colour, Disc
-from referee.model.doubt import Doubt, DoubtKind
+from referee.model.doubt import Doubt, DoubtKind, Reason, Topic
 from referee.model.log import TypedRound, WayRound
 from referee.model.match import JudgedShot, Now, Piece, Round
 from referee.model.observed import Change
@@ -20,18 +20,19 @@ from referee.rules.doubts import OpenDoubts
 from referee.rules.retakes import with_retake
 from referee.rules.reuse import judged_or_reused
 from referee.rules.starts import Placing, placing
+from referee.text import wording
 
 R = TypeVar("R", bound=Rules)
 
 IGNORED_START_CALLS = 2  # once players have played on through this many, they or the camera use another line
-CHANGED_UNSEEN = "The board changed while it was out of view. If a shot was missed, add it."
+CHANGED_UNSEEN = Reason(Topic.SHOT, "The board changed while it was out of view. If a shot was missed, add it.")
 _REMINDERS = {
     WayRound.COUNT_TOTALS: "Count the board yourselves, and fix the totals if they differ.",
     WayRound.COUNT_TWENTIES: "Count the 20s yourselves, and fix them if they differ.",
 }
 _SUSPICIONS = {
-    Offence.WRONG_TURN: "It was another player's turn. If a shot was missed, add it.",
-    Offence.LATE: "The clock had run out.",
+    Offence.WRONG_TURN: Reason(Topic.PLAYER, "It was another player's turn. If a shot was missed, add it."),
+    Offence.LATE: wording.CLOCK_RAN_OUT,
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from referee.model.board import Game
+from referee.model.doubt import Reason, Topic
 from referee.model.settings import Offence
 
 OFFENCES = {
@@ -20,24 +21,25 @@ NOT_CARRIED_OUT = (
     "The next shot came before the pieces were removed or put back, so play went on from the board as it lay."
 )
 BOARD_DIFFERS = "The board changed between this shot and the next."
-DISC_APPEARED = "A disc has appeared since this shot. If a shot was missed, add it."
-PIECE_VANISHED = "A piece has gone since this stroke. If a stroke was missed, add it."
+DISC_APPEARED = Reason(Topic.SHOT, "A disc has appeared since this shot. If a shot was missed, add it.")
+PIECE_VANISHED = Reason(Topic.SHOT, "A piece has gone since this stroke. If a stroke was missed, add it.")
 NO_SHOT_SEEN = "Discs have come on to the board, but no shot was seen."
 MISSED_BEFORE = "A shot seems to have been missed before this one. If so, add it."
-PLAYED_ON = "It looked like a foul, but the players played on."
+PLAYED_ON = Reason(Topic.FOUL, "It looked like a foul, but the players played on.")
 MAY_BE_NO_SHOT = "This may not have been a shot. If it wasn't, delete it."
 UNSURE_RESULT = {
-    Game.CROKINOLE: "It was hard to see what this shot did, so check the verdict and the 20s.",
-    Game.CARROM: "It is not certain what went down.",
+    Game.CROKINOLE: Reason(Topic.HOLE, "It was hard to see what this shot did, so check the verdict and the 20s."),
+    Game.CARROM: Reason(Topic.POCKET, "It is not certain what went down."),
 }
-UNSURE_PLACES = "It was hard to see where a piece ended up. Check the board."
+UNSURE_PLACES = Reason(Topic.PIECE, "It was hard to see where a piece ended up. Check the board.")
 MISSED_LAST = "The round's last shot seems to have been missed after this one. If so, add it."
-BOARD_CHANGED_SINCE = "The board has changed since this shot. If a shot was missed, add it."
-MAYBE_NO_TWENTY = "A disc may not have gone into the hole."
+BOARD_CHANGED_SINCE = Reason(Topic.SHOT, "The board has changed since this shot. If a shot was missed, add it.")
+MAYBE_NO_TWENTY = Reason(Topic.HOLE, "A disc may not have gone into the hole.")
 NO_FOULS_CALLED = "No fouls are being called."
 ADDED = "Added by hand."
 OVERTURNED = {True: "Ruled valid by the scorer.", False: "Ruled invalid by the scorer."}
-START_IN_DOUBT = "It may have been shot from the wrong place."
+START_IN_DOUBT = Reason(Topic.FOUL, "It may have been shot from the wrong place.")
+CLOCK_RAN_OUT = Reason(Topic.FOUL, "The clock had run out.")
 CLEARED_EARLY = "The board was cleared early, so it was scored as it stood."
 JOINED_LATE = "Its start was not seen, so it scores nothing until you confirm it."
 MAY_BE_WARM_UP = "It may have been a warm-up, so it scores nothing until you confirm it."

@@ -159,19 +159,18 @@ def test_in_a_relaxed_game_a_miss_is_told_gently_and_taken_again_and_a_20_is_che
 
 
 def test_a_practice_shows_its_rate_and_misses_and_the_next_its_best(night, phone):
-    def practise(steps):
-        entries = iter(simulated(steps=steps, rounds=0))
-        night.camera().play(entries, shots=len(steps.split()))
-
+    entries = iter(simulated(steps="twenty twenty twenty stays twenty", rounds=0))
     phone.goto(f"{night.url}/play/new")
     tap(phone, "Practise alone")
     assert night.services.matches.setup_of("1").players == 1
     choose_mode(phone, "Practice", "Ann")
-    practise("twenty twenty twenty stays")
-    expect(phone.locator(".practice .score")).to_have_text("75%")
+    night.camera().play(entries, shots=1)
+    expect(phone.locator(".practice .score")).to_have_text("1/1")
+    night.camera().play(entries, shots=4)
+    expect(phone.locator(".practice .score")).to_have_text("80%")
     expect(phone.locator(".shot-map .drawing .trace.stop")).to_have_count(1)
-    expect(phone.locator(".shot-row .tag:last-child")).to_have_text(["No 20", *["✓ 20"] * 3])
-    assert all("75%" in night.client.get(path).text for path in ("/play", "/matches", "/matches/1", "/matches/1/sheet"))
+    expect(phone.locator(".shot-row .tag:last-child")).to_have_text(["✓ 20", "No 20", *["✓ 20"] * 3])
+    assert all("80%" in night.client.get(path).text for path in ("/play", "/matches", "/matches/1", "/matches/1/sheet"))
     tap(phone, "More")
     tap(phone, "End the practice")
     tap(phone, "Play again")

@@ -88,7 +88,7 @@ def test_a_sample_is_reviewed_and_an_overturned_call_changes_the_score_statistic
         assert video.streams.video[0].name == "h264"
 
 
-def test_a_recording_is_reviewed_again_with_a_fit_by_hand(site, page, tmp_path):
+def test_a_recording_is_reviewed_again_with_a_fit_by_hand(site, page, tmp_path, monkeypatch):
     page.goto(f"{site.url}/matches")
     tap(page, "Review a recording")
     page.locator("video-upload:defined input").set_input_files(first_shot_clip(tmp_path / "final.mp4"))
@@ -103,6 +103,14 @@ def test_a_recording_is_reviewed_again_with_a_fit_by_hand(site, page, tmp_path):
     page.get_by_role("link", name="Open the match").last.click()
     expect(page.locator(".shot-row")).to_contain_text(["A"])
     assert [match.id for match in site.services.matches.all()] == ["1"]
+
+    reviews = site.services.reviews
+    monkeypatch.setattr(reviews, "_start_queued", lambda: None)
+    reviews.set_speed("speed", "1", 2)
+    [slowed] = reviews._queue().values()
+    assert (slowed.slow_motion, len(slowed.marked.points_px)) == (2, 4)
+    site.services.undo("undo", site.services.matches.undoable("1").id)
+    assert site.store.hand_marks("1") is None
 
 
 def test_a_codec_that_browsers_lack_is_converted_and_plays(site, page, tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 
 from calibration.arrays import Array
 from referee.model.board import Colour, Disc
+from referee.model.doubt import FAINT_AT_REST, HIDDEN_AT_REST
 from referee.model.observed import Certainty, Exit, Path, Rival, Shot, Way
 from vision.geometry import lengths
 from vision.shots.analyse import SURE, Account, Flick
@@ -159,10 +160,10 @@ class ShotRecord:
         """Why the record may be wrong, in a player's words. The referee weighs the rivals and the counts itself."""
         graph, coins = self._account.graph, [each for each in self._moved if each.colour is not Colour.STRIKER]
         reasons = {
-            "A disc was hard to make out where it stopped.": any(
+            FAINT_AT_REST: any(
                 each.detection is not None and graph.detection_odds[each.detection] < 0 for each in coins
             ),
-            "A hand hid the place where a disc stopped.": any(
+            HIDDEN_AT_REST: any(
                 each.fate in (Fate.HIDDEN, Fate.STAYED, Fate.TAKEN) and each.free.any() and not each.was_seen_to_stop
                 for each in coins
             ),

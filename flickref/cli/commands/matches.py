@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
                 f"{match.started:%Y-%m-%d %H:%M}",
                 match.rules or "",
                 " v ".join(side.name for side in match.sides),
-                (f"{match.percent_made}%" if match.practice else "-".join(str(side.score) for side in match.sides))
+                (match.practice_score if match.practice else "-".join(str(side.score) for side in match.sides))
                 + ("" if match.finished else " (unfinished)"),
                 match.source,
             )

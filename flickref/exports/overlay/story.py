@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from flickref.exports.text import shooter
-from referee.analysis.practice import percent_made
+from referee.analysis.practice import practice
+from referee.analysis.shots.rates import Rate
 from referee.model.board import Colour, Game
 from referee.model.match import JudgedShot, Match, Round
 
@@ -82,11 +83,13 @@ def _bug(match: Match, place: int, played: int) -> Bug:
     round_ = match.rounds[place]
     shots, is_over = round_.shots[:played], played == len(round_.shots) and round_.finished
     is_final = is_over and match.finished and round_ is match.rounds[-1]
-    rows = []
+    rows, label = [], "Score"
     for side in match.sides:
         score = match.score[side.id] if is_final else sum(r.awarded[side.id] for r in match.rounds[: place + is_over])
         if match.practice:
-            score = percent_made(replace(match, rounds=(*match.rounds[:place], replace(round_, shots=shots))))
+            so_far = practice(replace(match, rounds=(*match.rounds[:place], replace(round_, shots=shots))))
+            percent = Rate(so_far.made, so_far.tries).percent
+            score, label = (so_far.made, "Made") if percent is None else (percent, "%")
         if match.game is Game.CARROM:
             coins = _coins_of(round_, side.id)
             left = _carrom_pieces(round_, played).count(coins) if coins else None
@@ -109,7 +112,7 @@ def _bug(match: Match, place: int, played: int) -> Bug:
         "Final" if is_final else f"{round_word(match)} {place + 1}",
         tuple(rows),
         note,
-        "%" if match.practice else "Score",
+        label,
     )
 
 

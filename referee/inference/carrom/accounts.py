@@ -12,6 +12,7 @@ from referee.log.amendments import still_there
 from referee.log.changes import changes
 from referee.log.timeline import Play
 from referee.model.board import CarromBoard, Colour, Disc, Game
+from referee.model.doubt import Reason, Topic
 from referee.model.observed import Certainty, Exit, Shot, Way
 from referee.rules.carrom.reading import fallen
 from referee.text import wording
@@ -20,12 +21,14 @@ MOST_ACCOUNTS = 10
 DOUBTFUL_EXIT = 1.0  # the cost of an exit not having happened, where the camera was not sure of it
 BENEFIT_OF_THE_DOUBT = 0.1  # a striker that may have been picked up was, until the players show otherwise
 AT_A_POCKET = 0.5  # a piece that seemed to stop there, and is gone from the next board, was in the net
-DID_NOT_FALL = "A piece seemed to go down, but the play that followed shows that it did not."
-PUT_BACK = "A coin seemed to go down and was put back, so it was taken to have jumped off the board."
-STAYED_OFF = "A coin seemed to jump off and was not put back, so it was counted as pocketed."
-IN_THE_NET = "A piece seemed to stop at a pocket and then went, so it was counted as pocketed."
-WENT_UNSEEN = "A piece was gone soon after this stroke, so it was counted as pocketed."
-STRIKER_IN_DOUBT = "The striker may have gone down, or been picked up."
+DID_NOT_FALL = Reason(Topic.POCKET, "A piece seemed to go down, but the play that followed shows that it did not.")
+PUT_BACK = Reason(
+    Topic.POCKET, "A coin seemed to go down and was put back, so it was taken to have jumped off the board."
+)
+STAYED_OFF = Reason(Topic.POCKET, "A coin seemed to jump off and was not put back, so it was counted as pocketed.")
+IN_THE_NET = Reason(Topic.POCKET, "A piece seemed to stop at a pocket and then went, so it was counted as pocketed.")
+WENT_UNSEEN = Reason(Topic.POCKET, "A piece was gone soon after this stroke, so it was counted as pocketed.")
+STRIKER_IN_DOUBT = Reason(Topic.POCKET, "The striker may have gone down, or been picked up.")
 
 
 class Fate(NamedTuple):

@@ -7,6 +7,7 @@ from referee.log.amendments import counts, unmoved
 from referee.log.changes import changes
 from referee.log.timeline import Discs, Play
 from referee.model.board import CarromBoard, Colour
+from referee.model.doubt import Reason, Topic
 from referee.model.observed import Certainty, Exit, Shot, Way
 from referee.model.settings import Offence
 from referee.rules.carrom.geometry import backward_hit, first_hit, weak_break
@@ -71,16 +72,24 @@ def with_vortex_fouls(
     untouched = not reading.stroke.touched
     reading = reading.offending(Offence.OFF_THE_BOARD, bool(reading.jumped), False, "")
     reading = reading.offending(
-        Offence.NO_TOUCH, untouched and not shot.contacts, untouched, "Too close to tell whether it touched."
+        Offence.NO_TOUCH,
+        untouched and not shot.contacts,
+        untouched,
+        Reason(Topic.FOUL, "Too close to tell whether it touched."),
     )
     if breaking:
         sure, possible = (weak_break(shot, board, errors) for errors in (-CLOSE_SIGMAS, CLOSE_SIGMAS))
         reading = reading.offending(
-            Offence.WEAK_BREAK, sure, possible, "Too close to tell whether two pieces left the circle."
+            Offence.WEAK_BREAK,
+            sure,
+            possible,
+            Reason(Topic.FOUL, "Too close to tell whether two pieces left the circle."),
         )
     if up_from_deg is not None:
         sure, possible = (backward_hit(shot, up_from_deg, board, errors) for errors in (-CLOSE_SIGMAS, CLOSE_SIGMAS))
-        reading = reading.offending(Offence.BACKWARD_HIT, sure, possible, "It may have been a direct backward hit.")
+        reading = reading.offending(
+            Offence.BACKWARD_HIT, sure, possible, Reason(Topic.FOUL, "It may have been a direct backward hit.")
+        )
     return reading
 
 

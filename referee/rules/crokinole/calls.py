@@ -6,6 +6,7 @@ from math import hypot
 
 from referee.log.amendments import counts, still_there
 from referee.log.timeline import Discs, Play
+from referee.model.doubt import Reason, Topic
 from referee.model.observed import Certainty, Way
 from referee.model.settings import Offence
 from referee.rules.crokinole.later_boards import shows
@@ -39,7 +40,11 @@ def camera_call(reading: ShotReading, start: Placing, start_fault: str, later: S
         played_on = harsh.ruling.off != lenient.ruling.off and later and shows(lenient.ruling, later[-1])
         return replace(lenient, doubts=(wording.PLAYED_ON,)) if played_on else harsh
     penalised = differ and any(shows(harsh.ruling, board) for board in later)
-    doubt = "Too close to tell whether it hit." if reading.opposing else "Too close to tell whether it reached the 15."
+    doubt = (
+        Reason(Topic.FOUL, "Too close to tell whether it hit.")
+        if reading.opposing
+        else Reason(Topic.FOUL, "Too close to tell whether it reached the 15.")
+    )
     call = harsh if penalised else _with_doubtful_places(lenient, reading, later)
     return replace(call, doubts=(*call.doubts, wording.START_IN_DOUBT if surely_valid else doubt))
 
@@ -66,16 +71,20 @@ def _with_doubtful_places(call: ShotCall, reading: ShotReading, later: Sequence[
     for disc in (disc for disc in shot.after if disc.id in played and call.valid):
         place = zone(reading.board, disc.at_mm, disc.error_mm)
         if place.close and hypot(*disc.at_mm) > reading.board.rings_mm[1] and not reading.rules.line_discs_stay:
-            doubts.append("Too close to tell whether a disc touches the shooting line.")
+            doubts.append(Reason(Topic.PIECE, "Too close to tell whether a disc touches the shooting line."))
         elif hypot(*disc.at_mm) < LEANING_MM + CLOSE_SIGMAS * disc.error_mm and not (
             later and still_there(disc, later[-1])
         ):
-            doubts.append("A disc may be flat in the hole.")
+            doubts.append(Reason(Topic.HOLE, "A disc may be flat in the hole."))
             stay = tuple(other for other in ruling.stay if other is not disc)
             if later and counts(later[-1]) == counts(stay):
                 ruling = replace(ruling, stay=stay, twenties=(*ruling.twenties, disc.colour))
     if not call.valid and holed_by_rebound(shot):
-        doubts.append("A disc came back from the ditch and made a 20. The rules are unclear on this after a miss.")
+        doubts.append(
+            Reason(
+                Topic.HOLE, "A disc came back from the ditch and made a 20. The rules are unclear on this after a miss."
+            )
+        )
     unseen = {e.disc for e in shot.exits if e.way is Way.HOLE and e.certainty is Certainty.POSSIBLE}
     if (call.valid or ruling.twenties) and unseen.intersection(holed(shot)):
         doubts.append(wording.MAYBE_NO_TWENTY)

@@ -10,6 +10,7 @@ from referee.log.changes import Changes, changes
 from referee.log.seats import Seating, apart_deg
 from referee.log.timeline import Discs, Play, Timeline, Turn
 from referee.model.board import Colour, CrokinoleBoard, Disc
+from referee.model.doubt import Reason, Topic
 from referee.model.match import JudgedShot, Mark, MarkKind, Now, Piece, Round
 from referee.model.settings import CrokinoleRules
 from referee.rules.crokinole import instructions, later_boards, rounds
@@ -23,7 +24,7 @@ from referee.text.colours import set_names
 
 OTHER_SEAT_DEG = 100.0  # a start this far round the board is a player who has moved, not a foul
 SEAT_ERRORS = 3  # a share of the edge is widened by this many errors of its place
-ODD_COLOUR = "The disc did not look like this player's colour."
+ODD_COLOUR = Reason(Topic.PLAYER, "The disc did not look like this player's colour.")
 VOID_TWENTY = "The 20 doesn't count."
 NO_RULING = Ruling((), (), (), ())
 

@@ -11,8 +11,10 @@ from flickref.exports.archive import Arrival, archive_json, import_match, read_a
 from flickref.exports.video import plays_as_it_is, write_plain
 from flickref.store import Store
 from referee.model.log import AddTwenty, Names, Setup, SetVerdict
+from referee.model.observed import Gap
 from referee.model.refusal import Refusal
 from referee.model.settings import RULE_SETS
+from referee.replay import replay
 from tests.flickref.live.puppet import GREY, simulated
 from tests.flickref.matches.kit import ended, posted, rows_of, short_log, shots_of, type_in
 from tests.vision.sources import clips
@@ -137,6 +139,14 @@ def test_the_csv_has_a_row_for_each_shot_and_names_stay_text(flickref, data, tmp
     assert [row["player"] for row in rows_of(content)] == ["'=1+1", 'Zoë, "Z"'] * 3
     assert [row["valid"] for row in rows_of(content)] == [str(int(shot.valid)) for shot in stored.result.shots]
     assert flickref("export", stored.id, "--format", "csv").out.encode() == content
+
+
+def test_a_doubt_that_names_no_shot_is_in_the_csv_beside_the_nearest(client, store):
+    log = short_log()
+    t = replay(log).shots[2].t + 1
+    store.create([*log, Gap(t, t + 1, "A replay.", is_replay=True, flicks_t=(t,))])
+    said = [row["other_doubts"] for row in rows_of(client.get("/matches/1/export.csv").data)]
+    assert [each.partition(" was")[0] for each in said] == ["", "", f"At 0:{int(t):02}: A flick", "", "", ""]
 
 
 def test_the_standings_export_from_the_page_and_the_command_line(flickref, client, store, monkeypatch):

@@ -13,7 +13,7 @@ from referee.analysis.drills.session import session
 from referee.analysis.physics.records import places_of
 from referee.analysis.physics.slides import Slides
 from referee.analysis.physics.vectors import place, unit
-from referee.analysis.practice import percent_made
+from referee.analysis.practice import practice_score
 from referee.analysis.shots.turns import turns
 from referee.model.board import CarromBoard, CrokinoleBoard, Disc, Game
 from referee.model.log import DeleteShot, Setup, SetVerdict
@@ -83,7 +83,7 @@ def test_ten_tries_count_and_only_from_the_position():
     first, second = (attempt.shot.id for attempt in played.tries[:2])
     corrected = session(replay([*log, DeleteShot(first), SetVerdict(second, False)]))
     assert (corrected.made, len(corrected.tries)) == (9, 10)
-    assert percent_made(replay([*log, SetVerdict(second, False)])) == 90
+    assert practice_score(replay([*log, SetVerdict(second, False)])) == "90%"
     assert [each.counts for each in session(replay(practised(drill, (0, 600), set_up=False))).attempts] == [False]
 
 

@@ -1,5 +1,6 @@
 """Doubts as questions, which of them matter, the ways round them, and the camera's record."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -43,6 +44,9 @@ def mattering(play):
         (wording.START_IN_DOUBT, Topic.FOUL),
         (wording.PLAYED_ON, Topic.FOUL),
         ("Frames were lost during this shot.", Topic.VIEW),
+        ("A hand hid the place where a disc stopped.", Topic.PIECE),
+        ("The camera broke down.", Topic.VIEW),  # its words decide nothing
+        (deepcopy(wording.CLOCK_RAN_OUT), Topic.FOUL),
     ],
 )
 def test_a_calls_doubt_has_its_topic(sentence, topic):
