@@ -57,9 +57,7 @@ def judged_or_reused(judge: "Judge[Any]", first: Play) -> tuple[Round, Play]:
         plays, raised = list(takewhile(lambda play: play is not last.next, _from(first))), judge.doubts.raised[earlier:]
         facts, sentences = [play.facts() for play in plays], [had.get(play.id, ()) for play in plays]
         set_aside = [judge.doubts.is_set_aside(doubt) for doubt in raised]
-        judged = _Judged(
-            round_, facts, last.next and last.next.facts(), sentences, raised, set_aside, _state(vars(judge))
-        )
+        judged = _Judged(round_, facts, _next_facts(last), sentences, raised, set_aside, _state(vars(judge)))
         _recent_rounds.keep(slot, inputs, judged)
     return round_, last
 
@@ -70,11 +68,14 @@ def _from(play: Play | None) -> Iterator[Play]:
         play = play.next
 
 
+def _next_facts(play: Play) -> tuple[object, ...] | None:
+    return play.next.facts() if play.next else None
+
+
 def _still_holds(known: _Judged, judge: "Judge[Any]", plays: Sequence[Play]) -> bool:
-    following = plays[-1].next
     return (
         [play.facts() for play in plays] == known.facts
-        and (following and following.facts()) == known.next_facts
+        and _next_facts(plays[-1]) == known.next_facts
         and [judge.doubts.sentences(play.id) for play in plays] == known.sentences
         and [judge.doubts.is_set_aside(doubt) for doubt in known.raised] == known.set_aside
     )
