@@ -9,7 +9,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, interpolate
 
-from calibration.nets import ask
+from calibration.nets import ask_large
 from tools.training.backbone import PATCHES, load_backbone
 from tools.training.examples import LAYOUTS_A_SCENE, SCENES_A_SHARD, Target
 from vision.detection.inputs import BLOCKS, DARK, HINTS, STRIDE, Hint
@@ -39,7 +39,9 @@ class CachedBatches:
             cached = path.with_name(path.name.replace("layers.npy", "features.pt"))
             if not cached.exists():
                 views, layers = varied(*_read_shard(path))
-                features = torch.cat([torch.tensor(ask(BACKBONE, view=view[None].numpy())).half() for view in views])
+                features = torch.cat(
+                    [torch.tensor(ask_large(BACKBONE, view=view[None].numpy())).half() for view in views]
+                )
                 torch.save([features, views.half(), layers.half()], cached.with_suffix(".part"))
                 cached.with_suffix(".part").replace(cached)
             self._shards.append(torch.load(cached, mmap=True))

@@ -34,13 +34,17 @@ class MotionNet(nn.Module):
         self.answer.bias.data.zero_().view(len(Output), 4)[: Output.X] = RARE
 
     def forward(self, look: Tensor, earlier: Tensor, table: Tensor) -> Tensor:
+        return pixel_shuffle(self.answer(self.features(look, earlier, table)), 2)
+
+    def features(self, look: Tensor, earlier: Tensor, table: Tensor) -> Tensor:
+        """What the last layer is given, for each two by two blocks."""
         changes = softsign(GAIN * torch.cat([look - table[:, :3], look - earlier], 1))
         fine = self.stem(torch.cat([changes, look, table], 1))
         fine = fine + self.fine(fine)
         middle = self.to_middle(fine)
         middle = middle + self.middle(middle)
         middle = self.middle_again(middle + interpolate(self.coarse(middle), scale_factor=2))
-        return pixel_shuffle(self.answer(self.head(fine + interpolate(middle, scale_factor=2))), 2)
+        return self.head(fine + interpolate(middle, scale_factor=2))
 
 
 def losses(said: Tensor, wanted: Tensor) -> dict[str, Tensor]:

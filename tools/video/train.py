@@ -15,8 +15,9 @@ import numpy as np
 import torch
 
 from tools.training.muon import Muon
-from tools.video.batches import SIDE, Batches, turned
+from tools.video.batches import Batches, turned
 from tools.video.examples import Examples, examples
+from tools.video.export import CROPS, export
 from tools.video.motion_net import MotionNet, losses
 
 WARM_UP_STEPS = 100
@@ -71,9 +72,10 @@ def main() -> None:
                 report = (f"{name} {part.item():.3f}" for name, part in parts.items())
                 print(f"{step} steps, {batches.added} clips, {left:.0%} left:", *report, flush=True)
                 torch.save(net.state_dict(), args.out.with_suffix(".pt"))
+        crops = tuple(each.cpu() for each in batches.draw(CROPS)[0])
     torch.set_default_device("cpu")
     torch.save(net.cpu().state_dict(), args.out.with_suffix(".pt"))
-    export(net, args.out)
+    export(net, crops, args.out)
 
 
 def _examples(folder: Path | None, number: int) -> Examples:
@@ -83,19 +85,6 @@ def _examples(folder: Path | None, number: int) -> Examples:
         np.savez(path.with_suffix(".part.npz"), *examples(number))
         path.with_suffix(".part.npz").replace(path)
     return Examples(*np.load(path).values())
-
-
-def export(net: MotionNet, path: Path) -> None:
-    """For pictures of any size."""
-    inputs = {"look": 3, "earlier": 3, "table": 7}
-    torch.onnx.export(
-        net.eval(),
-        tuple(torch.zeros(1, channels, SIDE, SIDE) for channels in inputs.values()),
-        path,
-        input_names=list(inputs),
-        dynamic_axes={name: {2: "rows", 3: "columns"} for name in inputs},
-        dynamo=False,
-    )
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Array
-from calibration.nets import ask, scores_of
+from calibration.nets import ask, ask_large, scores_of
 from calibration.straighten import Straightener
 from referee.model.board import Board, CarromBoard
 from vision.detection import inputs
@@ -31,7 +31,7 @@ def _small_net(view: Array, hints: Array) -> Array:
 
 
 def _large_net(view: Array, hints: Array) -> Array:
-    return ask(HEAD, features=ask(BACKBONE, view=view), view=view, hints=hints)
+    return ask(HEAD, features=ask_large(BACKBONE, view=view), view=view, hints=hints)
 
 
 class Proposer:
