@@ -32,12 +32,16 @@ class Straightener:
         self.shrink = 2 ** int(np.log2(np.clip(1.25 * cell_px, 1, MOST_SHRINK)))
         self.box = self._box()
         self._maps: dict[tuple[Box, tuple[int, ...]], tuple[Array, Array]] = {}
+        self._warped: tuple[Array, Self] | None = None  # the last that was asked for
 
     def warped(self, homography: Array) -> Self:
         """The same grid, for a picture in which the camera's pixels have moved by a homography."""
+        if self._warped and self._warped[0] is homography:
+            return self._warped[1]
         grid = copy.copy(self)
         grid._grid_px, grid._maps = cv2.perspectiveTransform(self._grid_px, homography), {}
-        grid.box = grid._box()
+        grid.box, grid._warped = grid._box(), None
+        self._warped = homography, grid
         return grid
 
     def to_mm(self, cells: ArrayLike) -> Array:

@@ -25,7 +25,8 @@ from vision.tracking.episode import Episode
 
 Measurement = Episode | Calibrated | Gap
 
-FIXED_CHECK_S = 0.09  # between checks on a camera that has never moved; the frames between wait for the next
+FIXED_CHECK_S = 0.09  # between checks on a camera that stands still; the frames between wait for the next
+STEADY_S = 2.0  # for which a camera that was moved must stand still, to count as fixed again
 ADRIFT_CHECK_S = 0.2  # between wider searches, while registration fails
 REFIT_MM = 40.0  # a homography knows nothing of the lens or of heights, so a larger drift needs a new fit
 DRIFT_MM, DRIFT_S = 2.0, 2.0  # a drift is logged once it adds up to this, with the next entry or after this long
@@ -43,6 +44,11 @@ class _CameraView:
     segmenter: ShotSegmenter
     follower: Follower
     registration: Registration
+    weighed_t: float = 0.0  # when it was last asked whether the camera's move calls for a new fit
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.weighed_t - self.registration.moved_t > STEADY_S
 
     @property
     def plane(self) -> Plane:
@@ -72,6 +78,7 @@ class ViewMonitor:
         self._waiting: list[Frame] = []
         self._good_t = self._followed_t = self._searched_t = self._logged_t = -inf
         self._logged: Plane | None = None
+        self._compared: Array | None = None  # the homography that was last compared with that
         self._search_s, self._thumbnail = SEARCH_S[0], np.zeros(0)
         self._failure = BoardNotFound("There is no picture to find a board in.")
 
@@ -106,7 +113,7 @@ class ViewMonitor:
 
     def _fixed_view(self, frame: Frame) -> _CameraView | None:
         view = self._view
-        fixed = view and not self._lost and view.registration.homography is None
+        fixed = view and not self._lost and view.is_fixed
         return view if view and fixed and frame.size_px == view.segmenter.fit.camera.size_px else None
 
     def _see_waiting(self) -> Iterator[Measurement]:
@@ -146,6 +153,7 @@ class ViewMonitor:
         yield from self._found(frame.t)
         if view.segmenter.activity is Activity.SHOT:
             return
+        view.weighed_t = frame.t
         if view.registration.jumped and not view.segmenter.survives_a_jump(view.registration.registered(frame)):
             yield from self._take(view.fit, frame, same_axes=False)
         elif view.registration.homography is not None and apart_mm(view.segmenter.fit.camera, view.plane) > REFIT_MM:
@@ -206,7 +214,10 @@ class ViewMonitor:
             yield episode
 
     def _drift(self, view: _CameraView, t: float) -> Iterator[Measurement]:
-        if view.registration.homography is not None and self._logged and apart_mm(self._logged, view.plane) > DRIFT_MM:
+        homography, was = view.registration.homography, self._compared
+        self._compared = homography
+        is_new = homography is not None and homography is not was
+        if is_new and self._logged and apart_mm(self._logged, view.plane) > DRIFT_MM:
             yield self._calibrated(view, t)
 
     def _calibrated(self, view: _CameraView, t: float, new_view: bool = False) -> Calibrated:

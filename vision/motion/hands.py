@@ -1,5 +1,6 @@
 """Where hands, arms and heads are, and how far any point is from one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,13 @@ class HandMap:
     """What hands hide, on a square grid of the motion net's blocks round the board's centre."""
 
     mask: Array  # (side, side), or (frames, side, side) for a stack of maps
+
+    @classmethod
+    def stacked(cls, maps: Sequence["HandMap"]) -> "HandMap":
+        """Single maps as one stack, which takes over the distances that they have worked out."""
+        stack = cls(np.array([each.mask for each in maps]))
+        vars(stack)["_distances_mm"] = np.concatenate([each._distances_mm for each in maps])
+        return stack
 
     def clear_mm(self, points_mm: ArrayLike, frames: ArrayLike = 0) -> Array:
         """How far each point is from a hand, or minus its depth inside one. In a stack, `frames` picks the maps."""

@@ -17,8 +17,15 @@ from vision.motion.top_view import CELL_MM, REACH_MM, Rectifier
 
 WEIGHTS = Path(__file__).with_name("motion.onnx")
 BLOCK_MM = 2 * CELL_MM  # the net gives one answer for each block
+BLOCKS = round(2 * REACH_MM / BLOCK_MM)  # a side
 STREAK_UNIT_MM = 64.0
 LEAST_ODDS = -3.0  # a fainter peak is not worth keeping
+
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+# For a block in each row, the rows of the nine blocks at and round it; and the same for columns.
+_NEAR_ROWS, _NEAR_COLUMNS = (
+    (np.arange(BLOCKS)[:, None] + steps - 1).clip(0, BLOCKS - 1) for steps in np.divmod(np.arange(9), 3)
+)
 
 # Something in one frame that may be a disc. All odds are logarithms.
 BLOB = np.dtype(
@@ -74,40 +81,52 @@ def answers(look: Array, earlier: Array, table: Array) -> Array:
     return ask(WEIGHTS, look=look[None], earlier=earlier[None], table=table[None])[0]
 
 
-def blobs_in(said: Array, kind: Output) -> Array:
-    """The peaks of the DISC or the SUNK output, the likeliest first."""
-    odds = said[kind]
-    rows, columns = np.nonzero((odds > LEAST_ODDS) & (odds >= cv2.dilate(odds, np.ones((3, 3), np.uint8))))
-    order = np.argsort(-odds[rows, columns])
-    blobs = _blobs_at(said, kind, rows[order], columns[order])
+def blobs_in(said: Array) -> tuple[Array, Array]:
+    """The peaks of the DISC output and those of the SUNK output, each with the likeliest first."""
+    odds = said[: Output.SUNK + 1]
+    most_near = np.array([cv2.dilate(each, _NEIGHBOURS) for each in odds])
+    peaks = np.flatnonzero((odds >= most_near) & (odds > LEAST_ODDS))
+    kinds, rows, columns = np.unravel_index(peaks[np.argsort(-odds.take(peaks))], odds.shape)
+    blobs = _blobs_at(said, kinds, rows, columns)
     # A streak can have several peaks, and no two discs are nearer than a diameter.
     reach_mm = USUAL_RADIUS_MM + lengths(blobs["streak_mm"]) / 4
-    return blobs[~np.triu(distances(blobs["at_mm"], blobs["at_mm"]) < reach_mm[:, None], 1).any(axis=0)]
+    same = (distances(blobs["at_mm"], blobs["at_mm"]) < reach_mm[:, None]) & (kinds[:, None] == kinds)
+    is_first = same.argmax(axis=0) == np.arange(len(blobs)) if len(blobs) else True
+    return blobs[is_first & (kinds == Output.DISC)], blobs[is_first & (kinds == Output.SUNK)]
 
 
 def blobs_near(said: Array, kind: Output, points_mm: Array) -> Array:
     """What the net says of a disc at each of these points, (n, 2), whether or not it has a peak there."""
     columns, rows = ((points_mm + REACH_MM) // BLOCK_MM).astype(int).T
-    return _blobs_at(said, kind, rows, columns)
+    return _blobs_at(said, np.full(len(rows), kind), rows, columns)
 
 
-def _blobs_at(said: Array, kind: Output, rows: Array, columns: Array) -> Array:
-    """Each of these blocks votes together with its eight neighbours."""
-    steps = np.arange(9)
-    rows = (rows[:, None] + steps // 3 - 1).clip(0, said.shape[1] - 1)
-    columns = (columns[:, None] + steps % 3 - 1).clip(0, said.shape[2] - 1)
-    votes = said[:, rows, columns]
+def blocks_near(points_mm: Array) -> tuple[Array, Array]:
+    """The rows and the columns, (n, 9), of the block under each point and of its eight neighbours."""
+    columns, rows = ((points_mm + REACH_MM) // BLOCK_MM).astype(int).T
+    return _with_neighbours(rows, columns)
+
+
+def _with_neighbours(rows: Array, columns: Array) -> tuple[Array, Array]:
+    return _NEAR_ROWS.take(rows, axis=0, mode="clip"), _NEAR_COLUMNS.take(columns, axis=0, mode="clip")
+
+
+def _blobs_at(said: Array, kinds: Array, rows: Array, columns: Array) -> Array:
+    """Each of these blocks votes together with its eight neighbours, by the odds of its kind of disc."""
+    rows, columns = _with_neighbours(rows, columns)
+    votes = said.reshape(len(said), -1).take(rows * BLOCKS + columns, axis=1)
     votes[Output.X] += columns + 0.5
     votes[Output.Y] += rows + 0.5
-    weights = scores_of(votes[kind]) ** 2 + 1e-12
-    mean = (votes * weights).sum(axis=-1) / weights.sum(axis=-1)
+    odds = votes[kinds, np.arange(len(kinds))]
+    weights = scores_of(odds) ** 2 + 1e-12
+    mean = np.einsum("obv,bv->ob", votes, weights / weights.sum(axis=-1, keepdims=True))
     doubled = mean[Output.STREAK_COS] + 1j * mean[Output.STREAK_SIN]
-    streak = STREAK_UNIT_MM * np.abs(doubled) * np.exp(0.5j * np.angle(doubled))
+    streak = STREAK_UNIT_MM * np.sqrt(doubled * np.abs(doubled))  # of the same length, at half the angle
     blobs = np.empty(len(rows), BLOB)
-    blobs["at_mm"] = BLOCK_MM * mean[[Output.X, Output.Y]].T - REACH_MM
-    blobs["odds"] = votes[kind].max(axis=-1)
+    blobs["at_mm"] = BLOCK_MM * mean[Output.X : Output.Y + 1].T - REACH_MM
+    blobs["odds"] = odds.max(axis=-1)
     blobs["moving"], blobs["held"] = mean[Output.MOVING], mean[Output.HELD]
-    blobs["streak_mm"] = np.column_stack([streak.real, streak.imag])
+    blobs["streak_mm"][:, 0], blobs["streak_mm"][:, 1] = streak.real, streak.imag
     blobs["look"] = mean[Output.LUMA : Output.BLUE + 1].T
     blobs["look_error"] = np.exp(mean[Output.LOOK_ERROR])
     blobs["radius_mm"] = USUAL_RADIUS_MM * np.exp(mean[Output.RADIUS])

@@ -75,6 +75,7 @@ class Registration:
 
     def __init__(self, fit: Fit, frame: Frame) -> None:
         self.homography: Array | None = None  # none while the picture has never moved
+        self.moved_t = -np.inf  # when that last changed
         self.jumped = False  # all round the board at once, the last frame lost stations that the one before showed
         self._step_px = max(1.0, STEP_MM / fit.camera.mm_per_px((0, 0))[0], frame.size_px[0] / frame.grey().shape[1])
         self._at_px, self._normals = _stations(fit, frame)
@@ -152,6 +153,7 @@ class Registration:
             step = np.eye(3) + np.append(change, 0).reshape(3, 3) * self._step_px / self._to_px[0, 0]
             last = np.eye(3) if self.homography is None else self.homography
             self.restart_from(last @ self._to_px @ step @ np.linalg.inv(self._to_px))
+            self.moved_t = frame.t
         self._found = found
         return True
 

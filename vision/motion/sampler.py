@@ -9,7 +9,7 @@ from calibration.fit import Fit
 from vision.frame import Frame
 from vision.geometry import distances, lengths
 from vision.motion.background import Background
-from vision.motion.foreground import Foreground
+from vision.motion.foreground import Foreground, Holes
 from vision.motion.gate import MotionGate
 from vision.motion.patches import Patches, is_repeated
 from vision.motion.top_view import Rectifier
@@ -41,14 +41,14 @@ class Sample:
 
 class Sampler:
     def __init__(self, fit: Fit, frame: Frame) -> None:
-        self.rectifier, self._gate = Rectifier.of(fit), MotionGate(fit)
+        self.rectifier, self._gate, self._holes = Rectifier.of(fit), MotionGate(fit), Holes(fit)
         self.background = Background(self.rectifier, self.rectifier.look(frame))
         self.latest = self.examine(frame)
         self._passed: list[Frame] = []  # since the last glance
 
     def aim(self, fit: Fit) -> None:
         """Frames from now on have the board in another place."""
-        self.rectifier, self._gate, self._passed = Rectifier.of(fit), MotionGate(fit), []
+        self.rectifier, self._gate, self._holes, self._passed = Rectifier.of(fit), MotionGate(fit), Holes(fit), []
         self.background.aim(self.rectifier)
 
     def see(self, frame: Frame, in_motion: bool) -> list[Sample] | None:
@@ -77,17 +77,18 @@ class Sampler:
 
     def _alone(self, t: float, frame: Frame, rectifier: Rectifier, look: Array) -> Sample:
         said, patches = self.background.compare(look, look), Patches.of(look, self.background.version)
-        return Sample(frame, rectifier, look, said, Foreground.of(t, said, rectifier.fit), patches)
+        return Sample(frame, rectifier, look, said, Foreground.of(t, said, Holes(rectifier.fit)), patches)
 
     def _look(self, frame: Frame) -> Array:
         return self.background.evened(self.rectifier.look(frame))
 
     def _examined(self, frame: Frame, look: Array, earlier: Sample) -> Sample:
         """The net looks only where something has changed. Elsewhere, what it said of the earlier sample stands."""
-        patches, said = earlier.patches.followed_by(look, self.background.version), earlier.said.copy()
+        blobs, said = earlier.foreground.blobs, earlier.said.copy()
+        patches = earlier.patches.followed_by(look, self.background.version, blobs["at_mm"][blobs["moving"] > 0])
         for cells, blocks, inner in patches.parts():
             said[:, *blocks][:, *inner] = self.background.compare(look, earlier.look, cells)[:, *inner]
-        return Sample(frame, self.rectifier, look, said, Foreground.of(frame.t, said, self.rectifier.fit), patches)
+        return Sample(frame, self.rectifier, look, said, Foreground.of(frame.t, said, self._holes), patches)
 
     def _between(self, first: Sample, frames: list[Frame], last: Sample) -> list[Sample]:
         frames = [each for each in frames if first.t + SHORTEST_STEP_S < each.t < last.t - SHORTEST_STEP_S]

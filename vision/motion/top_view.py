@@ -19,14 +19,18 @@ HUE_WEIGHT = 1.5  # more would let in the noise that compression adds to strong 
 # A look holds the logarithm of the luma, and the two chromas over the luma. A shadow changes only the first.
 _LEVELS = np.arange(256, dtype=np.float32)
 _LOG, _PER_LUMA = np.log(_LEVELS + BLACK_LEVEL), HUE_WEIGHT / (_LEVELS + BLACK_LEVEL)
-_SIGNED = _LEVELS - 128
 
 
 def to_look(picture: Array) -> Array:
     """An 8-bit BGR picture as a look: (3, rows, columns)."""
     luma, *chromas = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb))
     per_luma = cv2.LUT(luma, _PER_LUMA)
-    return np.array([cv2.LUT(luma, _LOG), *(cv2.LUT(each, _SIGNED) * per_luma for each in chromas)])
+    look = np.empty((3, *luma.shape), np.float32)
+    cv2.LUT(luma, _LOG, look[0])
+    for chroma, layer in zip(chromas, look[1:], strict=True):
+        np.subtract(chroma, 128, out=layer, dtype=np.float32)
+        layer *= per_luma
+    return look
 
 
 def to_bgr(look: Array) -> Array:

@@ -16,7 +16,7 @@ from vision.detection.pieces import Piece, read_pieces
 from vision.frame import Frame
 from vision.geometry import as_points, distances, lengths
 from vision.motion.background import Background
-from vision.motion.foreground import holes_mm, is_over_holes
+from vision.motion.foreground import Holes
 from vision.motion.hands import HandMap
 from vision.motion.net import BLOB, Output, blobs_near
 from vision.motion.sampler import Sample, Sampler
@@ -113,7 +113,7 @@ class BoardReader:
             detections[name][matched] = [_log_odds(said[index].score) for index in indices]
         chances = [[pieces[index].chances.get(colour, 0) for colour in COLOURS] for index in indices]
         detections["chances"][matched] = np.reshape(chances, (-1, len(COLOURS)))
-        return detections[~is_over_holes(fit, places_mm).any(axis=1)]
+        return detections[~Holes(fit).under(places_mm).any(axis=1)]
 
     def _on_top_view(self, mask: Array, sample: Sample) -> Array:
         """A mask on the finder's grid, on the motion net's. Beyond the finder's view, its outermost cells stand in."""
@@ -160,7 +160,7 @@ def _hole_look(sample: Sample) -> Array | None:
     if not isinstance(fit.board, CrokinoleBoard):
         return None
     hole, around = (
-        sample.look.reshape(3, -1).T[sample.rectifier.cells(holes_mm(fit) + fit.board.hole_radius_mm * each)]
+        sample.look.reshape(3, -1).T[sample.rectifier.cells(Holes(fit).floors_mm + fit.board.hole_radius_mm * each)]
         for each in (_HOLE, _ROUND_THE_HOLE)
     )
     return hole - np.median(around, axis=0)

@@ -45,7 +45,7 @@ class Episode:
 
     @cached_property
     def hands(self) -> HandMap:
-        return HandMap(np.array([each.hands.mask for each in self.frames]))
+        return HandMap.stacked([each.hands for each in self.frames])
 
     @cached_property
     def newly_sunk(self) -> Array:
