@@ -53,7 +53,7 @@ class _Crops(CalibrationDataReader):
 
     def get_next(self) -> dict[str, Array] | None:
         crop = next(self._crops, None)
-        return crop and {name: each[None] for name, each in zip(INPUTS, crop, strict=True)}
+        return {name: each[None] for name, each in zip(INPUTS, crop, strict=True)} if crop else None
 
 
 def export(net: MotionNet, inputs: tuple[Tensor, ...], path: Path) -> None:
