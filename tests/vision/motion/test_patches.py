@@ -19,7 +19,8 @@ def test_only_what_has_changed_is_looked_at_and_once_more_when_it_stops():
     [(cells, _, _)] = patches.parts()
     assert moved[0][cells].sum() == moved[0].sum()
     assert moved[0][cells].size < moved[0].size / 8
-    assert len((patches := patches.followed_by(moved, 0, NOTHING)).parts()) == 1
+    patches = patches.followed_by(moved, 0, NOTHING)
+    assert len(patches.parts()) == 1
     assert patches.followed_by(moved, 0, NOTHING).parts() == []
 
 
