@@ -18,7 +18,7 @@ from vision.frame import Frame
 from vision.sources.decode import Threads
 from vision.sources.frames import PlanarFrame
 from vision.sources.prefetch import read_ahead
-from vision.sources.video_file import VideoFile
+from vision.sources.video_file import VideoFile, videos_in
 
 AHEAD_PIXELS = 70_000_000  # about 100 MB, which lets decoding go on for as long as a shot takes to examine
 MOST_AHEAD = 120  # frames
@@ -34,7 +34,8 @@ class Recording:
     """
 
     def __init__(self, paths: FilePath | Sequence[FilePath], from_s: float = 0.0, to_s: float | None = None) -> None:
-        self.files = [VideoFile(Path(path)) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+        self.files = [file for path in paths for file in videos_in(Path(path))]
         self.path, self.size_px = self.files[0].path, self.files[0].size_px
         self._starts_s = list(accumulate((file.length_s() for file in self.files[:-1]), initial=0.0))
         self.from_s, self.to_s = from_s, math.inf if to_s is None else to_s

@@ -17,6 +17,7 @@ from referee.model.refusal import Refusal
 from vision.sources.decode import CONTAINERS, MOST_VIDEO_PIXELS, USUAL_RATE, Decoder, Threads, video_of
 from vision.sources.files import head_of, is_photo, refuse_if_tiny
 from vision.sources.frames import HOLE_S, PlanarFrame
+from vision.sources.matroska import MAGIC, Stretch, joined_files
 from vision.sources.stills import with_stills
 from vision.sources.timestamps import PacketClock, PacketTimes, lacks_timestamps, packet_times, shown_s
 
@@ -28,14 +29,15 @@ SOUND_LEAD_S = 1.0  # a decoder of sound needs a few packets to start
 MOST_TAIL_BYTES = 2**21
 MOST_SCANS_KEPT = 512
 
-_scanned: dict[tuple[Path, int, int], PacketTimes] = {}  # by path, size and time of change: a pass can take seconds
+_scanned: dict[tuple, PacketTimes] = {}  # by path, stretch, size and time of change: a pass can take seconds
 
 
 class VideoFile:
     """Times are seconds from its first frame. Making one raises `Refusal` if the file can't be read."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._head = path, head_of(path)
+    def __init__(self, path: Path, stretch: Stretch | None = None) -> None:
+        """With a `stretch`, only those bytes are read, as a file of their own."""
+        self.path, self._head, self._stretch = path, head_of(path), stretch
         if is_photo(self._head):
             raise Refusal(f'{path.name} is a photo, not a video. Use: flickref score "{path}"')
         with self.opened() as (container, video):
@@ -156,7 +158,7 @@ class VideoFile:
     @property
     def _times(self) -> PacketTimes:
         stat = self.path.stat()
-        version = self.path.absolute(), stat.st_size, stat.st_mtime_ns
+        version = self.path.absolute(), self._stretch, stat.st_size, stat.st_mtime_ns
         if (times := _scanned.get(version)) is None:
             with self.opened() as (container, video):
                 times = packet_times(container.demux(video), self.interval_s, self._counted)
@@ -184,8 +186,12 @@ class VideoFile:
     def opened(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         name = self.path.name
         limits = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file", "max_pixels": str(MOST_VIDEO_PIXELS)}
+        address = f"file:{self.path}"
+        if self._stretch:
+            address, (start, end) = f"subfile:{address}", self._stretch
+            limits |= {"protocol_whitelist": "subfile,file", "start": str(start), "end": str(end)}
         try:
-            container = av.open(f"file:{self.path}", options=limits, metadata_errors="replace")
+            container = av.open(address, options=limits, metadata_errors="replace")
         except av.FFmpegError:
             if self._head[4:8] == b"ftyp":
                 raise Refusal(
@@ -200,6 +206,12 @@ class VideoFile:
             if video.width * video.height > MOST_VIDEO_PIXELS:
                 raise Refusal(f"{name} is {video.width} by {video.height} pixels. Scale it down to 8K or less.")
             yield container, video
+
+
+def videos_in(path: Path) -> list[VideoFile]:
+    """The file; or, if it is several Matroska files that were joined end to end, each of those."""
+    stretches = joined_files(path) if head_of(path).startswith(MAGIC) else []
+    return [VideoFile(path, stretch) for stretch in stretches] or [VideoFile(path)]
 
 
 def _duration_s(container: InputContainer, video: av.VideoStream, origin_s: float) -> float | None:

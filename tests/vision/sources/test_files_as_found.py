@@ -185,6 +185,22 @@ def test_a_file_has_one_clock_wherever_it_is_read_from(tmp_path, name):
     assert Recording(path).length_s() == pytest.approx(3, abs=0.1)
 
 
+@pytest.mark.parametrize("streamed", [(), (0,), (0, 1, 2, 3)], ids=["files", "a stream and files", "streams"])
+@pytest.mark.parametrize("name", ["joined.mkv", "with, a comma.mkv"])
+def test_any_number_of_matroska_files_may_be_joined_end_to_end(tmp_path, streamed, name):
+    parts = [
+        write(tmp_path / f"{n}.mkv", range(20), stored=lambda k, n=n: picture(20 * n + k), mux={"live": str(live)})
+        for n, live in enumerate(int(n in streamed) for n in range(4))
+    ]
+    (path := tmp_path / name).write_bytes(b"".join(part.read_bytes() for part in parts))
+
+    frames, gaps = read(path)
+
+    assert ([number_of(frame) for frame in frames], gaps) == (list(range(80)), [])
+    assert [frame.t for frame in frames] == pytest.approx(np.arange(80) / RATE, abs=0.005)
+    assert [number_of(frame) for frame in read(path, 2.45)[0]] == list(range(74, 80))
+
+
 def test_a_copy_has_the_same_fingerprint(tmp_path):
     first, other = write(tmp_path / "a.mp4", range(5)), write(tmp_path / "b.mp4", range(1, 6))
     assert fingerprint([first]) == fingerprint([shutil.copy(first, tmp_path / "c.mov")]) != fingerprint([other])
