@@ -1,6 +1,6 @@
 """Finds the stretches of a recording whose pictures are too far apart to follow a shot, or are timed too fast."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -24,10 +24,16 @@ LEAST_FAST_FRAMES = 30
 QUICKEST_TURN_S = 1.5  # between shots, as a rule; no players keep that up
 
 
-def with_odd_frame_rates(recording: Recording, log: Sequence[Entry]) -> list[Entry]:
-    """A review's log, with an `OddFrameRate` at the start of each stretch in which the rate may have cost shots."""
-    entries = list(log)
-    for odd in _odd_stretches(recording.picture_times_s(), log):
+def with_odd_frame_rates(
+    recording: Recording, log: Sequence[Entry], repeating: Iterable[OddFrameRate] = ()
+) -> list[Entry]:
+    """A review's log, with an `OddFrameRate` at the start of each stretch in which the rate may have cost shots.
+
+    `repeating` are the stretches that were seen to have too few new pictures, whatever their timestamps say.
+    """
+    entries, timed = list(log), list(_odd_stretches(recording.picture_times_s(), log))
+    hidden = [one for one in repeating if not any(one.t < other.end_t and other.t < one.end_t for other in timed)]
+    for odd in timed + hidden:
         later = (n for n, entry in enumerate(entries) if isinstance(entry, Shot | Settled) and entry.t >= odd.t)
         entries.insert(next(later, len(entries)), odd)
     return entries

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from flickref.exports import report
 from flickref.exports.clips import Progress, boundary_s, with_progress
 from flickref.review.broadcast import without_replays
 from flickref.review.frame_rates import with_odd_frame_rates
+from flickref.review.repeats import RepeatCheck
 from flickref.review.slow_motion import check_slowness, observe_slowed, slowness_of
 from flickref.store import Store
 from flickref.store.rule_sets import game_asked_for
@@ -100,7 +101,7 @@ def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
     videos = tuple(video.absolute() for video in request.videos)
     log = _closed(without_replays(reader.log), reader.last_t)
     if not (slowness and slowness.times > 1):
-        log = tuple(with_odd_frame_rates(recording, log))
+        log = tuple(with_odd_frame_rates(recording, log, reader.repeats.slow_stretches()))
     return RecordingLog(log, videos, (request.from_s, reader.last_t), reader.advice)
 
 
@@ -157,6 +158,7 @@ class _LogWriter:
     advice: tuple[str, ...] = ()
     still_t: float = 0.0  # when no shot was last in flight
     in_shot: bool = False
+    repeats: RepeatCheck = field(default_factory=RepeatCheck)
 
     def read(self, frames: Iterable[Frame | Gap], game: Game | None, request: ReviewRequest) -> None:
         earlier = [entry for entry in self.log if isinstance(entry, Observation)]
@@ -176,6 +178,8 @@ class _LogWriter:
             self.last_t = frame.t
             if not self.in_shot:
                 self.still_t = frame.t
+            if not isinstance(frame, Gap):
+                self.repeats.see(frame, self.in_shot)
             yield frame
 
 
