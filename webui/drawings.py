@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from math import atan2, cos, degrees, dist, sin, tau
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from referee.model.board import Board, CarromBoard, Colour, CrokinoleBoard, Game, Point
 from referee.model.match import Match, Piece
@@ -11,9 +11,16 @@ from referee.rules.crokinole.zones import RING_POINTS
 from webui import words
 from webui.display import tint
 
+if TYPE_CHECKING:
+    from vision.table.findings import Finding
+    from vision.table.glare import Spot
+    from vision.table.layouts import Layout
+
 Json = dict[str, Any]
 
 PLACES_TRIED = 24
+LIGHT, DARK, RED = "#fdf8ec", "#1f1d1f", "#b3261e"
+CHECK_COLOURS = {Colour.FIRST: LIGHT, Colour.SECOND: DARK, Colour.WHITE: LIGHT, Colour.BLACK: DARK, Colour.QUEEN: RED}
 
 
 def board(match: Match, mesh: Json | None = None) -> Json:
@@ -59,6 +66,33 @@ def scene_now(match: Match) -> Json:
     cleared = not now.discs and not words.open_round(match)
     last = match.shots[-1] if match.shots and not cleared else None
     return {"discs": now.discs, "marks": now.marks, "seat": now.seat, "shot": last and {"observed": last.observed}}
+
+
+def check_board(match: Match, mesh: Json | None) -> Json:
+    """The board for a table's check, whose pieces are plain light and dark ones, and no player's."""
+    return board(match, mesh) | {
+        "seats": [],
+        "tints": {kind: tint(code) for kind, code in CHECK_COLOURS.items()},
+    }
+
+
+def laid_out(pieces: "Layout") -> Json:
+    return {"discs": [{"id": id_, "colour": colour, "at_mm": at_mm} for id_, (colour, at_mm) in enumerate(pieces)]}
+
+
+def places(match: Match, pieces: "Layout") -> list[Json]:
+    """A dashed ring where each piece is to go."""
+    radius_mm = sizes(match).disc_radius_mm
+    return [{"kind": "place", "at_mm": at_mm, "radius_mm": radius_mm, "colour": colour} for colour, at_mm in pieces]
+
+
+def rings(spots: Sequence["Spot"], label: str = "") -> list[Json]:
+    """A ring round each place that is hard to read."""
+    return [{"kind": "trouble", "at_mm": spot.at_mm, "radius_mm": spot.radius_mm, "label": label} for spot in spots]
+
+
+def numbered_rings(findings: Sequence["Finding"]) -> list[Json]:
+    return [ring for number, finding in enumerate(findings, 1) for ring in rings(finding.spots, str(number))]
 
 
 def free_places(match: Match, discs: Sequence[Piece]) -> list[tuple[int, Point]]:

@@ -24,6 +24,7 @@ from webui.routes import (
     play,
     reviews,
     setup,
+    tables,
 )
 
 if TYPE_CHECKING:
@@ -48,5 +49,6 @@ def add_pages(app: Flask, services: "Services", manager: "BoardManager") -> None
         "TITLES": TITLES,
         "SUMMARIES": SUMMARIES,
     }
-    for module in (play, cameras, games, photos, setup, fixes, matches, reviews, club, events, cards, analysis, drills):
+    playing = play, cameras, tables, games, photos, setup, fixes, drills
+    for module in (*playing, matches, reviews, club, events, cards, analysis):
         app.register_blueprint(module.routes)

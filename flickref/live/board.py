@@ -16,9 +16,23 @@ from calibration.fit import Fit
 from calibration.manual import fit_from_handles, handles_px
 from flickref.club.match_links import CameraSeating
 from flickref.exports.match_json import Json, match_json
-from flickref.live.messages import Ended, Failed, Handled, Order, Preview, Report, Seen, ShotClip, Watched, WorkerConfig
+from flickref.live.messages import (
+    Ended,
+    Failed,
+    Glare,
+    Handled,
+    Order,
+    Preview,
+    Report,
+    Seen,
+    ShotClip,
+    Surveyed,
+    Watched,
+    WorkerConfig,
+)
 from flickref.live.recorder import MatchRecorder, last_of
 from flickref.live.supervisor import WorkerSupervisor
+from flickref.live.table import LiveTable
 from flickref.matches.editing import amend
 from flickref.matches.receipts import Receipt, board_id, once
 from flickref.store import StoredMatch, StoreError
@@ -28,7 +42,7 @@ from referee.model.log import Pause
 from referee.model.observed import Calibrated, Gap, Observation, Palette, Shot
 from referee.model.refusal import Refusal
 from vision.sources.address import Kind, kind_of, shown
-from vision.sources.health import Health
+from vision.sources.health import LEAST_RATE, Health
 from vision.sources.photo import decode_photo
 from vision.status import Activity, Status
 
@@ -46,6 +60,7 @@ class LiveBoard:
         self.played_s = time.monotonic()  # when a shot was last seen
         self._lock = RLock()
         self._seating = CameraSeating(recorder.store, number)
+        self.table = LiveTable(recorder.store, recorder.name)
         self._t = self.recorder.stored.result.t
         self._missed: Gap | None = None
         self._unsaved: deque[Observation] = deque()
@@ -93,7 +108,7 @@ class LiveBoard:
             match = self.recorder.stored.result
             if self._t and match.rounds and not match.finished and not self.is_file:
                 self._missed = Gap(self._t, start_t, "flickref was not watching.")
-            self._told_watched_s = 0.0
+            self._told_watched_s, self.table.glare = 0.0, Glare()
             self._configure_worker()
             return start_t
 
@@ -106,12 +121,21 @@ class LiveBoard:
                     self._record(missed)
             case Seen():
                 self._see(report)
+            case Surveyed(config):
+                with self._lock:
+                    if config == self._config_number:
+                        self.table.take(report)
+                        self._record()
+            case Glare():
+                self.table.glare = report
             case Health():  # twice a second, which is also when a failed write is tried again
                 self._health = report
                 self._record()
             case Preview(jpeg):
                 self._preview = str(crc32(jpeg)), jpeg
             case ShotClip(shot_t, frames):
+                if (check := self.table.check) and check.take_replay(shot_t, frames):
+                    return
                 with suppress(StoreError):  # no score depends on a replay
                     self.recorder.store.replays.keep(self.recorder.match_id, shot_t, frames)
             case Failed(trouble):
@@ -119,7 +143,7 @@ class LiveBoard:
                 self._health = Health(trouble, size_px=self._health.size_px)
             case Ended():
                 with self._lock, suppress(StoreError):
-                    self._ended = True
+                    self._ended, self.table.check = True, None
                     self.recorder.forget()
 
     def _see(self, seen: Seen) -> None:
@@ -133,7 +157,10 @@ class LiveBoard:
                 return
             if isinstance(seen.item, Shot):
                 self.played_s = time.monotonic()
-            elif isinstance(seen.item, Calibrated | Palette):
+            if self.table.keeps(seen.item):
+                self._record()
+                return
+            if isinstance(seen.item, Calibrated | Palette):
                 self._seen_with[type(seen.item)] = seen.item
                 self._hand_fit_due = self._hand_fit_due and not isinstance(seen.item, Calibrated)
             self._record(seen.item)
@@ -159,12 +186,13 @@ class LiveBoard:
                 self.recorder.advance()
                 if self.recorder.name != DEMO:
                     self._seating.update(self.recorder)
+                    self.table.update(self.stored, self.rate)
                 self._store_trouble = None
             except StoreError as error:
                 if not self._store_trouble:
                     _log.error("Board %d can't store what it sees: %s", self.number, error)
                 self._store_trouble = str(error)
-            if self.recorder.stale:
+            if self.recorder.stale or self.table.stale:
                 self._configure_worker()
 
     def _configure_worker(self, fit: Fit | None = None) -> None:
@@ -179,9 +207,12 @@ class LiveBoard:
             fit = self._hand_fit
         self._seen_with |= {type(entry): entry for entry in earlier if isinstance(entry, Calibrated | Palette)}
         self._config_number, self._hand_fit, self.recorder.stale = self._config_number + 1, fit, False
-        self._supervisor.send(
-            WorkerConfig(self._config_number, fit.board.game if fit else self.recorder.game, earlier, fit)
-        )
+        config = WorkerConfig(self._config_number, fit.board.game if fit else self.recorder.game, earlier, fit)
+        if self.recorder.name != DEMO:
+            config = self.table.configured(config, self.stored)
+        if self.table.is_checking:
+            self._usable_config = self._config_number + 1
+        self._supervisor.send(config)
 
     # From the pages.
 
@@ -193,7 +224,7 @@ class LiveBoard:
             "camera": self.camera,
             "activity": "ended" if self._ended else "lost" if self._health.trouble else self._status.activity,
             "trouble": trouble,
-            "advice": [*self._health.advice, *self._status.advice],
+            "advice": [*self.table.advice, *self._health.advice, *self._status.advice],
             "match": self.recorder.match_id,
         }
 
@@ -201,7 +232,13 @@ class LiveBoard:
         """A mark that changes whenever the board's page does, its clock apart."""
         stored = self.stored
         facts = self.summary(), stored.revision, len(stored.log), stored.result.sides, self._health.size_px
-        return str(crc32(repr(facts).encode()))
+        return str(crc32(repr((facts, self.table.facts())).encode()))
+
+    def hindrance(self) -> str:
+        """A sentence on glare or too few pictures, either of which spoils calls; or ""."""
+        if self.rate and self.rate < LEAST_RATE and not self.is_file:
+            return self.table.glare.advice or "The camera gives too few pictures a second."
+        return self.table.glare.advice
 
     def match_json(self) -> Json:
         stored = self.recorder.stored
@@ -234,6 +271,28 @@ class LiveBoard:
         with self._lock:
             self._hand_fit_due = True
             self._configure_worker(fit)
+
+    def require_board_in_view(self) -> Fit:
+        calibrated = last_of(Calibrated, self.recorder.earlier)
+        is_still = self.summary()["activity"] in (Activity.READY, Activity.BLOCKED)
+        if not (calibrated and is_still) or self.recorder.name == DEMO:
+            raise Refusal("A table can be checked only while a camera sees its board, and nothing on it is moving.")
+        return Fit(calibrated.board, Camera.from_numbers(calibrated.camera))
+
+    def check_table(self) -> None:
+        with self._lock:
+            self.table.begin(self.require_board_in_view())
+            self._record()
+
+    def go_on_checking(self, verb: str, step: str) -> None:
+        with self._lock:
+            self.table.go_on(verb, step)
+            self._record()
+
+    def forget_table(self, table_id: int) -> None:
+        with self._lock:
+            self.table.forgotten(table_id)
+            self._record()
 
     def pause(self, key: str, paused: bool) -> Receipt:
         def write() -> Receipt:

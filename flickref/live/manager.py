@@ -83,6 +83,16 @@ class BoardManager:
     def is_live(self, match_id: str) -> bool:
         return any(board.recorder.match_id == match_id for board in self.boards())
 
+    def can_learn(self, stored: StoredMatch, disc_id: int) -> bool:
+        """Whether a camera has a disc of this match in sight, and so could learn that it is a mark."""
+        boards = [board for board in self.boards() if board.recorder.match_id == stored.id]
+        return any(board.recorder.name != DEMO and board.table.can_learn(stored, disc_id) for board in boards)
+
+    def forget_table(self, table_id: int) -> None:
+        self._store.tables.forget(table_id)
+        for board in self.boards():
+            board.forget_table(table_id)
+
     def board_for(self, address: str) -> LiveBoard:
         """The board on this source, which is started if there is none."""
         with self._lock:

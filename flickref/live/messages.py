@@ -1,6 +1,6 @@
 """What crosses the pipe between the main process and a board's worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from calibration.fit import Fit
 from referee.model.board import Game
@@ -8,6 +8,8 @@ from referee.model.observed import Observation
 from vision.sources.health import Health
 from vision.sources.phone import Upload
 from vision.status import Status
+from vision.table.glare import Spot
+from vision.table.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class WorkerConfig:
     game: Game | None = None
     earlier: tuple[Observation, ...] = ()
     fit: Fit | None = None
+    tables: dict[int, bytes] = field(default_factory=dict)  # the memory of each, as it is stored
+    from_now: bool = False  # frames that have come, and wait to be analysed, are passed over
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,24 @@ class Stop:
 class Seen:
     config: int  # what was seen under an earlier config has other ids and colours, and is dropped
     item: Observation | Status
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """The board has been read afresh. It comes after the entries that the reading brought."""
+
+    config: int
+    survey: Survey
+    slowings_mm_s2: tuple[float, ...] = ()  # the latest measures of the table's
+    jpeg: bytes | None = None  # the frame, if it is the first under a config with `from_now`
+
+
+@dataclass(frozen=True)
+class Glare:
+    """Where the board now has glare, if anywhere."""
+
+    spots: tuple[Spot, ...] = ()
+    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,4 +89,4 @@ class Failed:
 
 
 Order = WorkerConfig | Watched | Upload | Stop
-Report = Seen | Handled | Health | Preview | ShotClip | Ended | Failed
+Report = Seen | Surveyed | Glare | Handled | Health | Preview | ShotClip | Ended | Failed

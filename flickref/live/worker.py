@@ -15,14 +15,31 @@ from threading import Lock, Thread
 from calibration.fit import BoardNotFound
 from flickref.jpegs import Jpegs, RecentFrames, jpeg
 from flickref.libraries import reuse_memory
-from flickref.live.messages import Ended, Failed, Handled, Preview, Report, Seen, ShotClip, Stop, Watched, WorkerConfig
-from referee.model.observed import Gap, Shot
+from flickref.live.messages import (
+    Ended,
+    Failed,
+    Glare,
+    Handled,
+    Preview,
+    Report,
+    Seen,
+    ShotClip,
+    Stop,
+    Surveyed,
+    Watched,
+    WorkerConfig,
+)
+from referee.model.observed import Calibrated, Gap, Shot
 from referee.model.refusal import Refusal
 from vision.frame import Frame
 from vision.pipeline import observe
+from vision.shots.analyse import Account
 from vision.sources.live import LiveSource, open_live
 from vision.sources.phone import Upload
 from vision.status import Activity, Status
+from vision.table.glare import GlareWatch, glare_advice
+from vision.table.memory import readable
+from vision.table.recall import Recall
 
 PREVIEW_EVERY_S = 0.1
 HEALTH_EVERY_S = 0.5
@@ -56,6 +73,9 @@ class Worker:
         self._handled_t = self._told_t = -math.inf
         self._analysing: Frame | None = None
         self._collected_t = 0.0
+        self._glare = GlareWatch()
+        self._slowings_mm_s2: tuple[float, ...] = ()
+        self._surveyed_under = 0  # the number of a config
         self._over = False
 
     def run(self, address: str, start_t: float) -> None:
@@ -84,21 +104,41 @@ class Worker:
 
     def _observe(self, source: LiveSource, config: WorkerConfig) -> None:
         self._recent.in_shot = False
+        recall, self._slowings_mm_s2 = Recall(readable(config.tables)), ()
+        frames = self._frames(source, config, recall)
         with suppress(BoardNotFound):  # the dashboard has been saying so all along
-            for item in observe(self._frames(source), config.game, config.earlier, config.fit):
+            for item in observe(frames, config.game, config.earlier, config.fit, self._note_slowings, recall):
                 self._send(Seen(config.number, item))
-                if isinstance(item, Status):
+                if isinstance(item, Calibrated):
+                    self._glare.aim(item)
+                elif isinstance(item, Status):
                     self._recent.in_shot = item.activity is Activity.SHOT
                     source.feed.board_found = item.activity is not Activity.SEARCHING
                 elif isinstance(item, Shot):
-                    frames = self._recent.of(item)
+                    replay = self._recent.of(item)
                     if source.backlog.span_s > NO_REPLAYS_BEHIND_S:
-                        frames = [frames[0], frames[-1]]
-                    self._encoder.submit(self._send_clip, item.t, frames)
+                        replay = [replay[0], replay[-1]]
+                    self._encoder.submit(self._send_clip, item.t, replay)
 
-    def _frames(self, source: LiveSource) -> Iterator[Frame | Gap]:
+    def _note_slowings(self, account: Account) -> None:
+        self._slowings_mm_s2 = tuple(account.graph.slowings)
+
+    def _tell_of_the_table(self, source: LiveSource, frame: Frame, config: WorkerConfig, recall: Recall) -> None:
+        if survey := recall.survey:
+            recall.survey = None
+            still = self._jpegs.for_replay(frame) if config.from_now and self._surveyed_under != config.number else None
+            self._surveyed_under = config.number
+            self._send(Surveyed(config.number, survey, self._slowings_mm_s2, still))
+        if source.feed.board_found and not self._recent.in_shot and self._glare.has_changed(frame):
+            fit, spots = self._glare.fit, self._glare.spots
+            self._send(Glare(spots, glare_advice(fit, spots) if fit and spots else ""))
+
+    def _frames(self, source: LiveSource, config: WorkerConfig, recall: Recall) -> Iterator[Frame | Gap]:
         """The source's frames, until it ends, or a new config has come and no shot is under way."""
+        from_t = source.latest.t if config.from_now and source.latest else -math.inf
         for item in source:
+            if item.t < from_t:
+                continue
             if isinstance(item, Gap):
                 yield item
                 continue
@@ -109,6 +149,7 @@ class Worker:
             self._analysing = item
             yield item
             self._analysing, self._handled_t = None, item.t
+            self._tell_of_the_table(source, item, config, recall)
             if item.t >= self._told_t + HANDLED_EVERY_S:
                 self._tell_handled()
             if not (self._configs.empty() or self._recent.in_shot):

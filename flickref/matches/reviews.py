@@ -211,7 +211,7 @@ def _review(folder: Path, review_id: str, queued: _Queued, progress: Progress) -
     """Runs in a process of its own. The matches are stored in the transaction that takes the review off the queue."""
     with Store(folder) as store:
         try:
-            request = _request(queued)
+            request = replace(_request(queued), tables=store.tables.memories())
             seen = read_recording(request, progress)
         except Exception as fault:
             store.database.write(

@@ -4,8 +4,10 @@ import hashlib
 import re
 from pathlib import Path
 from urllib.parse import quote
+from zlib import crc32
 
 from flickref.exports.annotate import VideoOptions, annotate, file_name, warning
+from flickref.exports.cases.of_check import CheckFootage, save_check_case
 from flickref.exports.cases.of_match import save_case, why_no_case
 from flickref.exports.chapters import description_of
 from flickref.exports.clips import Progress, frame_at, recording_of, whole_span_s, with_progress
@@ -74,6 +76,11 @@ class VideoService:
         target = self._target(stored.uid, stored.revision, len(stored.log), stored.videos, ending=".zip")
         return self._jobs.start("Making the test case", _save_case, self._store.folder, match_id, target).view()
 
+    def save_check_case(self, footage: CheckFootage) -> Json:
+        """The same, of a table's check."""
+        target = self._target([crc32(still.jpeg) for still in footage.stills], list(footage.replays), ending=".zip")
+        return self._jobs.start("Making the test case", _save_check_case, footage, target).view()
+
     def find_video(self, key: str, match_id: str, path: str) -> Receipt:
         videos = files_for(self._store.load(match_id), typed_path(path))
 
@@ -114,6 +121,11 @@ def _save_case(folder: Path, match_id: str, target: Path, progress: Progress) ->
     with Store(folder) as store:
         lacks = save_case(store, store.load(match_id), target, progress)
     return _address(target, f"test-case-{match_id}.zip") | {"warning": lacks}
+
+
+def _save_check_case(footage: CheckFootage, target: Path, _: Progress) -> Json:
+    save_check_case(footage, target)
+    return _address(target, "test-case-of-a-table.zip")
 
 
 def _annotate(folder: Path, match_id: str, options: VideoOptions, target: Path, progress: Progress) -> Json:

@@ -32,12 +32,15 @@ from vision.sources.dates import recorded_at
 from vision.sources.recording import Recording
 from vision.sources.video_file import VideoFile
 from vision.status import Activity, Status
+from vision.table.memory import readable
+from vision.table.recall import Recall
 
 VIDEO_ENDINGS = ".mp4 .m4v .mov .mkv .webm .avi .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .3gp .h264 .264 .hevc"
 FOLDERS_DOWN = 3
 FIRST_SKIP_S = 1.0
 LONGEST_SKIP_S = 3600.0  # for a file that states no length
 STEADY_S = 10.0
+REMEMBERED = "This table is remembered, and what was learned of it was used. It can be forgotten under Cameras."
 SKIPPED = "flickref had a fault, and skipped this stretch."
 
 _log = logging.getLogger(__name__)
@@ -56,6 +59,7 @@ class ReviewRequest:
     more_videos: tuple[Path, ...] = ()  # the files in which the recording goes on
     explain_in: Path | None = None  # a folder for a picture and the accounts of each episode
     slow_motion: float | None = None  # how many times slower than the play a person says that it runs
+    tables: dict[int, bytes] = field(default_factory=dict)  # the memory of each that the store has
 
     @property
     def videos(self) -> tuple[Path, ...]:
@@ -80,7 +84,8 @@ class RecordingLog:
 
 def review(store: Store, request: ReviewRequest, progress: Progress = lambda _: None) -> Reviewed:
     """Referees a recording. Stores every match of it, or none if it raises."""
-    return store_matches(store, request, read_recording(request, progress))
+    seen = read_recording(replace(request, tables=store.tables.memories()), progress)
+    return store_matches(store, request, seen)
 
 
 def read_recording(request: ReviewRequest, progress: Progress) -> RecordingLog:
@@ -165,13 +170,15 @@ class _LogWriter:
         explain = partial(write_explanation, request.explain_in) if request.explain_in else None
         slowness = next((entry.times for entry in reversed(earlier) if isinstance(entry, Slowness)), 1)
         watch = observe if slowness == 1 else partial(observe_slowed, slowness)
-        for seen in watch(self._timed(frames), game, earlier, request.fit, explain):
+        recall = Recall(readable(request.tables)) if request.tables else None
+        for seen in watch(self._timed(frames), game, earlier, request.fit, explain, recall):
             if not isinstance(seen, Status):
                 self.log.append(seen)
                 continue
             self.in_shot = seen.activity is Activity.SHOT
             if seen.activity is Activity.READY:
-                self.advice = seen.advice
+                is_remembered = recall and recall.survey and recall.survey.recognised
+                self.advice = (*seen.advice, REMEMBERED) if is_remembered else seen.advice
 
     def _timed(self, frames: Iterable[Frame | Gap]) -> Iterator[Frame | Gap]:
         for frame in frames:

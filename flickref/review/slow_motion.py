@@ -19,6 +19,7 @@ from vision.pipeline import observe
 from vision.sources.frames import PictureFrame, PlanarFrame
 from vision.sources.recording import Recording
 from vision.sources.stills import CHANGED_SAMPLES, changed_between
+from vision.state.reader import Memory
 from vision.status import Status
 
 CAPTURE_RATE_TAG = "com.android.capture.fps"
@@ -53,10 +54,11 @@ def observe_slowed(
     earlier: Sequence[Observation],
     fit: Fit | None,
     explain: Explain | None = None,
+    memory: Memory | None = None,
 ) -> Iterator[Observation | Status]:
     """As `observe`, of a recording's frames that are played `slowness` times too slowly."""
     earlier = [retimed(entry, lambda t: t / slowness) for entry in earlier]
-    for seen in observe(_at_speed(frames, slowness), game, earlier, fit, explain):
+    for seen in observe(_at_speed(frames, slowness), game, earlier, fit, explain, memory):
         yield seen if isinstance(seen, Status) else retimed(seen, lambda t: round(t * slowness, 3))
 
 

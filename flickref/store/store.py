@@ -25,6 +25,7 @@ from flickref.store.replays import Replays
 from flickref.store.seasons import SeasonTable
 from flickref.store.stored import Span, StoredMatch
 from flickref.store.summaries import Summaries, foresee
+from flickref.store.tables import RememberedTables
 from referee.model.log import Entry, Names
 from referee.model.names import name_key, numbered_names
 from referee.model.refusal import Refusal
@@ -52,6 +53,7 @@ class Store:
         self.players = PlayerTable(self.database)
         self.events = EventTable(self.database)
         self.seasons = SeasonTable(self.database)
+        self.tables = RememberedTables(self.database)
         self.edits = Edits(self.database)
         self.summaries = Summaries(self.database, self.players, self.load)
         self.credits = Credits(self.database, self.players, self.summaries)

@@ -164,6 +164,7 @@ class AddDisc:
 class RemoveDisc:
     disc: int
     shot: int | None = None
+    is_mark: bool = False  # it is a mark on the board, which a live camera is to remember; the referee takes no notice
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from webui.context import about, acted, manager, services
 from webui.drawings import Json
 from webui.requests import Refused
 from webui.routes.drills import board_page
+from webui.routes.tables import check_page
 
 routes = Blueprint("play", __name__)
 
@@ -59,6 +60,8 @@ def board(number: int) -> ResponseReturnValue:
     live = manager.board(number)
 
     def render() -> str:
+        if live.table.check:
+            return check_page(live)
         drill = live.stored.result.drill
         return board_page(live, drill) if drill else render_template("play/board.html", live=live, **about(live.stored))
 

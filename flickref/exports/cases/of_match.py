@@ -171,11 +171,11 @@ def _round_answers(
 ) -> Json:
     """A review calls whoever shoots first side 0, so the sides are numbered from `first_side`."""
     totals = {"totals": _from(first_side, round_.totals), "awarded": _from(first_side, round_.awarded)}
-    shots = [_shot_answers(s, stored, first_side, shifts_s[s.id]) for s in round_.shots if s.id in shifts_s]
+    shots = [shot_answers(s, stored, first_side, shifts_s[s.id]) for s in round_.shots if s.id in shifts_s]
     return (totals if with_totals else {}) | {"shots": shots}
 
 
-def _shot_answers(shot: JudgedShot, stored: StoredMatch, first_side: int, shift_s: float) -> Json:
+def shot_answers(shot: JudgedShot, stored: StoredMatch, first_side: int, shift_s: float) -> Json:
     """Only numbers and fixed words, since the sentences hold names."""
     said, match = shot_json(shot, stored), stored.result
 

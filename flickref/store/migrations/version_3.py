@@ -89,6 +89,13 @@ CHANGES: tuple[str | Callable[[Connection], None], ...] = (
         fixes TEXT,
         keys TEXT NOT NULL DEFAULT '[]'
     )""",
+    """CREATE TABLE remembered_tables (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        game TEXT NOT NULL,
+        day TEXT NOT NULL,
+        verdict TEXT NOT NULL,
+        memory BLOB NOT NULL
+    )""",
     # The standings: see flickref.store.credits.
     "CREATE TABLE divisions (id INTEGER PRIMARY KEY, terms TEXT NOT NULL UNIQUE)",
     """CREATE TABLE credits (

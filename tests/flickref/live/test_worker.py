@@ -1,17 +1,22 @@
 """A worker in this process, with a pipeline that does as the test says."""
 
 import itertools
+import pickle
 import time
 from types import SimpleNamespace
 
 import pytest
 
 from flickref.live import worker
-from flickref.live.messages import Ended, Failed, Seen, ShotClip, WorkerConfig
+from flickref.live.messages import Ended, Failed, Glare, Seen, ShotClip, Surveyed, WorkerConfig
 from referee.model.board import Colour, Disc
 from referee.model.observed import Shot
 from tests.flickref.live.test_watch import eventually
 from tests.vision.sources.clips import RATE, write
+from tools.simulator.film import Clip
+from tools.simulator.players import Script
+from tools.simulator.scenery import Style
+from tools.simulator.troubles import Reflection, Trouble, TroubledFilm
 from vision.sources import played
 from vision.status import Activity, Status
 
@@ -88,3 +93,17 @@ def test_a_worker_is_stuck_only_if_one_frame_has_had_the_processor_for_long(run,
     reports = run(pipeline, seconds=1)
     assert any(isinstance(each, Failed) for each in reports) == stuck
     assert Ended() in reports
+
+
+def test_the_real_pipeline_reports_the_table_and_its_glare(monkeypatch, tmp_path):
+    film = TroubledFilm(Clip(Script("nca", 0, "any"), Style.CLUB, (640, 480), rate=2), Trouble.NONE)
+    film.reflections = [Reflection(0j, 70, 200)]
+    film.write(path := tmp_path / "glare.mp4")
+    monkeypatch.setattr(played, "time", SimpleNamespace(sleep=lambda seconds: None))
+    monkeypatch.setattr(worker.Worker, "_listen", lambda self: None)
+    reports = []
+    working = worker.Worker(SimpleNamespace(send=lambda report: reports.append(pickle.loads(pickle.dumps(report)))))
+    working._configs.put(WorkerConfig(1))
+    working.run(str(path), 0)
+    assert [each.advice[:21] for each in reports if isinstance(each, Glare)] == ["Glare covers the hole"]
+    assert any(isinstance(each, Surveyed) and each.survey.surface().known.any() for each in reports)

@@ -48,7 +48,8 @@ function drawDisc(board, lens, disc, fixUrl) {
   );
 }
 
-function drawMark(board, lens, { kind, at_mm: [x, y], radius_mm: radius, colour, from_mm }) {
+function drawMark(board, lens, { kind, at_mm: [x, y], radius_mm: radius, colour, from_mm, label }) {
+  const words = label || MARK_WORDS[kind];
   const [labelX, labelY] = lens.at([x, y]);
   return svg(
     "g",
@@ -57,11 +58,16 @@ function drawMark(board, lens, { kind, at_mm: [x, y], radius_mm: radius, colour,
     kind === "take-off" && colour && shape("doomed", circle(lens, [x, y], radiusOf(board, colour), true)),
     shape("ring", circle(lens, [x, y], radius + 3, kind === "take-off")),
     ["take-off", "bad-start"].includes(kind) && shape("cross", cross(lens, [x, y], radius, true)),
-    MARK_WORDS[kind] &&
+    words &&
       svg(
         "text",
-        { x: labelX, y: labelY - (radius + 17) * lens.perMm, class: "label", "font-size": 19 * lens.perMm },
-        MARK_WORDS[kind],
+        {
+          x: labelX,
+          y: labelY - (radius + 17) * lens.perMm,
+          class: "label",
+          "font-size": (label ? 30 : 19) * lens.perMm,
+        },
+        words,
       ),
   );
 }
