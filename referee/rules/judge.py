@@ -178,7 +178,8 @@ class Judge(ABC, Generic[R]):
 
     def _take(self, play: Play) -> bool:
         seat = self.seating.shooter(play, (self.turn or 0) % len(self.seating.seats))
-        self.seating.sit(play, seat)
+        # Who played one shot, on a person's word, must not move the seats and with them everyone's other shots.
+        self.seating.sit(play, seat if play.seat is None else self.seating.shooter(replace(play, seat=None), seat))
         if not self.shots:
             self.amendments.clear()
             self.opener = self.begin_round(play, seat)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -15,24 +16,26 @@ from flickref.exports.match_json import match_json
 from flickref.live import board, manager
 from flickref.live.manager import BoardManager
 from flickref.live.recorder import MatchDefaults
+from flickref.matches import long_jobs
 from flickref.services import Services
 from flickref.store import Store
 from referee.model import log
+from referee.model.board import Colour
+from referee.model.observed import Shot
 from referee.model.refusal import Question, Refusal
 from referee.model.settings import RULE_SETS
 from tests.flickref.live.puppet import CAMERA, Puppet, simulated
 
-RULES = replace(RULE_SETS["nca"], rounds=2)
-DISCS, ROUNDS = 2, 6
+ROUNDS = 6
 ANY = st.integers(0, 11)
 
 
 def results(match):
-    """Each finished round by the ids of its shots, with what each colour had and was given."""
-    colours = [side.discs for side in match.sides]
+    """Each finished round by the ids of its shots, with what each player and colour had and was given."""
+    names = [side.name if match.named else "" for side in match.sides]
     return {
         tuple(shot.id for shot in round_.shots) or (round_.id,): sorted(
-            zip(colours, round_.totals, round_.awarded, strict=True)
+            zip(names, round_.colours, round_.totals, round_.awarded, strict=True)
         )
         for round_ in match.rounds
         if round_.finished
@@ -57,10 +60,13 @@ def assert_only_what_it_names_changed(before, after, entry):
 class Scorers(RuleBasedStateMachine):
     """Every 20 that is added by hand, and the higher of every two totals that are typed, is one player's."""
 
+    rule_set, discs, stride = replace(RULE_SETS["nca"], rounds=2), 2, 1  # `stride` shots are played for each one asked
+
     def __init__(self):
         super().__init__()
         self.folder, self.keys = tempfile.mkdtemp(), map(str, count())
-        self.entries, self.shots_left = iter(simulated(discs=DISCS, rounds=ROUNDS)), 2 * DISCS * ROUNDS
+        played = simulated(self.rule_set.name, rounds=ROUNDS, **({"discs": self.discs} if self.discs else {}))
+        self.entries, self.shots_left = iter(played), sum(isinstance(entry, Shot) for entry in played)
         self.favoured, self.other = "Zoé", "Bob"
         self.receipts = []
         self.start()
@@ -70,7 +76,7 @@ class Scorers(RuleBasedStateMachine):
     def start(self):
         self.store = Store(self.folder)
         self.store.database.rows("PRAGMA synchronous = OFF")
-        self.manager = BoardManager(self.store, MatchDefaults(None, log.Setup(RULES, 2, DISCS)))
+        self.manager = BoardManager(self.store, MatchDefaults(None, log.Setup(self.rule_set, 2, self.discs)))
         self.manager.open([CAMERA])
         self.services = Services(self.store, self.manager)
         self.matches = self.services.matches
@@ -138,16 +144,17 @@ class Scorers(RuleBasedStateMachine):
 
     @rule(shots=st.integers(1, 6))
     def play(self, shots):
-        shots = min(shots, self.shots_left)
+        shots = min(shots * self.stride, self.shots_left)
         self.shots_left -= shots
         self.manager.board(1)._supervisor.play(self.entries, shots)
 
     @rule(n=ANY)
     def name_players(self, n):
-        """The favoured player has the same colour all evening."""
+        """The favoured player has the same colour, or in carrom the same seat, all evening."""
         stored = self.pick(n)
         if stored.result.shots and not stored.result.named:
-            first_is_favoured = stored.result.sides[0].discs == "first"
+            first = stored.result.places[0] if stored.result.places else None
+            first_is_favoured = first is None or (first.colour == "first" if first.colour else first.bearing_deg < 180)
             names = (self.favoured.upper(), self.other)[:: 1 if first_is_favoured else -1]
             self.matches.set_up(next(self.keys), stored.id, self.matches.setup_of(stored.id), log.Names(names))
             self.favoured = self.services.players.record(self.favoured)["player"]["name"]
@@ -230,7 +237,7 @@ class Scorers(RuleBasedStateMachine):
     @rule(score=st.sampled_from([(4, 0), (3, 1), (3, 3)]), keep=st.booleans())
     def type_a_result(self, score, keep):
         sides = [[self.favoured], [self.other]]
-        self.act(lambda key: self.matches.type_result(key, RULES, sides, log.TypedResult(score)), keep)
+        self.act(lambda key: self.matches.type_result(key, self.rule_set, sides, log.TypedResult(score)), keep)
 
     @rule(m=ANY)
     def undo_from_an_old_toast(self, m):
@@ -260,7 +267,7 @@ class Scorers(RuleBasedStateMachine):
             if (side := self.side_of_favoured(stored)) is not None:
                 for round_ in stored.result.rounds:
                     assert not round_.typed or round_.totals[side] > round_.totals[1 - side]
-                    assert round_.twenties[1 - side] <= sum(shot.twenties[1 - side] for shot in round_.shots)
+                    assert round_.twenties[1 - side] <= sum(s.twenties[1 - side] for s in round_.shots if s.twenties)
 
     @invariant()
     def each_match_and_each_shot_counts_once(self):
@@ -273,8 +280,26 @@ class Scorers(RuleBasedStateMachine):
         assert len(seen) == len(set(seen))
 
 
-def test_random_taps_never_lose_double_or_misplace_a_result(monkeypatch):
+class CarromScorers(Scorers):
+    rule_set, discs, stride = replace(RULE_SETS["traditional"], rounds=2), None, 5
+
+    @rule(n=ANY, m=st.integers(0, 60), kind=st.sampled_from(range(8)), keep=st.booleans())
+    def fix_a_stroke(self, n, m, kind, keep):
+        if shots := (stored := self.pick(n)).result.shots:
+            shot, coin = shots[m % len(shots)], (Colour.WHITE, Colour.BLACK, Colour.QUEEN)[m % 3]
+            disc = shot.discs[m % len(shot.discs)].id if shot.discs else 0
+            entries = (
+                *(log.SetPocketed(shot.id, pieces) for pieces in ((), (coin,), (*shot.pocketed, Colour.STRIKER))),
+                *(log.SetWhite(m % 2, shot.id), log.TechnicalFoul(shot.id), log.AddShot(shot.id, pocketed=(coin,))),
+                *(log.SetColour(disc, coin, shot.id), log.RemoveDisc(disc, shot.id)),
+            )
+            self.correct(stored, entries[kind], keep)
+
+
+@pytest.mark.parametrize(("scorers", "examples"), [(Scorers, 10), (CarromScorers, 5)], ids=["crokinole", "carrom"])
+def test_random_taps_never_lose_double_or_misplace_a_result(monkeypatch, scorers, examples):
     monkeypatch.setattr(board, "WorkerSupervisor", Puppet)
     monkeypatch.setattr(manager, "list_cameras", list)
+    monkeypatch.setattr(long_jobs, "QUICK_BYTES", 10**9)  # a process for each import would take most of the time
     options = {"deadline": None, "suppress_health_check": list(HealthCheck), "derandomize": True}
-    run_state_machine_as_test(Scorers, settings=settings(max_examples=10, stateful_step_count=15, **options))
+    run_state_machine_as_test(scorers, settings=settings(max_examples=examples, stateful_step_count=15, **options))

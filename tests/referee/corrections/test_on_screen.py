@@ -11,6 +11,7 @@ from referee.model.observed import Certainty
 from referee.model.refusal import Refusal
 from referee.model.settings import RULE_SETS
 from referee.replay import replay
+from tests.flickref.live.puppet import simulated
 from tests.referee.kit import BLACK, BLUE, DITCH, FIFTEEN, FIVE, HOLE, RED, TEN, WHITE, Carrom, Crokinole
 
 
@@ -169,3 +170,11 @@ def test_under_classic_an_invalid_shot_loses_only_the_disc_that_was_shot(rules, 
     own = play.lay(BLUE, FIFTEEN)
     play.shoot(BLUE, shot_disc_ends, hits=[own], moves={own: HOLE})
     assert (play.last.valid, play.last.twenties) == (False, twenties)
+
+
+def test_giving_the_first_carrom_stroke_to_the_other_player_hands_them_no_later_board():
+    entries = [log.Setup(RULE_SETS["traditional"], 2), *simulated("traditional", rounds=2), log.Names(("Ann", "Bo"))]
+    before = replay(entries)
+    after = replay([*entries, *prepare(entries, log.SetTurn(1, before.shots[0].id))])
+    assert after.shots[0].seat == 1
+    assert (after.seats, after.rounds[-1].awarded) == (before.seats, before.rounds[-1].awarded)
