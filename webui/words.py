@@ -7,6 +7,7 @@ from referee.model.match import JudgedShot, Match, Now, Piece, Round, Side
 from referee.model.settings import RULE_SETS, Rules
 from referee.rules.crokinole.rounds import LONG_ROUND
 from referee.rules.house_rules import TITLES
+from referee.text import wording
 from referee.text.colours import CROKINOLE_COLOURS, USUAL_PALETTE, set_names
 from referee.text.wording import NO_FOULS_CALLED, plural
 
@@ -19,11 +20,11 @@ def place_name(match: Match, number: int) -> str:
 
 
 def round_word(match: Match) -> str:
-    return "board" if match.game is Game.CARROM else "round"
+    return wording.round_word(match.game)
 
 
 def shot_word(match: Match) -> str:
-    return "stroke" if match.game is Game.CARROM else "shot"
+    return wording.shot_word(match.game)
 
 
 def round_name(match: Match, number: int) -> str:

@@ -14,6 +14,7 @@ from referee.rules import typed
 from referee.rules.carrom.stroke import COINS, COINS_EACH
 from referee.rules.crokinole.rounds import LONG_ROUND, SHORT_ROUND
 from referee.rules.crokinole.zones import RING_POINTS, TWENTY
+from referee.rules.doubts import SAME_MOMENT_S
 from referee.text.wording import plural
 
 MOST_DISCS = 24  # for each side; twice the most that any rule set has
@@ -50,6 +51,9 @@ def check(entry: log.Entry, match: Match) -> None:
             raise Refusal("Only flickref makes that kind of entry.")
         case log.CountFlick(flick):
             need(any(doubt.flick == flick for doubt in match.doubts), "No such flick was left out.")
+        case log.DismissDoubt(t, about):  # or two scorers' answers to one question would both count
+            stands = any(doubt.kind is about and abs(doubt.t - t) < SAME_MOMENT_S for doubt in match.doubts)
+            need(stands, "That doubt has been settled meanwhile, so nothing was changed.")
         case log.SignOff(result):
             need(match.finished, "The match is not over yet.")
             need(result == result_of(match), "The result has changed meanwhile. Look at it again.")

@@ -10,7 +10,7 @@ from referee.model.doubt import Doubt, DoubtKind, Topic
 from referee.model.match import JudgedShot, Match
 from referee.model.settings import Offence
 from referee.rules.carrom.stroke import COINS
-from referee.text.wording import CLOCK_RAN_OUT, PLAYED_ON, START_IN_DOUBT, listing
+from referee.text.wording import CLOCK_RAN_OUT, PLAYED_ON, START_IN_DOUBT, listing, shot_word
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def questions(match: Match, doubts: Iterable[Doubt]) -> list[DoubtQuestion]:
 def _question(doubt: Doubt, match: Match) -> tuple[str, Iterable[Answer]]:
     shot = next((shot for shot in match.shots if shot.id == doubt.shot), None)
     carrom, topic = match.game is Game.CARROM, doubt.topic
-    word = "stroke" if carrom else "shot"
+    word = shot_word(match.game)
     if doubt.kind is DoubtKind.FALSE_SHOT and shot:
         return f"Was this a {word}?", (Answer("Yes"), Answer("No", (log.DeleteShot(shot.id),)))
     if doubt.flick is not None:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from referee.model import log
+from referee.model.board import Game
 from referee.model.match import Match
 from referee.model.observed import Shot
-from referee.text.wording import clock_time, round_word
+from referee.text.wording import clock_time, round_word, shot_word
 
 _PLAIN: dict[type, str] = {
     log.Setup: "the change of rules",
@@ -15,15 +16,15 @@ _PLAIN: dict[type, str] = {
     log.CallFoul: "calling a foul on {shot}",
     log.TechnicalFoul: "calling a technical foul",
     log.SetPocketed: "changing what {shot} pocketed",
-    log.AddShot: "adding a missed shot",
+    log.AddShot: "adding a missed {flick}",
     log.DeleteShot: "deleting {shot}",
     log.CountFlick: "counting {shot}",
     log.TakeAgain: "taking {shot} again",
-    log.SetColour: "changing a disc's colour",
-    log.AddDisc: "adding a disc",
-    log.RemoveDisc: "removing a disc",
+    log.SetColour: "changing a {disc}'s colour",
+    log.AddDisc: "adding a {disc}",
+    log.RemoveDisc: "removing a {disc}",
     log.EndRound: "ending {round}",
-    log.JoinRounds: "joining two rounds",
+    log.JoinRounds: "joining two {round_word}s",
     log.ConfirmRound: "confirming {round}",
     log.DismissDoubt: "dismissing a doubt",
     log.SignOff: "signing the match off",
@@ -70,7 +71,9 @@ def description(entries: Sequence[log.Entry], members: range, match: Match) -> s
             return _WAYS_ROUND[way][0 if on else 1]
         case log.Pause(paused=paused):
             return "the pause" if paused else "resuming play"
-    return _PLAIN.get(type(entry), "the last change").format(shot=shot, round=round_)
+    words = {"flick": shot_word(match.game), "disc": "coin" if match.game is Game.CARROM else "disc"}
+    said = _PLAIN.get(type(entry), "the last change")
+    return said.format(shot=shot, round=round_, round_word=round_word(match.game), **words)
 
 
 def _score(numbers: Sequence[int]) -> str:
@@ -91,9 +94,10 @@ def _shot(entries: Sequence[log.Entry], id_: int | None, match: Match) -> str:
     for round_ in match.rounds:
         for number, shot in enumerate(round_.shots, 1):
             if shot.id == id_:
-                return f"shot {number} of {_round(id_, match)}"
+                return f"{shot_word(match.game)} {number} of {_round(id_, match)}"
     seen = entries[id_] if id_ is not None and id_ in range(len(entries)) else None
-    return f"the shot at {clock_time(seen.t)}" if isinstance(seen, Shot) else "a shot"
+    word = shot_word(match.game)
+    return f"the {word} at {clock_time(seen.t)}" if isinstance(seen, Shot) else f"a {word}"
 
 
 def _round(id_: int, match: Match) -> str:

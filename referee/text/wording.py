@@ -57,6 +57,10 @@ def round_word(game: Game | None) -> str:
     return "board" if game is Game.CARROM else "round"
 
 
+def shot_word(game: Game | None) -> str:
+    return "stroke" if game is Game.CARROM else "shot"
+
+
 def warm_up_left_out(from_t: float, to_t: float, flicks: int) -> str:
     return f"From {clock_time(from_t)} to {clock_time(to_t)}: {flicks} flicks were left out as a warm-up."
 

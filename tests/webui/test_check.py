@@ -66,6 +66,24 @@ def test_a_four_round_match_with_three_doubts_is_signed_off_in_at_most_ten_taps(
     assert "✓ Checked" in night.client.get("/matches").text
 
 
+def test_a_question_that_two_scorers_answer_counts_once_and_back_shows_the_match_as_it_is(night, page, four_rounds):
+    for round_ in night.store.load("1").result.rounds:
+        night.correct("confirm-round", shot=round_.id)
+    slower, left_behind = page.context.new_page(), page.context.new_page()
+    left_behind.goto(f"{night.url}/matches/1")
+    for device in (page, slower):
+        device.goto(f"{night.url}/matches/1/check")
+    tap(page, "Bo")
+    answered = night.store.load("1")
+    tap(slower, "Bo")
+    expect(slower.locator(".toast")).to_contain_text("settled meanwhile")
+    expect(slower.get_by_role("heading", name="2 questions to go")).to_be_visible()
+    assert (night.store.load("1").log, answered.result.score) == (answered.log, (6, 2))
+
+    left_behind.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(left_behind.locator(".score-chip b")).to_have_text(["6", "2"])
+
+
 def test_fix_shows_the_few_controls_that_fit_and_the_rest_under_something_else(night, page, entries):
     night.camera().show(
         *(replace(e, doubts=ON_THE_HOLE) if isinstance(e, Shot) else e for e in [next(entries) for _ in range(4)])

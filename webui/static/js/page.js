@@ -150,6 +150,7 @@ async function submit(form, button) {
     if (reply.to) await pause(TOAST_MS); // the button stays busy while the next page loads
   } catch (error) {
     if (!(error instanceof Refused)) unanswered.set(control, { request, key });
+    else if (form.hidden) await refresh(); // a button is refused when the page is behind the match
     showRefusal(form, error.message);
   } finally {
     busy.delete(control);
@@ -214,6 +215,9 @@ addEventListener("input", ({ target }) => {
 addEventListener("mousedown", ({ target, detail }) => {
   if (target.localName === "dialog" && detail < 2 && !edited.has(target)) closeSheet(target);
 });
+
+// Back may bring a page out of the browser's memory, as it was when it was left.
+addEventListener("pageshow", ({ persisted }) => persisted && refresh());
 
 loadElements();
 poll();
