@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -27,7 +27,7 @@ from referee.analysis.series import is_best_of_three
 from referee.model.event_plan import MOST_ENTRANTS, Format, Plan, check_plan
 from referee.model.log import Ending, TypedResult
 from referee.model.names import name_key, tidy_name
-from referee.model.refusal import Refusal, need
+from referee.model.refusal import Refusal, need, need_agreement
 
 CHECKED = "looked at the unsure calls"
 MIXED = "Enter either single players or pairs, not both."
@@ -268,8 +268,20 @@ class EventService:
 
     # Results.
 
-    def enter_result(self, key: str, pairing_id: int, typed: TypedResult, who: str, number: int = 1) -> Receipt:
-        """Enter or replace a result, given in the pairing's order. `number` is the game of a best of three."""
+    def enter_result(
+        self,
+        key: str,
+        pairing_id: int,
+        typed: TypedResult,
+        who: str,
+        number: int = 1,
+        as_first: bool = False,
+        agreed: Collection[str] = (),
+    ) -> Receipt:
+        """Enter or replace a result, given in the pairing's order. `number` is the game of a best of three.
+
+        `as_first` says that the person was shown no result. To replace one that has come since needs their agreement.
+        """
 
         def write() -> Receipt:
             state = advance(self._store, self._store.events.pairing(pairing_id).event_id)
@@ -294,6 +306,9 @@ class EventService:
             action = amend(self._store, stored.id, entry)
             if action is None:
                 return Receipt(None, "That result is stored already.", stored.id)
+            if known and as_first and (there := game.in_order(known).score) != typed.score:
+                sides = [f"{' & '.join(team)} {points}" for team, points in zip(game.teams, there, strict=True)]
+                need_agreement(f"A result has come in meanwhile: {', '.join(sides)}. Yours would replace it.", agreed)
             self._store.events.note(stored.id, who, "the result, " + "\u2013".join(map(str, typed.score)))
             return Receipt(action_id(stored.id, stored.revision, action), "The result is stored.", stored.id)
 

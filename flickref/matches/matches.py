@@ -151,8 +151,15 @@ class MatchService:
         return once(self._store, key, lambda: self._start_game(setup, Names(tuple(map(tidy_name, names)))))
 
     def rematch(self, key: str, match_id: str) -> Receipt:
+        """The same players again. If another device has begun their next game already, the receipt names that."""
+
         def write() -> Receipt:
             stored = self.load(match_id)
+            players = sorted(seat.name for seat in stored.result.seats)
+            for game in self.unfinished_by_hand() if stored.result.named else ():
+                same = sorted(name for side in game.sides for name in side.players) == players
+                if same and int(game.id) > int(stored.id) and self.load(game.id).result.rules == stored.result.rules:
+                    return Receipt(None, "The game has begun already.", game.id)
             started = self._start_game(setup_of(stored), Names(tuple(seat.name for seat in stored.result.seats)))
             if series.continued(self._store, stored):
                 self._store.append(started.match_id or "", *series.next_names(self._store, stored))

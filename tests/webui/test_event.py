@@ -13,7 +13,7 @@ from referee.model.observed import Settled
 from tests.flickref.club.events import Organiser, key
 from tests.flickref.live.puppet import GREY, simulated
 from tests.flickref.matches.kit import ONE_ROUND, posted, rows_of
-from tests.webui.browser import PHONE, tap
+from tests.webui.browser import PHONE, answer, tap
 
 ELSEWHERE = {"REMOTE_ADDR": "192.0.2.7"}
 SIDES = ("top", "bottom", "left", "right")
@@ -81,6 +81,21 @@ def test_two_pools_and_a_final_with_results_from_a_camera_a_card_and_the_organis
     expect(page.locator(".champion")).to_contain_text(final.teams[1][0])
     page.context.set_offline(True)
     expect(page.get_by_role("alert")).to_contain_text("No connection")
+
+
+def test_a_result_that_came_while_the_organisers_form_was_open_is_replaced_only_on_purpose(site, page):
+    organiser = Organiser(site.services, "ABCD", boards=1)
+    game = organiser.state.on_board[1]
+    page.goto(f"{site.url}/club/event")
+    tap(page, "Result of board 1")
+    organiser.enter(game, (5, 3))
+    for field, points in zip(page.get_by_role("dialog").get_by_label("Points").all(), ("2", "6"), strict=True):
+        field.fill(points)
+    for yes, score in ((False, (5, 3)), (True, (2, 6))):
+        asked = answer(page, yes)
+        tap(page, "Save")
+        assert f"meanwhile: {game.teams[0][0]} 5, {game.teams[1][0]} 3." in asked[0]
+        assert organiser.state.game(game.pairing.id).result.score == score
 
 
 def test_a_phone_with_a_boards_code_can_score_that_board_and_no_more(site):

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from flickref.live.manager import SAMPLES
 from referee.model.board import Colour
+from referee.model.log import TypedResult
 from tests.flickref.live.puppet import simulated
 from tests.flickref.matches.kit import SAMPLE_SHOTS
 from tests.webui.browser import PHONE, answer, tap
@@ -84,6 +85,12 @@ def test_a_round_that_two_phones_save_counts_once(site):
     replies = [site.client.post("/matches/1/rounds", data={"after": 0, "points": [30, 5]}) for _ in range(2)]
     assert "saved already" in replies[1].json["message"]
     assert site.store.load("1").result.score == (2, 0)
+
+
+def test_a_rematch_that_both_players_ask_for_is_one_game(site):
+    site.client.post("/play/new", data={"game": "carrom", "carrom-rules": "icf", "name": ["Ann", "Bo"]})
+    site.services.matches.correct("result", "1", TypedResult((25, 9)))
+    assert [site.client.post("/matches/1", data={"do": "rematch"}).json["to"] for _ in range(2)] == ["/games/2"] * 2
 
 
 def test_a_carrom_board_is_scored_from_the_coins_left_and_the_queen(site, phone):

@@ -159,7 +159,8 @@ def _game(state: "EventState") -> ResponseReturnValue:
         return acted(services.events.take_back_walkover(key, state.event.id, pairing_id))
     if forms.flag("checked"):
         return acted(services.events.mark_checked(key, pairing_id, _who()))
-    return acted(services.events.enter_result(key, pairing_id, typed_result(rules), _who(), forms.whole("number") or 1))
+    typed, number, as_first = typed_result(rules), forms.whole("number") or 1, forms.flag("first")
+    return acted(services.events.enter_result(key, pairing_id, typed, _who(), number, as_first, forms.agreed()))
 
 
 def _game_numbers(game: "EventGame", rules: Rules) -> list[int]:
