@@ -127,6 +127,8 @@ class LiveTable:
             return
         match verb:
             case "read" if step in READS:
+                if step != Step.CLUSTER:
+                    check.earlier_glare = self.glare.spots
                 check.read()
                 self.stale = True
             case "keep" if step == Step.MARKS:
@@ -151,7 +153,7 @@ class LiveTable:
         slow = ""
         if rate and rate < LEAST_RATE:
             slow = f"The camera gives {rate:.0f} pictures a second, too few for fast shots. Add light, or use another."
-        verdict, memory = live.check.verdict(self.glare.spots, slow), live.check.memory
+        verdict, memory = live.check.verdict(live.glare(self.glare.spots), slow), live.check.memory
         assert memory is not None
         known = recognise(readable(self._store.tables.memories()), memory.game, memory.surface)
         saved = memory.to_bytes()

@@ -10,6 +10,7 @@ from referee.model.board import CarromBoard, Colour, Disc
 from referee.model.observed import Calibrated, Certainty, Observation, Settled, Shot
 from referee.model.rack import racked
 from vision.table.check import SHOTS, Step, TableCheck, Verdict
+from vision.table.glare import Spot
 from vision.table.layouts import Layout
 
 LEARNING = 0  # the id under which the worker is given what the check has learned so far
@@ -25,6 +26,7 @@ class LiveCheck:
         self.verdict: Verdict | None = None
         self.shots: list[Shot] = []
         self.discs: tuple[Disc, ...] = ()  # on the board now
+        self.earlier_glare: tuple[Spot, ...] = ()
         self.footage = CheckFootage()
         self._slowings_mm_s2: Sequence[float] = ()
 
@@ -53,6 +55,11 @@ class LiveCheck:
         """All that is to be laid out now."""
         in_the_hole = ((Colour.FIRST, (0.0, 0.0)),) if self.step == Step.SPREAD else ()
         return () if self.is_stopped else self.check.layout + in_the_hole
+
+    def glare(self, seen_now: tuple[Spot, ...]) -> tuple[Spot, ...]:
+        """Pieces can hide the glare that they lie in, as carrom's cluster does."""
+        hidden = (spot for spot in self.earlier_glare if any(spot.holds(disc.at_mm) for disc in self.discs))
+        return seen_now or tuple(hidden)
 
     def read(self) -> None:
         """The board is set for this step. The worker must now start afresh."""

@@ -123,6 +123,8 @@ class TableCheck:
         board, found = self.fit.board, survey.reading.detections
         marks_mm = [each.at_mm for each in _likely_pieces(survey)]
         unseen = flat_in_view(self.fit) & ~survey.bare & ~patches(found["at_mm"], board.disc_radius_mm)
+        if isinstance(board, CarromBoard):  # what lies in a pocket is not in the way
+            unseen &= ~patches(board.pockets_mm, board.pocket_radius_mm)
         self._empty, self.findings = survey, []
         self.memory = TableMemory(board.game, survey.surface(marks_mm), tuple(map(Mark, marks_mm)))
         if covered := findings.spots_of(board, unseen):

@@ -13,14 +13,15 @@ from vision.motion.sampler import Sample
 from vision.state.reading import Reading
 from vision.table.looks import LEAST_PIECES, Examples, looks_of
 from vision.table.memory import TableMemory, recognise
-from vision.table.surface import GRID_MM, Surface, flat_in_view, local_mean, turned
+from vision.table.surface import GRID_MM, SIDE, Surface, flat_in_view, local_mean, turned
 from vision.table.survey import PATCH_RADII, Recognised, Survey, patches
 
 NEAR_MM = 20.0  # a remembered cell is trusted if those about this near to it, that can be seen, are as remembered
 UNCHANGED = 0.12  # the most that those may differ on average, summed over a look's three parts
 FACE_RADII = 1.25  # of a disc: the part of a mark's patch that a disc on it would change
-MOST_GAIN = 1.3  # by which another camera or light may change a mark's contrast
-SAME_MARK = 0.4  # the most that a mark may differ from its memory, as a share of how much it stands out
+SHIFTS = (0, 1, -1, SIDE, -SIDE)  # of a flat index: two calibrations may differ by a cell in any direction
+MOST_GAIN = 1.5  # by which another camera or light may change a mark's contrast
+SAME_MARK = 0.38  # the most that a mark may differ from its memory, as a share of how much it stands out
 AT_A_MARK = 0.75  # in discs' radii
 PIECE_ODDS = 1.0  # the large net's log odds from which something is compared with the examples
 
@@ -30,23 +31,29 @@ class _Patch:
     """A mark as it is remembered."""
 
     at_mm: Array
-    face: Array  # a mask of its cells
+    face: Array  # the flat indices of its cells
     around: Array  # and of the bare ones round it
 
     @classmethod
     def at(cls, at_mm: Array, radius_mm: float, known: Array) -> "_Patch":
-        radii = lengths(GRID_MM - at_mm) / radius_mm
-        return cls(at_mm, known & (radii < FACE_RADII), known & (radii >= FACE_RADII) & (radii < PATCH_RADII))
+        radii = np.where(known, lengths(GRID_MM - at_mm) / radius_mm, np.inf)
+        face, around = radii < FACE_RADII, (radii >= FACE_RADII) & (radii < PATCH_RADII)
+        return cls(at_mm, np.flatnonzero(face), np.flatnonzero(around))
 
     def shows(self, look: Array, remembered: Array) -> bool:
         """Whether the mark is in a look: not cleaned off, and not under a disc."""
-        if not (self.face.any() and self.around.any()):
+        if not (len(self.face) and len(self.around)):
             return False
-        now, then = (
-            each[:, self.face] - np.median(each[:, self.around], axis=1)[:, None] for each in (look, remembered)
-        )
-        then = then * np.clip((now * then).sum() / ((then**2).sum() + 1e-9), 1 / MOST_GAIN, MOST_GAIN)
-        return bool(np.linalg.norm(now - then) < SAME_MARK * np.linalg.norm(then))
+        then = self._contrast(remembered, 0)
+        for now in (self._contrast(look, shift) for shift in SHIFTS):
+            due = then * np.clip((now * then).sum() / ((then**2).sum() + 1e-9), 1 / MOST_GAIN, MOST_GAIN)
+            if np.linalg.norm(now - due) < SAME_MARK * np.linalg.norm(due):
+                return True
+        return False
+
+    def _contrast(self, look: Array, shift: int) -> Array:
+        cells = look.reshape(3, -1)
+        return cells[:, self.face + shift] - np.median(cells[:, self.around], axis=1)[:, None]
 
 
 class Recall:
@@ -113,5 +120,5 @@ class Recall:
 
 
 def _softened(look: Array) -> Array:
-    """Blurred by a cell, which is more than two calibrations differ."""
+    """Blurred by a cell, so that a sharper camera sees the same."""
     return np.array([cv2.GaussianBlur(each, (0, 0), 1) for each in look])
