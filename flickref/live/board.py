@@ -265,6 +265,8 @@ class LiveBoard:
     def fit_by_hand(self, game: Game, points_px: Sequence[Point]) -> None:
         if self._ended or not (self._preview and self._health.size_px):
             raise Refusal("No picture is coming from this camera, so the board can't be fitted.")
+        if self.table.is_checking:
+            raise Refusal("This table is being checked. Stop the check, and then mark the board.")
         if self.recorder.game not in (None, game):
             raise Refusal(f"This is a match of {self.recorder.game}, so the board can't be marked as {game}.")
         fit = fit_from_handles(cv2.resize(decode_photo(self._preview[1]), self._health.size_px), game, points_px)

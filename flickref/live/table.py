@@ -18,6 +18,7 @@ from vision.table.memory import readable, recognise
 from vision.table.survey import Survey
 
 BEING_CHECKED = "The table is being checked, so nothing is scored."
+MOST_MARKS = 9  # carrom's eight base circles and its centre spot may all pass for coins
 READS = {Step.EMPTY, Step.MARKS, Step.SPREAD, Step.EDGES, Step.CLUSTER}  # the steps that end with a look at the board
 
 
@@ -116,6 +117,8 @@ class LiveTable:
         self._store.remember(self._skipped_key, True)
 
     def begin(self, fit: Fit) -> None:
+        if self.check and not self.check.is_over:  # a second device's tap
+            return
         cleared = bool(self.check and self.is_checking and self.check.has_begun)
         self.check, self.stale = LiveCheck(fit), True
         self.check.has_begun = cleared
@@ -132,6 +135,8 @@ class LiveTable:
                 check.read()
                 self.stale = True
             case "keep" if step == Step.MARKS:
+                if check.check.memory and len(check.check.memory.marks) > MOST_MARKS:
+                    raise Refusal("Those are too many to be marks. Take every piece off the board, and look again.")
                 check.is_reading = False
                 check.check.keep_marks()
             case "played" | "no-shots" if step == Step.SHOTS:

@@ -62,11 +62,18 @@ def test_a_tap_that_comes_twice_or_from_an_old_page_skips_no_step(night, camera)
     tap(night, "begin")
     tap(night, "read", "empty")
     survey(camera)
-    for verb in ("read", "stop", "play"):
+    for verb in ("read", "stop", "play", "begin"):
         assert tap(night, verb, "empty").status_code == 200
     survey(camera)
     assert camera.board.table.check.step == "spread"
     assert "nothing is scored" in night.client.get("/api/boards").json[0]["advice"][0]
+
+
+def test_a_board_full_of_discs_is_not_remembered_as_marks(night, camera):
+    tap(night, "begin")
+    tap(night, "read", "empty")
+    survey(camera, [Disc(number, Colour.FIRST, (40.0 * number - 220, 120.0)) for number in range(12)])
+    assert "too many" in tap(night, "keep", "marks").json["error"]
 
 
 def test_a_round_in_play_is_put_aside_whole_and_only_after_asking(night, camera):
