@@ -47,14 +47,18 @@ class DiscFinder:
 
     def find(self, picture: Frame | Array) -> tuple[list[Sighting], Array]:
         """All that the small net takes for a disc, doubtful ones too and best first, and the cover."""
-        found, cover = self._find(picture, self._proposer.propose, views=1)
-        box = self.straightener.box
-        part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
+        box, part = self.straightener.box, self._part_of(picture)
+        found, cover = self._find(picture, part, self._proposer.propose, views=1)
         return sorted(checked(self.sampler(part, box), self.fit, found), key=lambda each: -each.score), cover
 
     def find_closely(self, picture: Frame | Array, views: int) -> tuple[list[Sighting], Array]:
         """The same from the large net, which looks at so many mirror images."""
-        return self._find(picture, self._proposer.propose_closely, views)
+        return self._find(picture, self._part_of(picture), self._proposer.propose_closely, views)
+
+    def _part_of(self, picture: Frame | Array) -> Array:
+        """What lies in the straightener's box, at full size."""
+        box = self.straightener.box
+        return picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
 
     def view(self, picture: Frame | Array) -> Array:
         """The board from straight above, at the height of the discs' top faces."""
@@ -114,10 +118,9 @@ class DiscFinder:
         return sample
 
     def _find(
-        self, picture: Frame | Array, propose: Callable[[Array, int], Proposal], views: int
+        self, picture: Frame | Array, part: Array, propose: Callable[[Array, int], Proposal], views: int
     ) -> tuple[list[Sighting], Array]:
         box = self.straightener.box
-        part = picture[box[1] : box[3], box[0] : box[2]] if isinstance(picture, np.ndarray) else picture.colour(box)
         view = self.straightener.view_of_part(part, box) if self.straightener.shrink == 1 else self.view(picture)
         if not self.surface_level:
             self._learn_exposure(view)

@@ -65,12 +65,16 @@ class Inventory:
         self.discs, self.lost = [], Counter()
         self.sets.forget_seats()
 
-    def colour_costs(self, known: KnownDisc, is_grey: bool = False) -> Array:
-        """For each set in question, the log odds against a disc being of it, by all that has been seen of it."""
+    def colour_costs(self, discs: Sequence[KnownDisc], is_grey: bool = False) -> Array:
+        """(discs, sets in question): the log odds against each being of each set, by all that has been seen of it."""
         sets = self.sets.in_question
-        costs = self.sets.costs([known.looks[[index]] for index in range(len(known.looks))], is_grey).sum(axis=0)
-        costs += [known.told.get(each, 0) if each in self.sets.traits else np.inf for each in sets]
-        return np.minimum(costs - costs.min(), np.where(np.isfinite(costs), 2 * MOST_COST, np.inf))
+        looks = [known.looks[index : index + 1] for known in discs for index in range(len(known.looks))]
+        costs = np.zeros((len(discs), len(sets)))
+        owners = np.repeat(np.arange(len(discs)), [len(known.looks) for known in discs])
+        np.add.at(costs, owners, self.sets.costs(looks, is_grey))
+        for row, known in zip(costs, discs, strict=True):
+            row += [known.told.get(each, 0) if each in self.sets.traits else np.inf for each in sets]
+        return np.minimum(costs - costs.min(axis=1, keepdims=True), np.where(np.isfinite(costs), 2 * MOST_COST, np.inf))
 
     def newcomer_costs(self) -> Array:
         """For each set in question, what its count adds to the log odds against one more of it."""
@@ -88,7 +92,7 @@ class Inventory:
         if not discs:
             return []
         sets = self.sets.in_question
-        costs = np.array([self.colour_costs(each, is_grey) for each in discs])
+        costs = self.colour_costs(discs, is_grey)
         # A disc keeps its colour until there is a plain reason to change it.
         costs += [[2.0 * (colour is not each.disc.colour) for colour in sets] for each in discs]
         chosen = [

@@ -19,6 +19,7 @@ from vision.motion.background import Background
 from vision.motion.foreground import Holes
 from vision.motion.hands import HandMap
 from vision.motion.net import BLOB, Output, blobs_near
+from vision.motion.registration import RegisteredFrame
 from vision.motion.sampler import Sample, Sampler
 from vision.motion.top_view import CELL_MM, to_look
 from vision.state.reading import COLOURS, DETECTION, NOT_FOUND, Reading
@@ -167,4 +168,5 @@ def _hole_look(sample: Sample) -> Array | None:
 
 
 def _is_colourless(frame: Frame) -> bool:
-    return float(np.percentile(np.ptp(frame.colour(shrink=8)[::2, ::2], axis=2), 90)) < COLOURLESS_LEVELS
+    as_filmed = frame.frame if isinstance(frame, RegisteredFrame) else frame  # which is far quicker to shrink
+    return float(np.percentile(np.ptp(as_filmed.colour(shrink=8)[::2, ::2], axis=2), 90)) < COLOURLESS_LEVELS

@@ -69,8 +69,7 @@ class Association:
         origins, tracklets, heads = len(graph.origins), len(graph.tracklets), len(graph.heads)
         is_striker = np.array([each is Colour.STRIKER for each in sets])
         leaving = np.zeros((len(graph.tails), len(sets)))
-        for row, index in zip(leaving, graph.origins.tolist(), strict=False):
-            row[:] = inventory.colour_costs(graph.before[index])
+        leaving[:origins] = inventory.colour_costs([graph.before[index] for index in graph.origins.tolist()])
         seen = [graph.episode.blobs[each] for each in graph.tracklets]
         seen += [graph.episode.end.detections[[index]] for index in graph.found.tolist()]
         rewards = graph.head_odds.clip(max=DEAREST)

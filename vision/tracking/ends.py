@@ -27,7 +27,7 @@ def ends_at(episode: Episode, blobs: Array, frames: Array) -> Array:
     ends = np.zeros(len(blobs), END)
     ends[_BLOB_FIELDS] = blobs[_BLOB_FIELDS]
     ends["frame"] = ends["until"] = frames
-    ends["step_s"] = np.gradient(episode.times)[frames]
+    ends["step_s"] = episode.steps_s[frames]
     ends["clear_mm"] = episode.hands.clear_mm(blobs["at_mm"], frames)
     return ends
 

@@ -12,6 +12,7 @@ from referee.model.board import Board
 from vision.geometry import distances
 from vision.motion.foreground import Foreground
 from vision.motion.hands import HandMap
+from vision.motion.net import BLOB
 from vision.state.reading import Reading
 
 
@@ -30,9 +31,14 @@ class Episode:
         return np.array([each.t for each in self.frames])
 
     @cached_property
+    def steps_s(self) -> Array:
+        """The time between frames, at each."""
+        return np.gradient(self.times)
+
+    @cached_property
     def blobs(self) -> Array:
         """Of all frames, in order."""
-        return np.concatenate([each.blobs for each in self.frames])
+        return np.concatenate([each.blobs for each in self.frames], dtype=BLOB)  # NumPy is slow to work that out
 
     @cached_property
     def blob_frames(self) -> Array:
