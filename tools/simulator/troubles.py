@@ -56,7 +56,7 @@ class TroubledFilm(Film):
         self.reflections = [_reflection(rng, self.scene)] if trouble is Trouble.GLARE else []
         self.marks = _marks(rng, self.scene) if trouble is Trouble.MARKS else []
         if trouble is Trouble.PALE:
-            self.scene = with_pale_pieces(self.scene, rng)
+            self.scene = _with_pale_side(self.scene, rng)
         if trouble is Trouble.SWAPPED:
             self.scene = _with_swapped_lightness(self.scene, rng)
         self.repaint()
@@ -134,6 +134,12 @@ def _marks(rng: Generator, scene: Scene) -> list[Piece]:
         at_mm = rng.uniform(130, 200) * np.exp(0.5j * np.pi * (quarter + rng.uniform(0.1, 0.9)))
         marks.append(Piece(look, point(complex(at_mm))))
     return marks
+
+
+def _with_pale_side(scene: Scene, rng: Generator) -> Scene:
+    """Only the two sides must stay apart, so the third set and the striker can't veto the pale colour."""
+    sides = {kind: look for kind, look in scene.looks.items() if kind not in (Colour.THIRD, Colour.STRIKER)}
+    return replace(scene, looks=scene.looks | with_pale_pieces(replace(scene, looks=sides), rng).looks)
 
 
 def _with_swapped_lightness(scene: Scene, rng: Generator) -> Scene:

@@ -21,7 +21,8 @@ from vision.table.looks import Examples
 from vision.table.surface import GRID_MM
 
 RING_RADII = 1.7  # of a disc, for the ring round it
-PALE = np.array([0.22, 0.13, 0.13])  # a look within this of the surface's is nearly the board's own colour
+BOARD_COLOURED = np.array([-0.1, 0, 0])  # the look of a piece of the surface's own colour: its wall shades it
+PALE = np.array([0.28, 0.17, 0.17])  # a look within this of that is nearly the board's colour
 LEAST_LIGHTER = 0.1  # in log brightness: white coins that are no lighter than black ones by this may be misnamed
 HARD_MM_S = 1200.0
 LEAST_STEP_S = 0.02  # between the points of a path from which a speed is taken
@@ -87,7 +88,7 @@ def of_the_looks(examples: Examples, missed: Sequence[Colour], piece: str) -> It
     looks = [examples.usual(side) for side in sides]
     for side, other, look in zip(sides, sides[::-1], looks, strict=True):
         is_lost = missed.count(side) > missed.count(other) + 2
-        if is_lost or (look is not None and np.linalg.norm(look[:3] / PALE) < 1):
+        if is_lost or (look is not None and np.linalg.norm((look[:3] - BOARD_COLOURED) / PALE) < 1):
             which = f"The {side} coins" if is_carrom else "One side's discs"
             advice = (
                 "Use others, or light the board from the side."

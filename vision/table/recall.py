@@ -13,11 +13,9 @@ from vision.motion.sampler import Sample
 from vision.state.reading import Reading
 from vision.table.looks import LEAST_PIECES, Examples, looks_of
 from vision.table.memory import TableMemory, recognise
-from vision.table.surface import GRID_MM, SIDE, Surface, flat_in_view, local_mean, turned
+from vision.table.surface import GRID_MM, SIDE, Surface, flat_in_view, turned
 from vision.table.survey import PATCH_RADII, Recognised, Survey, patches
 
-NEAR_MM = 20.0  # a remembered cell is trusted if those about this near to it, that can be seen, are as remembered
-UNCHANGED = 0.12  # the most that those may differ on average, summed over a look's three parts
 FACE_RADII = 1.25  # of a disc: the part of a mark's patch that a disc on it would change
 SHIFTS = (0, 1, -1, SIDE, -SIDE)  # of a flat index: two calibrations may differ by a cell in any direction
 MOST_GAIN = 1.5  # by which another camera or light may change a mark's contrast
@@ -69,7 +67,7 @@ class Recall:
         self._examples: Examples | None = None
 
     def prime(self, background: Background, sample: Sample, try_again: bool) -> None:
-        """Know the table by what has been seen of it, and fill in what discs or hands have hidden so far."""
+        """Know the table by what has been seen of it, and give the empty board its marks."""
         if background is not self._background:  # the board is seen from another place
             self._background, self._recognised, self._examples = background, None, None
         elif self._recognised or not try_again:
@@ -87,10 +85,9 @@ class Recall:
         marks_mm = turned([mark.at_mm for mark in table.marks], turns)
         self._marks = [_Patch.at(at_mm, radius_mm, remembered.known) for at_mm in marks_mm]
         self._remembered = _softened(remembered.look)
-        change = np.abs(remembered.look - seen.look).sum(axis=0)
-        trusted = local_mean(change, remembered.known & seen.known, NEAR_MM) < UNCHANGED
-        trusted = (trusted & ~patches(marks_mm, radius_mm)) | patches(self._marks_in(sample), radius_mm)
-        background.recall(remembered.look, trusted & remembered.known & ~background.seen)
+        # Only marks are filled in. Print that is remembered from under discs is a little out, and leaves ghosts.
+        showing = patches(self._marks_in(sample), radius_mm)
+        background.recall(remembered.look, showing & remembered.known & ~background.seen)
 
     def amended(self, reading: Reading, sample: Sample, bare: Array) -> Reading:
         """Without the table's marks, and with its pieces' kinds and its slowing."""
