@@ -62,7 +62,7 @@ def review_(_: Path) -> Iterator[Row]:
             f"Decode {truth['seconds']:.0f} s of {truth['game']}", f"{floor.wall_s:.1f} s, {floor.cpu_s:.1f} s of CPU"
         )
         yield Row("  review it", f"{cost.wall_s:.1f} s, {cost.cpu_s:.1f} s of CPU")
-        yield Row("  over decoding", f"{cost.wall_s / floor.wall_s:.2f} times", "3")
+        yield Row("  over decoding", f"{cost.wall_s / floor.wall_s:.2f} times", "1.5")
         yield Row("  calls right", f"{counts['calls']} of {counts['shots']}", "98 %")
         yield Row("  peak memory", f"{cost.peak_mb:.0f} MB", "600 MB")
 
