@@ -13,9 +13,9 @@ Entrant = tuple[str, ...]  # a player, or a fixed pair
 
 LONGEST_TEXT = 100_000  # characters: the rows of a wide spreadsheet, for far more than an event can take
 
-# "1.", "2)", "(3)", "#4", "5 -", "6th", a plain number and a space, "a)", a tick box, or any kind of bullet.
+# "1.", "2)", "(3)", "#4", "5 -", "6th", a plain number and a space, a keycap, "a)", a tick box, or any kind of bullet.
 _LIST_MARK = re.compile(
-    r"^(?:[#(]?\d{1,3}(?:st|nd|rd|th)?(?: ?[.):\u2013-]+| )|[a-z]\) |\[[ x]?\]"
+    r"^(?:[#(]?\d{1,3}(?:st|nd|rd|th)?(?: ?[.):\u2013-]+| )|(?:\d\ufe0f?\u20e3)+|\U0001f51f|[a-z]\) |\[[ x]?\]"
     r"|[-*+>@ \u00b7\u2013\u2014\u2022\u2023\u2043\u25a0-\u27bf\uf0a7\uf0b7\ufe0f])++"
 )
 _PARTNERS = re.compile(r"\s*&\s*|\s+(?:and|\+|/)\s+", re.IGNORECASE)
@@ -24,7 +24,9 @@ _SUFFIX = re.compile(r",(?= (?:Jr|Sr|II|III)\b)")  # the comma in "Ann Lee, Jr."
 _QUOTED_CELL = re.compile(r'(?<![^\n,;\t])"[^"]*"(?![^\r\n,;\t])')  # in which a spreadsheet may break a line
 _NO_ROW = re.compile(r'sep=|"?(grand )?totals?\b', re.IGNORECASE)
 _ANSWERS = ("yes", "no", "true", "false", "paid", "n/a")  # in a table's other columns
-_ADDRESS_OR_TIME = re.compile(r"[^@ ]+@[^@. ]+\.\S+|https?://\S+|[\d:.]+ ?[ap]m", re.IGNORECASE)
+_ADDRESS_OR_TIME = re.compile(r"[^@ ,;|]+@[^@. ,;|]+\.[^ ,;|]+|https?://[^ ,;|]+|[\d:.]+ ?[ap]m", re.IGNORECASE)
+_MAILBOX = re.compile(r"<[^<>@\s]+@[^<>@\s]+>")  # as in a message's "Ann Lee <ann@example.org>"
+_NEXT_NUMBER = re.compile(r"(?<=\S) +(?=\d{1,2}[.)] ?[^\W\d])")  # in "1. Ann 2. Bob", whose line breaks were lost
 
 _WHOLE_NAMES = r"((full|players?'?s?|your) )?names?|(player|entrant|participant|attendee|member|competitor|partner)s?"
 _HEADINGS = {
@@ -42,7 +44,9 @@ class EntryList(NamedTuple):
 
 def read_entry_list(text: str) -> EntryList:
     need(len(text) <= LONGEST_TEXT, "That list is far too long. Paste only the names of those who are here.")
-    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].split()), _SUFFIX.sub("", text))
+    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].split()), _MAILBOX.sub("", _SUFFIX.sub("", text)))
+    if len(text.strip().splitlines()) == 1:
+        text = _NEXT_NUMBER.sub("\n", text)
     lines = [line for line in text.splitlines() if _is_name(tidy_name(line)) and not _NO_ROW.match(line)]
     notes = []
     if (
