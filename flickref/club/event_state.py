@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from string import ascii_uppercase
 
 from flickref.club.bracket import Tie, bracket, round_title
@@ -160,6 +161,21 @@ class EventState:
         """The first round that `seeds_for` would give."""
         return bracket(self.seeds_for(qualifiers), lambda *_: None)[0]
 
+    def level_at_cut(self, qualifiers: int) -> list[int]:
+        """Those whom the results don't part, if some of them would go on and some would not. The best come first."""
+        inside, outside = self.ranked[:qualifiers], self.ranked[qualifiers:]
+        ids = {tuple(sorted(self.entrants[id_].names)): id_ for id_ in self.ranked}
+        level: set[int] = set()
+        for table in self.tables:
+            for _, lines in groupby(table.lines, key=lambda line: line.rank):
+                same_rank = {ids[line.players] for line in lines if line.players in ids}
+                if same_rank.intersection(inside) and same_rank.intersection(outside):
+                    level |= same_rank
+        merits = self._merits(self.ranked)
+        if inside and outside and (last := merits.get(inside[-1])) and last == merits.get(outside[0]):
+            level |= {id_ for id_, merit in merits.items() if merit == last}
+        return [id_ for id_ in self.ranked if id_ in level]
+
     @property
     def play_offs_begun(self) -> bool:
         return any(game.matches for game in self.knockout_games.values())
@@ -198,15 +214,19 @@ class EventState:
         return all(game.decided or self.called_off(game) for game in self.group_games)
 
     def _ranked(self, entrant_ids: Sequence[int]) -> list[int]:
+        merits = self._merits(entrant_ids)
+        ranked = sorted(merits, key=lambda id_: (merits[id_], id_))
+        return ranked + [id_ for id_ in entrant_ids if id_ in self.entrants and id_ not in merits]
+
+    def _merits(self, entrant_ids: Sequence[int]) -> dict[int, tuple[float, ...]]:
         """Pools are compared place by place, and then by the averages. Those with few games come after all others."""
         ids = {tuple(sorted(self.entrants[id_].names)): id_ for id_ in entrant_ids if id_ in self.entrants}
-        merits = {}
+        merits: dict[int, tuple[float, ...]] = {}
         for table in self.tables:
             for place, line in enumerate(line for line in table.lines if line.players in ids):
                 averages = line.share_won if table.by_wins else 0, line.average, line.average_twenties
                 merits[ids[line.players]] = line.few_games or not line.played, place, *(-each for each in averages)
-        ranked = sorted(merits, key=lambda id_: (merits[id_], id_))
-        return ranked + [id_ for id_ in ids.values() if id_ not in merits]
+        return merits
 
     def _seeded(self, qualifiers: Sequence[int]) -> tuple[int, ...]:
         return seeded(qualifiers, {id_: entrant.pool for id_, entrant in self.entrants.items()})

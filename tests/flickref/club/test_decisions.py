@@ -237,3 +237,13 @@ def test_a_table_and_its_csv_say_what_it_is_ranked_by(site, rules, score, ranked
     site.services.matches.type_result(key(), RULE_SETS[rules], [["A"], ["B"]], TypedResult(score))
     assert f"By {ranked_by}." in site.client.get("/club").text
     assert rows_of(site.client.get("/club?csv=0").data)[0]["ranked_by"] == ranked_by
+
+
+@pytest.mark.parametrize(("won", "level"), [((5, 3), ""), ((4, 4), "ABCD")])
+@pytest.mark.parametrize("pools", [1, 2])
+def test_the_draw_names_those_whom_the_results_dont_part_at_the_cut(services, won, level, pools):
+    organiser = Organiser(services, "ABCD", Format.POOLS if pools > 1 else Format.ROUND_ROBIN, boards=2, pools=pools)
+    organiser.play_all(won)
+    state = organiser.state
+    assert "".join(sorted(names(state, state.level_at_cut(2)))) == level
+    assert state.level_at_cut(4) == []
