@@ -8,9 +8,11 @@ from flickref.matches.editing import shot_times
 from flickref.store import Store, StoredMatch
 from referee.corrections import actions, cuts
 from referee.model.log import EndMatch, Rejudge
-from referee.model.refusal import Refusal
+from referee.model.match import Match, Round
+from referee.model.refusal import Refusal, need_agreement
 from referee.model.settings import RULE_SETS
 from referee.replay import replay
+from referee.text.wording import listing, round_word
 from vision.sources.recording import Recording
 
 
@@ -20,8 +22,10 @@ def following(store: Store, stored: StoredMatch) -> str | None:
     return store.summaries.following(stored, shots[-1].t) if shots else None
 
 
-def join(store: Store, first: StoredMatch, second: StoredMatch, live_ids: Collection[str]) -> None:
-    """The first match takes in the second."""
+def join(
+    store: Store, first: StoredMatch, second: StoredMatch, live_ids: Collection[str], agreed: Collection[str]
+) -> None:
+    """The first match takes in the second. Raises `Question` if a finished round changes, unless `agreed` to."""
     if first.id == second.id or first.deleted or second.deleted:
         raise Refusal("Choose two matches that have not been deleted.")
     if not (first.result.shots and second.result.shots and first.result.game is second.result.game):
@@ -41,6 +45,7 @@ def join(store: Store, first: StoredMatch, second: StoredMatch, live_ids: Collec
         log += (Rejudge(replace(joined.rules, name=name, rounds=0, target=0)),)
     if second.result.finished and not replay(log).finished:
         log += actions.prepare(log, EndMatch())
+    need_agreement(_changed_rounds(first, second, replay(log), shift_s), agreed)
     store.replace_log(first.id, log)
     store.update(
         first.id,
@@ -50,6 +55,33 @@ def join(store: Store, first: StoredMatch, second: StoredMatch, live_ids: Collec
     )
     store.update(second.id, replaced_by=first.id)
     store.replays.share(second.id, first.id, shot_times(second.log), shift_s)
+
+
+def _changed_rounds(first: StoredMatch, second: StoredMatch, joined: Match, shift_s: float) -> str:
+    """A warning that names each finished round whose totals would change, or "". A round that was cut in two may."""
+    seam_t = first.result.shots[-1].t
+    names = {side.name for side in joined.sides}
+    changes = []
+    for stored, later_s in ((first, 0.0), (second, shift_s)):
+        match = stored.result
+        by_name = match.named and {side.name for side in match.sides} == names
+        for number, round_ in enumerate(match.rounds, 1):
+            if not (round_.finished and round_.shots) or round_.partial:
+                continue
+            end_t = round_.shots[-1].rest_t + later_s
+            now = next((each for each in reversed(joined.rounds) if each.shots and each.shots[0].t <= end_t), None)
+            if now is None or now.shots[0].t <= seam_t < now.shots[-1].t:
+                continue
+            if (was := _totals(match, round_, by_name)) != (becomes := _totals(joined, now, by_name)):
+                changes.append(f"{round_word(match.game)} {number} of match {stored.id} from {was} to {becomes}")
+    return f"Joining them changes {listing(changes)}." if changes else ""
+
+
+def _totals(match: Match, round_: Round, by_name: bool) -> str:
+    """Sides can be told apart across two matches only if both have the same players."""
+    if by_name:
+        return ", ".join(sorted(f"{side.name} {round_.totals[side.id]}" for side in match.sides))
+    return "\u2013".join(map(str, sorted(round_.totals, reverse=True)))
 
 
 def _one_recording(first: StoredMatch, second: StoredMatch) -> bool:

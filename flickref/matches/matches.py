@@ -204,7 +204,7 @@ class MatchService:
 
         return once(self._store, key, write)
 
-    def join(self, key: str, match_id: str, other_id: str) -> Receipt:
+    def join(self, key: str, match_id: str, other_id: str, agreed: Collection[str] = ()) -> Receipt:
         """Make another match the rest of this one."""
 
         def write() -> Receipt:
@@ -213,7 +213,7 @@ class MatchService:
             first, second = (open_to_change(self._store, id_) for id_ in (match_id, other_id))
             live = [each.id for each in (first, second) if self._boards and self._boards.is_live(each.id)]
             with self._store.edits.recording(f"joining match {other_id} to match {match_id}") as edit:
-                joining.join(self._store, first, second, live)
+                joining.join(self._store, first, second, live, agreed)
             return Receipt(edit_id(edit.id), "The matches are joined.", match_id)
 
         return once(self._store, key, write)

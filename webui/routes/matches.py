@@ -136,7 +136,7 @@ def change(match_id: str) -> ResponseReturnValue:
         case "split":
             return acted(matches.split(key, match_id, forms.whole("shot") or 0, forms.whole("revision")))
         case "join":
-            return acted(matches.join(key, match_id, forms.text("other")))
+            return acted(matches.join(key, match_id, forms.text("other"), forms.agreed()))
         case "count" | "leave-out" as verb:
             return acted(matches.set_counted(key, match_id, verb == "count"))
         case "date" if day := forms.day("day"):

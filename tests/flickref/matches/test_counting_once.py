@@ -8,7 +8,7 @@ import pytest
 
 from flickref.review.recording import RecordingLog, ReviewRequest, store_matches
 from referee.model.log import EndMatch, Names, Setup
-from referee.model.refusal import Refusal
+from referee.model.refusal import Question, Refusal
 from referee.model.settings import RULE_SETS
 from tests.flickref.club.events import key
 from tests.flickref.live.puppet import simulated
@@ -98,6 +98,17 @@ def test_any_match_of_the_same_game_is_offered_for_joining_and_a_race_is_then_op
     joined = store.load(first).result
     assert (len(joined.rounds), joined.finished) == (2, True)
     assert words.rules_title(joined.rules) == "Tournament, with no set end"
+
+
+@pytest.mark.parametrize(("names", "discs"), [(("Bob", "Ann"), 3), (("Ann", "Bob"), 5)])
+def test_a_join_that_would_change_a_finished_round_asks_first(matches, store, names, discs):
+    first = store.create([Setup(discs=3), *simulated(discs=3), NAMES], "Webcam")
+    second = store.create([Setup(discs=discs), *simulated(seed=2, discs=discs), Names(names)], "Phone 1")
+    with pytest.raises(Question, match=f"round 1 of match {second} from Ann") as question:
+        matches.join(key(), first, second)
+    assert len(store.load(first).result.rounds) == 1
+    matches.join(key(), first, second, [str(question.value)])
+    assert store.load(second).replaced_by == first
 
 
 def test_the_list_of_matches_is_by_the_date_of_play(matches, store):
