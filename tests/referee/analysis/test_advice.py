@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -13,13 +14,13 @@ from referee.analysis.physics.slides import Slides
 from referee.analysis.physics.vectors import place, point
 from referee.analysis.shots.scatter import Scatter
 from referee.analysis.shots.situations import CrokinoleSituation
-from referee.model.board import CrokinoleBoard, Disc
+from referee.model.board import CarromBoard, CrokinoleBoard, Disc
 from referee.model.drill import Goal
 from referee.model.observed import Shot
 from referee.model.settings import RULE_SETS
 from referee.replay import replay
-from tests.referee.analysis.flicks import SURFACE
-from tests.referee.kit import BLUE, RED
+from tests.referee.analysis.flicks import SURFACE, flicked
+from tests.referee.kit import BLACK, BLUE, RED, STRIKER, WHITE
 from tools.analysis.check import truly
 from tools.analysis.matches import play_matches
 
@@ -42,9 +43,12 @@ def position(*discs, left=(4, 4), twenties=(0, 0)):
 def test_the_board_is_measured_and_the_advice_beats_the_costliest_shots_on_the_true_one(rules):
     played, adviser = advised(rules)
     assert adviser.table.surface.disc_bounce == pytest.approx(played.surface.disc_bounce, abs=0.05)
-    turns = [turn for turn in adviser.turns.values() if replayed_velocity(turn, adviser.table.surface)]
+    turns = [turn for turn in adviser.turns.values() if rules == "nca" or not turn.before.ledger.break_try]
+    turns = (
+        turn for turn in sorted(turns, key=lambda turn: turn.points) if replayed_velocity(turn, adviser.table.surface)
+    )
     rng, checked = np.random.default_rng(0), 0
-    for turn in sorted(turns, key=lambda turn: turn.points)[:3]:
+    for turn in islice(turns, 3):
         for option in adviser.advise(turn.shot.id).options[:1]:
             outcome = truly(played, turn, option.start, option.velocity, rng)
             own = truly(played, turn, place(turn.seen.disc), played.velocities[turn.shot.id], rng)
@@ -67,6 +71,17 @@ def test_there_is_no_advice_on_a_board_whose_shots_the_physics_does_not_reproduc
     )
     with pytest.raises(NoAdvice, match="reproduces only"):
         Adviser(replace(match, rounds=tuple(rounds))).advise(match.shots[3].id)
+
+
+@pytest.mark.parametrize(("misplaced", "reproduced"), [(2, True), (1, False)])
+def test_a_stroke_is_reproduced_if_all_before_its_second_collision_is(misplaced, reproduced):
+    """One coin is driven into another. In the log, one of them lay 20 mm from where it really did."""
+    board, coins = CarromBoard(), [Disc(1, WHITE, (0, 100)), Disc(2, WHITE, (10, -100)), Disc(3, BLACK, (-300, 0))]
+    shot = flicked(board, coins, STRIKER, 250j, 100j, 800)
+    logged = tuple(replace(coin, at_mm=point(place(coin) - 20)) if coin.id == misplaced else coin for coin in coins)
+    turn = list(advised("icf")[1].turns.values())[3]
+    turn = replace(turn, seen=replace(shot, before=logged), shot=replace(turn.shot, doubts=()))
+    assert (replayed_velocity(turn, SURFACE) is not None) == reproduced
 
 
 def test_there_is_none_on_a_break_or_from_too_few_shots():

@@ -54,6 +54,15 @@ def test_a_path_that_shows_no_speed_gives_none(points):
     assert measured is None or measured.speed_mm_s(500) is None
 
 
+@pytest.mark.parametrize("sightings", [1, 2])
+def test_a_hard_flick_is_not_slowed_by_a_start_that_fingers_hid(sightings):
+    shot = flicked(CrokinoleBoard(), [Disc(1, RED, (0, -40))], BLUE, 305j, 0, 4000)
+    on_its_way = [(t, 0, 305 - 4000 * t) for t in (0.033, 0.067)[:sightings]]
+    own = Path(shot.disc.id, ((-0.2, 0, 305), *on_its_way))
+    shot = replace(shot, t=-0.2, paths=(own, *(path for path in shot.paths if path.disc == 1)))
+    assert launch(shot).speed_mm_s(500) == pytest.approx(4000, rel=0.15)
+
+
 def only_try(rules, board, shot):
     log = [Setup(RULE_SETS[rules], 2, relaxed=True), Calibrated(0, board, ()), Settled(1, shot.before), shot]
     match = replay(log)
