@@ -25,6 +25,17 @@ class Cause(StrEnum):
     OPPOSING_COIN = "Opposing coins pocketed"
 
 
+FAULTS = {
+    Cause.TWENTY_GIVEN: "Gave a 20 away",
+    Cause.MISSED_HIT: "Missed the hit",
+    Cause.SHORT: "Short of the 15",
+    Cause.OWN_DISC_LOST: "Lost an own disc",
+    Cause.DUE: "A foul, and a due",
+    Cause.UNCOVERED_QUEEN: "Queen not covered",
+    Cause.OPPOSING_COIN: "Opponent's coin",
+}
+
+
 @dataclass(frozen=True)
 class Swing:
     turn: Turn
@@ -54,6 +65,20 @@ class Swing:
         """A shot that the camera is unsure of, or never saw, is not called one."""
         sure = self.turn.seen is not None and not self.shot.unsure
         return sure and self.size <= -NOTABLE_CHANCE
+
+    @property
+    def fault(self) -> str:
+        """What a mistake is listed as. The call's own headline may praise it, since it was valid."""
+        shot, turn = self.shot, self.turn
+        if loss := _loss(turn):
+            return FAULTS[loss[0]]
+        if not shot.valid or isinstance(turn.before, CarromSituation) or turn.seen is None:
+            return shot.headline
+        if not shot.had_to_hit:
+            return "Missed the 20"
+        if not any(shot.twenties) and all(disc.id != turn.seen.disc.id for disc in shot.discs):
+            return f"{shot.headline}, but didn't stay"
+        return shot.headline if shot.takeouts or any(shot.twenties) else "Hit, but no takeout"
 
     @property
     def is_success(self) -> bool:
@@ -131,7 +156,8 @@ def _loss(turn: Turn) -> tuple[Cause, int] | None:
     if isinstance(before, CrokinoleSituation) and isinstance(after, CrokinoleSituation):
         given = sum(after.twenties) - sum(before.twenties) - after.twenties[shot.side] + before.twenties[shot.side]
         if given:
-            return Cause.TWENTY_GIVEN, max(0, -turn.points)
+            others_gain = after.totals[shot.side] - before.totals[shot.side] - turn.points
+            return Cause.TWENTY_GIVEN, max(0, others_gain, -turn.points)
         if not shot.valid and turn.seen and not before.after(turn.seen)[0]:  # not for a bad start, or a called foul
             return Cause.MISSED_HIT if shot.had_to_hit else Cause.SHORT, max(0, -turn.points)
         kept = {disc.id for disc in after.discs}

@@ -89,3 +89,15 @@ def test_a_deleted_shot_has_no_swing_and_a_practice_no_chances():
     assert {swing.chance for swing in swings(replace(play.match, practice=True))} == {None}
     play.say(DeleteShot(miss))
     assert miss not in [swing.shot.id for swing in swings(play.match)]
+
+
+def test_a_valid_shot_that_cost_chance_is_listed_by_its_fault():
+    play = Crokinole()
+    play.shoot(BLUE, FIFTEEN)
+    own = play.shot_disc
+    play.shoot(RED, DITCH, hits=[own], moves={own: TEN})
+    play.miss(BLUE)
+    play.shoot(RED, TEN, hits=[own], moves={own: HOLE})
+    faults = [swing.fault for swing in swings(play.match)]
+    assert faults == ["Missed the 20", "Hit, but didn't stay", "Short of the 15", "Gave a 20 away"]
+    assert report(play.match).players[1].losses == (Loss(Cause.TWENTY_GIVEN, 1, 10),)
