@@ -1,6 +1,7 @@
 """The drills that flickref ships, and one made from the position of any shot."""
 
 from referee.analysis.physics.vectors import place, point
+from referee.analysis.shots.kinds import scored
 from referee.analysis.shots.situations import CarromSituation
 from referee.analysis.shots.turns import Turn
 from referee.model.board import Colour, Game, Point
@@ -33,8 +34,8 @@ DRILLS = {
 
 
 def drill_from(turn: Turn, title: str) -> Drill:
-    """The position before a shot. The goal is the plain one there: a takeout, an open 20, or a coin."""
-    situation, to_bottom = turn.before, 1j / turn.seat
+    """The position before a shot. The goal is a takeout, an open 20 or a coin; or the 20 or queen that it made."""
+    situation, shot, to_bottom = turn.before, turn.shot, 1j / turn.seat
 
     def turned(at: complex) -> Point:
         x, y = point(at * to_bottom)
@@ -43,7 +44,11 @@ def drill_from(turn: Turn, title: str) -> Drill:
     if isinstance(situation, CarromSituation):
         own = situation.ledger.colours[situation.side] or next((d.colour for d in situation.own_coins), Colour.WHITE)
         only_queen = all(disc.colour is Colour.QUEEN for disc in situation.targets)
-        game, goal = Game.CARROM, Goal.QUEEN if only_queen else Goal.COIN
+        game, goal = (
+            Game.CARROM,
+            Goal.QUEEN if only_queen or (shot.valid and Colour.QUEEN in shot.pocketed) else Goal.COIN,
+        )
     else:
-        game, own, goal = Game.CROKINOLE, situation.shot_colour, Goal.TAKEOUT if situation.targets else Goal.TWENTY
+        game, own = Game.CROKINOLE, situation.shot_colour
+        goal = Goal.TAKEOUT if situation.targets and not scored(shot) else Goal.TWENTY
     return Drill(game, title, goal, own, tuple((disc.colour, turned(place(disc))) for disc in situation.discs))

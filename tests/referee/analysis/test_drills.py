@@ -21,7 +21,7 @@ from referee.model.observed import Calibrated, Settled
 from referee.model.settings import DEFAULT_RULES
 from referee.replay import replay
 from tests.referee.analysis.flicks import SURFACE, flicked
-from tests.referee.kit import BLACK, BLUE, FIFTEEN, RED, STRIKER, WHITE, Crokinole
+from tests.referee.kit import BLACK, BLUE, FIFTEEN, HOLE, QUEEN, RED, STRIKER, WHITE, Carrom, Crokinole
 
 BOARDS = {Game.CROKINOLE: CrokinoleBoard(), Game.CARROM: CarromBoard()}
 
@@ -101,3 +101,12 @@ def test_any_shots_position_is_a_drill_as_its_shooter_saw_it():
     play.miss(RED)
     drill = drill_from(turns(play.match)[1], "")
     assert (drill.goal, drill.own, drill.pieces) == ("takeout", RED, ((BLUE, (-FIFTEEN, 0)),))
+
+
+def test_the_position_of_a_20_or_of_the_queen_has_that_for_its_goal():
+    crokinole, carrom = Crokinole(), Carrom()
+    crokinole.shoot(BLUE, FIFTEEN)
+    crokinole.shoot(RED, HOLE, hits=[crokinole.shot_disc])
+    carrom.strike(0, WHITE)
+    carrom.strike(0, QUEEN)
+    assert [drill_from(turns(play.match)[1], "").goal for play in (crokinole, carrom)] == ["20", "queen"]
