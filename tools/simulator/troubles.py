@@ -138,7 +138,8 @@ def _marks(rng: Generator, scene: Scene) -> list[Piece]:
 
 def _with_pale_side(scene: Scene, rng: Generator) -> Scene:
     """Only the two sides must stay apart, so the third set and the striker can't veto the pale colour."""
-    sides = {kind: look for kind, look in scene.looks.items() if kind not in (Colour.THIRD, Colour.STRIKER)}
+    others: tuple[Colour, ...] = Colour.THIRD, Colour.STRIKER
+    sides: dict[Colour, DiscLook] = {kind: look for kind, look in scene.looks.items() if kind not in others}
     return replace(scene, looks=scene.looks | with_pale_pieces(replace(scene, looks=sides), rng).looks)
 
 
