@@ -28,7 +28,15 @@ from vision.tracking.episode import Episode
 from vision.tracking.graph import Graph
 from vision.tracking.models import WEIGHTS, Model
 
-STAGES = ("readings", "steps", "tracklets", "edges", "changes", "flicks")  # each needs the models of those before it
+STAGES = (
+    "readings",
+    "steps",
+    "tracklets",
+    "edges",
+    "changes",
+    "onsets",
+    "flicks",
+)  # each needs the models of those before it
 
 
 def _from_the_truth(recording: Recorded, stage: str) -> Iterator[Rows]:
@@ -45,7 +53,7 @@ def _from_the_truth(recording: Recorded, stage: str) -> Iterator[Rows]:
             for detection in episode.end.detections[own][:3]:
                 inventory.sets.learn(colour, detection[None])
         graph = Graph(episode, inventory.discs, inventory.slowings)
-        if stage in ("changes", "flicks"):
+        if stage in ("changes", "onsets", "flicks"):
             if all(
                 each.disc.colour in inventory.sets.traits.keys() & inventory.sets.in_question
                 for each in inventory.discs
@@ -72,7 +80,8 @@ def _as_met(recording: Recorded) -> list[Rows]:
         rows.extend(
             [*labels.of_readings(), *labels.of_steps(graph), *labels.of_tracklets(graph), *labels.of_edges(graph)]
         )
-        rows.extend([*labels.of_changes(graph, account.tracks), *labels.of_flicks(graph, account.tracks)])
+        for of_tracks in (labels.of_changes, labels.of_onsets, labels.of_flicks):
+            rows.extend(of_tracks(graph, account.tracks))
 
     logbook = Logbook(explain=label)
     for measurement in recording.measurements:

@@ -15,6 +15,7 @@ from tools.video.recordings import MOTIONS, Recorded, Truth
 from vision.geometry import distances, lengths
 from vision.shots.changes import change_measures, changes, resting_point
 from vision.shots.flicks import flick_measures, hands_alone_cost, launches
+from vision.shots.onsets import Onsets, onset_measures
 from vision.shots.update import HIDDEN_ERROR_MM
 from vision.state.inventory import KnownDisc
 from vision.state.reading import DETECTION
@@ -27,6 +28,7 @@ from vision.tracking.tracks import Fate, Track
 
 NONE = -1  # in place of a piece
 MATCH_MM = 13.0
+QUIET_SHARE = 0.4  # of the frames with no flick, that the onset model is fitted on
 AT_REST, SLIDING, HELD, OFF, GONE = (MOTIONS.index(each) for each in (*Motion, None))
 
 
@@ -179,6 +181,18 @@ class Labels:
         )
         yield _rows(Model.CHANGE, change_measures(graph, tracks), np.column_stack([struck, handled]))
 
+    def of_onsets(self, graph: Graph, tracks: list[Track]) -> Iterator[Rows]:
+        """Most frames have no flick, so only some of those are kept."""
+        if self._is_practice:
+            return
+        flicked = np.isin(
+            np.arange(len(self._times)), np.searchsorted(self._times, [each.t for each in self._recording.shots])
+        )
+        kept = flicked | (np.random.default_rng(len(self._episode.blobs)).random(len(flicked)) < QUIET_SHARE)
+        kept[0] = False
+        measures = onset_measures(graph, changes(graph, tracks))
+        yield _rows(Model.ONSET, measures, flicked, kept, -np.log(QUIET_SHARE))
+
     def of_flicks(self, graph: Graph, tracks: list[Track]) -> Iterator[Rows]:
         if self._is_practice:
             return
@@ -186,7 +200,8 @@ class Labels:
             changes(graph, tracks),
             [each for each in self._recording.shots if self._times[0] - 0.3 < each.t < self._times[-1]],
         )
-        found, ids = launches(graph, tracks, changed), (*self._recording.ids, None)
+        onsets = Onsets(graph, changed)
+        found, ids = launches(graph, tracks, changed, onsets), (*self._recording.ids, None)
         own = [
             each.track in changed
             and any(
@@ -202,7 +217,7 @@ class Labels:
             answers = np.array([np.nan if shots and not is_shot else is_shot, is_own])
             yield _rows(
                 Model.FLICK,
-                flick_measures(graph, launch, changed),
+                flick_measures(graph, launch, changed, onsets),
                 answers,
                 None,
                 np.array([hands_alone_cost(launch, changed), 0]),

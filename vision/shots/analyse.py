@@ -12,6 +12,7 @@ from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import as_points
 from vision.shots.changes import Change, changes, passes, resting_point
 from vision.shots.flicks import Launch, flick_measures, hands_alone_cost, launches
+from vision.shots.onsets import Onsets
 from vision.state.inventory import Inventory
 from vision.tracking.association import Association
 from vision.tracking.episode import Episode
@@ -37,6 +38,7 @@ class Account:
     graph: Graph
     association: Association
     changes: dict[Track, Change]
+    onsets: Onsets
     flicks: list[Flick]  # all that were weighed, the likeliest first
 
     @property
@@ -122,12 +124,12 @@ def analyse(episode: Episode, inventory: Inventory) -> Account:
     graph = Graph(episode, inventory.discs, inventory.slowings or remembered)
     association = Association(graph, inventory)
     changed = changes(graph, association.tracks)
-    flicks = []
-    for launch in launches(graph, association.tracks, changed):
-        odds, own_odds = log_odds(Model.FLICK, flick_measures(graph, launch, changed))[0].tolist()
+    onsets, flicks = Onsets(graph, changed), []
+    for launch in launches(graph, association.tracks, changed, onsets):
+        odds, own_odds = log_odds(Model.FLICK, flick_measures(graph, launch, changed, onsets))[0].tolist()
         # A disc that plainly was not flicked is no sign of a shot.
         odds = min(odds, own_odds + 2 * SURE) - launch.out_of_reach(episode)
         flicks.append(Flick(launch, odds + hands_alone_cost(launch, changed), own_odds))
     # The likeliest disc, among those that were flicked at a moment when there likely was a shot.
     flicks.sort(key=lambda each: np.logaddexp(0, -each.odds) + np.logaddexp(0, -each.own_odds))
-    return Account(graph, association, changed, flicks)
+    return Account(graph, association, changed, onsets, flicks)

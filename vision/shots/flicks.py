@@ -8,9 +8,10 @@ import numpy as np
 
 from calibration.arrays import Array
 from calibration.nets import scores_of
-from referee.model.board import Board, CarromBoard, Colour, Game
+from referee.model.board import Board, CarromBoard, Colour
 from vision.geometry import distances, from_starting_line_mm, lengths, starting_line_mm
 from vision.shots.changes import Change, resting_point
+from vision.shots.onsets import SPREAD, Onsets
 from vision.tracking.ends import END, courses
 from vision.tracking.episode import Episode
 from vision.tracking.graph import Graph
@@ -20,7 +21,6 @@ from vision.tracking.tracks import Fate, Track
 REACH_MM = 40.0  # from a hand's outline, or from the starting line, within which a disc may be about to be shot
 AIMED_ERROR_MM = 2.5  # of a start that was seen
 TRACED_ERROR_MM, TRACED_SWERVE = 10.0, 0.12  # of one that was not, and its growth with the way that was not seen
-USUAL_SLIDE_MM = {Game.CROKINOLE: 600.0, Game.CARROM: 2500.0}  # how far a shot would go with nothing in its way
 MOST_SAID_BY_A_DISC = 5.0  # one disc that seems struck may have been misread, whatever the odds
 
 
@@ -64,7 +64,7 @@ class Launch:
         return round(degrees(atan2(seat.imag, seat.real)) % 360, 1)
 
 
-def launches(graph: Graph, tracks: Sequence[Track], changes: Mapping[Track, Change]) -> list[Launch]:
+def launches(graph: Graph, tracks: Sequence[Track], changes: Mapping[Track, Change], onsets: Onsets) -> list[Launch]:
     """Of each track that a hand may have set off; and of a disc that was never seen, if others seem struck."""
     episode = graph.episode
     struck = sorted(
@@ -72,18 +72,10 @@ def launches(graph: Graph, tracks: Sequence[Track], changes: Mapping[Track, Chan
     )
     found = []
     for track in tracks:
-        others = [resting_point(each) for each in struck if each is not track and _was_plainly_hit(each, changes[each])]
-        found += [_launch(graph, track, first, others) for first in _first_points(graph, track)]
+        found += [_launch(graph, track, first, onsets) for first in _first_points(graph, track)]
     strays, plain = _strays(graph, tracks), [each for each in struck if _was_plainly_hit(each, changes[each])]
     if len(episode.newly_sunk) or struck or len(strays):
-        found.append(
-            _launch(
-                graph,
-                _unseen_disc(graph, plain or struck, strays),
-                0,
-                [resting_point(each) for each in plain or struck[:1]],
-            )
-        )
+        found.append(_launch(graph, _unseen_disc(graph, plain or struck, strays), 0, onsets))
     return found
 
 
@@ -97,7 +89,7 @@ def hands_alone_cost(launch: Launch, changes: Mapping[Track, Change]) -> float:
     return float(np.sort(np.clip(known, 0, MOST_SAID_BY_A_DISC))[-3:].sum())  # a knock to the board can move any number
 
 
-def flick_measures(graph: Graph, launch: Launch, changes: Mapping[Track, Change]) -> Measures:
+def flick_measures(graph: Graph, launch: Launch, changes: Mapping[Track, Change], onsets: Onsets) -> Measures:
     episode, board, track, flight = graph.episode, graph.episode.board, launch.track, launch.flight
     frame, aim = int(episode.frames_at(launch.t)), track.points[: launch.first]
     free = flight[track.free[launch.first :]]
@@ -115,6 +107,9 @@ def flick_measures(graph: Graph, launch: Launch, changes: Mapping[Track, Change]
     return {
         "carrom": isinstance(board, CarromBoard),
         "in motion": episode.in_motion,
+        "onset": np.log(onsets.near(frame) + 0.003),
+        "onset nearby": np.log(onsets.near(frame, 4 * SPREAD) + 0.003),
+        "onset elsewhere": min(onsets.chances.sum() - onsets.near(frame, 2 * SPREAD), 1),
         "never seen": track not in changes,
         "in play": track.origin is not None and not graph.before[track.origin].placed,
         "set down by hand": track.origin is not None and graph.before[track.origin].placed,
@@ -202,8 +197,7 @@ def is_at_the_line(board: Board, points_mm: Array) -> Array:
     return from_starting_line_mm(board, points_mm) < (1 if isinstance(board, CarromBoard) else 2) * REACH_MM
 
 
-def _launch(graph: Graph, track: Track, first: int, struck: Sequence[Array]) -> Launch:
-    """`struck` has the resting points of the discs that it plainly hit, the first to leave first."""
+def _launch(graph: Graph, track: Track, first: int, onsets: Onsets) -> Launch:
     episode, points, times = graph.episode, track.points, graph.episode.times
     # The aim is the last sight of it lying still. Later ones may be blurs at the fingertips, or only the fingers.
     lately = points[max(first - 4, 0) : first]
@@ -222,33 +216,18 @@ def _launch(graph: Graph, track: Track, first: int, struck: Sequence[Array]) -> 
         at_mm = _traced_mm(episode, onward, slides)
         error_mm = TRACED_ERROR_MM + TRACED_SWERVE * float(lengths(to_mm - at_mm))
 
-    earliest, last = 0 if aim is None else int(aim["frame"]), len(times) - 1
-    usual_speed = np.sqrt(2 * graph.slowing * USUAL_SLIDE_MM[episode.board.game])
-
-    def flicked_t(sign: Array, t: float, speed: float) -> float:
-        """Given when a disc got to a place, and how fast it had been going on the way."""
-        return float(t - np.fmin(lengths(sign["at_mm"] - at_mm) / (speed + 1e-9), 12 * sign["step_s"]))
-
-    signs_t = []
+    earliest = 0 if aim is None else int(aim["frame"])
+    latest = int(np.append(points["frame"][first:][track.free[first:]], len(times) - 1)[0])
+    early_t, t, late_t = onsets.likeliest_s(earliest, latest)
     if onward is not None and slides:
-        speed, way_mm = (
-            np.fmax(_first_speed(track, first), lengths(onward["streak_mm"]) / onward["step_s"]),
-            to_mm - at_mm,
+        # A flight that was seen tells the time to less than a frame.
+        speed = np.fmax(_first_speed(track, first), lengths(onward["streak_mm"]) / onward["step_s"])
+        t = float(
+            np.clip(times[onward["frame"]] - lengths(to_mm - at_mm) / (speed + 1e-9), 2 * early_t - t, 2 * late_t - t)
         )
-        ahead_mm = points["at_mm"][min(first + 2, len(points) - 1)] - to_mm
-        came_straight = ahead_mm @ way_mm > 0.97 * lengths(ahead_mm) * lengths(way_mm)  # if not, a hit has slowed it
-        faster = np.sqrt(speed**2 + graph.slowing * lengths(way_mm)) if came_straight else usual_speed
-        signs_t.append(flicked_t(onward, times[onward["frame"]], np.fmax(speed, faster)))
-    for rest in (each for each in struck if each["until"] >= earliest):
-        went_t = times[[int(rest["frame"]), min(int(rest["until"]) + 1, last)]]
-        if not signs_t or rest["until"] - rest["frame"] < 3:
-            signs_t.append(flicked_t(rest, went_t.mean(), np.fmax(usual_speed, REACH_MM / rest["step_s"])))
-    if not signs_t and aim is not None:
-        signs_t.append(times[[earliest, min(int(points["until"][first - 1]) + 1, last)]].mean())
-    elif not signs_t:
-        covered = np.flatnonzero(episode.hands.clear_mm(to_mm, np.arange(points["frame"][0] + 1)) < 0)
-        signs_t.append(times[covered[[0, -1]]].mean() if len(covered) else times[max(points["frame"][0] - 2, 0)])
-    return Launch(track, first, float(max(min(signs_t[:2]), times[earliest])), at_mm.astype(float), error_mm)
+    return Launch(
+        track, first, float(np.clip(t, times[earliest], times[max(latest, earliest)])), at_mm.astype(float), error_mm
+    )
 
 
 def _first_speed(track: Track, first: int) -> float:

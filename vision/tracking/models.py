@@ -28,6 +28,7 @@ class Model(StrEnum):
     SOURCE = "source"  # a disc that was not on the board is first seen here: the striker, or any other
     FATE = "fate"  # a disc is not seen again, for each `Fate`
     CHANGE = "change"  # a disc at rest was struck, or was moved by hand
+    ONSET = "onset"  # a disc was flicked between this frame and the one before
     FLICK = "flick"  # there was a shot; and it was made with this disc, at this moment
 
 

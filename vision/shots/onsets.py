@@ -1,0 +1,140 @@
+"""Says, for each frame of an episode, how likely it is that a disc was flicked since the frame before.
+
+It weighs all that begins to move round that frame, so it does not depend on one disc having been followed rightly.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from calibration.arrays import Array
+from calibration.nets import scores_of
+from referee.model.board import CarromBoard
+from vision.detection.inputs import beyond_edge_mm
+from vision.geometry import from_starting_line_mm, lengths, starting_line_mm
+from vision.shots.changes import Change, resting_point
+from vision.tracking.graph import Graph
+from vision.tracking.models import Measures, Model, log_odds, scaled
+from vision.tracking.tracks import Track
+
+# The stretches of frames over which each series is measured: the first and the last, counted from the frame in question.
+STRETCHES = ((-20, -7), (-6, -3), (-2, -2), (-1, -1), (0, 0), (1, 1), (2, 3), (4, 7), (8, 16))
+SPREAD = 2  # frames to either side, over which the odds of one flick may be shared
+
+
+class Onsets:
+    def __init__(self, graph: Graph, changes: Mapping[Track, Change]) -> None:
+        self._times = graph.episode.times
+        self.chances = scores_of(log_odds(Model.ONSET, onset_measures(graph, changes))[:, 0])  # (frames,)
+        self.chances[0] = 0
+
+    def near(self, frame: int, spread: int = SPREAD) -> float:
+        """How many flicks are to be expected within so many frames of this one."""
+        return float(self.chances[max(frame - spread, 0) : frame + spread + 1].sum())
+
+    def likeliest_s(self, first: int, last: int) -> tuple[float, float, float]:
+        """The quartiles of the time of a flick that came between these two frames."""
+        frames = np.arange(min(first + 1, last), last + 1)
+        chances = self.chances[frames] + 1e-9
+        # Of two separate moments, the likelier is taken, and not one between them.
+        apart = np.abs(frames - frames[:, None])
+        chances *= apart[(chances @ (apart <= SPREAD)).argmax()] <= 3 * SPREAD
+        times = self._times[np.append(max(frames[0] - 1, 0), frames)]
+        early, usual, late = np.interp((0.25, 0.5, 0.75), np.append(0, chances.cumsum()) / chances.sum(), times)
+        return float(early), float(usual), float(late)
+
+
+def onset_measures(graph: Graph, changes: Mapping[Track, Change]) -> Measures:
+    """A row for each frame."""
+    episode, steps_s = graph.episode, np.diff(graph.episode.times, prepend=np.nan)
+    measures = {
+        "carrom": isinstance(episode.board, CarromBoard),
+        "in motion": episode.in_motion,
+        "step": np.log(steps_s / np.nanmedian(steps_s) + 0.01),
+        "slowing in a step": np.log(graph.slowing * steps_s**2 + 0.01),
+        "frames before": np.log1p(np.arange(len(steps_s))),
+        "frames left": np.log1p(np.arange(len(steps_s))[::-1]),
+    }
+    for name, series in _series(graph, changes).items():
+        padded = np.pad(series, (-STRETCHES[0][0], STRETCHES[-1][1]), constant_values=np.nan)
+        windows = np.lib.stride_tricks.sliding_window_view(padded, len(series))
+        for first, last in STRETCHES:
+            stretch = windows[first - STRETCHES[0][0] : last - STRETCHES[0][0] + 1]
+            measures[f"{name} from {first}"] = np.nan_to_num(np.fmax.reduce(stretch), nan=0)
+    for name, signs in _signs(changes).items():
+        measures |= {f"next {name} {part}": value for part, value in _next_sign_measures(graph, signs).items()}
+    return measures
+
+
+def _series(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
+    """What each frame shows. Each series is zero where it shows nothing."""
+    episode, board, blobs = graph.episode, graph.episode.board, graph.episode.blobs
+    count, frames = len(episode.frames), episode.blob_frames
+    is_disc, moves = scores_of(blobs["odds"]) * (beyond_edge_mm(board, blobs["at_mm"]) < 0), scores_of(blobs["moving"])
+    slides = is_disc * moves * scores_of(-blobs["held"] - 1)
+    at_the_line = np.exp(-((from_starting_line_mm(board, blobs["at_mm"]) / 40) ** 2))
+    at_a_hand = episode.hands.clear_mm(blobs["at_mm"], frames) < 4 * board.disc_radius_mm
+
+    def most(values: Array) -> Array:
+        series = np.zeros(count)
+        np.maximum.at(series, frames, values)
+        return series
+
+    strides_mm, struck = np.zeros(count), np.zeros(count)
+    for track, change in changes.items():
+        points = track.points
+        strides = lengths(np.diff(points["at_mm"], axis=0)) / np.maximum(np.diff(points["frame"]), 1)
+        np.maximum.at(strides_mm, points["frame"][1:], strides * track.free[1:])
+        rest = resting_point(track)
+        struck[rest["frame"] + 1 : rest["until"] + 2] += scores_of(change.struck) / (rest["until"] + 1 - rest["frame"])
+    masks = episode.hands.mask
+    covered = episode.hands.clear_mm(starting_line_mm(board)[::4], np.arange(count)[:, None]) < 0
+    return {
+        "sliding": np.sqrt(np.bincount(frames, slides, count)),
+        "sliding from a hand": most(slides * at_a_hand),
+        "streak": scaled(most(lengths(blobs["streak_mm"]) * is_disc)),
+        "stride": scaled(strides_mm),
+        "lined up": most(is_disc * (1 - moves) * at_the_line * at_a_hand),
+        "carried": most(is_disc * moves * scores_of(blobs["held"])),
+        "struck": np.sqrt(struck),
+        "line covered": np.sqrt(covered.mean(axis=1)),
+        "hands moved": np.sqrt((masks != np.roll(masks, 1, axis=0)).mean(axis=(1, 2))) * (np.arange(count) > 0),
+    }
+
+
+def _signs(changes: Mapping[Track, Change]) -> dict[str, Array]:
+    """Rows of frame, x_mm, y_mm and speed in mm/s: where each disc was first seen sliding, and where each was struck."""
+    slides, hits = [np.zeros((0, 4))], [np.zeros((0, 4))]
+    for track, change in changes.items():
+        free, points = track.free, track.points
+        for first in np.flatnonzero(free & ~np.convolve(free, (0, 1, 1))[: len(free)].astype(bool)).tolist():
+            last = min(first + 2, len(points) - 1)
+            way_mm, took_s = (
+                lengths(points["at_mm"][last] - points["at_mm"][first]),
+                np.diff(track.times[[first, last]]),
+            )
+            if way_mm > 0 and took_s > 0:
+                slides.append([[points["frame"][first], *points["at_mm"][first], float(way_mm / took_s[0])]])
+        if change.struck > 0:
+            rest = resting_point(track)
+            hits.append([[rest["until"] + 1, *rest["at_mm"], np.nan]])
+    return {"slide": np.concatenate(slides), "hit": np.concatenate(hits)}
+
+
+def _next_sign_measures(graph: Graph, signs: Array) -> Measures:
+    """How well a flick at each frame, from the nearest hand on the starting line, would lead to the next sign of one."""
+    episode, frames = graph.episode, np.arange(len(graph.episode.frames))
+    signs = np.vstack([signs[signs[:, 0].argsort(kind="stable")], (len(frames), np.nan, np.nan, np.nan)])
+    following = np.searchsorted(signs[:, 0], frames)
+    sign, line_mm = signs[following], starting_line_mm(episode.board)[::4]
+    sign_frames = sign[:, 0].astype(int).clip(max=len(frames) - 1)
+    wait_s = episode.times[sign_frames] - (episode.times + episode.times[np.maximum(frames - 1, 0)]) / 2
+    detours_mm = 4 * episode.hands.clear_mm(line_mm, frames[:, None]).clip(0)
+    way_mm = (lengths(sign[:, None, 1:3] - line_mm) + detours_mm).min(axis=1)
+    return {
+        "in frames": np.log1p(np.where(following < len(signs) - 1, sign_frames - frames, 100)),
+        "after the last": np.log1p(np.where(following > 0, frames - signs[following - 1, 0], 100)),
+        "way": scaled(way_mm),
+        "pace": np.log((sign[:, 3] * wait_s + np.nan_to_num(graph.slowing) * wait_s**2 / 2 + 15) / (way_mm + 15)),
+        "slide needed": np.log(((way_mm + 15) / (wait_s + 1e-3)) ** 2 / 2 / graph.slowing),
+    }
