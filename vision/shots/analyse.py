@@ -62,6 +62,11 @@ class Account:
             return Certainty.POSSIBLE
         return Certainty.SEEN if self.flick.launch.was_seen else Certainty.INFERRED
 
+    @property
+    def has_a_plain_start(self) -> bool:
+        """Whether it is sure that the episode holds the flick, and not only what came of one."""
+        return bool(self.onsets.chances.sum() > 0.7)
+
     @cached_property
     def struck(self) -> list[Track]:
         """The discs at rest that the shot moved, or may have."""

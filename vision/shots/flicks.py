@@ -33,6 +33,7 @@ class Launch:
     t: float
     at_mm: Array
     error_mm: float
+    timed_by_flight: bool = False  # and not by all that began to move
 
     @property
     def was_seen(self) -> bool:
@@ -72,10 +73,11 @@ def launches(graph: Graph, tracks: Sequence[Track], changes: Mapping[Track, Chan
     )
     found = []
     for track in tracks:
-        found += [_launch(graph, track, first, onsets) for first in _first_points(graph, track)]
+        for first in _first_points(graph, track):
+            found += _launches_of(graph, track, first, onsets)
     strays, plain = _strays(graph, tracks), [each for each in struck if _was_plainly_hit(each, changes[each])]
     if len(episode.newly_sunk) or struck or len(strays):
-        found.append(_launch(graph, _unseen_disc(graph, plain or struck, strays), 0, onsets))
+        found += _launches_of(graph, _unseen_disc(graph, plain or struck, strays), 0, onsets)
     return found
 
 
@@ -110,6 +112,7 @@ def flick_measures(graph: Graph, launch: Launch, changes: Mapping[Track, Change]
         "onset": np.log(onsets.near(frame) + 0.003),
         "onset nearby": np.log(onsets.near(frame, 4 * SPREAD) + 0.003),
         "onset elsewhere": min(onsets.chances.sum() - onsets.near(frame, 2 * SPREAD), 1),
+        "timed by flight": launch.timed_by_flight,
         "never seen": track not in changes,
         "in play": track.origin is not None and not graph.before[track.origin].placed,
         "set down by hand": track.origin is not None and graph.before[track.origin].placed,
@@ -197,37 +200,49 @@ def is_at_the_line(board: Board, points_mm: Array) -> Array:
     return from_starting_line_mm(board, points_mm) < (1 if isinstance(board, CarromBoard) else 2) * REACH_MM
 
 
-def _launch(graph: Graph, track: Track, first: int, onsets: Onsets) -> Launch:
-    episode, points, times = graph.episode, track.points, graph.episode.times
+def _launches_of(graph: Graph, track: Track, first: int, onsets: Onsets) -> Iterator[Launch]:
+    """From each place that a flight may have started at, at each moment that it may have."""
+    episode, points = graph.episode, track.points
+    latest = int(np.append(points["frame"][first:][track.free[first:]], len(episode.times) - 1)[0])
+    for at_mm, error_mm, earliest in _starts(episode, track, first):
+        early_t, onset_t, late_t = onsets.likeliest_s(earliest, latest)
+        if first == len(points) or not track.free[first]:
+            yield Launch(track, first, onset_t, at_mm, error_mm)
+            continue
+        # A flight that was seen tells the time to less than a frame, unless the disc had hit another by then.
+        flight_t = max(_flicked_t(graph, track, first, at_mm), float(episode.times[earliest]))
+        yield Launch(track, first, flight_t, at_mm, error_mm, timed_by_flight=True)
+        if np.ptp(episode.frames_at([flight_t, np.clip(flight_t, early_t, late_t)])) > 1:
+            yield Launch(track, first, onset_t, at_mm, error_mm)
+
+
+def _starts(episode: Episode, track: Track, first: int) -> Iterator[tuple[Array, float, int]]:
+    """Each place that a flight may have started at, with its error in millimetres, and the last frame before it."""
+    points = track.points
     # The aim is the last sight of it lying still. Later ones may be blurs at the fingertips, or only the fingers.
     lately = points[max(first - 4, 0) : first]
     still = lately[lately["moving"] < 0]
     aim = still[-1] if len(still) else lately[0] if len(lately) else None
     onward = points[first] if first < len(points) else None
-    slides, to_mm = first < len(points) and track.free[first], track.end_mm if onward is None else onward["at_mm"]
-    if aim is not None and (onward is None or not slides or is_at_the_line(episode.board, aim["at_mm"]) or len(still)):
-        was_watched = onward is None or onward["frame"] - aim["frame"] < 8
-        at_mm, error_mm = (
-            aim["at_mm"],
-            AIMED_ERROR_MM if len(still) and aim["odds"] > 1 and was_watched else TRACED_ERROR_MM,
-        )
-    else:
-        assert onward is not None
+    slides, lined_up = first < len(points) and track.free[first], False
+    if aim is not None:
+        lined_up = bool(is_at_the_line(episode.board, aim["at_mm"]))
+        was_plain = len(still) and aim["odds"] > 1 and (onward is None or onward["frame"] - aim["frame"] < 8)
+        if lined_up or len(still) or not slides:
+            yield aim["at_mm"].astype(float), AIMED_ERROR_MM if was_plain else TRACED_ERROR_MM, int(aim["frame"])
+    # A disc that has just come out from under a hand or a head can seem to lie still there.
+    if onward is not None and (aim is None or (slides and not lined_up and (track.origin is None or not len(still)))):
         at_mm = _traced_mm(episode, onward, slides)
-        error_mm = TRACED_ERROR_MM + TRACED_SWERVE * float(lengths(to_mm - at_mm))
+        yield at_mm, TRACED_ERROR_MM + TRACED_SWERVE * float(lengths(onward["at_mm"] - at_mm)), 0
 
-    earliest = 0 if aim is None else int(aim["frame"])
-    latest = int(np.append(points["frame"][first:][track.free[first:]], len(times) - 1)[0])
-    early_t, t, late_t = onsets.likeliest_s(earliest, latest)
-    if onward is not None and slides:
-        # A flight that was seen tells the time to less than a frame.
-        speed = np.fmax(_first_speed(track, first), lengths(onward["streak_mm"]) / onward["step_s"])
-        t = float(
-            np.clip(times[onward["frame"]] - lengths(to_mm - at_mm) / (speed + 1e-9), 2 * early_t - t, 2 * late_t - t)
-        )
-    return Launch(
-        track, first, float(np.clip(t, times[earliest], times[max(latest, earliest)])), at_mm.astype(float), error_mm
-    )
+
+def _flicked_t(graph: Graph, track: Track, first: int, from_mm: Array) -> float:
+    """When a disc left a place, if it slid straight from there to its point `first`, and slowed as discs do here."""
+    onward = track.points[first]
+    speed = np.fmax(_first_speed(track, first), lengths(onward["streak_mm"]) / onward["step_s"])
+    way_mm = lengths(onward["at_mm"] - from_mm)
+    flicked_at = np.sqrt(speed**2 + 2 * np.nan_to_num(graph.slowing) * way_mm)
+    return float(track.times[first] - 2 * way_mm / (speed + flicked_at + 1e-9))
 
 
 def _first_speed(track: Track, first: int) -> float:

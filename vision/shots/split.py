@@ -4,35 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
+from calibration.nets import scores_of
 from vision.geometry import as_points, distances
 from vision.motion.foreground import Foreground
 from vision.motion.net import BLOB, is_free
 from vision.shots.analyse import SURE, Account
 from vision.shots.flicks import REACH_MM
+from vision.shots.onsets import SPREAD
 from vision.state.reader import BLOB_ERROR_MM
 from vision.state.reading import DETECTION, Reading
 from vision.tracking.episode import Episode
 
 FEWEST_FRAMES = 6  # from one flick to the next; nearer ones are two accounts of the same shot
+LEAST_CHANCE = 0.12  # of a flick, for a cut to be made before or after it
 RAN_TOGETHER = "One shot was played while a disc of the last was still sliding."
 
 
 def parted(account: Account) -> tuple[Episode, Episode] | None:
-    """The episodes before and after the frame that comes just before a second plain flick, if there is one."""
-    episode = account.episode
-    plain = sorted(
-        (each for each in account.flicks if each.own_odds > -1 and each.launch.clear_mm(episode) < REACH_MM),
-        key=lambda each: each.launch.t,
-    )
-    for flick in plain[1:]:
-        first, cut = (int(np.searchsorted(episode.times, each.launch.t)) - 1 for each in (plain[0], flick))
-        seen = episode.frames[cut]
-        sliding = is_free(seen.blobs) & (seen.blobs["odds"] > 1)
-        # Each part is weighed again by itself, so a needless cut does harm only in the middle of a shot.
-        is_plain = flick.own_odds > SURE and flick.launch.track is not plain[0].launch.track
-        if first + FEWEST_FRAMES <= cut < len(episode.frames) - 1 and (is_plain or not sliding.any()):
-            break
-    else:
+    """The episodes before and after the frame that comes just before a second flick, if there may be one."""
+    episode, cut = account.episode, _cut(account)
+    if cut is None:
         return None
     # A disc that is still sliding belongs to the first shot, which ends with it where it stopped.
     late = [each for each in account.tracks if each.free[each.points["frame"] == cut].any()]
@@ -49,6 +40,26 @@ def parted(account: Account) -> tuple[Episode, Episode] | None:
         Episode(episode.board, episode.start, episode.frames[: cut + 1], between, True, False, doubts),
         Episode(episode.board, between, later, episode.end, True, episode.awaits_hands, doubts),
     )
+
+
+def _cut(account: Account) -> int | None:
+    """Each part is weighed again by itself, so a needless cut does harm only in the middle of a shot."""
+    episode, count = account.episode, len(account.episode.frames)
+    chances = np.array([account.onsets.near(frame) for frame in range(count)])
+    chances *= account.onsets.chances >= np.array([account.onsets.chances[max(f - SPREAD, 0) : f + SPREAD + 1].max() for f in range(count)])
+    for flick in account.flicks:
+        if flick.launch.clear_mm(episode) < REACH_MM:
+            frame = min(int(np.searchsorted(episode.times, flick.launch.t)), count - 1)
+            chances[frame] = max(chances[frame], scores_of(np.array(flick.own_odds)))
+    is_quiet = [not (is_free(each.blobs) & (each.blobs["odds"] > 1)).any() for each in episode.frames]
+    for frame in np.flatnonzero(chances > LEAST_CHANCE).tolist():
+        earlier = chances[: max(frame + 1 - FEWEST_FRAMES, 0)].max(initial=0)
+        quiet = [each for each in range(frame - 1 - SPREAD, frame) if is_quiet[each]] if earlier > LEAST_CHANCE else []
+        if quiet and max(earlier, chances[frame]) > 0.5:
+            return quiet[-1]
+        if min(earlier, chances[frame]) > scores_of(np.array(SURE)):
+            return frame - 1
+    return None
 
 
 def _reading_at(episode: Episode, seen: Foreground) -> Reading:
