@@ -18,7 +18,7 @@ from vision.tracking.episode import Episode
 
 SIZE_SAMPLES = 60  # resting places, from which the discs are measured
 OTHER_SIZE_MM = 0.2
-LOOK_BACK = 12  # frames
+LOOK_BACK = 16  # frames before an episode, in which a flick may have been hidden
 TURNED_GREY = "The picture lost its colour, so the discs' sides may be wrong from here. Add light."
 
 Explain = Callable[[Account], None]
@@ -36,7 +36,7 @@ class Logbook:
         self._radii_mm: dict[str, dict[Point, float]] = defaultdict(dict)
         self._waiting: Account | None = None  # of a shot that hands hid a part of
         self._since: list[Episode] = []  # those that have come meanwhile
-        self._quiet: list[Episode] = []  # the latest, in which nothing was logged; a hidden flick may lie in them
+        self._quiet: Episode | None = None  # the last few frames, if nothing was logged of them
         self._is_grey = False
         self.wants_second_opinion = False  # the last episode did not add up
 
@@ -51,7 +51,7 @@ class Logbook:
             return
         if isinstance(measurement, Gap) or measurement.new_view:
             yield from self.finish()
-            self._quiet = []
+            self._quiet = None
         if isinstance(measurement, Calibrated):
             self._inventory = self._inventory or Inventory(measurement.board, self._earlier)
             if measurement.new_view:
@@ -79,9 +79,9 @@ class Logbook:
             episode, self._waiting, self._since = self._waiting.episode.joined([*self._since, episode]), None, []
         account = self._analysed(episode)
         if episode.in_motion:
-            quiet, self._quiet = self._quiet, []
-            if quiet and not account.has_a_plain_start:
-                account = self._analysed(quiet[0].joined([*quiet[1:], episode]))
+            quiet, self._quiet = self._quiet, None
+            if quiet and account.may_have_begun_earlier:
+                account = self._analysed(quiet.joined([episode]))
         while parts := parted(account):
             yield from self._log(self._analysed(parts[0]))
             account = self._analysed(parts[1])
@@ -117,9 +117,8 @@ class Logbook:
             yield from self._colours(shot.rest_t, changed_too=True)
         yield from self._board(from_t, t, inventory.in_play, outcome)
         is_quiet = not outcome.shot and was is not None and _outline(was) == _outline(inventory.in_play)
-        self._quiet = [*self._quiet, episode] if is_quiet else []
-        while sum(len(each.frames) for each in self._quiet[1:]) > LOOK_BACK:
-            del self._quiet[0]
+        quiet = self._quiet.joined([episode]) if self._quiet else episode
+        self._quiet = replace(quiet, frames=quiet.frames[-LOOK_BACK:], doubts=()) if is_quiet else None
         doubtful = any(each.odds > -SURE for each in outcome.weak) or any(each.odds < SURE for each in inventory.discs)
         self.wants_second_opinion |= doubtful and shot is not None
 

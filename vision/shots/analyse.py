@@ -63,9 +63,9 @@ class Account:
         return Certainty.SEEN if self.flick.launch.was_seen else Certainty.INFERRED
 
     @property
-    def has_a_plain_start(self) -> bool:
-        """Whether it is sure that the episode holds the flick, and not only what came of one."""
-        return bool(self.onsets.chances.sum() > 0.7)
+    def may_have_begun_earlier(self) -> bool:
+        """Whether a disc slid, and no flick was plainly seen."""
+        return any(track.free.any() for track in self.tracks) and self.onsets.peaks().max() < 0.5
 
     @cached_property
     def struck(self) -> list[Track]:

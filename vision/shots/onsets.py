@@ -6,6 +6,7 @@ It weighs all that begins to move round that frame, so it does not depend on one
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from calibration.arrays import Array
 from calibration.nets import scores_of
@@ -32,6 +33,11 @@ class Onsets:
         """How many flicks are to be expected within so many frames of this one."""
         return float(self.chances[max(frame - spread, 0) : frame + spread + 1].sum())
 
+    def peaks(self) -> Array:
+        """(frames,): at the likeliest frame of each flick, the chance of that flick; and zero elsewhere."""
+        windows = sliding_window_view(np.pad(self.chances, SPREAD), 2 * SPREAD + 1)
+        return np.where(self.chances == windows.max(axis=1), windows.sum(axis=1), 0)
+
     def likeliest_s(self, first: int, last: int) -> tuple[float, float, float]:
         """The quartiles of the time of a flick that came between these two frames."""
         frames = np.arange(min(first + 1, last), last + 1)
@@ -57,7 +63,7 @@ def onset_measures(graph: Graph, changes: Mapping[Track, Change]) -> Measures:
     }
     for name, series in _series(graph, changes).items():
         padded = np.pad(series, (-STRETCHES[0][0], STRETCHES[-1][1]), constant_values=np.nan)
-        windows = np.lib.stride_tricks.sliding_window_view(padded, len(series))
+        windows = sliding_window_view(padded, len(series))
         for first, last in STRETCHES:
             stretch = windows[first - STRETCHES[0][0] : last - STRETCHES[0][0] + 1]
             measures[f"{name} from {first}"] = np.nan_to_num(np.fmax.reduce(stretch), nan=0)

@@ -1,6 +1,7 @@
 """Parts an episode in which a second shot was played before the first had been read."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -44,21 +45,20 @@ def parted(account: Account) -> tuple[Episode, Episode] | None:
 
 def _cut(account: Account) -> int | None:
     """Each part is weighed again by itself, so a needless cut does harm only in the middle of a shot."""
-    episode, count = account.episode, len(account.episode.frames)
-    chances = np.array([account.onsets.near(frame) for frame in range(count)])
-    chances *= account.onsets.chances >= np.array([account.onsets.chances[max(f - SPREAD, 0) : f + SPREAD + 1].max() for f in range(count)])
+    episode, chances = account.episode, account.onsets.peaks()
     for flick in account.flicks:
         if flick.launch.clear_mm(episode) < REACH_MM:
-            frame = min(int(np.searchsorted(episode.times, flick.launch.t)), count - 1)
+            frame = min(int(np.searchsorted(episode.times, flick.launch.t)), len(chances) - 1)
             chances[frame] = max(chances[frame], scores_of(np.array(flick.own_odds)))
-    is_quiet = [not (is_free(each.blobs) & (each.blobs["odds"] > 1)).any() for each in episode.frames]
-    for frame in np.flatnonzero(chances > LEAST_CHANCE).tolist():
-        earlier = chances[: max(frame + 1 - FEWEST_FRAMES, 0)].max(initial=0)
-        quiet = [each for each in range(frame - 1 - SPREAD, frame) if is_quiet[each]] if earlier > LEAST_CHANCE else []
-        if quiet and max(earlier, chances[frame]) > 0.5:
-            return quiet[-1]
-        if min(earlier, chances[frame]) > scores_of(np.array(SURE)):
-            return frame - 1
+    slides = np.array([(is_free(each.blobs) & (each.blobs["odds"] > 1)).any() for each in episode.frames])
+    for first, second in combinations(np.flatnonzero(chances > LEAST_CHANCE).tolist(), 2):
+        if second - first < FEWEST_FRAMES:
+            continue
+        still = [frame for frame in range(second - 1 - SPREAD, second) if not slides[frame]]
+        if still and slides[first : still[-1]].any() and chances[first] > 0.5:
+            return still[-1]
+        if chances[[first, second]].min() > scores_of(np.array(SURE)):
+            return second - 1
     return None
 
 
