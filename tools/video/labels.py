@@ -10,11 +10,12 @@ import numpy as np
 
 from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour, Disc
+from referee.model.observed import Shot
 from tools.simulator.states import Motion
 from tools.video.recordings import MOTIONS, Recorded, Truth
 from vision.geometry import distances, lengths
 from vision.shots.changes import change_measures, changes, resting_point
-from vision.shots.flicks import flick_measures, hands_alone_cost, launches
+from vision.shots.flicks import Launch, flick_measures, hands_alone_cost, launches
 from vision.shots.onsets import Onsets, onset_measures
 from vision.shots.update import HIDDEN_ERROR_MM
 from vision.state.inventory import KnownDisc
@@ -28,6 +29,7 @@ from vision.tracking.tracks import Fate, Track
 
 NONE = -1  # in place of a piece
 MATCH_MM = 13.0
+OTHER_START_MM = 30.0  # a launch that is so much further than another from the true start is a wrong one
 QUIET_SHARE = 0.4  # of the frames with no flick, that the onset model is fitted on
 AT_REST, SLIDING, HELD, OFF, GONE = (MOTIONS.index(each) for each in (*Motion, None))
 
@@ -201,15 +203,11 @@ class Labels:
             [each for each in self._recording.shots if self._times[0] - 0.3 < each.t < self._times[-1]],
         )
         onsets = Onsets(graph, changed)
-        found, ids = launches(graph, tracks, changed, onsets), (*self._recording.ids, None)
-        own = [
-            each.track in changed
-            and any(
-                abs(shot.t - each.t) < 0.5 and shot.disc.id == ids[self._piece_of(graph, each.track, each.first)]
-                for shot in shots
-            )
-            for each in found
-        ]
+        found = launches(graph, tracks, changed, onsets)
+        off_mm = np.array(
+            [self._start_off_mm(graph, each, shots) if each.track in changed else np.inf for each in found]
+        )
+        own = (off_mm < off_mm.min(initial=np.inf) + OTHER_START_MM).tolist()
         for launch, is_own in zip(found, own, strict=True):
             is_shot = any(abs(shot.t - launch.t) < 0.7 for shot in shots)
             is_own |= is_shot and not any(own) and launch.track not in changed
@@ -222,6 +220,15 @@ class Labels:
                 None,
                 np.array([hands_alone_cost(launch, changed), 0]),
             )
+
+    def _start_off_mm(self, graph: Graph, launch: Launch, shots: list[Shot]) -> float:
+        """How far a launch is from where its disc was truly flicked; infinite if it was not, at about that time."""
+        piece = self._piece_of(graph, launch.track, launch.first)
+        for shot in shots:
+            if piece != NONE and abs(shot.t - launch.t) < 0.5 and shot.disc.id == self._recording.ids[piece]:
+                start_mm = self._places_mm[max(np.searchsorted(self._times, shot.t) - 1, 0), piece]
+                return float(np.nan_to_num(lengths(start_mm - launch.at_mm)))
+        return np.inf
 
     def _pieces_at(self, points_mm: Array, frames: Array | int, within_mm: Array | float) -> Array:
         apart_mm = lengths(self._places_mm[frames] - points_mm[:, None])

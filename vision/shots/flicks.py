@@ -106,6 +106,9 @@ def flick_measures(graph: Graph, launch: Launch, changes: Mapping[Track, Change]
     left = np.array([resting_point(each)["until"] + 1 for each in struck])
     follows = (flight["clear_mm"] < REACH_MM / 2) | (flight["held"] > 0)
     line_mm = from_starting_line_mm(board, path_mm)
+    # It lay still somewhere else, at about the time of the flick or later, and then slid.
+    points = track.points[: np.flatnonzero(track.free).max(initial=0)]
+    strays_from_start = (points["frame"] >= frame - 2) & (lengths(points["at_mm"] - launch.at_mm) > REACH_MM / 2)
     return {
         "carrom": isinstance(board, CarromBoard),
         "in motion": episode.in_motion,
@@ -123,6 +126,7 @@ def flick_measures(graph: Graph, launch: Launch, changes: Mapping[Track, Change]
         "start error": np.log(launch.error_mm),
         "a lined-up disc left": _lined_up_and_gone(episode, frame),
         "frames lined up": np.log1p(((aim["moving"] < 0) & (lengths(aim["at_mm"] - launch.at_mm) < 6)).sum()),
+        "frames still elsewhere": np.log1p(np.sum((points["moving"] < 0) & strays_from_start)),
         "slid before": track.free[: launch.first].any(),
         "from the line": scaled(max(line_mm[0] - REACH_MM, 0)),
         "clear at the start": scaled(episode.least_clear_mm(launch.at_mm[None], frame - 1, frame)[0]),
@@ -231,7 +235,8 @@ def _starts(episode: Episode, track: Track, first: int) -> Iterator[tuple[Array,
         if lined_up or len(still) or not slides:
             yield aim["at_mm"].astype(float), AIMED_ERROR_MM if was_plain else TRACED_ERROR_MM, int(aim["frame"])
     # A disc that has just come out from under a hand or a head can seem to lie still there.
-    if onward is not None and (aim is None or (slides and not lined_up and (track.origin is None or not len(still)))):
+    may_have_come_out = slides and not lined_up and len(still) < (2 if track.origin is None else 1)
+    if onward is not None and (aim is None or may_have_come_out):
         at_mm = _traced_mm(episode, onward, slides)
         yield at_mm, TRACED_ERROR_MM + TRACED_SWERVE * float(lengths(onward["at_mm"] - at_mm)), 0
 
