@@ -10,7 +10,7 @@ import argparse
 import multiprocessing
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -20,7 +20,10 @@ import numpy as np
 from referee.model.board import Colour
 from tools.video.labels import NONE, Labels, Rows
 from tools.video.recordings import BAD_STARTS_SEED, Recorded, Truth, load, record_all
+from vision.geometry import lengths
 from vision.logbook import Logbook
+from vision.motion.foreground import Foreground
+from vision.motion.net import LEAST_ODDS, STREAK_UNIT_MM
 from vision.shots.analyse import Account
 from vision.state.inventory import Inventory
 from vision.tracking.association import Association
@@ -28,6 +31,7 @@ from vision.tracking.episode import Episode
 from vision.tracking.graph import Graph
 from vision.tracking.models import WEIGHTS, Model
 
+FADING = (1.0, 5.0)  # the least and the most by which the log odds of a clip's long streaks fall, on average
 STAGES = (
     "readings",
     "steps",
@@ -65,6 +69,21 @@ def _from_the_truth(recording: Recorded, stage: str) -> Iterator[Rows]:
             inventory.slowings = graph.slowings
 
 
+def with_fainter_streaks(recording: Recorded) -> Recorded:
+    """As if the motion net had seen fast discs less well, as it does real ones: they are a fifth as plain as at rest."""
+    rng = np.random.default_rng(len(recording.measurements))
+    fading, measurements = rng.uniform(*FADING), []
+
+    def faded(seen: Foreground) -> Foreground:
+        blobs = seen.blobs.copy()
+        blobs["odds"] -= fading * rng.uniform(0, 2, len(blobs)) * np.tanh(lengths(blobs["streak_mm"]) / STREAK_UNIT_MM)
+        return replace(seen, blobs=blobs[blobs["odds"] > LEAST_ODDS])
+
+    for each in recording.measurements:
+        measurements.append(replace(each, frames=[*map(faded, each.frames)]) if isinstance(each, Episode) else each)
+    return replace(recording, measurements=measurements)
+
+
 def _as_met(recording: Recorded) -> list[Rows]:
     episodes = [each for each in recording.measurements if isinstance(each, Episode)]
     rows: list[Rows] = []
@@ -93,7 +112,11 @@ def _rows_of(stage: str | None, path: Path) -> list[Rows]:
     recording = load(path)
     if not _is_well_calibrated(recording):
         return []
-    return list(_from_the_truth(recording, stage)) if stage else _as_met(recording)
+    return (
+        list(_from_the_truth(recording, stage))
+        if stage
+        else [*_as_met(recording), *_as_met(with_fainter_streaks(recording))]
+    )
 
 
 def _is_well_calibrated(recording: Recorded) -> bool:

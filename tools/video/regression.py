@@ -12,9 +12,10 @@ from tools.video.labels import Rows
 from vision.tracking.models import standardised
 
 MEMBERS, WIDTHS = 6, (24, 16)  # several narrow nets, whose mean is steadier than one wide net
-BATCH, PASSES, STEPS = 256, 25, (900, 3500)
-NOISE, DROPPED = 0.12, 0.01  # added to each measure, and the share that are lost: real film differs from simulated
-RATE, DECAY = 0.01, 0.1
+BATCH, PASSES, STEPS = 256, 25, (900, 7000)
+NOISE, DROPPED = 0.15, 0.02  # added to each measure, and the share that are lost: real film differs from simulated
+RATE = 0.01
+PRIOR_ROWS, DECAYS = 20_000, (0.05, 0.8)  # weight decay is the first over the count of rows, within these limits
 
 
 def fitted(parts: Sequence[Rows]) -> tuple[dict[str, Array], str]:
@@ -44,7 +45,7 @@ def fitted(parts: Sequence[Rows]) -> tuple[dict[str, Array], str]:
 
     groups = [{"params": [*layers, direct]}, {"params": [each.requires_grad_() for each in biases], "weight_decay": 0}]
     optimiser, steps = (
-        torch.optim.AdamW(groups, RATE, weight_decay=DECAY),
+        torch.optim.AdamW(groups, RATE, weight_decay=float(np.clip(PRIOR_ROWS / count, *DECAYS))),
         int(np.clip(PASSES * count // BATCH, *STEPS)),
     )
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, total_steps=steps)

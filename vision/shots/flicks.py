@@ -207,7 +207,7 @@ def is_at_the_line(board: Board, points_mm: Array) -> Array:
 def _launches_of(graph: Graph, track: Track, first: int, onsets: Onsets) -> Iterator[Launch]:
     """From each place that a flight may have started at, at each moment that it may have."""
     episode, points = graph.episode, track.points
-    latest = int(np.append(points["frame"][first:][track.free[first:]], len(episode.times) - 1)[0])
+    latest = int(np.append(points["frame"][first:][track.free[first:]], len(episode.frames) - 1)[0])
     for at_mm, error_mm, earliest in _starts(episode, track, first):
         early_t, onset_t, late_t = onsets.likeliest_s(earliest, latest)
         if first == len(points) or not track.free[first]:

@@ -12,13 +12,15 @@ from calibration.arrays import Array
 from calibration.nets import scores_of
 from referee.model.board import CarromBoard
 from vision.detection.inputs import beyond_edge_mm
-from vision.geometry import from_starting_line_mm, lengths, starting_line_mm
+from vision.geometry import distances, from_starting_line_mm, lengths, starting_line_mm
+from vision.motion.net import is_free
 from vision.shots.changes import Change, resting_point
+from vision.tracking.episode import Episode
 from vision.tracking.graph import Graph
 from vision.tracking.models import Measures, Model, log_odds, scaled
 from vision.tracking.tracks import Track
 
-# The stretches of frames over which each series is measured: the first and the last, counted from the frame in question.
+# The stretches over which each series is measured: their first and last frames, counted from the frame in question.
 STRETCHES = ((-20, -7), (-6, -3), (-2, -2), (-1, -1), (0, 0), (1, 1), (2, 3), (4, 7), (8, 16))
 SPREAD = 2  # frames to either side, over which the odds of one flick may be shared
 
@@ -67,7 +69,7 @@ def onset_measures(graph: Graph, changes: Mapping[Track, Change]) -> Measures:
         for first, last in STRETCHES:
             stretch = windows[first - STRETCHES[0][0] : last - STRETCHES[0][0] + 1]
             measures[f"{name} from {first}"] = np.nan_to_num(np.fmax.reduce(stretch), nan=0)
-    for name, signs in _signs(changes).items():
+    for name, signs in _signs(graph, changes).items():
         measures |= {f"next {name} {part}": value for part, value in _next_sign_measures(graph, signs).items()}
     return measures
 
@@ -101,6 +103,7 @@ def _series(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
         "streak": scaled(most(lengths(blobs["streak_mm"]) * is_disc)),
         "stride": scaled(strides_mm),
         "lined up": most(is_disc * (1 - moves) * at_the_line * at_a_hand),
+        "left the line": most(is_disc * (1 - moves) * at_the_line * at_a_hand * _is_soon_gone(episode)),
         "carried": most(is_disc * moves * scores_of(blobs["held"])),
         "struck": np.sqrt(struck),
         "line covered": np.sqrt(covered.mean(axis=1)),
@@ -108,8 +111,19 @@ def _series(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
     }
 
 
-def _signs(changes: Mapping[Track, Change]) -> dict[str, Array]:
-    """Rows of frame, x_mm, y_mm and speed in mm/s: where each disc was first seen sliding, and where each was struck."""
+def _is_soon_gone(episode: Episode) -> Array:
+    """For each blob, whether no plain one is near its place from two to four frames later."""
+    blobs, frames = episode.blobs, episode.blob_frames
+    gone = np.zeros(len(blobs), bool)
+    for frame in np.unique(frames[blobs["held"] > -3]).tolist():
+        later = blobs[(frames >= frame + 2) & (frames <= frame + 4) & (blobs["odds"] > 1)]
+        apart_mm = distances(blobs["at_mm"][frames == frame], later["at_mm"]).min(axis=1, initial=np.inf)
+        gone[frames == frame] = (apart_mm > 2 * episode.board.disc_radius_mm) & (frame + 2 < len(episode.frames))
+    return gone
+
+
+def _signs(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
+    """Rows of frame, x_mm, y_mm and speed in mm/s: where each slide was first seen, each hit, and each streak."""
     slides, hits = [np.zeros((0, 4))], [np.zeros((0, 4))]
     for track, change in changes.items():
         free, points = track.free, track.points
@@ -124,11 +138,15 @@ def _signs(changes: Mapping[Track, Change]) -> dict[str, Array]:
         if change.struck > 0:
             rest = resting_point(track)
             hits.append([[rest["until"] + 1, *rest["at_mm"], np.nan]])
-    return {"slide": np.concatenate(slides), "hit": np.concatenate(hits)}
+    episode, blobs = graph.episode, graph.episode.blobs
+    streaks_mm, frames = lengths(blobs["streak_mm"]), episode.blob_frames
+    streaks = np.column_stack([frames, blobs["at_mm"], streaks_mm / np.gradient(episode.times)[frames]])
+    is_streak = is_free(blobs) & (blobs["odds"] > 0) & (streaks_mm > 2 * episode.board.disc_radius_mm)
+    return {"slide": np.concatenate(slides), "hit": np.concatenate(hits), "streak": streaks[is_streak]}
 
 
 def _next_sign_measures(graph: Graph, signs: Array) -> Measures:
-    """How well a flick at each frame, from the nearest hand on the starting line, would lead to the next sign of one."""
+    """How well a flick at each frame, from the nearest hand on the starting line, would lead to the next sign."""
     episode, frames = graph.episode, np.arange(len(graph.episode.frames))
     signs = np.vstack([signs[signs[:, 0].argsort(kind="stable")], (len(frames), np.nan, np.nan, np.nan)])
     following = np.searchsorted(signs[:, 0], frames)

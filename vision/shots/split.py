@@ -57,7 +57,7 @@ def _cut(account: Account) -> int | None:
         still = [frame for frame in range(second - 1 - SPREAD, second) if not slides[frame]]
         if still and slides[first : still[-1]].any() and chances[first] > 0.5:
             return still[-1]
-        if chances[[first, second]].min() > scores_of(np.array(SURE)):
+        if chances[second] > scores_of(np.array(SURE)):
             return second - 1
     return None
 
