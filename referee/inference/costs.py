@@ -1,6 +1,6 @@
 """What each mistake of the camera, and each odd turn of play, costs a history. Costs are negative log odds, and add up.
 
-They are set by hand. `python -m tools.training.fit_turns` fits them to the simulator's truth, and says what that gains.
+They are set by hand. `python -m tools.video.fit_turns` fits them to the simulator's truth, and says what that gains.
 """
 
 from dataclasses import dataclass

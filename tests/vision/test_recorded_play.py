@@ -11,11 +11,8 @@ from random import Random
 import pytest
 
 from referee.model.board import Colour
-from referee.model.log import Setup
 from referee.model.observed import Calibrated, Settled, Shot, Unexplained
-from referee.model.settings import RULE_SETS
 from tools.benchmark.accuracy import marks_of_log
-from tools.benchmark.hard import log_of
 from tools.benchmark.marking import Marks
 from tools.video.recordings import load
 from vision.shots.update import is_where_it_was
@@ -27,7 +24,7 @@ SHOTS, LEAST_CALLS, LEAST_BOARDS, MOST_SILENT, MOST_UNSURE = 193, 171, 165, 20, 
 
 @cache
 def logged(path):
-    return log_of(load(path))
+    return load(path).log()
 
 
 def with_episodes(recording, change):
@@ -39,8 +36,7 @@ def test_calls_boards_and_silent_faults_keep_their_floor():
     total = Marks()
     for path in PATHS:
         recording = load(path)
-        setup = Setup(RULE_SETS[recording.script.rules], recording.script.players, recording.script.discs)
-        total.add(marks_of_log(recording.answers, setup, logged(path)))
+        total.add(marks_of_log(recording.answers, recording.setup, logged(path)))
     counts, report = total.counts, "\n".join([str(total), *total.faults])
     assert counts["shots"] >= SHOTS, report
     assert counts["calls"] >= LEAST_CALLS, report
@@ -63,7 +59,7 @@ def test_the_speed_of_the_film_changes_no_call(seed, speed):
         return [(each.disc, each.certainty, each.after, {(e.disc, e.way) for e in each.exits}) for each in shots]
 
     path = Random(seed).choice(PATHS)
-    assert calls(log_of(with_episodes(load(path), retimed))) == calls(logged(path)) != []
+    assert calls(with_episodes(load(path), retimed).log()) == calls(logged(path)) != []
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -80,7 +76,7 @@ def test_each_difference_between_two_boards_is_put_down_to_a_shot_a_hand_or_a_do
         return replace(episode, frames=[first, *(between if rng.random() < 0.7 else ()), last], end=end)
 
     board, doubted, differences = None, set(), 0
-    for entry in log_of(with_episodes(load(rng.choice(PATHS)), spoiled)):
+    for entry in with_episodes(load(rng.choice(PATHS)), spoiled).log():
         if isinstance(entry, Calibrated) and entry.new_view:
             board = None
         elif isinstance(entry, Unexplained):

@@ -5,28 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from referee.model.log import Setup
-from referee.model.observed import Certainty, Observation
-from referee.model.settings import RULE_SETS
+from referee.model.observed import Certainty
 from tools.benchmark.accuracy import marks_of_log
 from tools.benchmark.marking import Marks
 from tools.benchmark.material import MADE
 from tools.video.recordings import FINAL_SEED, Recorded, load, record_all
-from vision.logbook import Logbook
 
 FIRST_TUNING_SEED = 10_000  # lower seeds are those that the tracker's models are fitted on
 
 
-def log_of(recording: Recorded) -> list[Observation]:
-    logbook = Logbook()
-    return [*(entry for each in recording.measurements for entry in logbook.take(each)), *logbook.finish()]
-
-
 def marks_for(recording: Recorded) -> Marks:
-    script = recording.script
-    return marks_of_log(
-        recording.answers, Setup(RULE_SETS[script.rules], script.players, script.discs), log_of(recording)
-    )
+    return marks_of_log(recording.answers, recording.setup, recording.log())
 
 
 def confidence_table(marks: Marks) -> Iterator[str]:

@@ -1,13 +1,12 @@
 """Fits the smoother's costs to the simulator's truth, and prints them for `referee/inference/costs.py`.
 
-python -m tools.training.fit_turns FOLDER --clips 120
+python -m tools.video.fit_turns FOLDER --clips 120
 
-FOLDER keeps the log that the pipeline wrote for each harsh clip, with its truth. Those that it lacks are filmed first,
-so empty it after a change to `vision/`. A third of them are kept out of the fit, to show whether the gain is real.
+FOLDER has the recordings that `tools.video.fit` makes; those that it lacks are filmed first.
+A third of them are kept out of the fit, to show whether the gain is real.
 """
 
 import argparse
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -15,23 +14,16 @@ from datetime import UTC, datetime
 from math import log
 from pathlib import Path
 
-from calibration.fit import BoardNotFound
 from flickref.exports.match_json import match_json
 from flickref.store import StoredMatch
-from flickref.store.codec import decode, encode
 from referee.inference.costs import DEFAULT_COSTS, Costs
-from referee.model.log import Entry, Setup
+from referee.model.log import Entry
 from referee.model.match import Match
-from referee.model.settings import RULE_SETS
 from referee.replay import replay
 from tools.benchmark.marking import mark
-from tools.simulator.film import Film
-from tools.simulator.hard import hard_clip
-from tools.simulator.truth import Json, truth
-from vision.pipeline import observe
-from vision.status import Status
+from tools.simulator.truth import Json
+from tools.video.recordings import Recorded, load, record_all
 
-GAMES, VIEWS = ("crokinole", "carrom"), ("overhead", "tilted", "low")
 # What each outcome costs, in wrong calls.
 WRONG_BOARD, SILENT, UNSURE = 0.5, 2.0, 0.15
 FACTORS = (0.6, 1.6)  # by which each cost is tried in turn
@@ -56,20 +48,8 @@ class Example:
         return self._marked[-1][1]
 
 
-def example(folder: Path, seed: int) -> Example:
-    game, view = GAMES[seed % len(GAMES)], VIEWS[seed // len(GAMES) % len(VIEWS)]
-    path = folder / f"{game}-{view}-{seed}.json"
-    if not path.exists():
-        film = Film(hard_clip(game, view, seed))
-        script = film.clip.script
-        entries: list[Entry] = [Setup(RULE_SETS[script.rules], script.players, script.discs)]
-        try:
-            entries += [seen for seen in observe(film.compressed_frames()) if not isinstance(seen, Status)]
-        except BoardNotFound:
-            print(f"{path.stem}: no board was found")
-        path.write_text(json.dumps({"log": list(map(encode, entries)), "truth": truth(film)}))
-    stored = json.loads(path.read_text())
-    return Example(tuple(map(decode, stored["log"])), stored["truth"])
+def example(recording: Recorded) -> Example:
+    return Example((recording.setup, *recording.log()), recording.answers)
 
 
 def counted(examples: Sequence[Example], costs: Costs) -> Counter[str]:
@@ -102,20 +82,19 @@ def fitted(examples: Sequence[Example], start: Costs) -> Costs:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("python -m tools.training.fit_turns", description=__doc__)
+    parser = argparse.ArgumentParser("python -m tools.video.fit_turns", description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--clips", type=int, default=120, help="of about ten shots each")
     args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
-    examples = [example(args.folder, seed) for seed in range(args.clips)]
+    record_all(args.folder, range(args.clips), None)
+    examples = [example(load(path)) for seed in range(args.clips) for path in args.folder.glob(f"*-{seed}.xz")]
     report(examples)
 
 
 def report(examples: Sequence[Example]) -> None:
     """Fit, and print each cost that changed, with the marks before and after."""
-    kinds = len(GAMES) * len(VIEWS)
-    kept_out = [each for index, each in enumerate(examples) if index // kinds % 3 == 2]
-    tuning = [each for index, each in enumerate(examples) if index // kinds % 3 != 2]
+    kept_out = [each for index, each in enumerate(examples) if index % 3 == 2]
+    tuning = [each for index, each in enumerate(examples) if index % 3 != 2]
     costs = fitted(tuning, DEFAULT_COSTS)
     for cost in fields(Costs):
         if (new := getattr(costs, cost.name)) != (old := getattr(DEFAULT_COSTS, cost.name)):

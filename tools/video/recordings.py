@@ -17,7 +17,9 @@ from calibration.arrays import Array
 from calibration.camera import Camera
 from calibration.fit import BoardNotFound
 from referee.model.board import Colour
-from referee.model.observed import Calibrated, Gap, Shot
+from referee.model.log import Setup
+from referee.model.observed import Calibrated, Gap, Observation, Shot
+from referee.model.settings import RULE_SETS
 from tools.simulator.film import Film
 from tools.simulator.habits import Habit
 from tools.simulator.hard import TILTS_DEG, hard_clip
@@ -27,6 +29,7 @@ from tools.simulator.scenery import Style
 from tools.simulator.states import Motion
 from tools.simulator.truth import truth
 from vision.frame import Frame
+from vision.logbook import Logbook
 from vision.tracking.episode import Episode
 from vision.view import Measurement, ViewMonitor
 
@@ -55,6 +58,15 @@ class Recorded:
     colours: tuple[Colour, ...] = ()
     shots: tuple[Shot, ...] = ()
     practice_s: tuple[tuple[float, float], ...] = ()  # when players flicked discs that were no shots
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(RULE_SETS[self.script.rules], self.script.players, self.script.discs)
+
+    def log(self) -> list[Observation]:
+        """What the second half of the pipeline makes of it."""
+        logbook = Logbook()
+        return [*(entry for each in self.measurements for entry in logbook.take(each)), *logbook.finish()]
 
 
 def measured(frames: Iterable[Frame | Gap]) -> list[Measurement]:

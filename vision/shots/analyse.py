@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from calibration.arrays import Array
-from referee.model.board import Colour, CrokinoleBoard
+from referee.model.board import Board, Colour, CrokinoleBoard
 from referee.model.observed import Certainty
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import as_points
@@ -79,7 +79,7 @@ class Account:
             and track.colour is not Colour.STRIKER
             and track.fate is not Fate.GHOST
             if change.struck > max(-SURE / 2, change.handled - SURE)
-            and (track.origin is not None or _was_overlooked(track))
+            and (track.origin is not None or _was_overlooked(track, self.episode.board))
         ]
 
     @cached_property
@@ -117,10 +117,13 @@ class Account:
         return places_mm[self.episode.end.hidden.clear_mm(places_mm) < 2 * board.disc_radius_mm]
 
 
-def _was_overlooked(track: Track) -> bool:
-    """Whether a disc that was not on the board before is borne out at an end of its track, and not only a streak."""
-    lay_there = bool(resting_point(track)["moving"] < 0 < resting_point(track)["odds"])
-    return len(track.points) > 1 and (track.fate is Fate.FOUND or (lay_there and track.fate is not Fate.LOST))
+def _was_overlooked(track: Track, board: Board) -> bool:
+    """Whether a disc that was not on the board before is borne out at an end of its track, and not only a streak.
+
+    Carrom's tracks cross so often that a coin must have been seen to lie there. The referee counts any other.
+    """
+    lay_there = bool(resting_point(track)["moving"] < 0 < resting_point(track)["odds"]) and track.fate is not Fate.LOST
+    return len(track.points) > 1 and (lay_there or (track.fate is Fate.FOUND and isinstance(board, CrokinoleBoard)))
 
 
 def analyse(episode: Episode, inventory: Inventory) -> Account:

@@ -16,7 +16,7 @@ from vision.shots.changes import Change
 from vision.shots.record import ShotRecord
 from vision.shots.update import comes_into_play, known_after, point, was_handled
 from vision.state.colours import LOOK
-from vision.state.inventory import Inventory, KnownDisc
+from vision.state.inventory import CERTAIN, Inventory, KnownDisc
 from vision.tracking.tracks import Fate, Track
 
 SLOWINGS = 15  # the latest measures of the table's slowing that are kept
@@ -44,7 +44,8 @@ def take_in(account: Account, inventory: Inventory) -> Outcome:
         if track is shot_track or (track not in moved and was_handled(graph, track, changes[track]))
     }
     for track in changes:
-        if track is shot_track or (track.origin is None and (track in moved or comes_into_play(graph, track))):
+        is_kept = track in moved or comes_into_play(graph, track, inventory.lost[track.colour] > 0)
+        if track is shot_track or (track.origin is None and is_kept):
             ids[track] = next(inventory.ids)
             handled |= {ids[track]} if track not in moved and was_handled(graph, track, changes[track]) else set()
 
@@ -67,7 +68,8 @@ def take_in(account: Account, inventory: Inventory) -> Outcome:
     handled |= {spare.disc.id} if spare else set()
     for track, now in known.items():
         if track.origin is None and track is not shot_track:
-            known[track] = _met(now, inventory)
+            is_put_back = inventory.lost[track.colour] > 0 and ids[track] in handled
+            known[track] = _met(replace(now, odds=CERTAIN) if is_put_back else now, inventory)
     by_id = {each.disc.id: each for each in inventory.sorted_into_sets(list(known.values()), reading.is_grey)}
     known = {track: now for track in known if (now := by_id.get(ids[track])) and now.disc.colour is not Colour.STRIKER}
     _learn_the_board(account, known, inventory)
@@ -124,7 +126,8 @@ def _learn_the_board(account: Account, known: dict[Track, KnownDisc], inventory:
         if is_news and track.detection is not None and now.odds > SURE and not account.episode.end.is_grey:
             inventory.sets.learn(now.disc.colour, now.looks[-1:])
         inventory.lost[now.disc.colour] -= track.origin is None
-    inventory.lost.update(each.colour for each in account.tracks if each.fate is Fate.LOST and each.origin is not None)
+    gone = (each for each in account.tracks if each.fate in (Fate.LOST, Fate.JUMPED) and each.origin is not None)
+    inventory.lost.update(each.colour for each in gone)
     inventory.lost = +inventory.lost
     inventory.discs = sorted(known.values(), key=lambda each: each.disc.id)
     inventory.slowings = account.graph.slowings[-SLOWINGS:]

@@ -6,16 +6,18 @@ from math import dist, hypot
 import numpy as np
 
 from calibration.arrays import Array
+from calibration.nets import scores_of
 from referee.model.board import Colour, CrokinoleBoard, Disc, Point
 from vision.shots.changes import Change, shift_mm
 from vision.shots.flicks import REACH_MM, is_at_the_line
-from vision.state.inventory import CERTAIN, KnownDisc
+from vision.state.inventory import CERTAIN, LOST_ONE, KnownDisc
 from vision.state.reader import BLOB_ERROR_MM
 from vision.state.reading import DETECTION
 from vision.tracking.graph import SAME_PLACE_MM, Graph
 from vision.tracking.tracks import Fate, Track
 
 HIDDEN_ERROR_MM = 25.0  # of a disc that was last seen going under a hand
+SEEN_MOVING = 2.5  # sightings, each counted by its chance of being a disc
 OVERLOOKED = 3.0  # by which a disc's log odds fall when a reading has its place in view, and doesn't show it
 
 
@@ -68,12 +70,15 @@ def known_after(graph: Graph, track: Track, change: Change, disc_id: int, was_sh
     return replace(now, disc=replace(disc if is_better else was.disc, seen=True, colour=track.colour), odds=odds)
 
 
-def comes_into_play(graph: Graph, track: Track) -> bool:
-    """Whether a disc that no shot brought is one to keep: not the striker, in a hand, or lined up for a shot."""
+def comes_into_play(graph: Graph, track: Track, is_awaited: bool = False) -> bool:
+    """Whether a disc that no shot brought is one to keep: not the striker, in a hand, or lined up for a shot.
+
+    It `is_awaited` if one of its set is missing.
+    """
     if track.colour is Colour.STRIKER or track.fate is not Fate.FOUND:
         return False
     board, last = graph.episode.board, track.points[-1]
-    if last["odds"] < 0 and not _was_seen_to_move(track):
+    if last["odds"] + LOST_ONE * is_awaited < 0 and not _was_seen_to_move(track):
         return False
     if isinstance(board, CrokinoleBoard) and hypot(*track.end_mm) + board.disc_radius_mm > board.rings_mm[2]:
         return False
@@ -98,7 +103,8 @@ def is_where_it_was(one: Disc, other: Disc) -> bool:
 
 def _was_seen_to_move(track: Track) -> bool:
     """Print and stains don't, by themselves or in a hand."""
-    return bool(((track.points["moving"] > 0) & (track.points["odds"] > 1)).sum() > 2)
+    moving = track.points[track.points["moving"] > 0]
+    return bool(scores_of(moving["odds"]).sum() > SEEN_MOVING and np.ptp(moving["at_mm"], axis=0).max() > SAME_PLACE_MM)
 
 
 def _plainest(track: Track) -> Array:

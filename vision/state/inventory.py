@@ -52,7 +52,7 @@ class Inventory:
             for disc in (boards[-1] if boards else ())
             if disc.colour in self.sets.traits and disc.colour is not Colour.STRIKER
         ]
-        self.lost: Counter[Colour] = Counter()  # pieces that went from view with no way off the board
+        self.lost: Counter[Colour] = Counter()  # pieces that went from view on the board, or jumped off it
         self.slowings: list[float] = []  # the latest measures of the table's, in mm/s²
         self.ids = itertools.count(1 + max((disc.id for disc in itertools.chain(shot_discs, *boards)), default=0))
 

@@ -13,12 +13,13 @@ from calibration.arrays import Array
 from referee.model.board import CarromBoard, Colour
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import distances, lengths
+from vision.motion.net import is_free
 from vision.state.inventory import Inventory
 from vision.tracking.ends import ends_at
 from vision.tracking.episode import Episode
 from vision.tracking.flow import OUTSIDE, Limit, Network
 from vision.tracking.graph import Graph
-from vision.tracking.mending import mended
+from vision.tracking.mending import OUT_OF_REACH_MM, mended
 from vision.tracking.models import Measures, Model, log_odds
 from vision.tracking.motion_model import course_mm, nearest_hole
 from vision.tracking.tracks import Fate, Track
@@ -26,6 +27,7 @@ from vision.tracking.tracks import Fate, Track
 DEAREST = 9.0  # the log odds beyond which a model has seen too few cases to be taken at its word
 ANY_OF_ITS_LINKS = 1.2  # a tracklet may be a disc by any of several links, though an account pays for its one
 UNTRACKED = 3.5  # the log odds against a disc going from one sighting to another in a way that nothing shows
+FROM_NOWHERE = 6.0  # added for a coin that turns up in a stroke, while none is known to be missing
 CHOICES = 4  # the likeliest links that are kept for each tail and each head
 OVERCOUNT = 1.5  # a piece of evidence shows in several costs of an account, so their sum overstates the odds
 DECISIVE = 6.0  # the log odds against a rival account from which it doesn't matter
@@ -49,6 +51,14 @@ class Association:
             if fate is not Fate.FOUND or colour is Colour.STRIKER:
                 edges = (self._fates == fate) & self._of_set(colour)
                 questions.append((edges, 0, edges[self._used].sum() - 1))
+        for track in moved:
+            if track.detection is not None and self._graph.detection_odds[track.detection] < DECISIVE / 3:
+                node = (
+                    len(self._graph.origins)
+                    + len(self._graph.tracklets)
+                    + self._graph.found.searchsorted(track.detection)
+                )
+                questions.append((self._network.heads == node, 0, 0))  # what it was found at is no disc
         if self._graph.hole_odds > -DECISIVE and all(each.fate is not Fate.HOLE for each in self.tracks):
             questions.append((self._fates == Fate.HOLE, 1, 1))
         met = [_outcome(self.tracks)]
@@ -64,7 +74,7 @@ class Association:
         return self._network.sets == (self._sets.index(colour) if colour in self._sets else -1)
 
     def _built(self, inventory: Inventory) -> tuple[Network, Array]:
-        """Nodes are the origins, the tracklets, the detections and the hole. Also gives the fate of each edge."""
+        """Nodes are the origins, the tracklets, the detections and the holes. Also gives the fate of each edge."""
         graph, sets = self._graph, self._sets
         origins, tracklets, heads = len(graph.origins), len(graph.tracklets), len(graph.heads)
         is_striker = np.array([each is Colour.STRIKER for each in sets])
@@ -81,6 +91,13 @@ class Association:
         sources *= not graph.episode.start.hidden.mask.all()
         sources[tracklets:] = sources[tracklets:].clip(max=DECISIVE - 1)
         sources = np.where(is_striker, sources[:, :1], sources[:, 1:]) + inventory.newcomer_costs()
+        if isinstance(graph.episode.board, CarromBoard):
+            # Hands bring no coins while others are sliding, and one that was overlooked would be seen lying first.
+            is_born = is_free(graph.heads) & (graph.heads["clear_mm"] > OUT_OF_REACH_MM)
+            if graph.episode.in_motion and origins > 1:
+                is_born |= (graph.heads["frame"] > 0) & (graph.heads["blobs"] > 0)
+            none_lost = np.array([each is not Colour.STRIKER and not inventory.lost[each] for each in sets])
+            sources += FROM_NOWHERE * np.outer(is_born, none_lost)
         endings = self._ending_costs(is_striker)
 
         # A disc may have gone from one sighting to another unseen in many ways, each of them unlikely. Together they
@@ -102,6 +119,10 @@ class Association:
         ended, fates = np.nonzero(np.isfinite(endings).any(axis=-1))
         hole = origins + heads
         untracked = DECISIVE - graph.hole_odds + inventory.newcomer_costs()
+        # A pocket that has gained a piece is worth explaining, once.
+        pockets, gains = nearest_hole(graph.episode.board, graph.tails)[0], graph.pocket_gains
+        fills = np.flatnonzero(gains[pockets] > 0)
+        filled = endings[fills, Fate.POCKET] - gains[pockets[fills], None]
         parts = [
             (tails, origins + linked, np.where(linked < tracklets, GOES_ON, Fate.FOUND), links),
             (
@@ -111,12 +132,19 @@ class Association:
                 sources,
             ),
             (ended, np.where(fates == Fate.HOLE, hole, OUTSIDE), fates, endings[ended, fates]),
+            (fills, hole + pockets[fills], np.full(len(fills), Fate.POCKET), filled),
             ([OUTSIDE], [hole], [Fate.HOLE], [untracked]),
         ]
         tails, linked, fates, costs = (np.concatenate(each) for each in zip(*parts, strict=True))
         edges, columns = np.nonzero(np.isfinite(costs))
         network = Network(
-            origins, tracklets, heads - tracklets + 1, tails[edges], linked[edges], columns, costs[edges, columns]
+            origins,
+            tracklets,
+            heads - tracklets + len(gains),
+            tails[edges],
+            linked[edges],
+            columns,
+            costs[edges, columns],
         )
         return network, fates[edges]
 

@@ -61,6 +61,17 @@ class Graph:
         return log_odds(Model.HOLE, hole_measures(self.episode)).item()
 
     @cached_property
+    def pocket_gains(self) -> Array:
+        """For each pocket, the log odds that it shows a piece which it did not before, or 0. Crokinole has one 0."""
+        board, sunk = self.episode.board, self.episode.newly_sunk
+        if isinstance(board, CrokinoleBoard):
+            return np.zeros(1)
+        standing_mm = self.episode.end.detections["at_mm"][self.detection_odds > 0]
+        sunk = sunk[distances(sunk["at_mm"], standing_mm).min(axis=1, initial=np.inf) > board.disc_radius_mm]
+        is_in = distances(board.pockets_mm, sunk["at_mm"]) < board.pocket_radius_mm
+        return (is_in * sunk["odds"]).max(axis=1, initial=0)
+
+    @cached_property
     def unmoved(self) -> dict[int, int]:
         """The discs that plainly lie where they did, or nearly, each with the index of its detection."""
         apart_mm = distances(self.places_mm, self.episode.end.detections["at_mm"])

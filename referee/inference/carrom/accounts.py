@@ -90,7 +90,7 @@ def _open_fates(
     strangers = [disc.colour for disc in changed.new]
     for disc in shot.before:
         if exit_ := exits.get(disc.id):
-            yield disc, exit_.t, _fates_of_exit(exit_, disc.colour in strangers, costs)
+            yield disc, exit_.t, _fates_of_exit(exit_, disc.colour in strangers, bool(shot.rivals), costs)
     for disc in changed.gone:
         fates = [Fate(costs.unseen_exit, Way.POCKET), Fate(2 * costs.unseen_exit, Way.JUMPED)]
         yield disc, shot.rest_t, [*fates, Fate(hiding_cost(play, disc.colour, costs), None)]
@@ -114,9 +114,12 @@ def hiding_cost(play: Play, colour: Colour, costs: Costs) -> float:
     return min([cost, *(max(0.0, -weak.odds) for weak in play.weak if weak.colour is colour)])
 
 
-def _fates_of_exit(exit_: Exit, stranger: bool, costs: Costs) -> list[Fate]:
-    """`stranger` says that a piece of its colour came from nowhere in the same stroke."""
-    unsure = stranger or exit_.certainty is Certainty.POSSIBLE
+def _fates_of_exit(exit_: Exit, stranger: bool, has_rivals: bool, costs: Costs) -> list[Fate]:
+    """`stranger` says that a piece of its colour came from nowhere in the same stroke.
+
+    If the stroke `has_rivals`, they say what else an unsure exit may have been.
+    """
+    unsure = stranger or (exit_.certainty is Certainty.POSSIBLE and not has_rivals)
     other = (Way.POCKET, STAYED_OFF) if exit_.way is Way.JUMPED else (Way.JUMPED, PUT_BACK)
     return [
         Fate(0.0, exit_.way),
