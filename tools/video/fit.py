@@ -70,7 +70,7 @@ def _from_the_truth(recording: Recorded, stage: str) -> Iterator[Rows]:
 
 
 def with_fainter_streaks(recording: Recorded) -> Recorded:
-    """As if the motion net had seen fast discs less well, as it does real ones: they are a fifth as plain as at rest."""
+    """As if the motion net had seen fast discs less well, as it does real ones, which may be very faint."""
     rng = np.random.default_rng(len(recording.measurements))
     fading, measurements = rng.uniform(*FADING), []
 

@@ -13,7 +13,7 @@ from vision.tracking.models import standardised
 
 MEMBERS, WIDTHS = 6, (24, 16)  # several narrow nets, whose mean is steadier than one wide net
 BATCH, PASSES, STEPS = 256, 25, (900, 7000)
-NOISE, DROPPED = 0.15, 0.02  # added to each measure, and the share that are lost: real film differs from simulated
+NOISE, DROPPED = 0.12, 0.01  # added to each measure, and the share that are lost: real film differs from simulated
 RATE = 0.01
 PRIOR_ROWS, DECAYS = 20_000, (0.05, 0.8)  # weight decay is the first over the count of rows, within these limits
 

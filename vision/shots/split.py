@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from calibration.nets import scores_of
-from vision.geometry import as_points, distances
+from referee.model.board import Colour
+from vision.geometry import as_points, distances, lengths
 from vision.motion.foreground import Foreground
 from vision.motion.net import BLOB, is_free
 from vision.shots.analyse import SURE, Account
-from vision.shots.flicks import REACH_MM
+from vision.shots.flicks import REACH_MM, Launch
 from vision.shots.onsets import SPREAD
 from vision.state.reader import BLOB_ERROR_MM
 from vision.state.reading import DETECTION, Reading
@@ -49,7 +50,7 @@ def _cut(account: Account) -> int | None:
     for flick in account.flicks:
         if flick.launch.clear_mm(episode) < REACH_MM:
             frame = min(int(np.searchsorted(episode.times, flick.launch.t)), len(chances) - 1)
-            chances[frame] = max(chances[frame], scores_of(np.array(flick.own_odds)))
+            chances[frame] = max(chances[frame], scores_of(np.array(flick.own_odds)), _is_plain(flick.launch))
     slides = np.array([(is_free(each.blobs) & (each.blobs["odds"] > 1)).any() for each in episode.frames])
     for first, second in combinations(np.flatnonzero(chances > LEAST_CHANCE).tolist(), 2):
         if second - first < FEWEST_FRAMES:
@@ -60,6 +61,17 @@ def _cut(account: Account) -> int | None:
         if chances[second] > scores_of(np.array(SURE)):
             return second - 1
     return None
+
+
+def _is_plain(launch: Launch) -> bool:
+    """Whether a new disc was plainly seen to slide by itself, from its start and a long way.
+
+    The models would not say so while another disc slides, since simulated players wait for that.
+    """
+    free = launch.flight[launch.track.free[launch.first :]]
+    is_new = launch.track.origin is None and launch.track.colour is not Colour.STRIKER
+    ways_mm = lengths(free["at_mm"][free["odds"] > SURE] - launch.at_mm)
+    return bool(is_new and launch.timed_by_flight and (ways_mm < REACH_MM).any() and (ways_mm > 4 * REACH_MM).any())
 
 
 def _reading_at(episode: Episode, seen: Foreground) -> Reading:
