@@ -15,7 +15,8 @@ from tools.simulator.states import Motion
 from tools.video.recordings import MOTIONS, Recorded, Truth
 from vision.geometry import distances, lengths
 from vision.shots.changes import change_measures, changes, resting_point
-from vision.shots.flicks import Launch, flick_measures, hands_alone_cost, launches
+from vision.shots.flicks import flick_measures, hands_alone_cost
+from vision.shots.launches import Launch, launches
 from vision.shots.onsets import Onsets, onset_measures
 from vision.shots.update import HIDDEN_ERROR_MM
 from vision.state.inventory import KnownDisc
@@ -226,7 +227,7 @@ class Labels:
         piece = self._piece_of(graph, launch.track, launch.first)
         for shot in shots:
             if piece != NONE and abs(shot.t - launch.t) < 0.5 and shot.disc.id == self._recording.ids[piece]:
-                start_mm = self._places_mm[max(np.searchsorted(self._times, shot.t) - 1, 0), piece]
+                start_mm = self._places_mm[max(int(np.searchsorted(self._times, shot.t)) - 1, 0), piece]
                 return float(np.nan_to_num(lengths(start_mm - launch.at_mm)))
         return np.inf
 

@@ -11,7 +11,8 @@ from referee.model.observed import Certainty
 from vision.detection.inputs import beyond_edge_mm
 from vision.geometry import as_points
 from vision.shots.changes import Change, changes, passes, resting_point
-from vision.shots.flicks import Launch, flick_measures, hands_alone_cost, launches
+from vision.shots.flicks import flick_measures, hands_alone_cost
+from vision.shots.launches import Launch, launches
 from vision.shots.onsets import Onsets
 from vision.state.inventory import Inventory
 from vision.tracking.association import Association

@@ -10,7 +10,7 @@ from referee.model.observed import Certainty, Contact
 from vision.geometry import distances, lengths
 from vision.shots.analyse import SURE, Account
 from vision.shots.changes import CORNER_MM, passes, resting_point
-from vision.shots.flicks import REACH_MM, Launch
+from vision.shots.launches import REACH_MM, Launch
 from vision.shots.update import point
 from vision.tracking.tracks import Track
 

@@ -93,8 +93,8 @@ def _series(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
         points = track.points
         strides = lengths(np.diff(points["at_mm"], axis=0)) / np.maximum(np.diff(points["frame"]), 1)
         np.maximum.at(strides_mm, points["frame"][1:], strides * track.free[1:])
-        rest = resting_point(track)
-        struck[rest["frame"] + 1 : rest["until"] + 2] += scores_of(change.struck) / (rest["until"] + 1 - rest["frame"])
+        first, last = resting_point(track)[["frame", "until"]].item()
+        struck[first + 1 : last + 2] += scores_of(np.array(change.struck)) / max(last + 1 - first, 1)
     masks = episode.hands.mask
     covered = episode.hands.clear_mm(starting_line_mm(board)[::4], np.arange(count)[:, None]) < 0
     return {
@@ -124,25 +124,22 @@ def _is_soon_gone(episode: Episode) -> Array:
 
 def _signs(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
     """Rows of frame, x_mm, y_mm and speed in mm/s: where each slide was first seen, each hit, and each streak."""
-    slides, hits = [np.zeros((0, 4))], [np.zeros((0, 4))]
+    slides, hits = [], []
     for track, change in changes.items():
-        free, points = track.free, track.points
-        for first in np.flatnonzero(free & ~np.convolve(free, (0, 1, 1))[: len(free)].astype(bool)).tolist():
+        points = track.points
+        for first in track.sets_off:
             last = min(first + 2, len(points) - 1)
-            way_mm, took_s = (
-                lengths(points["at_mm"][last] - points["at_mm"][first]),
-                np.diff(track.times[[first, last]]),
-            )
-            if way_mm > 0 and took_s > 0:
-                slides.append([[points["frame"][first], *points["at_mm"][first], float(way_mm / took_s[0])]])
+            way_mm = lengths(points["at_mm"][last] - points["at_mm"][first])
+            if way_mm > 0 and (took_s := track.times[last] - track.times[first]) > 0:
+                slides.append((points["frame"][first], *points["at_mm"][first], way_mm / took_s))
         if change.struck > 0:
             rest = resting_point(track)
-            hits.append([[rest["until"] + 1, *rest["at_mm"], np.nan]])
+            hits.append((rest["until"] + 1, *rest["at_mm"], np.nan))
     episode, blobs = graph.episode, graph.episode.blobs
     streaks_mm, frames = lengths(blobs["streak_mm"]), episode.blob_frames
     streaks = np.column_stack([frames, blobs["at_mm"], streaks_mm / np.gradient(episode.times)[frames]])
     is_streak = is_free(blobs) & (blobs["odds"] > 0) & (streaks_mm > 2 * episode.board.disc_radius_mm)
-    return {"slide": np.concatenate(slides), "hit": np.concatenate(hits), "streak": streaks[is_streak]}
+    return {"slide": np.reshape(slides, (-1, 4)), "hit": np.reshape(hits, (-1, 4)), "streak": streaks[is_streak]}
 
 
 def _next_sign_measures(graph: Graph, signs: Array) -> Measures:

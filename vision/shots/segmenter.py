@@ -23,7 +23,7 @@ from vision.state.reading import DETECTION, Reading
 from vision.status import Activity
 from vision.tracking.episode import Episode
 
-SURE = 1.5  # the log odds of a blob that is plainly a disc
+PLAIN = 1.5  # the log odds of a blob that is plainly a disc
 STILL_MM = 3.5  # a blob that has moved less is where it was
 AIM_S = 0.35  # from the aim to the first free motion; a slow disc takes long to get clear of the hand
 REST_S = 0.19  # of stillness, which ends a shot
@@ -229,8 +229,8 @@ class ShotSegmenter:
     def _differs(self, seen: Foreground) -> bool:
         """The same, or whether a disc has come to lie off the surface, or has left the hole."""
         assert self._as_read is not None
-        sunk = self._as_read.lacks(seen.sunk[seen.sunk["odds"] > SURE], self.fit.board.disc_radius_mm, sunk=True)
-        emptied = len(seen.holes) == 1 and self._as_read.holes[0] > SURE > -SURE > seen.holes[0]
+        sunk = self._as_read.lacks(seen.sunk[seen.sunk["odds"] > PLAIN], self.fit.board.disc_radius_mm, sunk=True)
+        emptied = len(seen.holes) == 1 and self._as_read.holes[0] > PLAIN > -PLAIN > seen.holes[0]
         return bool(self._discs_differ(seen) or sunk.any() or (emptied and seen.hands.clear_mm((0, 0)) > 0))
 
     @property
@@ -249,7 +249,7 @@ def _movers(seen: Foreground, fit: Fit) -> Array:
 
 def _resting(seen: Foreground) -> Array:
     blobs = seen.blobs
-    return blobs[(blobs["odds"] > SURE) & (blobs["moving"] < 0) & (blobs["held"] < -SURE)]
+    return blobs[(blobs["odds"] > PLAIN) & (blobs["moving"] < 0) & (blobs["held"] < -PLAIN)]
 
 
 def _held(seen: Foreground) -> Array:

@@ -11,7 +11,7 @@ from vision.geometry import as_points, distances, lengths
 from vision.motion.foreground import Foreground
 from vision.motion.net import BLOB, is_free
 from vision.shots.analyse import SURE, Account
-from vision.shots.flicks import REACH_MM, Launch
+from vision.shots.launches import REACH_MM, Launch
 from vision.shots.onsets import SPREAD
 from vision.state.reader import BLOB_ERROR_MM
 from vision.state.reading import DETECTION, Reading

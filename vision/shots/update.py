@@ -9,7 +9,7 @@ from calibration.arrays import Array
 from calibration.nets import scores_of
 from referee.model.board import Colour, CrokinoleBoard, Disc, Point
 from vision.shots.changes import Change, shift_mm
-from vision.shots.flicks import REACH_MM, is_at_the_line
+from vision.shots.launches import REACH_MM, is_at_the_line
 from vision.state.inventory import CERTAIN, LOST_ONE, KnownDisc
 from vision.state.reader import BLOB_ERROR_MM
 from vision.state.reading import DETECTION

@@ -57,6 +57,11 @@ class Track:
         return is_free(self.points) & (self.points["blobs"] > 0)
 
     @property
+    def sets_off(self) -> list[int]:
+        """The index of the first point of each free slide."""
+        return [index for index in np.flatnonzero(self.free).tolist() if not self.free[max(index - 2, 0) : index].any()]
+
+    @property
     def free_reach_mm(self) -> float:
         """How far from its start it was seen sliding by itself."""
         return float(lengths(self.points["at_mm"][self.free] - self.start_mm).max(initial=0))
