@@ -70,7 +70,7 @@ def launches(graph: Graph, tracks: Sequence[Track], changes: Mapping[Track, Chan
     )
     found: list[Launch] = []
     for track in tracks:
-        for first in _first_points(graph, track):
+        for first in dict.fromkeys(_first_points(graph, track, onsets)):
             found += _launches_of(graph, track, first, onsets)
     strays, plain = stray_blobs(graph, tracks), [each for each in struck if was_plainly_hit(each, changes[each])]
     if len(episode.newly_sunk) or struck or len(strays):
@@ -82,7 +82,7 @@ def was_plainly_hit(track: Track, change: Change) -> bool:
     return track.origin is not None and change.struck > 1 and bool(track.free.any() or track.fate.way)
 
 
-def _first_points(graph: Graph, track: Track) -> Iterator[int]:
+def _first_points(graph: Graph, track: Track, onsets: Onsets) -> Iterator[int]:
     """The index of the first point of each flight that may begin at a hand."""
     episode, points, free = graph.episode, track.points, track.free
     at_the_line = is_at_the_line(episode.board, points["at_mm"]) & ~free
@@ -97,6 +97,10 @@ def _first_points(graph: Graph, track: Track) -> Iterator[int]:
             return
     sets_off = track.sets_off
     yield from (index for index in sets_off if index == sets_off[0] or at_the_line[max(index - 4, 0) : index].any())
+    # A disc that was slid along the line can seem to have slid freely ever since.
+    for index in points["frame"].searchsorted(np.flatnonzero(onsets.peaks() > 0.5)).tolist():
+        if 0 < index < len(points) and is_at_the_line(episode.board, points["at_mm"][index - 1]):
+            yield index
     if at_the_line.any():
         after = int(np.flatnonzero(at_the_line)[-1]) + 1
         if not free[after : after + 4].any() and not (after == len(points) and track.fate in (Fate.FOUND, Fate.STAYED)):

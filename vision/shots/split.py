@@ -18,6 +18,7 @@ from vision.state.reading import DETECTION, Reading
 from vision.tracking.episode import Episode
 
 FEWEST_FRAMES = 6  # from one flick to the next; nearer ones are two accounts of the same shot
+STILL_FRAMES = 4  # with nothing sliding, between two shots
 LEAST_CHANCE = 0.12  # of a flick, for a cut to be made before or after it
 RAN_TOGETHER = "One shot was played while a disc of the last was still sliding."
 
@@ -55,10 +56,15 @@ def _cut(account: Account) -> int | None:
     for first, second in combinations(np.flatnonzero(chances > LEAST_CHANCE).tolist(), 2):
         if second - first < FEWEST_FRAMES:
             continue
-        still = [frame for frame in range(second - 1 - SPREAD, second) if not slides[frame]]
+        # A disc that passes under a hand or a head is out of sight for a frame or two.
+        still = [
+            frame
+            for frame in range(second - 1 - SPREAD, second)
+            if not slides[frame + 1 - STILL_FRAMES : frame + 1].any()
+        ]
         if still and slides[first : still[-1]].any() and chances[first] > 0.5:
             return still[-1]
-        if chances[second] > scores_of(np.array(SURE)):
+        if chances[[first, second]].min() > scores_of(np.array(SURE)):
             return second - 1
     return None
 
