@@ -22,6 +22,7 @@ from vision.sources.video_file import VideoFile, videos_in
 
 AHEAD_PIXELS = 70_000_000  # about 100 MB, which lets decoding go on for as long as a shot takes to examine
 MOST_AHEAD = 120  # frames
+ONE_THREAD_PIXELS = 1280 * 720  # one thread decodes this as fast as it is analysed; on two cores, more only crowd that
 
 FilePath = str | os.PathLike[str]
 
@@ -85,7 +86,9 @@ class Recording:
         return None if end_s == math.inf else min(1.0, (t - self.from_s) / (end_s - self.from_s))
 
     def __iter__(self) -> Iterator[Frame | Gap]:
-        return read_ahead(self.read("AUTO"), min(MOST_AHEAD, 1 + AHEAD_PIXELS // math.prod(self.size_px)))
+        pixels = math.prod(self.size_px)
+        one_will_do = pixels <= ONE_THREAD_PIXELS and (os.cpu_count() or 1) <= 2
+        return read_ahead(self.read("NONE" if one_will_do else "AUTO"), min(MOST_AHEAD, 1 + AHEAD_PIXELS // pixels))
 
     def read(self, threads: Threads, full_size: bool = False) -> Generator[PlanarFrame | Gap, None, None]:
         """The same as iterating, with no thread reading ahead. `full_size` keeps all the detail of a huge picture."""
