@@ -58,7 +58,7 @@ def take_in(account: Account, inventory: Inventory) -> Outcome:
         now = known[shot_track]
         told = {each: cost for each, cost in colour_costs.items() if each in inventory.sets.traits}
         known[shot_track] = replace(
-            now, disc=replace(now.disc, id=ids[shot_track], colour=colour), told=told, placed=flick.odds < 0
+            now, disc=replace(now.disc, id=ids[shot_track], colour=colour), told=told, placed=flick.odds < SURE
         )
     # The striker is never in play. Nor is a disc that more likely was only moved along the line, and awaits its shot.
     is_spare = flick and (

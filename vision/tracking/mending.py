@@ -10,6 +10,7 @@ from vision.tracking.episode import Episode
 from vision.tracking.tracks import Fate, Track
 
 OUT_OF_REACH_MM = 40.0  # from any hand, where a disc can't have been brought or flicked
+NO_DISC = -3.0  # the log odds of a detection that a track may end at only for want of a better
 
 
 def mended(episode: Episode, tracks: list[Track]) -> list[Track]:
@@ -74,5 +75,6 @@ def _may_go_on(episode: Episode, old: Track, new: Track) -> bool:
         is_later = last["frame"] <= new.points["frame"][0] > 0
         return bool(is_free and is_later and (came_back or (was_far_in and new.fate is Fate.FOUND)))
     in_view = episode.end.hidden.clear_mm(old.end_mm) > board.disc_radius_mm
-    is_lost = old.fate in (Fate.LOST, Fate.GHOST) or (old.fate is Fate.STAYED and in_view)
+    is_gone = old.fate is Fate.STAYED or (old.fate is Fate.FOUND and last["odds"] < NO_DISC)
+    is_lost = old.fate in (Fate.LOST, Fate.GHOST) or (is_gone and in_view)
     return bool(is_lost and (old.origin is not None or (old.free.any() and last["frame"] <= new.points["frame"][0])))

@@ -42,6 +42,7 @@ FIRST_EXTRA_DISC, EXTRA_DISC = 7.0, 1.0
 ONE_SHORT = 1.0  # play seldom stops just before a round's last shot
 SLOW_ON_AN_EMPTY_BOARD = 1.5
 PAUSE_IN_MID_ROUND = 4.0
+WHILE_CLEARING = 1.0  # a doubtful flick opens a round, at a time when hands are sweeping discs off the board
 WARM_UP = 5.0
 WARM_UP_IN_A_MATCH = 0.25  # on top
 FIDGET = -0.1  # of two flicks in a row by one side, the first is more often the false one
@@ -259,7 +260,10 @@ class CrokinoleModel:
         starter = state.starter if before.next_seat is None else self.seating.side(before.next_seat)
         unwatched = before.gap or (state.first and not state.warming_up and all(self.opening.settled))
         said_to_be_first = before is self.opening and (before.deleted or before.ends_round)
+        shot = flick.play.shot
+        is_weak = shot and shot.odds is not None and shot.certainty is Certainty.POSSIBLE and not state.first
         for side_cost, side, taken in self.readings[index]:
+            side_cost += WHILE_CLEARING if is_weak else 0
             for missed in range(1 + self.seating.sides if flick.play.shot and not said_to_be_first else 1):
                 first = self._after(side, -missed)
                 cost = self._missed_cost(first, missed, changed, index) + self._unexplained(changed, missed)
