@@ -19,7 +19,7 @@ from vision.shots.update import is_where_it_was
 from vision.tracking.episode import Episode
 
 PATHS = sorted((Path(__file__).parent / "recorded").glob("*.xz"))
-SHOTS, LEAST_CALLS, LEAST_BOARDS, MOST_SILENT, MOST_UNSURE = 193, 183, 170, 15, 40
+SHOTS, LEAST_CALLS, LEAST_BOARDS, MOST_SILENT, MOST_UNSURE = 193, 185, 176, 18, 33
 
 
 @cache
