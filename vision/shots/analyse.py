@@ -13,7 +13,7 @@ from vision.geometry import as_points
 from vision.shots.changes import Change, changes, passes, resting_point
 from vision.shots.flicks import flick_measures, hands_alone_cost
 from vision.shots.launches import Launch, launches
-from vision.shots.onsets import Onsets
+from vision.shots.onsets import PLAIN_ONSET, Onsets
 from vision.state.inventory import Inventory
 from vision.tracking.association import Association
 from vision.tracking.episode import Episode
@@ -66,7 +66,7 @@ class Account:
     @property
     def may_have_begun_earlier(self) -> bool:
         """Whether a disc slid, and no flick was plainly seen."""
-        return any(track.free.any() for track in self.tracks) and self.onsets.peaks().max() < 0.5
+        return any(track.free.any() for track in self.tracks) and self.onsets.peaks().max() < PLAIN_ONSET
 
     @cached_property
     def struck(self) -> list[Track]:

@@ -10,7 +10,7 @@ from calibration.arrays import Array
 from referee.model.board import Board, CarromBoard, Colour
 from vision.geometry import distances, from_starting_line_mm, lengths, starting_line_mm
 from vision.shots.changes import Change, resting_point
-from vision.shots.onsets import Onsets
+from vision.shots.onsets import PLAIN_ONSET, Onsets
 from vision.tracking.ends import END, courses
 from vision.tracking.episode import Episode
 from vision.tracking.graph import Graph
@@ -98,7 +98,7 @@ def _first_points(graph: Graph, track: Track, onsets: Onsets) -> Iterator[int]:
     sets_off = track.sets_off
     yield from (index for index in sets_off if index == sets_off[0] or at_the_line[max(index - 4, 0) : index].any())
     # A disc that was slid along the line can seem to have slid freely ever since.
-    for index in points["frame"].searchsorted(np.flatnonzero(onsets.peaks() > 0.5)).tolist():
+    for index in points["frame"].searchsorted(np.flatnonzero(onsets.peaks() > PLAIN_ONSET)).tolist():
         if 0 < index < len(points) and is_at_the_line(episode.board, points["at_mm"][index - 1]):
             yield index
     if at_the_line.any():
@@ -126,7 +126,10 @@ def _launches_of(graph: Graph, track: Track, first: int, onsets: Onsets) -> Iter
         # A flight that was seen tells the time to less than a frame, unless the disc had hit another by then.
         flight_t = max(_flicked_t(graph, track, first, at_mm), float(episode.times[earliest]))
         yield Launch(track, first, flight_t, at_mm, error_mm, timed_by_flight=True)
-        if np.ptp(episode.frames_at([flight_t, np.clip(flight_t, early_t, late_t)])) > 1:
+        disagree = np.ptp(episode.frames_at([flight_t, np.clip(flight_t, early_t, late_t)])) > 1
+        is_vague = onsets.near(int(episode.frames_at(onset_t))) < PLAIN_ONSET
+        swerve = np.angle(courses(points[[first]])[0] * complex(*points["at_mm"][first] - at_mm).conjugate())
+        if disagree and not (is_vague and abs(swerve) < TRACED_SWERVE):
             yield Launch(track, first, onset_t, at_mm, error_mm)
 
 

@@ -22,6 +22,7 @@ from vision.tracking.tracks import Track
 
 # The stretches over which each series is measured: their first and last frames, counted from the frame in question.
 STRETCHES = ((-20, -7), (-6, -3), (-2, -2), (-1, -1), (0, 0), (1, 1), (2, 3), (4, 7), (8, 16))
+PLAIN_ONSET = 0.5  # the chance of a flick within a few frames
 SPREAD = 2  # frames to either side, over which the odds of one flick may be shared
 
 

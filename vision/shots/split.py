@@ -12,7 +12,7 @@ from vision.motion.foreground import Foreground
 from vision.motion.net import BLOB, is_free
 from vision.shots.analyse import SURE, Account
 from vision.shots.launches import REACH_MM, Launch
-from vision.shots.onsets import SPREAD
+from vision.shots.onsets import PLAIN_ONSET, SPREAD
 from vision.state.reader import BLOB_ERROR_MM
 from vision.state.reading import DETECTION, Reading
 from vision.tracking.episode import Episode
@@ -62,7 +62,7 @@ def _cut(account: Account) -> int | None:
             for frame in range(second - 1 - SPREAD, second)
             if not slides[frame + 1 - STILL_FRAMES : frame + 1].any()
         ]
-        if still and slides[first : still[-1]].any() and chances[first] > 0.5:
+        if still and slides[first : still[-1]].any() and chances[first] > PLAIN_ONSET:
             return still[-1]
         if chances[[first, second]].min() > scores_of(np.array(SURE)):
             return second - 1
