@@ -10,6 +10,11 @@ from flickref.review.jobs import Jobs
 from tests.flickref.matches.kit import ended, posted
 
 
+@pytest.fixture
+def jobs_at_full_priority():
+    """In this file, jobs keep the priority that the product gives them."""
+
+
 def niceness(progress):
     return {"niceness": os.nice(0)}
 
