@@ -36,7 +36,7 @@ def test_calls_boards_and_silent_faults_keep_their_floor():
     total = Marks()
     for path in PATHS:
         recording = load(path)
-        total.add(marks_of_log(recording.answers, recording.setup, logged(path)))
+        total.add(marks_of_log(recording.answers, recording.script.setup, logged(path)))
     counts, report = total.counts, "\n".join([str(total), *total.faults])
     assert counts["shots"] >= SHOTS, report
     assert counts["calls"] >= LEAST_CALLS, report

@@ -11,7 +11,6 @@ from flickref.exports.match_json import match_json
 from flickref.store import StoredMatch
 from referee.model.log import Setup
 from referee.model.observed import Gap, Observation, Shot
-from referee.model.settings import RULE_SETS
 from tools.benchmark.marking import Marks, mark
 from tools.benchmark.motion import mark_motion
 from tools.simulator.film import Clip, Film
@@ -28,7 +27,7 @@ SETS = [f"{game}-{view}" for game in ("crokinole", "carrom") for view in TILTS_D
 
 
 def refereed(script: Script, log: Iterable[Observation]) -> Json:
-    return _match(Setup(RULE_SETS[script.rules], script.players, script.discs), log)
+    return _match(script.setup, log)
 
 
 def _match(setup: Setup, log: Iterable[Observation]) -> Json:
@@ -42,7 +41,7 @@ def seen_in(film: Film) -> list[Observation]:
 
 def marks_for(film: Film) -> Marks:
     script = film.clip.script
-    return marks_of(truth(film), Setup(RULE_SETS[script.rules], script.players, script.discs), film.frames())
+    return marks_of(truth(film), script.setup, film.frames())
 
 
 def marks_of(wanted: Json, setup: Setup, frames: Iterable[Frame | Gap]) -> Marks:

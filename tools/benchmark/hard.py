@@ -15,7 +15,7 @@ FIRST_TUNING_SEED = 10_000  # lower seeds are those that the tracker's models ar
 
 
 def marks_for(recording: Recorded) -> Marks:
-    return marks_of_log(recording.answers, recording.setup, recording.log())
+    return marks_of_log(recording.answers, recording.script.setup, recording.log())
 
 
 def confidence_table(marks: Marks) -> Iterator[str]:

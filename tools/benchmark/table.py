@@ -7,9 +7,7 @@ from random import Random
 from calibration.fit import BoardNotFound
 from flickref.libraries import configure_libraries
 from referee.model.board import Colour, Disc, Game
-from referee.model.log import Setup
 from referee.model.observed import Settled
-from referee.model.settings import RULE_SETS
 from tools.benchmark.accuracy import marks_of_log
 from tools.benchmark.marking import Marks
 from tools.simulator.scenery import Style
@@ -70,9 +68,7 @@ def played(film: TroubledFilm, *memories: TableMemory | None) -> list[Marks]:
     recalls = [Recall({1: memory} if memory else {}) for memory in memories]
     frames = list(film.compressed_frames())
     logs = [[entry for entry in observe(frames, memory=each) if not isinstance(entry, Status)] for each in recalls]
-    marks = [
-        marks_of_log(truth(film), Setup(RULE_SETS[script.rules], script.players, script.discs), log) for log in logs
-    ]
+    marks = [marks_of_log(truth(film), script.setup, log) for log in logs]
     for each, recall in zip(marks, recalls, strict=True):
         each.counts.update(recognised=bool(recall.survey and recall.survey.recognised))
     return marks

@@ -13,7 +13,9 @@ from typing import ClassVar
 
 from referee.analysis.physics.vectors import place
 from referee.model.board import Board, Colour, Disc, Game
+from referee.model.log import Setup
 from referee.model.observed import Shot
+from referee.model.settings import RULE_SETS
 from tools.simulator import gestures, habits
 from tools.simulator.habits import Habit
 from tools.simulator.physics import SLOWING_MM_S2, Flick, Outcome, UnevenSurface, first_wanted, random_surface
@@ -62,6 +64,11 @@ class Script:
     any_surface: bool = False  # the seed also draws the friction and the bounce
     slowing_mm_s2: float | None = None  # in place of the usual friction, or of the one that the seed draws
     lifelike: bool = False  # flicks are as gentle and as hard as real ones, fingers cover the disc, and the hand stays
+
+    @property
+    def setup(self) -> Setup:
+        """What the referee is told of the match."""
+        return Setup(RULE_SETS[self.rules], self.players, self.discs)
 
 
 @dataclass(frozen=True)

@@ -32,15 +32,8 @@ from vision.tracking.graph import Graph
 from vision.tracking.models import WEIGHTS, Model
 
 FADING = (1.0, 5.0)  # the least and the most by which the log odds of a clip's long streaks fall, on average
-STAGES = (
-    "readings",
-    "steps",
-    "tracklets",
-    "edges",
-    "changes",
-    "onsets",
-    "flicks",
-)  # each needs the models of those before it
+# Each needs the models of those before it.
+STAGES = ("readings", "steps", "tracklets", "edges", "changes", "onsets", "flicks")
 
 
 def _from_the_truth(recording: Recorded, stage: str) -> Iterator[Rows]:

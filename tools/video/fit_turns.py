@@ -49,7 +49,7 @@ class Example:
 
 
 def example(recording: Recorded) -> Example:
-    return Example((recording.setup, *recording.log()), recording.answers)
+    return Example((recording.script.setup, *recording.log()), recording.answers)
 
 
 def counted(examples: Sequence[Example], costs: Costs) -> Counter[str]:

@@ -17,9 +17,7 @@ from calibration.arrays import Array
 from calibration.camera import Camera
 from calibration.fit import BoardNotFound
 from referee.model.board import Colour
-from referee.model.log import Setup
 from referee.model.observed import Calibrated, Gap, Observation, Shot
-from referee.model.settings import RULE_SETS
 from tools.simulator.film import Film
 from tools.simulator.habits import Habit
 from tools.simulator.hard import TILTS_DEG, hard_clip
@@ -58,10 +56,6 @@ class Recorded:
     colours: tuple[Colour, ...] = ()
     shots: tuple[Shot, ...] = ()
     practice_s: tuple[tuple[float, float], ...] = ()  # when players flicked discs that were no shots
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(RULE_SETS[self.script.rules], self.script.players, self.script.discs)
 
     def log(self) -> list[Observation]:
         """What the second half of the pipeline makes of it."""
