@@ -116,9 +116,11 @@ class Logbook:
             yield shot
             yield from self._colours(shot.rest_t, changed_too=True)
         yield from self._board(from_t, t, inventory.in_play, outcome)
-        is_quiet = not outcome.shot and was is not None and _outline(was) == _outline(inventory.in_play)
-        quiet = self._quiet.joined([episode]) if self._quiet else episode
-        self._quiet = replace(quiet, frames=quiet.frames[-LOOK_BACK:], doubts=()) if is_quiet else None
+        if not outcome.shot and was is not None and _outline(was) == _outline(inventory.in_play):
+            quiet = self._quiet.joined([episode]) if self._quiet else episode
+            self._quiet = replace(quiet, frames=quiet.frames[-LOOK_BACK:], doubts=())
+        else:
+            self._quiet = None
         doubtful = any(each.odds > -SURE for each in outcome.weak) or any(each.odds < SURE for each in inventory.discs)
         self.wants_second_opinion |= doubtful and shot is not None
 

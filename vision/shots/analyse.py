@@ -66,7 +66,7 @@ class Account:
     @property
     def may_have_begun_earlier(self) -> bool:
         """Whether a disc slid, and no flick was plainly seen."""
-        return any(track.free.any() for track in self.tracks) and self.onsets.peaks().max() < PLAIN_ONSET
+        return any(track.free.any() for track in self.tracks) and self.onsets.peaks.max() < PLAIN_ONSET
 
     @cached_property
     def struck(self) -> list[Track]:

@@ -98,7 +98,7 @@ def _first_points(graph: Graph, track: Track, onsets: Onsets) -> Iterator[int]:
     sets_off = track.sets_off
     yield from (index for index in sets_off if index == sets_off[0] or at_the_line[max(index - 4, 0) : index].any())
     # A disc that was slid along the line can seem to have slid freely ever since.
-    for index in points["frame"].searchsorted(np.flatnonzero(onsets.peaks() > PLAIN_ONSET)).tolist():
+    for index in points["frame"].searchsorted(np.flatnonzero(onsets.peaks > PLAIN_ONSET)).tolist():
         if 0 < index < len(points) and is_at_the_line(episode.board, points["at_mm"][index - 1]):
             yield index
     if at_the_line.any():

@@ -4,6 +4,7 @@ It weighs all that begins to move round that frame, so it does not depend on one
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -36,6 +37,7 @@ class Onsets:
         """How many flicks are to be expected within so many frames of this one."""
         return float(self.chances[max(frame - spread, 0) : frame + spread + 1].sum())
 
+    @cached_property
     def peaks(self) -> Array:
         """(frames,): at the likeliest frame of each flick, the chance of that flick; and zero elsewhere."""
         windows = sliding_window_view(np.pad(self.chances, SPREAD), 2 * SPREAD + 1)
@@ -83,6 +85,7 @@ def _series(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
     slides = is_disc * moves * scores_of(-blobs["held"] - 1)
     at_the_line = np.exp(-((from_starting_line_mm(board, blobs["at_mm"]) / 40) ** 2))
     at_a_hand = episode.hands.clear_mm(blobs["at_mm"], frames) < 4 * board.disc_radius_mm
+    lined_up = is_disc * (1 - moves) * at_the_line * at_a_hand
 
     def most(values: Array) -> Array:
         series = np.zeros(count)
@@ -103,8 +106,8 @@ def _series(graph: Graph, changes: Mapping[Track, Change]) -> dict[str, Array]:
         "sliding from a hand": most(slides * at_a_hand),
         "streak": scaled(most(lengths(blobs["streak_mm"]) * is_disc)),
         "stride": scaled(strides_mm),
-        "lined up": most(is_disc * (1 - moves) * at_the_line * at_a_hand),
-        "left the line": most(is_disc * (1 - moves) * at_the_line * at_a_hand * _is_soon_gone(episode)),
+        "lined up": most(lined_up),
+        "left the line": most(lined_up * _is_soon_gone(episode)),
         "carried": most(is_disc * moves * scores_of(blobs["held"])),
         "struck": np.sqrt(struck),
         "line covered": np.sqrt(covered.mean(axis=1)),

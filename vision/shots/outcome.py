@@ -44,8 +44,9 @@ def take_in(account: Account, inventory: Inventory) -> Outcome:
         if track is shot_track or (track not in moved and was_handled(graph, track, changes[track]))
     }
     for track in changes:
-        is_kept = track in moved or comes_into_play(graph, track, inventory.lost[track.colour] > 0)
-        if track is shot_track or (track.origin is None and is_kept):
+        is_awaited = inventory.lost[track.colour] > 0
+        is_new = track.origin is None and (track in moved or comes_into_play(graph, track, is_awaited))
+        if track is shot_track or is_new:
             ids[track] = next(inventory.ids)
             handled |= {ids[track]} if track not in moved and was_handled(graph, track, changes[track]) else set()
 

@@ -47,7 +47,7 @@ def parted(account: Account) -> tuple[Episode, Episode] | None:
 
 def _cut(account: Account) -> int | None:
     """Each part is weighed again by itself, so a needless cut does harm only in the middle of a shot."""
-    episode, chances = account.episode, account.onsets.peaks()
+    episode, chances = account.episode, account.onsets.peaks.copy()
     for flick in account.flicks:
         if flick.launch.clear_mm(episode) < REACH_MM:
             frame = min(int(np.searchsorted(episode.times, flick.launch.t)), len(chances) - 1)

@@ -23,7 +23,7 @@ def slowing(colour, from_t, from_y, speed):
 
 def test_the_onset_is_at_the_frame_in_which_a_disc_sets_off():
     made, inventory = episode([slowing(RED, 0.3, 303, 600)], [flicking(40, 303)])
-    peaks = analyse(made, inventory).onsets.peaks()
+    peaks = analyse(made, inventory).onsets.peaks
     assert made.times[peaks.argmax()] == pytest.approx(0.33, abs=0.07)
     assert peaks.max() > 0.5 > peaks.sum() - peaks.max()
 
